@@ -1,0 +1,103 @@
+"""A tournament, validated and frozen. Plain data that imports nothing heavy, since workers hold it too."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Times are in seconds and sizes in bytes."""
+
+    move: float = 1.0
+    bank: float = 5.0
+    startup: float = 30.0
+    build: float = 900.0
+    memory: int = 2_000_000_000
+    processes: int = 256
+    """Processes and threads of one bot in a sandbox."""
+    open_matches: int = 256
+    faults_in_a_row: int = 10
+    """So many withdraw the bot from a game; 0 means never."""
+
+
+@dataclass(frozen=True)
+class GameEntry:
+    name: str
+    game: str
+    players: int
+    rules: Mapping[str, str | bool | tuple[int, ...]]
+    """A value for every option of the game."""
+
+
+@dataclass(frozen=True)
+class Bot:
+    """Exactly one of `house`, `script`, `command` and `remote` is set."""
+
+    name: str
+    dir: str = ""
+    """The absolute working directory; empty for house and remote bots."""
+    house: str | None = None
+    script: str | None = None
+    """An absolute path."""
+    python: str | None = None
+    """The absolute path of an interpreter, its symlink unresolved; None is tourney's own."""
+    command: tuple[str, ...] = ()
+    remote: bool = False
+    build: tuple[tuple[str, ...], ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    games: tuple[str, ...] = ()
+    """The names of the game entries that it plays."""
+    files: tuple[str, ...] = ()
+    """Patterns, relative to `dir`, of what its fingerprint covers; empty for the default."""
+    limits: Limits = Limits()
+    """The tournament's, with this bot's own on top."""
+    max_processes: int | None = None
+    owns_dir: bool = False
+    """Whether `dir` is the bot's own folder, and not just where its one file lies among others."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    kind: Literal["round-robin", "gauntlet", "sample", "swiss"] = "round-robin"
+    challengers: tuple[str, ...] = ()
+    matches_per_bot: int = 0
+    rounds: int = 0
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A contest's entry that could not be read, built or started."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Listen:
+    """Where remote bots connect."""
+
+    address: str
+    certificate: str | None = None
+    key: str | None = None
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    games: tuple[GameEntry, ...]
+    bots: tuple[Bot, ...]
+    seed: int
+    schedule: Schedule = Schedule()
+    matches: int = 200
+    limits: Limits = Limits()
+    workers: int | None = None
+    """None is one for each core."""
+    luck: bool | None = None
+    """Whether to measure each match's luck; None is where that saves time."""
+    contest: bool = False
+    sandbox: bool = False
+    build_network: bool = False
+    listen: Listen | None = None
+    left_out: tuple[LeftOut, ...] = ()

@@ -1,0 +1,39 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that build or install things")
+    parser.addoption("--no-skips", action="store_true", help="fail a test that lacks a tool it needs")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip(reason=f"{item.name} runs with --slow"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    left_for_later = item.get_closest_marker("slow") and not item.config.getoption("--slow")
+    if report.skipped and item.config.getoption("--no-skips") and not left_for_later:
+        report.outcome = "failed"
+        report.longrepr = f"--no-skips: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working directory."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
