@@ -1,0 +1,1 @@
+"""Private. The house bots of Pickomino."""

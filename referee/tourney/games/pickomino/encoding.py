@@ -1,0 +1,106 @@
+"""Pieces of views and of events, encoded once and then joined. The game itself bounds every `cache`."""
+
+from collections.abc import Hashable
+from functools import cache, lru_cache
+from typing import Any
+
+from tourney.games.pickomino.dice import Dice, total
+from tourney.games.pickomino.moves import Move
+from tourney.games.pickomino.table import Rules, Table, Tiles, worms_on
+from tourney.games.wire import message_tag
+from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoRules, PickominoView
+
+_GRILL = message_tag(PickominoView.GRILL_FIELD_NUMBER)
+_TURNED = message_tag(PickominoView.TURNED_FIELD_NUMBER)
+
+
+def _view(**fields: Any) -> bytes:
+    return PickominoView(**fields).SerializeToString()
+
+
+def _event(**fields: Any) -> bytes:
+    return PickominoEvent(**fields).SerializeToString()
+
+
+def table_piece(table: Table) -> bytes:
+    grill, turned = _packed(_GRILL, table.grill), _packed(_TURNED, table.turned)
+    return b"".join([_rules_piece(table.rules), grill, turned, *map(_player_piece, table.stacks)])
+
+
+def _packed(tag: bytes, tiles: Tiles) -> bytes:
+    """There are too many grills to keep, but a number under 128 is its own encoding."""
+    return tag + bytes((len(tiles), *tiles)) if tiles else b""
+
+
+@cache
+def _rules_piece(rules: Rules) -> bytes:
+    return _view(rules=rules._asdict())
+
+
+@lru_cache(maxsize=2048)
+def _player_piece(stack: Tiles) -> bytes:
+    return _view(players=[{"stack": stack, "worms": sum(map(worms_on, stack))}])
+
+
+@cache
+def seat_piece(seat: int) -> bytes:
+    return _view(seat=seat)
+
+
+@cache
+def turn_piece(turns: int, active_seat: int) -> bytes:
+    return _view(turns=turns, active_seat=active_seat)
+
+
+@cache
+def kept_piece(kept: Dice) -> bytes:
+    return _view(kept=list(kept), total=total(kept))
+
+
+@cache
+def roll_piece(roll: Dice) -> bytes:
+    return _view(roll=list(roll))
+
+
+@cache
+def by(seat: int) -> bytes:
+    """What each event of a seat's turn begins with."""
+    return _event(seat=seat)
+
+
+@cache
+def rolled(roll: Dice) -> bytes:
+    return _event(rolled={"dice": list(roll)})
+
+
+@cache
+def moved(move: Move) -> bytes:
+    return _event(moved=move.message())
+
+
+@cache
+def took(tile: int, from_seat: int | None) -> bytes:
+    return _event(took={"tile": tile, "from_seat": from_seat})
+
+
+@cache
+def failed(returned: int, turned: int) -> bytes:
+    return _event(failed={"returned": returned, "turned": turned})
+
+
+def read_rules(rules: PickominoRules) -> Rules:
+    return Rules(rules.any_lower_tile, rules.optional_steal, rules.short_game)
+
+
+def read_table(view: PickominoView) -> Table:
+    stacks = tuple([tuple(player.stack) for player in view.players])
+    return Table(read_rules(view.rules), stacks, tuple(view.grill), tuple(view.turned))
+
+
+def step_of(event: PickominoEvent) -> Hashable | None:
+    if event.HasField("rolled"):
+        return bytes(event.rolled.dice)
+    if event.HasField("moved"):
+        move = event.moved
+        return Move(move.face, move.action, move.dice, move.total, move.tile, move.steals)
+    return None
