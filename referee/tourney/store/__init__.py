@@ -1,0 +1,7 @@
+"""Private. The run folder and its SQLite file: one writer, any number of readers."""
+
+from tourney.store.folder import file_name, find_run, output_file
+from tourney.store.reader import FaultCount, RunReader, seed_hash
+from tourney.store.writer import RunWriter
+
+__all__ = ["FaultCount", "RunReader", "RunWriter", "file_name", "find_run", "output_file", "seed_hash"]

@@ -1,0 +1,132 @@
+"""A connection to a run's file that waits its turn, and whose errors are fit for users.
+
+The file has a rollback journal, since WAL fails on network file systems and in read-only folders, and loses
+data when the main file is copied alone. A reader therefore holds up the writer, so every query is short.
+"""
+
+import errno
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tourney._errors import InputError, TourneyError
+from tourney._text import command_line
+
+# SQLite waits in short spells, between which Python can see Ctrl-C.
+_SPELL_SECONDS = 0.25
+_SPELLS = 2400
+
+
+class Database:
+    def __init__(self, file: Path) -> None:
+        self._folder = file.parent
+        self._turn = threading.RLock()
+        with self._explained():
+            # "rw" never creates, falls back to reading, and lets a reader undo what a killed writer left.
+            self._connection = sqlite3.connect(
+                f"{file.absolute().as_uri()}?mode=rw",
+                uri=True,
+                timeout=_SPELL_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self._turn, self._explained():
+            return self._patiently(query, values)
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
+    def script(self, statements: str) -> None:
+        with self._turn, self._explained():
+            self._connection.executescript(statements)
+
+    def seize(self) -> bool:
+        """Keep the file to this connection until it closes. False if another has it."""
+        with self._explained():
+            try:
+                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY:
+                    raise
+                return False
+        return True
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._turn, self._explained():
+            try:
+                self._patiently("BEGIN EXCLUSIVE", ())
+                yield self._connection
+                self._connection.commit()
+            finally:
+                self._connection.rollback()
+
+    def _patiently(self, query: str, values: Sequence[object]) -> list[Any]:
+        spells_left = _SPELLS
+        while True:
+            try:
+                return self._connection.execute(query, values).fetchall()
+            except sqlite3.OperationalError as error:
+                spells_left -= 1
+                if _code(error) != sqlite3.SQLITE_BUSY or not spells_left:
+                    raise
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except sqlite3.DatabaseError as error:
+            raise _explain(error, self._folder) from None
+        except UnicodeDecodeError:
+            raise damaged(self._folder, "the names of its tables are garbled") from None
+
+
+def damaged(folder: Path, sign: str) -> InputError:
+    return InputError(
+        f"the run in {folder} is damaged: {sign}. Restore the folder from a copy, or play the run again."
+    )
+
+
+def unwritable(folder: Path, error: OSError) -> TourneyError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return TourneyError(f"cannot write to {folder}: the disk is full. Free some space, and try again.")
+    return InputError(
+        f"cannot write to {folder}: {error.strerror or error}. Use a folder that you may write to: "
+        "give a new run --out, or copy a stored one."
+    )
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+
+
+def _explain(error: sqlite3.Error, folder: Path) -> TourneyError:
+    go_on = f"What was stored is safe, and `{command_line('tourney', 'resume', folder)}` goes on from there."
+    match _code(error):
+        case sqlite3.SQLITE_FULL:
+            return TourneyError(f"cannot write to {folder}: the disk is full. Free some space. {go_on}")
+        case sqlite3.SQLITE_IOERR:
+            return TourneyError(
+                f"the disk refused a read or write in {folder}. Check its free space and your quota. {go_on}"
+            )
+        case sqlite3.SQLITE_BUSY:
+            return TourneyError(f"another program has kept the run in {folder} locked. Close it. {go_on}")
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            return InputError(
+                f"the run in {folder} is read-only, is not yours, or was moved while in use ({error}). "
+                "Check its permissions, or copy the folder to a place where you may write."
+            )
+    return damaged(folder, str(error))

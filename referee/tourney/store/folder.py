@@ -1,0 +1,91 @@
+"""Where runs live, and what the files in a run folder are called."""
+
+import os
+import re
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from tourney._errors import InputError
+
+DATABASE = "run.sqlite"
+UNFINISHED = "run.sqlite.new"
+LOCK = "writer.lock"
+
+_RUNS = Path("runs")
+_LAST = _RUNS / ".last"
+_MAX_NAME = 40
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+
+def file_name(name: str) -> str:
+    """A name that any file system takes. Different names stay different."""
+    safe = _plain(name)
+    if safe == name and not _WINDOWS_DEVICE.fullmatch(name):
+        return name
+    return f"{safe}-{sha256(name.encode(errors='backslashreplace')).hexdigest()[:8]}".lstrip("-")
+
+
+def output_file(run: Path, bot: str, worker: int | str) -> Path:
+    """Where a bot's stdout and stderr are saved."""
+    return run / "output" / f"{file_name(bot)}.{worker}.log"
+
+
+def find_run(text: str) -> Path:
+    """The folder that a RUN argument names."""
+    if text != "last":
+        return Path(text)
+    try:
+        folder = Path(os.fsdecode(_LAST.read_bytes()))
+    except OSError:
+        raise InputError(
+            "no run was started from this directory, so `last` names nothing. Give a run's folder, "
+            "or start a run with `tourney run CONFIG`."
+        ) from None
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        raise InputError(f"the last run, {folder}, has been moved or deleted. Give a run's folder.")
+    return folder
+
+
+def remember_as_last(folder: Path) -> None:
+    # A run with a folder elsewhere must not fail because the working directory is read-only.
+    with suppress(OSError):
+        _RUNS.mkdir(exist_ok=True)
+        draft = _LAST.with_name(f"{_LAST.name}.{os.getpid()}")
+        draft.write_bytes(os.fsencode(folder))
+        draft.replace(_LAST)
+
+
+def numbered_folder(name: str) -> Path:
+    """Make runs/NAME-N, with a higher N than any other run of that name."""
+    stem = _plain(name) or "run"
+    _RUNS.mkdir(exist_ok=True)
+    sibling = re.compile(rf"{re.escape(stem)}-([0-9]+)")
+    number = max(
+        (int(found[1]) for path in _RUNS.iterdir() if (found := sibling.fullmatch(path.name))), default=0
+    )
+    while True:
+        number += 1
+        with suppress(FileExistsError):
+            (folder := _RUNS / f"{stem}-{number}").mkdir()
+            return folder
+
+
+def require_unused(folder: Path) -> None:
+    """Refuse a folder that holds anything but the remains of a start that was killed."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give --out a new folder.")
+    names = {path.name for path in folder.iterdir()}
+    if DATABASE in names:
+        raise InputError(
+            f"{folder} already holds a run, and a run is never overwritten. Give --out a new folder, "
+            "or go on with that run with `tourney resume`."
+        )
+    if names - {LOCK, UNFINISHED}:
+        raise InputError(f"{folder} is not empty. Give --out a new or empty folder.")
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name)[:_MAX_NAME].strip("-")

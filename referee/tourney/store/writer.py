@@ -1,0 +1,177 @@
+"""Writes a run. Each method is one transaction."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from tourney import __version__, games
+from tourney._errors import TourneyError
+from tourney.config import to_json
+from tourney.config.model import Config
+from tourney.match.results import Incident, Played
+from tourney.store import folder, schema
+from tourney.store.database import Database, unwritable
+from tourney.store.reader import RunReader, database_file
+
+_SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
+_MATCH_TABLES = ("results", "records", "faults")
+
+
+class RunWriter(RunReader):
+    """Made by `create` or `open`. It holds the run's lock, which ends with it or with its process."""
+
+    def __init__(self, path: Path, lock: ExitStack) -> None:
+        super().__init__(path)
+        self._lock = lock.pop_all()
+
+    @classmethod
+    def create(
+        cls,
+        out: Path | None,
+        config: Config,
+        fingerprints: Mapping[str, str],
+        total: int,
+        *,
+        remember: bool = True,
+    ) -> Self:
+        """Start a run in `out`, or in a new folder under runs/. With `remember`, it becomes `last`."""
+        facts = {
+            "version": __version__,
+            "rules_versions": {entry.game: games.get(entry.game).rules_version for entry in config.games},
+            "fingerprints": dict(fingerprints),
+            "total": total,
+        }
+        rows = [("config", to_json(config)), *((key, json.dumps(value)) for key, value in facts.items())]
+        try:
+            path = folder.numbered_folder(config.name) if out is None else out
+            folder.require_unused(path)
+            path.mkdir(parents=True, exist_ok=True)
+            if config.contest:
+                path.chmod(0o700)
+            with _locked(path) as lock:
+                folder.require_unused(path)  # Another process may have been quicker to the lock.
+                _create_file(path, rows)
+                writer = cls(path, lock)
+        except OSError as error:
+            raise unwritable(out or Path("runs"), error) from None
+        if remember:
+            folder.remember_as_last(path)
+        return writer
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        database_file(path)
+        with _locked(path) as lock:
+            writer = cls(path, lock)
+        try:
+            # A read-only run is refused now, and not after the first matches have been played.
+            writer.set_fact("last_written_by", __version__)
+        except BaseException:
+            writer.close()
+            raise
+        return writer
+
+    def close(self) -> None:
+        with self._lock:
+            super().close()
+
+    def add(self, played: Sequence[Played], incidents: Sequence[Incident] = ()) -> None:
+        """A match whose id is already there is ignored."""
+        new = {match.result.id: match for match in reversed(played)}
+        with self._database.transaction() as file:
+            stored = self.stored_ids(range(min(new, default=0), max(new, default=0) + 1))
+            matches = [new[id_] for id_ in sorted(new.keys() - stored)]
+            file.executemany(
+                "INSERT INTO results VALUES (?, ?, ?, ?)", [schema.pack_row(m.result) for m in matches]
+            )
+            file.executemany("INSERT INTO records VALUES (?, ?)", [(m.result.id, m.record) for m in matches])
+            file.executemany(
+                "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?)",
+                [
+                    (result.id, position, seat, result.bots[seat], kind, _storable(detail))
+                    for result, _ in matches
+                    for position, (seat, kind, detail) in enumerate(result.faults)
+                ],
+            )
+            file.executemany(
+                "INSERT INTO incidents VALUES (?, ?, ?)",
+                [(bot, kind, _storable(detail)) for bot, kind, detail in incidents],
+            )
+
+    def remove(self, ids: Iterable[int]) -> None:
+        rows = [(id_,) for id_ in ids]
+        with self._database.transaction() as file:
+            for table in _MATCH_TABLES:
+                file.executemany(f"DELETE FROM {table} WHERE id = ?", rows)
+
+    def remove_from(self, first_id: int) -> None:
+        with self._database.transaction() as file:
+            for table in _MATCH_TABLES:
+                file.execute(f"DELETE FROM {table} WHERE id >= ?", (first_id,))
+
+    def update(
+        self,
+        config: Config | None = None,
+        fingerprints: Mapping[str, str] | None = None,
+        total: int | None = None,
+    ) -> None:
+        """Replace what is given. Results name games and bots by their places, which must stay."""
+        with self._database.transaction() as file:
+            if config is not None:
+                file.execute(_SET_FACT, ("config", to_json(config)))
+            if fingerprints is not None:
+                file.execute(_SET_FACT, ("fingerprints", json.dumps(dict(fingerprints))))
+            if total is not None:
+                file.execute(_SET_FACT, ("total", json.dumps(total)))
+        self.config = config or self.config
+
+    def set_fact(self, key: str, value: Any) -> None:
+        with self._database.transaction() as file:
+            file.execute(_SET_FACT, (key, json.dumps(value)))
+
+    def set_luck(self, luck: Mapping[int, Sequence[float]]) -> None:
+        """For each match id, the luck by seat."""
+        rows = [(schema.luck_layout(len(by_seat)).pack(*by_seat), id_) for id_, by_seat in luck.items()]
+        with self._database.transaction() as file:
+            file.executemany("UPDATE results SET luck = ? WHERE id = ?", rows)
+
+    def clear_luck(self, game: int) -> None:
+        with self._database.transaction() as file:
+            file.execute("UPDATE results SET luck = NULL WHERE game = ? AND luck IS NOT NULL", (game,))
+
+
+def _locked(path: Path) -> ExitStack:
+    """An open transaction on an empty file is a lock on every system, and costs no import."""
+    file = path / folder.LOCK
+    try:
+        # Opening a file that is there, only to close it, would free this process's own lock on it.
+        with suppress(FileExistsError):
+            file.touch(exist_ok=False)
+    except OSError as error:
+        raise unwritable(path, error) from None
+    with ExitStack() as stack:
+        lock = stack.enter_context(closing(Database(file)))
+        if not lock.seize():
+            raise TourneyError(
+                f"another process is writing the run in {path}. Wait for it, or stop it; "
+                "`tourney ratings` and `tourney matches` work meanwhile."
+            )
+        return stack.pop_all()
+
+
+def _create_file(path: Path, facts: Sequence[tuple[str, str]]) -> None:
+    """The file gets its name only when it is whole."""
+    draft = path / folder.UNFINISHED
+    draft.write_bytes(b"")
+    with closing(Database(draft)) as database:
+        database.script(f"PRAGMA journal_mode = MEMORY; {schema.TABLES}")
+        with database.transaction() as file:
+            file.executemany(_SET_FACT, facts)
+    draft.replace(path / folder.DATABASE)
+
+
+def _storable(text: str) -> str:
+    """SQLite refuses the lone surrogates that stand for bytes which were not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
