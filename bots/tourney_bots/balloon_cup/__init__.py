@@ -1,0 +1,1 @@
+"""House bots for Balloon Cup and Piñata."""

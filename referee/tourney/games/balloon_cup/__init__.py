@@ -1,0 +1,46 @@
+"""Private. Balloon Cup and its re-issue Piñata, which one engine plays. The rules are in `state`."""
+
+from dataclasses import replace
+
+from tourney.games.balloon_cup import events, options, words
+from tourney.games.balloon_cup.sampling import sample
+from tourney.games.balloon_cup.state import State
+from tourney.games.interface import Game, Judge
+from tourney.v1.balloon_cup_pb2 import BalloonCupEvent, BalloonCupRules, BalloonCupView
+
+
+def _start(rules: BalloonCupRules, players: int) -> State:
+    return State(options.read_rules(rules))
+
+
+def _judge() -> Judge:
+    from tourney.games.balloon_cup.judge import load
+
+    return load()
+
+
+BALLOON_CUP = Game(
+    name="balloon-cup",
+    title="Balloon Cup",
+    rules_version=1,
+    players=range(2, 3),
+    options=options.BALLOON_CUP_OPTIONS,
+    score_unit=("trophy", "trophies"),
+    field="balloon_cup",
+    view_type=BalloonCupView,
+    event_type=BalloonCupEvent,
+    rules=options.balloon_cup_rules,
+    start=_start,
+    sample=sample,
+    step_of=events.step_of,
+    hide=events.hide,
+    describe_events=words.describe_events,
+    describe_move=words.describe_move,
+    describe_view=words.describe_view,
+    features=events.features,
+    judge=_judge,
+)
+
+PINATA = replace(
+    BALLOON_CUP, name="pinata", title="Piñata", options=options.PINATA_OPTIONS, rules=options.pinata_rules
+)

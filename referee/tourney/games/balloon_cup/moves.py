@@ -1,0 +1,122 @@
+"""The kinds of move, and all that are legal of each kind. Their order is part of the protocol."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from functools import cache
+from itertools import combinations, combinations_with_replacement
+from typing import NamedTuple
+
+from tourney.games.balloon_cup.options import FREE, FULL_SIDE, OWN_FIRST, Rules
+from tourney.games.balloon_cup.pieces import (
+    COLOUR,
+    COLOURS,
+    TILE_SIZES,
+    TROPHY_COST,
+    VALUE,
+    WILD,
+    Card,
+    Colour,
+)
+from tourney.games.balloon_cup.tiles import SIDES_OF_SEAT, Tile, side_bit
+
+MOST_DISCARDS = 4
+TRIPLE = 3
+
+
+class Place(NamedTuple):
+    card: Card
+    tile: int
+    side: int
+
+
+# The cards to discard. A bare tuple, since a hand has 163 of these and `combinations` makes them at once.
+Exchange = tuple[Card, ...]
+
+
+class Trade(NamedTuple):
+    give: Colour
+    take: Colour
+
+
+class Claim(NamedTuple):
+    trophy: Colour
+    triples: tuple[Colour, ...]
+
+
+class Decline(Enum):
+    DECLINE = "decline"
+
+
+DECLINE = Decline.DECLINE
+
+Move = Place | Exchange | Trade | Claim | Decline
+
+
+def placements(hand: Iterable[Card], seat: int, tiles: Sequence[Tile], rules: Rules) -> list[Place]:
+    """By card, then tile, then side."""
+    if rules.placement == FREE:
+        return fits(hand, tiles, rules)
+    own = SIDES_OF_SEAT[seat]
+    if rules.placement == OWN_FIRST:
+        return fits(hand, tiles, rules, own) or fits(hand, tiles, rules)
+    assert rules.placement == FULL_SIDE
+    opened = sum(side_bit(tile.size, 1 - seat) for tile in tiles if len(tile.sides[seat]) == tile.size)
+    return fits(hand, tiles, rules, own | opened)
+
+
+def fits(cards: Iterable[Card], tiles: Sequence[Tile], rules: Rules, allowed: int = 0xFF) -> list[Place]:
+    """Every way to put one of the cards on one of the allowed sides."""
+    one, two, three, four = tiles
+    sides_for = (one.room | two.room | three.room | four.room).to_bytes(WILD + 1, "little")
+    if rules.has_twins:
+        cards = dict.fromkeys(cards)
+    found: list[Place] = []
+    for card in cards:
+        if sides := sides_for[COLOUR[card]] & allowed:
+            found += _places(card, sides)
+    if rules.no_ties:
+        for tile in tiles:
+            if tie := tile.tying_card():
+                found = [place for place in found if place.tile != tile.size or VALUE[place.card] != tie[1]]
+    return found
+
+
+@cache
+def _places(card: Card, sides: int) -> tuple[Place, ...]:
+    return tuple(place for place in _every_place(card) if sides & side_bit(place.tile, place.side))
+
+
+@cache
+def _every_place(card: Card) -> list[Place]:
+    return [Place(card, size, side) for size in TILE_SIZES for side in (0, 1)]
+
+
+def exchanges(hand: Sequence[Card]) -> list[Exchange]:
+    """By the number of cards, from none, and then in the hand's order."""
+    found: list[Exchange] = []
+    for count in range(MOST_DISCARDS + 1):
+        found += combinations(hand, count)
+    return found if len(set(hand)) == len(hand) else list(dict.fromkeys(found))
+
+
+def trades(cubes: bytes, taken: bytes, bag: bytes) -> list[Trade]:
+    """By the colour given, then the colour taken. `taken` is the trophies of both seats."""
+    return [
+        Trade(give, take)
+        for give in COLOURS
+        if give in taken and cubes.count(give) >= TRIPLE
+        for take in COLOURS
+        if take in bag and take not in taken
+    ]
+
+
+def claims(cubes: bytes, taken: bytes) -> list[Claim]:
+    """By trophy, then the colours of the triples."""
+    triples = {colour: count for colour in sorted(taken) if (count := cubes.count(colour) // TRIPLE)}
+    return [
+        Claim(trophy, paid)
+        for trophy in COLOURS
+        if triples and trophy not in taken
+        for paid in combinations_with_replacement(triples, TROPHY_COST[trophy] - cubes.count(trophy))
+        if all(paid.count(colour) <= triples[colour] for colour in paid)
+    ]

@@ -1,0 +1,323 @@
+"""The rules of play: a position, and how moves and chance change it."""
+
+from bisect import insort
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+from typing import Self
+
+from tourney.games.balloon_cup import chance, events, views
+from tourney.games.balloon_cup.moves import (
+    DECLINE,
+    TRIPLE,
+    Claim,
+    Decline,
+    Exchange,
+    Move,
+    Place,
+    Trade,
+    claims,
+    exchanges,
+    fits,
+    placements,
+    trades,
+)
+from tourney.games.balloon_cup.options import BAG_TRADING, WILD_TRADING, Rules
+from tourney.games.balloon_cup.pieces import (
+    COLOURS,
+    CUBES,
+    HAND_SIZE,
+    ONE,
+    TROPHIES_TO_WIN,
+    TROPHY_COST,
+    Card,
+    Colour,
+    joined,
+    without,
+)
+from tourney.games.balloon_cup.tiles import FLIPPED, MOUNTAIN, PLAIN, Tile
+from tourney.games.interface import CHANCE, OVER, Standing
+from tourney.games.luck import Luck
+from tourney.v1 import balloon_cup_pb2 as pb
+
+TURN = pb.BALLOON_CUP_PHASE_TURN
+AFTER_EXCHANGE = pb.BALLOON_CUP_PHASE_AFTER_EXCHANGE
+TRADE = pb.BALLOON_CUP_PHASE_TRADE
+WINNER_CLAIM = pb.BALLOON_CUP_PHASE_WINNER_CLAIM
+LOSER_CLAIM = pb.BALLOON_CUP_PHASE_LOSER_CLAIM
+ENDED = pb.BALLOON_CUP_PHASE_UNSPECIFIED
+
+STALL_TURNS = 40
+
+
+class State:
+    """A position. Lists of two are by seat, and tile N is at index N - 1."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.tiles = [Tile(1, PLAIN), Tile(2, MOUNTAIN), Tile(3, PLAIN), Tile(4, MOUNTAIN)]
+        self.deck = rules.cards
+        self.discards = b""
+        self.bag = CUBES
+        self.hands: list[list[Card]] = [[], []]
+        self.shown = [b"", b""]
+        self.cubes = [b"", b""]
+        self.trophies = [b"", b""]
+        self.idle_turns = 0
+
+        # Who is asked next, and what, once chance has filled the tiles and the hands.
+        self.seat = 0
+        self.phase = TURN
+        self.unfilled: tuple[int, ...] = (1, 2, 3, 4)
+        self.after_jam = False
+
+        # These only name the draws of a deal.
+        self.shuffles = 0
+        self.cubes_drawn = [0, 0, 0, 0]
+
+        self.to_move = CHANCE
+        self.moves: Sequence[Move] = ()
+        self.events: list[bytes] = []
+
+    def legal_moves(self) -> Sequence[Move]:
+        return self.moves
+
+    def play(self, move: Move) -> None:
+        self.events.append(events.moved(self.seat, move))
+        if isinstance(move, Place):
+            self._place(*move)
+        elif isinstance(move, Trade):
+            self._trade(*move)
+        elif isinstance(move, Claim):
+            self._claim(*move)
+        elif isinstance(move, Decline):
+            self._decline()
+        else:
+            self._exchange(move)
+        self.go_on()
+
+    def _place(self, card: Card, size: int, side: int) -> None:
+        seat = self.seat
+        self.hands[seat].remove(card)
+        if card in self.shown[seat]:
+            self.shown[seat] = without(self.shown[seat], ONE[card])
+        self.idle_turns = 0
+        tile = self.tiles[size - 1] = self.tiles[size - 1].with_card(card, side)
+        if tile.room:
+            self.seat, self.phase = 1 - seat, TURN
+        else:
+            self._score(tile)
+
+    def _score(self, tile: Tile) -> None:
+        winner = tile.winner(last_to_place=self.seat)
+        self.events.append(events.won_tile(winner, tile))
+        self.discards += b"".join(tile.sides)
+        self.tiles[tile.size - 1] = Tile(tile.size, FLIPPED[tile.terrain])
+        # The rule book refills first. Spent cubes leave the game, so the order makes no difference.
+        self._gain(winner, tile.cubes)
+        if self.phase != ENDED:
+            self._refill((tile.size,))
+            self.seat, self.phase = winner, WINNER_CLAIM if self.rules.trade == WILD_TRADING else TRADE
+
+    def _exchange(self, cards: Exchange) -> None:
+        seat = self.seat
+        self._show_hand()
+        self.shown[seat] = without(self.shown[seat], cards)
+        self.hands[seat] = list(self.shown[seat])
+        self.discards += bytes(cards)
+        self.phase = AFTER_EXCHANGE
+
+    def _show_hand(self) -> None:
+        self.shown[self.seat] = hand = bytes(self.hands[self.seat])
+        self.events.append(events.showed_hand(self.seat, hand))
+
+    def _trade(self, give: Colour, take: Colour) -> None:
+        self.cubes[self.seat] = without(self.cubes[self.seat], ONE[give] * TRIPLE)
+        self.bag = joined(without(self.bag, ONE[take]), ONE[give] * TRIPLE)
+        self._gain(self.seat, ONE[take])
+
+    def _claim(self, trophy: Colour, triples: tuple[Colour, ...]) -> None:
+        self.cubes[self.seat] = without(self.cubes[self.seat], triples * TRIPLE)
+        self._take_trophy(self.seat, trophy)
+        if self.phase == LOSER_CLAIM:
+            self.seat, self.phase = 1 - self.seat, WINNER_CLAIM
+
+    def _decline(self) -> None:
+        """After a scoring the loser may claim in the winner's wake, and then moves."""
+        if self.phase != LOSER_CLAIM:
+            self.seat = 1 - self.seat
+        self.phase = LOSER_CLAIM if self.phase == WINNER_CLAIM else TURN
+
+    def _gain(self, seat: int, cubes: bytes) -> None:
+        """Take cubes, and every trophy that they pay for, cheapest first."""
+        self.cubes[seat] = held = joined(self.cubes[seat], cubes)
+        for colour in reversed(COLOURS):
+            affordable = held.count(colour) >= TROPHY_COST[colour]
+            if affordable and colour not in self.taken() and self.phase != ENDED:
+                self._take_trophy(seat, colour)
+
+    def _take_trophy(self, seat: int, colour: Colour) -> None:
+        self.events.append(events.took_trophy(seat, colour))
+        self.cubes[seat] = self.cubes[seat].replace(ONE[colour], b"", TROPHY_COST[colour])
+        self.trophies[seat] += ONE[colour]
+        if len(self.trophies[seat]) == TROPHIES_TO_WIN:
+            self.phase = ENDED
+
+    def taken(self) -> bytes:
+        """The trophies of both seats. Cubes of these colours are spare."""
+        return self.trophies[0] + self.trophies[1]
+
+    def go_on(self) -> None:
+        """Find what comes next: a cube, a card, a question to a seat, or the end."""
+        self.moves = ()
+        if self.phase == ENDED:
+            self.to_move = OVER
+        elif self.unfilled:
+            self.to_move = CHANCE
+        elif len(self.hands[0]) + len(self.hands[1]) < 2 * HAND_SIZE:
+            self.to_move = CHANCE
+            if not self.deck:
+                self._reshuffle()
+        elif moves := self._turn() if self.phase in (TURN, AFTER_EXCHANGE) else self._offers():
+            self.to_move, self.moves = self.seat, moves
+        else:
+            self.go_on()
+
+    def _turn(self) -> Sequence[Move]:
+        """The moves of a turn. If there are none, the position has moved on instead."""
+        hand = self.hands[self.seat]
+        if self.idle_turns == STALL_TURNS:
+            self.phase = ENDED
+        elif places := placements(hand, self.seat, self.tiles, self.rules):
+            return self._with_trades(places)
+        elif self.phase == AFTER_EXCHANGE:
+            if len(self.shown[self.seat]) < HAND_SIZE:
+                self._show_hand()
+            self.idle_turns += 1
+            self.seat, self.phase = 1 - self.seat, TURN
+        elif self._is_jammed():
+            self._clear_table()
+        else:
+            return self._with_trades(exchanges(hand))
+        return ()
+
+    def _with_trades(self, moves: Sequence[Move]) -> Sequence[Move]:
+        if self.rules.trade == BAG_TRADING:
+            cubes, taken = self.cubes[self.seat], self.taken()
+            for spare in taken:
+                if cubes.count(spare) >= TRIPLE:
+                    return [*moves, *trades(cubes, taken, self.bag)]
+        return moves
+
+    def _offers(self) -> Sequence[Move]:
+        """What spare cubes can do after a scoring. A seat that can do nothing is not asked."""
+        offers = self._with_trades(()) if self.phase == TRADE else claims(self.cubes[self.seat], self.taken())
+        if offers:
+            return [*offers, DECLINE]
+        self._decline()
+        return ()
+
+    def _is_jammed(self) -> bool:
+        others = (self.hands[1 - self.seat], self.hands[self.seat], self.deck, self.discards)
+        return not any(fits(cards, self.tiles, self.rules) for cards in others)
+
+    def _clear_table(self) -> None:
+        self.events.append(events.JAMMED)
+        for tile in self.tiles:
+            self.discards += b"".join(tile.sides)
+            self.bag = joined(self.bag, tile.cubes)
+        self.tiles = [Tile(tile.size, tile.terrain) for tile in self.tiles]
+        self.after_jam = True
+        self._refill((1, 2, 3, 4))
+
+    def _refill(self, sizes: tuple[int, ...]) -> None:
+        """Queue empty tiles for cubes, smallest first. Those that the bag cannot fill leave the game."""
+        if sizes and self._supply() < sizes[0]:
+            self.events += map(events.removed_tile, sizes)
+            sizes = ()
+        self.unfilled = sizes
+        if not sizes:
+            self.after_jam = False
+
+    def _supply(self) -> int:
+        """How many more cubes the bag can give."""
+        if not self.after_jam:
+            return len(self.bag)
+        return sum(min(self.bag.count(colour), self._allowance(colour)) for colour in COLOURS)
+
+    def drawable_cubes(self) -> bytes:
+        return bytes(filter(self._allowance, self.bag)) if self.after_jam else self.bag
+
+    def _allowance(self, colour: Colour) -> int:
+        """After a jam, the tiles may show at most one cube less than the colour's trophy costs."""
+        return TROPHY_COST[colour] - 1 - sum(tile.cubes.count(colour) for tile in self.tiles)
+
+    def _reshuffle(self) -> None:
+        self.events.append(events.RESHUFFLED)
+        self.deck, self.discards = self.discards, b""
+        self.shuffles += 1
+
+    def drawer(self) -> int:
+        """The seat that the next card goes to."""
+        return 0 if len(self.hands[0]) < HAND_SIZE else 1
+
+    def _pool(self) -> bytes:
+        return self.drawable_cubes() if self.unfilled else self.deck
+
+    def outcomes(self) -> list[tuple[int, float]]:
+        pool = self._pool()
+        return [(piece, count / len(pool)) for piece, count in sorted(Counter(pool).items())]
+
+    def is_possible(self, outcome: object) -> bool:
+        return isinstance(outcome, int) and outcome in tuple(self._pool())
+
+    def draw(self, luck: Luck) -> int:
+        if self.unfilled:
+            size = self.unfilled[0]
+            return chance.next_cube(luck, self.drawable_cubes(), size, self.cubes_drawn[size - 1])
+        if self.rules.has_twins:
+            return chance.next_card_among_twins(luck, self.deck, self.shuffles)
+        return chance.next_card(luck, self.deck, self.shuffles, self.drawer())
+
+    def draw_at_random(self, random: Random) -> int:
+        pool = self._pool()
+        return pool[int(random.random() * len(pool))]
+
+    def resolve(self, outcome: int) -> None:
+        if self.unfilled:
+            self._add_cube(self.unfilled[0], outcome)
+        else:
+            seat = self.drawer()
+            self.events.append(events.drew_card(seat, outcome))
+            self.deck = self.deck.replace(ONE[outcome], b"", 1)
+            insort(self.hands[seat], outcome)
+        self.go_on()
+
+    def _add_cube(self, size: int, colour: Colour) -> None:
+        self.events.append(events.drew_cube(size, colour))
+        self.bag = self.bag.replace(ONE[colour], b"", 1)
+        self.cubes_drawn[size - 1] += 1
+        tile = self.tiles[size - 1]
+        tile = self.tiles[size - 1] = Tile(size, tile.terrain, joined(tile.cubes, ONE[colour]))
+        if len(tile.cubes) == size:
+            self._refill(self.unfilled[1:])
+
+    view = views.encode
+
+    def standing(self) -> Standing:
+        """Most trophies wins, then most cubes."""
+        first, second = ((len(self.trophies[seat]), len(self.cubes[seat])) for seat in (0, 1))
+        ranks = (1 + (first < second), 1 + (second < first))
+        return Standing(ranks, (first[0], second[0]), stalled=self.idle_turns == STALL_TURNS)
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        twin.tiles = self.tiles[:]
+        twin.hands = [self.hands[0][:], self.hands[1][:]]
+        twin.shown = self.shown[:]
+        twin.cubes = self.cubes[:]
+        twin.trophies = self.trophies[:]
+        twin.cubes_drawn = self.cubes_drawn[:]
+        twin.events = []
+        return twin
