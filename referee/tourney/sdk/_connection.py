@@ -1,0 +1,82 @@
+"""The bot's end of the stream."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+
+import grpc
+
+from tourney.sdk._answering import Answerer
+from tourney.v1.session_pb2 import BotMessage, Hello, RefereeMessage
+
+_PLAY = "/tourney.v1.Referee/Play"
+_OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)]
+_MAX_MESSAGE_BYTES = 1_000_000
+_RECONNECT_SECONDS = 60.0
+
+_NOT_STARTED_BY_TOURNEY = """\
+This is a tourney bot, and TOURNEY_ADDRESS or TOURNEY_TOKEN is not set. Let tourney start it:
+  tourney check {bot}
+  tourney duel {bot} greedy --game pickomino
+To start it yourself, as in a debugger, use: tourney run CONFIG --attach NAME"""
+
+
+def connect(new_answerer: Callable[[Mapping[str, Any]], Answerer], max_matches: int, events: bool) -> None:
+    """Play until the referee ends the stream. A remote bot connects again after a drop."""
+    address, token = os.environ.get("TOURNEY_ADDRESS"), os.environ.get("TOURNEY_TOKEN")
+    if not address or not token:
+        sys.exit(_NOT_STARTED_BY_TOURNEY.format(bot=sys.argv[0]))
+    params = json.loads(os.environ.get("TOURNEY_PARAMS") or "{}")
+    trust = os.environ.get("TOURNEY_TLS")
+    hello = BotMessage(hello=Hello(token=token, max_matches=max_matches, wants_events=events))
+    dropped_at = None
+    while True:
+        outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        outbox.put(hello.SerializeToString())
+        answerer = new_answerer(params)
+        with _channel(address, trust) as channel:
+            try:
+                for data in channel.stream_stream(_PLAY)(iter(outbox.get, None)):
+                    dropped_at = None
+                    for reply in _encoded(answerer.answer(RefereeMessage.FromString(data))):
+                        outbox.put(reply)
+                return
+            except grpc.RpcError as error:
+                dropped_at = dropped_at or time.monotonic()
+                final = error.code() == grpc.StatusCode.UNAUTHENTICATED
+                if not trust or final or time.monotonic() - dropped_at > _RECONNECT_SECONDS:
+                    sys.exit(
+                        f"The referee at {address} ended the session: {error.code().name}: {error.details()}"
+                    )
+                print(f"Connecting again after {error.code().name}: {error.details()}", file=sys.stderr)
+            finally:
+                outbox.put(None)
+        time.sleep(0.5)
+
+
+def _channel(address: str, trust: str | None) -> grpc.Channel:
+    if not trust:
+        return grpc.insecure_channel(address, _OPTIONS)
+    try:
+        roots = None if trust == "system" else Path(trust).read_bytes()
+    except OSError as error:
+        sys.exit(f"TOURNEY_TLS names {trust}, which cannot be read: {error.strerror}")
+    return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), _OPTIONS)
+
+
+def _encoded(reply: BotMessage) -> Iterator[bytes]:
+    """The reply in as many messages as the limit on their size needs."""
+    data = reply.SerializeToString()
+    if len(data) > _MAX_MESSAGE_BYTES:
+        half = len(reply.moves) // 2
+        yield from _encoded(BotMessage(moves=reply.moves[:half]))
+        yield from _encoded(BotMessage(moves=reply.moves[half:]))
+    elif data:
+        yield data

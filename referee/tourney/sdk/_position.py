@@ -1,0 +1,100 @@
+"""The forward model: the referee's own engine, in a bot's hands."""
+
+from collections.abc import Sequence
+from functools import cache
+from random import Random
+from typing import Any, NamedTuple
+
+from tourney import games
+from tourney.games import CHANCE, OVER, Game, Judge, State
+from tourney.sdk._answering import index_of
+
+
+class Result(NamedTuple):
+    """By seat. Rank 1 is best, and seats that tie share a rank."""
+
+    ranks: tuple[int, ...]
+    scores: tuple[int, ...]
+
+
+class Position:
+    """A playable copy of a game, from `sample`. Dice and draws happen by themselves, inside `play`."""
+
+    __slots__ = ("_game", "_random", "_state")
+
+    def __init__(self, game: Game, state: State, random: Random) -> None:
+        self._game = game
+        self._state = state
+        self._random = random
+
+    @property
+    def to_move(self) -> int | None:
+        """The seat to move, or None when the game is over."""
+        seat = self._state.to_move
+        return None if seat == OVER else seat
+
+    def legal_move_count(self) -> int:
+        """Much quicker than `len(legal_moves())`."""
+        return 0 if self._state.to_move == OVER else len(self._state.legal_moves())
+
+    def legal_moves(self) -> Sequence[Any]:
+        """The moves of the seat to move, as its view lists them."""
+        return list(self.view().legal_moves)
+
+    def view(self, seat: int | None = None) -> Any:
+        """What a seat would see; by default the seat to move, or seat 0 when the game is over."""
+        return self._game.view_type.FromString(
+            self._state.view((self.to_move or 0) if seat is None else seat)
+        )
+
+    def play(self, move: Any) -> None:
+        """Make a move, given as its index (quickest) or as one of `legal_moves()`."""
+        state = self._state
+        if state.to_move == OVER:
+            raise ValueError("the game is over")
+        moves = state.legal_moves()
+        index = move if type(move) is int else index_of(move, self.view())
+        if not 0 <= index < len(moves):
+            raise ValueError(f"there is no move {index}; the legal moves are 0 to {len(moves) - 1}")
+        state.play(moves[index])
+        while state.to_move == CHANCE:
+            state.resolve(state.draw_at_random(self._random))
+
+    def copy(self) -> "Position":
+        """An independent position. It takes its chances from the same generator."""
+        return Position(self._game, self._state.copy(), self._random)
+
+    def result(self) -> Result:
+        """The result, or the result if the match stopped now."""
+        standing = self._state.standing()
+        return Result(standing.ranks, standing.scores)
+
+    def win_chances(self) -> Sequence[float]:
+        """Each seat's chance to win, by the game's value function. Needs numpy."""
+        return _judge(self._game.name).win_chances(self._state)
+
+    def move_values(self) -> Sequence[float]:
+        """The mover's chance to win after each legal move, by the game's value function. Needs numpy."""
+        return [] if self._state.to_move == OVER else _judge(self._game.name).move_values(self._state)
+
+
+def sample(view: Any, random: Random) -> Position:
+    """A position that agrees with all that the view's seat knows; what is hidden is dealt at random."""
+    game = _game_of(type(view))
+    if not view.legal_moves:
+        raise ValueError("sample() needs the view of the seat that is to move")
+    return Position(game, game.sample(view, random), random)
+
+
+@cache
+def _game_of(view_type: type[Any]) -> Game:
+    # Games that share a view share an engine, which reads the rules from the view.
+    for name in games.NAMES:
+        if games.get(name).view_type is view_type:
+            return games.get(name)
+    raise TypeError(f"sample() takes a view, not a {view_type.__name__}")
+
+
+@cache
+def _judge(game: str) -> Judge:
+    return games.get(game).judge()
