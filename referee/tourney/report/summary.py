@@ -1,0 +1,128 @@
+"""A run's ratings as plain data: the JSON of `run` and `ratings`, and its flat forms."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from tourney.ratings import Method, Standing
+from tourney.report.standings import LuckById, Table, tables
+from tourney.store import RunReader, seed_hash
+
+Row = dict[str, Any]
+
+CSV_COLUMNS = (
+    *(
+        "name",
+        "game",
+        "bot",
+        "rank",
+        "mu",
+        "sigma",
+        "mu_low",
+        "mu_high",
+        "matches",
+        "score",
+        "adjusted_score",
+    ),
+    *("faults", "wins", "better_than_next", "withdrawn", "thinking_ms", "left_out"),
+)
+
+
+def summary(reader: RunReader, method: Method = "trueskill", luck: LuckById | None = None) -> Row:
+    """What depends on the clock is under "bots", so that the same matches give the same "tables"."""
+    config, seed, fingerprints = reader.config, reader.public_seed, reader.fingerprints
+    complete = reader.complete  # Asked first, so that a run which ends meanwhile is not shown cut short.
+    rated = tables(reader, method, luck)
+    incidents = Counter(incident.bot for incident in reader.incidents())
+    changed = reader.fact("changed", [])
+    return {
+        "run": str(reader.path),
+        "name": config.name,
+        "seed": None if seed is None else str(seed),
+        "complete": complete,
+        "matches": sum(table.ratings.matches for table in rated),
+        "planned_matches": reader.total,
+        "method": method,
+        "version": reader.version,
+        "contest": config.contest,
+        "sandbox": config.sandbox,
+        "seed_hash": seed_hash(config.seed) if config.contest else None,
+        "bots": [
+            {
+                "name": bot.name,
+                "params": dict(bot.params),
+                "fingerprint": fingerprints.get(bot.name),
+                "incidents": incidents[index],
+                "changed": bot.name in changed,
+                "thinking_ms": {t.entry.name: t.thinking_ms[index] for t in rated if index in t.thinking_ms},
+            }
+            for index, bot in enumerate(config.bots)
+        ],
+        "left_out": [{"name": entry.name, "reason": entry.reason} for entry in config.left_out],
+        "tables": [_table(table) for table in rated],
+    }
+
+
+def rating_rows(summary: Row) -> Iterator[Row]:
+    """The rows of all tables, each with the name and game of its table."""
+    for table in summary["tables"]:
+        for row in table["rows"]:
+            yield {"name": table["name"], "game": table["game"], **row}
+
+
+def csv_rows(summary: Row) -> Iterator[Row]:
+    thinking_ms = {bot["name"]: bot["thinking_ms"] for bot in summary["bots"]}
+    for row in rating_rows(summary):
+        yield {**row, "thinking_ms": thinking_ms[row["bot"]].get(row["name"])}
+    for entry in summary["left_out"]:
+        yield {"bot": entry["name"], "matches": 0, "left_out": entry["reason"]}
+
+
+def _table(table: Table) -> Row:
+    entry, ratings, names = table.entry, table.ratings, table.names
+    seat = ratings.first_seat
+    return {
+        "name": entry.name,
+        "game": entry.game,
+        "players": entry.players,
+        "rules": {
+            key: list(value) if isinstance(value, tuple) else value for key, value in entry.rules.items()
+        },
+        "rows": [_row(table, standing) for standing in ratings.standings],
+        "matches": ratings.matches,
+        "settled": ratings.settled,
+        "matches_to_settle": ratings.matches_to_settle,
+        "identical": table.played_identically,
+        "groups": [[names[bot] for bot in group] for group in ratings.groups],
+        "cycles": [[names[bot] for bot in ring] for ring in ratings.cycles],
+        "first_seat": seat and {"score": seat.value, "score_low": seat.low, "score_high": seat.high},
+        "head_to_head": [
+            {
+                "bot": names[meeting.bot],
+                "opponent": names[meeting.opponent],
+                "wins": meeting.wins,
+                "ties": meeting.ties,
+                "losses": meeting.losses,
+                "score": meeting.score.value,
+            }
+            for meeting in ratings.head_to_head
+        ],
+    }
+
+
+def _row(table: Table, standing: Standing) -> Row:
+    return {
+        "bot": table.names[standing.bot],
+        "rank": standing.rank,
+        "mu": standing.mu,
+        "sigma": standing.sigma,
+        "mu_low": standing.mu_low,
+        "mu_high": standing.mu_high,
+        "matches": standing.matches,
+        "score": standing.score.value,
+        "adjusted_score": standing.adjusted_score and standing.adjusted_score.value,
+        "faults": table.faults[standing.bot],
+        "wins": standing.wins,
+        "better_than_next": standing.better_than_next,
+        "withdrawn": standing.bot in table.withdrawn,
+    }

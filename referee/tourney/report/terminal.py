@@ -1,0 +1,158 @@
+"""The tables and remarks that end a run, and that `tourney ratings` prints."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from tourney._text import counted, printable
+from tourney.ratings import Method, Standing
+from tourney.report import layout, words
+from tourney.report.standings import LuckById, Table, tables
+from tourney.store import RunReader
+
+_MOST_IN_HEAD_TO_HEAD = 10
+_METHOD_TITLES = {
+    "trueskill": "TrueSkill",
+    "online": "TrueSkill in match order",
+    "bradley-terry": "Bradley-Terry",
+}
+
+
+def show_run(reader: RunReader, method: Method = "trueskill", luck: LuckById | None = None) -> None:
+    layout.show(run_lines(reader, tables(reader, method, luck), layout.screen_width()))
+
+
+def run_lines(reader: RunReader, rated: Sequence[Table], width: int) -> Iterator[str]:
+    for table in rated:
+        yield from table_lines(table, width)
+        yield ""
+    if played := [table for table in rated if table.ratings.matches]:
+        yield from layout.paragraph(_legend(played), width, dim=True)
+        yield ""
+    yield from _remarks(words.about_faults(reader), width, fg="yellow")
+    yield from _remarks(words.about_run(reader), width)
+    if played:
+        yield from _further(reader, int(min(table.ids[0] for table in played)), width)
+    if unfinished := words.about_progress(reader):
+        yield from [""] if played else []
+        yield from layout.paragraph(unfinished.text, width, fg="yellow")
+        yield layout.command(unfinished.command)
+
+
+def table_lines(table: Table, width: int) -> Iterator[str]:
+    """One game entry: its heading, ratings, remarks and head-to-head."""
+    entry, ratings = table.entry, table.ratings
+    heading = f"{entry.name}: {words.describe_entry(entry)}, {counted(ratings.matches, 'match', 'matches')}"
+    columns = _columns(table)
+    if len(ratings.standings) > entry.players and "matches" not in columns:
+        heading += f" ({ratings.standings[0].matches:,} each)"
+    yield from layout.paragraph(heading, width, bold=True)
+    yield ""
+    if ratings.standings:
+        rows = [[cell(standing) for cell in columns.values()] for standing in ratings.standings]
+        yield from layout.grid(list(columns), rows, width)
+        yield ""
+    for sentence in words.about_table(table):
+        yield from layout.paragraph(sentence, width)
+    yield from _head_to_head(table, width)
+
+
+def _columns(table: Table) -> dict[str, Callable[[Standing], str]]:
+    standings, elo = table.ratings.standings, table.ratings.method == "bradley-terry"
+    narrowest = min((standing.mu_high - standing.mu_low for standing in standings), default=1)
+    digits = int(narrowest < 5) if elo else 1 + (narrowest < 0.5) + (narrowest < 0.05)
+    columns: dict[str, Callable[[Standing], str]] = {
+        "#": lambda row: str(row.rank),
+        "bot": lambda row: table.names[row.bot],
+        "Elo" if elo else "mu": lambda row: f"{row.mu:z.{digits}f}",
+        "95% range": lambda row: f"{row.mu_low:z.{digits}f}..{row.mu_high:z.{digits}f}",
+        "score": lambda row: f"{row.score.value:.1%}",
+        "no luck": lambda row: f"{row.adjusted_score.value:z.1%}" if row.adjusted_score else "",
+        "matches": lambda row: f"{row.matches:,}",
+        "wins": lambda row: f"{row.wins:,}",
+        "faults": lambda row: f"{table.faults[row.bot]:,}",
+        "ms/move": lambda row: _milliseconds(table.thinking_ms.get(row.bot)),
+        ">next": lambda row: _chance(row.better_than_next),
+    }
+    if not table.with_luck:
+        del columns["no luck"]
+    if len({standing.matches for standing in standings}) == 1:
+        del columns["matches"]
+    return columns
+
+
+def _milliseconds(time: float | None) -> str:
+    return "" if time is None else f"{time:,.{(time < 100) + (time < 10) + (time < 0.1)}f}"
+
+
+def _chance(chance: float | None) -> str:
+    """Never rounded to a certainty."""
+    if chance is None:
+        return ""
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def _head_to_head(table: Table, width: int) -> Iterator[str]:
+    everyone, names = table.ratings.standings, table.names
+    meetings = {(meeting.bot, meeting.opponent): meeting for meeting in table.ratings.head_to_head}
+    bots = [standing.bot for standing in everyone[:_MOST_IN_HEAD_TO_HEAD]]
+    if len(bots) == 2:
+        met = meetings[bots[0], bots[1]]
+        tally = [counted(met.wins, "win"), counted(met.ties, "tie"), counted(met.losses, "loss", "losses")]
+        yield from layout.paragraph(
+            f"Head to head, {names[met.bot]} has {words.listed(tally)} against {names[met.opponent]}.", width
+        )
+    if len(bots) <= 2:
+        return
+    rows = [
+        [
+            str(place),
+            names[bot],
+            *(f"{m.score.value:.0%}" if (m := meetings.get((bot, b))) else "-" for b in bots),
+        ]
+        for place, bot in enumerate(bots, 1)
+    ]
+    sizes = [layout.cells(printable(names[bot])) for bot in bots]
+    names_fit = 4 + max(sizes) + sum(max(size, 4) + 2 for size in sizes) <= width
+    opponents = [name if names_fit else place for place, name, *_ in rows]
+    caption = "Head to head, each row's score against each column"
+    if len(bots) < len(everyone):
+        caption += f", for the top {len(bots)} (--format json has every pair)"
+    yield ""
+    yield from layout.paragraph(f"{caption}:", width)
+    yield from layout.grid(["", "bot", *opponents], rows, width)
+
+
+def _legend(played: Sequence[Table]) -> str:
+    method = played[0].ratings.method
+    parts = [
+        f"{'Elo' if method == 'bradley-terry' else 'mu'}: the rating ({_METHOD_TITLES[method]})",
+        "score: the share of opponents beaten",
+        *(["no luck: the score with luck taken out"] if any(table.with_luck for table in played) else []),
+        ">next: the chance of being better than the next bot",
+    ]
+    return "; ".join(parts) + "."
+
+
+def _remarks(remarks: Iterable[words.Remark], width: int, **style: str) -> list[str]:
+    lines = []
+    for remark in remarks:
+        lines += layout.paragraph(remark.text, width, rest="  ", **style)
+        if remark.command:
+            lines.append(layout.command(remark.command))
+    return [*lines, ""] if lines else []
+
+
+def _further(reader: RunReader, first_id: int, width: int) -> Iterator[str]:
+    commands = {
+        words.command_for(reader, "matches"): "list the matches",
+        words.command_for(reader, "log", first_id): "read one, move by move",
+        words.command_for(reader, "view"): "watch them in a browser",
+        words.command_for(reader, "report"): "write one HTML file to share",
+    }
+    if reader.config.contest:
+        commands[words.command_for(reader, "verify")] = "check every match and deal"
+    longest = max(layout.cells(printable(text)) for text in commands)
+    explained = 2 + longest + 4 + max(map(len, commands.values())) <= width
+    yield "Look further:"
+    for text, purpose in commands.items():
+        gap = " " * (longest - layout.cells(printable(text)))
+        yield layout.command(text) + (f"{gap}  # {purpose}" if explained else "")

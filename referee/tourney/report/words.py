@@ -1,0 +1,190 @@
+"""What there is to say of a run and its tables, in sentences. Names in them are not yet escaped."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from tourney import games
+from tourney._text import command_line, counted
+from tourney.config.model import GameEntry
+from tourney.store import FaultCount, RunReader, seed_hash
+
+if TYPE_CHECKING:
+    from tourney.report.standings import Table
+
+_MOST_NAMED = 3
+_GIST_LENGTH = 150
+
+
+class Remark(NamedTuple):
+    text: str
+    command: str = ""
+    """What to run next, ready to paste."""
+
+
+def command_for(reader: RunReader, name: str, *arguments: object) -> str:
+    """A tourney command on this run."""
+    folder = str(reader.path)
+    misread = folder == "last" or folder.startswith("-")
+    return command_line("tourney", name, f"./{folder}" if misread else folder, *arguments)
+
+
+def listed(items: Sequence[str], most: int | None = None) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    if most is not None and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def gist(text: str) -> str:
+    """The start of a detail or a reason, and its last line, where a traceback names its cause."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    kept = lines if len(lines) <= 2 else [lines[0], "...", lines[-1]]
+    return " ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}..." for line in kept)
+
+
+def describe_entry(entry: GameEntry) -> str:
+    """Such as "Pickomino for 4 players (lower_tile: any)". It names only the options that were changed."""
+    game = games.get(entry.game)
+    changed = [
+        f"{name}: {str(list(value) if isinstance(value, tuple) else value).lower()}"
+        for name, value in entry.rules.items()
+        if name not in game.options or value != game.options[name].default
+    ]
+    players = f" for {entry.players} players" if len(game.players) > 1 else ""
+    return game.title + players + (f" ({', '.join(changed)})" if changed else "")
+
+
+def about_table(table: "Table") -> list[str]:
+    """How far the order can be trusted, and what the figures alone do not show."""
+    return [*_order(table), *_absences(table), *_patterns(table)]
+
+
+def about_run(reader: RunReader) -> list[Remark]:
+    """All that a reader of the tables must know, but for faults and an unfinished run."""
+    config = reader.config
+    remarks = [Remark(f"{entry.name} was left out: {gist(entry.reason)}") for entry in config.left_out]
+    if changed := reader.fact("changed"):
+        remarks.append(
+            Remark(f"The files of {listed(changed)} changed during the run, so the ratings mix versions.")
+        )
+    incidents = defaultdict(list)
+    for incident in reader.incidents():
+        incidents[config.bots[incident.bot].name].append(incident.kind)
+    remarks += [
+        Remark(
+            f"{name} had {counted(len(kinds), 'incident')} ({_by_kind(Counter(kinds))}): it failed with "
+            "several matches open, which were played again one at a time."
+        )
+        for name, kinds in incidents.items()
+    ]
+    if config.contest:
+        if not config.sandbox:
+            remarks.append(
+                Remark("This contest ran without the sandbox, so nothing kept its bots from cheating.")
+            )
+        seed = "secret until the run is complete" if reader.public_seed is None else config.seed
+        remarks.append(Remark(f"The seed is {seed}. Its SHA-256 is {seed_hash(config.seed)}."))
+    return remarks
+
+
+def about_progress(reader: RunReader) -> Remark | None:
+    """None for a complete run."""
+    stored, total = reader.count(), reader.total
+    if stored >= total:
+        return None
+    return Remark(
+        f"This run is incomplete: {stored:,} of {counted(total, 'match', 'matches')}. "
+        "Unless it is still going, finish it with:",
+        command_for(reader, "resume"),
+    )
+
+
+def about_faults(reader: RunReader) -> list[Remark]:
+    """For each bot that faulted: how often, how, and the command that shows the first time."""
+    by_bot: dict[int, list[FaultCount]] = defaultdict(list)
+    for count in reader.fault_counts():
+        by_bot[count.bot].append(count)
+    remarks = []
+    for bot, counts in by_bot.items():
+        kinds: Counter[str] = Counter()
+        for count in counts:
+            kinds[count.kind] += count.faults
+        first = reader.result(counts[0].first_id)
+        detail = next((fault.detail for fault in first.faults if first.bots[fault.seat] == bot), "")
+        remarks.append(
+            Remark(
+                f"{reader.config.bots[bot].name} had {counted(kinds.total(), 'fault')} ({_by_kind(kinds)}). "
+                f"The first, in match {first.id}: {gist(detail) or counts[0].kind}",
+                command_for(reader, "log", first.id),
+            )
+        )
+    return remarks
+
+
+def _by_kind(kinds: Counter[str]) -> str:
+    if len(kinds) == 1:
+        return next(iter(kinds))
+    return ", ".join(f"{kind}: {number:,}" for kind, number in kinds.most_common())
+
+
+def _order(table: "Table") -> Iterator[str]:
+    ratings, names = table.ratings, table.names
+    if not ratings.matches:
+        yield "No match has been played yet."
+        return
+    if len(ratings.groups) > 1:
+        groups = "; ".join(listed([names[bot] for bot in group]) for group in ratings.groups)
+        yield f"These groups never met, so ratings compare only within each: {groups}."
+    close = [
+        f"{names[upper.bot]} over {names[lower.bot]}"
+        for upper, lower in pairwise(ratings.standings)
+        if not upper.settled
+    ]
+    if table.played_identically:
+        yield "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
+    elif ratings.identical:
+        yield "The order is not settled: on every deal, each seat placed the same whichever bot sat in it."
+    elif ratings.settled:
+        yield "The order is settled: each bot is shown to be better than the next."
+    elif close:
+        more = ratings.matches_to_settle
+        outlook = (
+            "Some are so close that more matches may never part them."
+            if more is None
+            else f"About {counted(_roughly(more), 'more match', 'more matches')} would settle it."
+        )
+        yield f"The order is not settled: {listed(close, _MOST_NAMED)} could be chance. {outlook}"
+
+
+def _absences(table: "Table") -> Iterator[str]:
+    for bot, after in table.withdrawn.items():
+        yield (
+            f"{table.names[bot]} was withdrawn after match {after}, for too many faults in a row; "
+            "its later matches are forfeits."
+        )
+    if table.ratings.matches and table.ratings.unplayed:
+        yield f"No match yet for {listed([table.names[bot] for bot in table.ratings.unplayed])}."
+
+
+def _patterns(table: "Table") -> Iterator[str]:
+    ratings = table.ratings
+    for ring in ratings.cycles[:_MOST_NAMED]:
+        first, *others = (table.names[bot] for bot in (*ring, ring[0]))
+        yield f"No one order fits the results: {first} beats {', which beats '.join(others)}."
+    if seat := ratings.first_seat:
+        verdict = (
+            "an advantage" if seat.low > 0.5 else "a handicap" if seat.high < 0.5 else "no clear advantage"
+        )
+        span = f"{max(seat.low, 0):.1%} to {min(seat.high, 1):.1%}"
+        yield f"The first seat scores {seat.value:.1%} ({span}): {verdict}."
+    if 0 < table.with_luck < ratings.matches:
+        yield f"Luck is taken out of only {table.with_luck:,} of the {ratings.matches:,} matches."
+
+
+def _roughly(number: int) -> int:
+    """Rounded up to two digits."""
+    unit: int = 10 ** max(len(str(number)) - 2, 0)
+    return math.ceil(number / unit) * unit
