@@ -5,7 +5,7 @@ true deck or bag, whatever came before. Changing anything here changes the deals
 """
 
 from math import factorial
-from typing import cast
+from typing import Any
 
 from tourney.games.balloon_cup.pieces import EVERY_CARD, Card, Colour
 from tourney.games.luck import Luck
@@ -19,7 +19,8 @@ def next_card(luck: Luck, deck: bytes, shuffle: int, seat: int) -> Card:
 
     So what a seat gets does not depend on how many cards the other has drawn.
     """
-    order, place_of = cast("tuple[bytes, bytes]", luck.memo.get(shuffle)) or _shuffle(luck, shuffle)
+    shuffled: Any = luck.memo.get(shuffle)
+    order, place_of = shuffled or _shuffle(luck, shuffle)
     places = deck.translate(place_of)
     return order[max(places) if seat else min(places)]
 

@@ -1,61 +1,72 @@
 """Events, encoded. Most recur, and are encoded once."""
 
 from functools import cache, lru_cache
-from typing import Any
 
-from tourney.games.balloon_cup.messages import CardField, card_message, encode_move, read_card, read_move
+from tourney.games.balloon_cup.memo import Memo
+from tourney.games.balloon_cup.messages import (
+    card_field,
+    card_fields,
+    encode,
+    encode_move,
+    packed,
+    read_card,
+    read_move,
+)
 from tourney.games.balloon_cup.moves import Move
-from tourney.games.balloon_cup.pieces import COLOURS, TROPHY_COST, Card, Colour, total
+from tourney.games.balloon_cup.pieces import COLOURS, TROPHY_COST, Card, Colour
 from tourney.games.balloon_cup.tiles import Tile
 from tourney.games.wire import nested
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent as Event
-from tourney.v1.balloon_cup_pb2 import BalloonCupHandShown
+from tourney.v1.balloon_cup_pb2 import BalloonCupHandShown, BalloonCupScoring
+
+RESHUFFLED = encode(Event, reshuffled={})
+JAMMED = encode(Event, jammed={})
+
+_BY_SEAT = (encode(Event, seat=0), encode(Event, seat=1))
+_SHOWN = card_field(BalloonCupHandShown.CARDS_FIELD_NUMBER)
 
 
-def _encode(**fields: Any) -> bytes:
-    return Event(**fields).SerializeToString()
+@Memo
+def moved(seat: int) -> Memo[Move, bytes]:
+    return Memo(lambda move: _BY_SEAT[seat] + nested(Event.MOVED_FIELD_NUMBER, encode_move(move)))
 
 
-RESHUFFLED = _encode(reshuffled={})
-JAMMED = _encode(jammed={})
-
-_BY_SEAT = (_encode(seat=0), _encode(seat=1))
-_SHOWN = CardField(BalloonCupHandShown.CARDS_FIELD_NUMBER)
+@Memo
+def drew_card(seat: int) -> Memo[Card, bytes]:
+    return Memo(lambda card: encode(Event, seat=seat, drew_card={"card": card_fields(card)}))
 
 
-@lru_cache(maxsize=2048)
-def moved(seat: int, move: Move) -> bytes:
-    return _BY_SEAT[seat] + nested(Event.MOVED_FIELD_NUMBER, encode_move(move))
-
-
-@cache
-def drew_card(seat: int, card: Card) -> bytes:
-    return _encode(seat=seat, drew_card={"card": card_message(card)})
-
-
-@cache
-def drew_cube(size: int, colour: Colour) -> bytes:
-    return _encode(drew_cube={"tile": size, "colour": colour})
+@Memo
+def drew_cube(size: int) -> Memo[Colour, bytes]:
+    return Memo(lambda colour: encode(Event, drew_cube={"tile": size, "colour": colour}))
 
 
 def showed_hand(seat: int, hand: bytes) -> bytes:
-    return _BY_SEAT[seat] + nested(Event.SHOWED_HAND_FIELD_NUMBER, _SHOWN.encode(hand))
+    return _BY_SEAT[seat] + nested(Event.SHOWED_HAND_FIELD_NUMBER, b"".join(map(_SHOWN, hand)))
 
 
-def won_tile(seat: int, tile: Tile) -> bytes:
-    totals = list(map(total, tile.sides))
-    scoring = {"tile": tile.size, "terrain": tile.terrain, "totals": totals, "cubes": list(tile.cubes)}
-    return _encode(seat=seat, won_tile=scoring)
+def won_tile(seat: int, tile: Tile, totals: bytes) -> bytes:
+    scoring = (
+        _face(tile.size, tile.terrain)
+        + packed(BalloonCupScoring.TOTALS_FIELD_NUMBER, totals)
+        + packed(BalloonCupScoring.CUBES_FIELD_NUMBER, tile.cubes)
+    )
+    return _BY_SEAT[seat] + nested(Event.WON_TILE_FIELD_NUMBER, scoring)
+
+
+@cache
+def _face(size: int, terrain: int) -> bytes:
+    return encode(BalloonCupScoring, tile=size, terrain=terrain)
 
 
 @cache
 def took_trophy(seat: int, colour: Colour) -> bytes:
-    return _encode(seat=seat, took_trophy={"colour": colour, "cost": TROPHY_COST[colour]})
+    return encode(Event, seat=seat, took_trophy={"colour": colour, "cost": TROPHY_COST[colour]})
 
 
 @cache
 def removed_tile(size: int) -> bytes:
-    return _encode(removed_tile={"tile": size})
+    return encode(Event, removed_tile={"tile": size})
 
 
 @lru_cache(maxsize=4096)
@@ -63,7 +74,7 @@ def hide(encoded: bytes, seat: int) -> bytes:
     """Only the cards that the other seat draws are secret."""
     event = Event.FromString(encoded)
     if event.seat != seat and event.HasField("drew_card"):
-        return _encode(seat=event.seat, drew_card={})
+        return encode(Event, seat=event.seat, drew_card={})
     return encoded
 
 

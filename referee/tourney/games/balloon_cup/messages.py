@@ -1,8 +1,11 @@
 """Cards and moves, to and from the protocol's messages."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from typing import Any
 
+from google.protobuf.message import Message
+
+from tourney.games.balloon_cup.memo import Memo
 from tourney.games.balloon_cup.moves import DECLINE, Claim, Decline, Move, Place, Trade
 from tourney.games.balloon_cup.pieces import COLOUR, EVERY_CARD, VALUE, Card
 from tourney.games.wire import nested
@@ -11,8 +14,12 @@ from tourney.v1 import balloon_cup_pb2 as pb
 _CARDS = {(COLOUR[card], VALUE[card]): card for card in EVERY_CARD}
 
 
-def card_message(card: Card) -> pb.BalloonCupCard:
-    return pb.BalloonCupCard(colour=COLOUR[card], value=VALUE[card])  # type: ignore[arg-type]
+def encode(message_type: type[Message], **fields: Any) -> bytes:
+    return message_type(**fields).SerializeToString()
+
+
+def card_fields(card: Card) -> dict[str, int]:
+    return {"colour": COLOUR[card], "value": VALUE[card]}
 
 
 def read_card(message: pb.BalloonCupCard) -> Card:
@@ -23,37 +30,31 @@ def read_cards(messages: Iterable[pb.BalloonCupCard]) -> bytes:
     return bytes([_CARDS[message.colour, message.value] for message in messages])
 
 
-_ENCODED_CARDS = {card: card_message(card).SerializeToString() for card in EVERY_CARD}
+def card_field(field_number: int) -> Callable[[Card], bytes]:
+    """Encodes a card as an entry of this repeated field."""
+    return Memo(lambda card: nested(field_number, encode(pb.BalloonCupCard, **card_fields(card)))).__getitem__
 
 
-class CardField:
-    """Encodes cards as one repeated field."""
-
-    def __init__(self, field_number: int) -> None:
-        entries = {card: nested(field_number, encoded) for card, encoded in _ENCODED_CARDS.items()}
-        self._entry = entries.__getitem__
-
-    def encode(self, cards: Iterable[Card]) -> bytes:
-        return b"".join(map(self._entry, cards))
+def packed(field_number: int, numbers: bytes) -> bytes:
+    """Numbers below 128, such as a heap of cubes, are already a packed list."""
+    return nested(field_number, numbers) if numbers else b""
 
 
-_EXCHANGED = CardField(pb.BalloonCupExchange.CARDS_FIELD_NUMBER)
+_EXCHANGED = card_field(pb.BalloonCupExchange.CARDS_FIELD_NUMBER)
 
 
-@lru_cache(maxsize=1024)
 def encode_move(move: Move) -> bytes:
     match move:
         case Place(card, tile, side):
-            message = pb.BalloonCupMove(place={"card": card_message(card), "tile": tile, "side": side})
+            return encode(pb.BalloonCupMove, place={"card": card_fields(card), "tile": tile, "side": side})
         case Trade(give, take):
-            message = pb.BalloonCupMove(trade={"give": give, "take": take})
+            return encode(pb.BalloonCupMove, trade={"give": give, "take": take})
         case Claim(trophy, triples):
-            message = pb.BalloonCupMove(claim={"trophy": trophy, "triples": triples})
+            return encode(pb.BalloonCupMove, claim={"trophy": trophy, "triples": triples})
         case Decline():
-            message = pb.BalloonCupMove(decline=pb.BalloonCupDecline())
+            return encode(pb.BalloonCupMove, decline={})
         case cards:
-            return nested(pb.BalloonCupMove.EXCHANGE_FIELD_NUMBER, _EXCHANGED.encode(cards))
-    return message.SerializeToString()
+            return nested(pb.BalloonCupMove.EXCHANGE_FIELD_NUMBER, b"".join(map(_EXCHANGED, cards)))
 
 
 def read_move(message: pb.BalloonCupMove) -> Move:

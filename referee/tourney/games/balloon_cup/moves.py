@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from functools import cache
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
+from tourney.games.balloon_cup.memo import Memo
 from tourney.games.balloon_cup.options import FREE, FULL_SIDE, OWN_FIRST, Rules
 from tourney.games.balloon_cup.pieces import (
     COLOUR,
     COLOURS,
+    EVERY_CARD,
     TILE_SIZES,
     TROPHY_COST,
     VALUE,
@@ -72,23 +73,20 @@ def fits(cards: Iterable[Card], tiles: Sequence[Tile], rules: Rules, allowed: in
         cards = dict.fromkeys(cards)
     found: list[Place] = []
     for card in cards:
-        if sides := sides_for[COLOUR[card]] & allowed:
-            found += _places(card, sides)
+        found += _PLACES[card][sides_for[COLOUR[card]] & allowed]
     if rules.no_ties:
         for tile in tiles:
-            if tie := tile.tying_card():
-                found = [place for place in found if place.tile != tile.size or VALUE[place.card] != tie[1]]
+            if value := tile.tying_value():
+                found = [place for place in found if place.tile != tile.size or VALUE[place.card] != value]
     return found
 
 
-@cache
-def _places(card: Card, sides: int) -> tuple[Place, ...]:
-    return tuple(place for place in _every_place(card) if sides & side_bit(place.tile, place.side))
+def _places_by_sides(card: Card) -> Memo[int, tuple[Place, ...]]:
+    places = [Place(card, size, side) for size in TILE_SIZES for side in (0, 1)]
+    return Memo(lambda sides: tuple(place for place in places if sides & side_bit(place.tile, place.side)))
 
 
-@cache
-def _every_place(card: Card) -> list[Place]:
-    return [Place(card, size, side) for size in TILE_SIZES for side in (0, 1)]
+_PLACES = {card: _places_by_sides(card) for card in EVERY_CARD}
 
 
 def exchanges(hand: Sequence[Card]) -> list[Exchange]:

@@ -47,7 +47,7 @@ def pinata_rules(options: Mapping[str, Any]) -> pb.BalloonCupRules:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Rules:
     trade: int
     placement: int

@@ -33,6 +33,7 @@ from tourney.games.balloon_cup.pieces import (
     Card,
     Colour,
     joined,
+    total,
     without,
 )
 from tourney.games.balloon_cup.tiles import FLIPPED, MOUNTAIN, PLAIN, Tile
@@ -83,9 +84,9 @@ class State:
         return self.moves
 
     def play(self, move: Move) -> None:
-        self.events.append(events.moved(self.seat, move))
+        self.events.append(events.moved[self.seat][move])
         if isinstance(move, Place):
-            self._place(*move)
+            self._place(move)
         elif isinstance(move, Trade):
             self._trade(*move)
         elif isinstance(move, Claim):
@@ -96,7 +97,8 @@ class State:
             self._exchange(move)
         self.go_on()
 
-    def _place(self, card: Card, size: int, side: int) -> None:
+    def _place(self, place: Place) -> None:
+        card, size, side = place
         seat = self.seat
         self.hands[seat].remove(card)
         if card in self.shown[seat]:
@@ -109,8 +111,10 @@ class State:
             self._score(tile)
 
     def _score(self, tile: Tile) -> None:
-        winner = tile.winner(last_to_place=self.seat)
-        self.events.append(events.won_tile(winner, tile))
+        """The higher sum wins a mountain and the lower a plain. A tie goes to whoever placed the last card."""
+        first, second = totals = bytes(map(total, tile.sides))
+        winner = self.seat if first == second else int((second > first) == (tile.terrain == MOUNTAIN))
+        self.events.append(events.won_tile(winner, tile, totals))
         self.discards += b"".join(tile.sides)
         self.tiles[tile.size - 1] = Tile(tile.size, FLIPPED[tile.terrain])
         # The rule book refills first. Spent cubes leave the game, so the order makes no difference.
@@ -150,9 +154,9 @@ class State:
 
     def _gain(self, seat: int, cubes: bytes) -> None:
         """Take cubes, and every trophy that they pay for, cheapest first."""
-        self.cubes[seat] = held = joined(self.cubes[seat], cubes)
-        for colour in reversed(COLOURS):
-            affordable = held.count(colour) >= TROPHY_COST[colour]
+        self.cubes[seat] = joined(self.cubes[seat], cubes)
+        for colour in reversed(cubes):
+            affordable = self.cubes[seat].count(colour) >= TROPHY_COST[colour]
             if affordable and colour not in self.taken() and self.phase != ENDED:
                 self._take_trophy(seat, colour)
 
@@ -288,13 +292,13 @@ class State:
             self._add_cube(self.unfilled[0], outcome)
         else:
             seat = self.drawer()
-            self.events.append(events.drew_card(seat, outcome))
+            self.events.append(events.drew_card[seat][outcome])
             self.deck = self.deck.replace(ONE[outcome], b"", 1)
             insort(self.hands[seat], outcome)
         self.go_on()
 
     def _add_cube(self, size: int, colour: Colour) -> None:
-        self.events.append(events.drew_cube(size, colour))
+        self.events.append(events.drew_cube[size][colour])
         self.bag = self.bag.replace(ONE[colour], b"", 1)
         self.cubes_drawn[size - 1] += 1
         tile = self.tiles[size - 1]
@@ -302,7 +306,7 @@ class State:
         if len(tile.cubes) == size:
             self._refill(self.unfilled[1:])
 
-    view = views.encode
+    view = views.view
 
     def standing(self) -> Standing:
         """Most trophies wins, then most cubes."""

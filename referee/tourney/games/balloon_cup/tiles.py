@@ -4,8 +4,7 @@ A set of sides is a byte, with two bits for each tile. A *room* is such a set fo
 so that the room of the whole table is the `|` of its tiles'.
 """
 
-from functools import cache
-
+from tourney.games.balloon_cup.memo import Memo
 from tourney.games.balloon_cup.pieces import COLOUR, ONE, WILD, Card, total, without
 from tourney.v1 import balloon_cup_pb2 as pb
 
@@ -26,18 +25,14 @@ class Tile:
     __slots__ = ("cubes", "encoded", "room", "sides", "size", "terrain")
 
     def __init__(
-        self,
-        size: int,
-        terrain: pb.BalloonCupTerrain,
-        cubes: bytes = b"",
-        sides: tuple[bytes, bytes] = (b"", b""),
+        self, size: int, terrain: int, cubes: bytes = b"", sides: tuple[bytes, bytes] = (b"", b"")
     ) -> None:
         self.size = size
         self.terrain = terrain
         self.cubes = cubes
-        self.sides = sides
-        first, second = sides
-        self.room = _room(cubes, first.translate(COLOUR), 0) | _room(cubes, second.translate(COLOUR), 1)
+        self.sides = first, second = sides
+        room = _room[cubes]
+        self.room = room[first.translate(COLOUR)] | room[second.translate(COLOUR)] << 1
         self.encoded = b""  # Kept here by the first view that shows the tile.
 
     def with_card(self, card: Card, side: int) -> "Tile":
@@ -45,25 +40,23 @@ class Tile:
         sides = (first, second + ONE[card]) if side else (first + ONE[card], second)
         return Tile(self.size, self.terrain, self.cubes, sides)
 
-    def winner(self, last_to_place: int) -> int:
-        first, second = map(total, self.sides)
-        if first == second:
-            return last_to_place
-        return int((second > first) == (self.terrain == MOUNTAIN))
-
-    def tying_card(self) -> tuple[int, int] | None:
-        """If only one card is missing: its side, and the value that would make the sums equal."""
+    def tying_value(self) -> int | None:
+        """If only one card is missing, the value that would make the sums equal."""
         first, second = self.sides
         if len(first) + len(second) != 2 * self.size - 1:
             return None
-        side = int(len(second) < len(first))
-        return side, total(self.sides[1 - side]) - total(self.sides[side])
+        return (total(first) - total(second)) * (len(first) - len(second))
 
 
-@cache
-def _room(cubes: bytes, colours_placed: bytes, side: int) -> int:
-    """A side takes a card for each cube. A wild card stands for whichever colour the side ends up lacking."""
-    if len(colours_placed) == len(cubes):
-        return 0
-    lacking = {*without(cubes, colours_placed), WILD}
-    return sum(side_bit(len(cubes), side) << 8 * colour for colour in lacking)
+@Memo
+def _room(cubes: bytes) -> Memo[bytes, int]:
+    """The room on seat 0's side, by the colours of the cards there.
+
+    A side takes a card for each cube. A wild card stands for whichever colour the side ends up lacking.
+    """
+
+    def room(placed: bytes) -> int:
+        lacking = {*without(cubes, placed), WILD} if len(placed) < len(cubes) else set()
+        return sum(side_bit(len(cubes), 0) << 8 * colour for colour in lacking)
+
+    return Memo(room)

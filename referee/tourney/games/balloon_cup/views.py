@@ -1,124 +1,136 @@
-"""A seat's view, joined from encoded pieces, of which a move changes few.
-
-The caches are keyed by value, and hold the current pieces of several hundred open matches.
-"""
+"""A seat's view, joined from encoded pieces, of which a move changes few."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import TYPE_CHECKING
 
-from tourney.games.balloon_cup.messages import CardField, encode_move
+from tourney.games.balloon_cup.memo import Memo
+from tourney.games.balloon_cup.messages import card_field, encode, encode_move, packed
 from tourney.games.balloon_cup.moves import Move, exchanges
-from tourney.games.balloon_cup.pieces import COLOUR, COLOURS, HAND_SIZE, TROPHY_COST, VALUE, total
+from tourney.games.balloon_cup.options import Rules
+from tourney.games.balloon_cup.pieces import COLOUR, COLOURS, HAND_SIZE, TROPHY_COST, VALUE, Card, total
 from tourney.games.balloon_cup.tiles import Tile
 from tourney.games.wire import message_tag, nested, varint
-from tourney.v1 import balloon_cup_pb2 as pb
+from tourney.v1.balloon_cup_pb2 import BalloonCupPlayer as Player
+from tourney.v1.balloon_cup_pb2 import BalloonCupSide as Side
+from tourney.v1.balloon_cup_pb2 import BalloonCupTile
 from tourney.v1.balloon_cup_pb2 import BalloonCupView as View
 
 if TYPE_CHECKING:
     from tourney.games.balloon_cup.state import State
 
-_HAND = CardField(View.HAND_FIELD_NUMBER)
-_DISCARDS = CardField(View.DISCARDS_FIELD_NUMBER)
-_ON_SIDE = CardField(pb.BalloonCupSide.CARDS_FIELD_NUMBER)
-_SHOWN = CardField(pb.BalloonCupPlayer.SHOWN_FIELD_NUMBER)
-_TILE_TAG = message_tag(View.TILES_FIELD_NUMBER)
+_IN_HAND = card_field(View.HAND_FIELD_NUMBER)
+_DISCARDED = card_field(View.DISCARDS_FIELD_NUMBER)
+_ON_SIDE = card_field(Side.CARDS_FIELD_NUMBER)
+_SHOWN = card_field(Player.SHOWN_FIELD_NUMBER)
 
 
-def encode(state: "State", seat: int) -> bytes:
+def view(state: "State", seat: int) -> bytes:
     one, two, three, four = state.tiles
     hands, cubes, trophies, shown = state.hands, state.cubes, state.trophies, state.shown
-    pieces = (
-        _heading(seat, state.rules.encoded),
+    pieces = [
+        _headings[state.rules][seat],
         one.encoded or _tile(one),
         two.encoded or _tile(two),
         three.encoded or _tile(three),
         four.encoded or _tile(four),
-        _HAND.encode(hands[seat]),
-        _player(cubes[0], trophies[0], len(hands[0]), shown[0]),
-        _player(cubes[1], trophies[1], len(hands[1]), shown[1]),
-        _open_trophies(trophies[0] + trophies[1]),
-        _discards(state.discards),
-        _deck_size(len(state.deck)),
-        _bag(state.bag),
-        _question(state.phase, state.seat, state.idle_turns),
-        _legal_moves(state.moves, hands[seat]) if seat == state.to_move else b"",
-    )
+        *map(_IN_HAND, hands[seat]),
+        _player[cubes[0], trophies[0], len(hands[0]), shown[0]],
+        _player[cubes[1], trophies[1], len(hands[1]), shown[1]],
+        _open_trophies[trophies[0] + trophies[1]],
+        _discards[state.discards],
+        _deck_size[len(state.deck)],
+        _bag[state.bag],
+        _question[state.phase, state.seat, state.idle_turns],
+    ]
+    if seat == state.to_move:
+        moves = state.moves
+        if not moves[0] and len(set(hands[seat])) == HAND_SIZE:
+            moves = _add_exchanges(pieces, hands[seat], moves)
+        pieces += map(_legal_move.__getitem__, moves)
     return b"".join(pieces)
 
 
-def _encode(**fields: Any) -> bytes:
-    return View(**fields).SerializeToString()
+def _heads(field_number: int) -> Memo[int, bytes]:
+    """What stands before a field's bytes, by their length."""
+    return Memo(lambda length: message_tag(field_number) + varint(length))
 
 
-@lru_cache(maxsize=128)
-def _heading(seat: int, rules: bytes) -> bytes:
-    return _encode(seat=seat) + nested(View.RULES_FIELD_NUMBER, rules)
+_TILE_HEAD = _heads(View.TILES_FIELD_NUMBER)
+_SIDE_HEAD = _heads(BalloonCupTile.SIDES_FIELD_NUMBER)
+_PLAYER_HEAD = _heads(View.PLAYERS_FIELD_NUMBER)
+
+
+@Memo
+def _headings(rules: Rules) -> list[bytes]:
+    return [encode(View, seat=seat) + nested(View.RULES_FIELD_NUMBER, rules.encoded) for seat in (0, 1)]
 
 
 def _tile(tile: Tile) -> bytes:
     first, second = tile.sides
-    body = _bare_tile(tile.size, tile.terrain, tile.cubes) + _side(first) + _side(second)
-    tile.encoded = _TILE_TAG + varint(len(body)) + body
-    return tile.encoded
+    body = _bare_tile[tile.size, tile.terrain, tile.cubes] + _side[first] + _side[second]
+    tile.encoded = encoded = _TILE_HEAD[len(body)] + body
+    return encoded
 
 
-@cache
-def _bare_tile(size: int, terrain: pb.BalloonCupTerrain, cubes: Any) -> bytes:
-    return pb.BalloonCupTile(size=size, terrain=terrain, cubes=list(cubes)).SerializeToString()
+@Memo
+def _bare_tile(tile: tuple[int, int, bytes]) -> bytes:
+    size, terrain, cubes = tile
+    return encode(BalloonCupTile, size=size, terrain=terrain, cubes=list(cubes))
 
 
-@lru_cache(maxsize=4096)
+@Memo
 def _side(cards: bytes) -> bytes:
-    return nested(pb.BalloonCupTile.SIDES_FIELD_NUMBER, _ON_SIDE.encode(cards) + _total(total(cards)))
+    body = b"".join(map(_ON_SIDE, cards)) + _total[total(cards)]
+    return _SIDE_HEAD[len(body)] + body
 
 
-@cache
+@Memo
 def _total(number: int) -> bytes:
-    return pb.BalloonCupSide(total=number).SerializeToString()
+    return encode(Side, total=number)
 
 
-@lru_cache(maxsize=4096)
-def _player(cubes: Any, trophies: Any, hand_size: int, shown: bytes) -> bytes:
-    player = pb.BalloonCupPlayer(cubes=list(cubes), trophies=list(trophies), hand_size=hand_size)
-    return nested(View.PLAYERS_FIELD_NUMBER, player.SerializeToString() + _SHOWN.encode(shown))
+@Memo
+def _player(player: tuple[bytes, bytes, int, bytes]) -> bytes:
+    cubes, trophies, hand_size, shown = player
+    body = packed(Player.CUBES_FIELD_NUMBER, cubes) + _trophies_and_hand_size[trophies, hand_size]
+    body += b"".join(map(_SHOWN, shown))
+    return _PLAYER_HEAD[len(body)] + body
 
 
-@cache
+@Memo
+def _trophies_and_hand_size(both: tuple[bytes, int]) -> bytes:
+    return encode(Player, trophies=list(both[0]), hand_size=both[1])
+
+
+@Memo
 def _open_trophies(taken: bytes) -> bytes:
     left = [{"colour": colour, "cost": TROPHY_COST[colour]} for colour in COLOURS if colour not in taken]
-    return _encode(open_trophies=left)
+    return encode(View, open_trophies=left)
 
 
-_discards = lru_cache(maxsize=1024)(_DISCARDS.encode)
+@Memo
+def _discards(cards: bytes) -> bytes:
+    return b"".join(map(_DISCARDED, cards))
 
 
-@cache
+@Memo
 def _deck_size(size: int) -> bytes:
-    return _encode(deck_size=size)
+    return encode(View, deck_size=size)
 
 
-@lru_cache(maxsize=1024)
+@Memo
 def _bag(bag: bytes) -> bytes:
-    # A heap of cubes is already a packed list of colours.
-    return nested(View.BAG_FIELD_NUMBER, bag) if bag else b""
+    return packed(View.BAG_FIELD_NUMBER, bag)
 
 
-@cache
-def _question(phase: int, seat: int, idle_turns: int) -> bytes:
-    return _encode(phase=phase, active_seat=seat, idle_turns=idle_turns)
+@Memo
+def _question(question: tuple[int, int, int]) -> bytes:
+    phase, seat, idle_turns = question
+    return encode(View, phase=phase, active_seat=seat, idle_turns=idle_turns)
 
 
-def _legal_moves(moves: Sequence[Move], hand: list[int]) -> bytes:
-    if moves[0] == () and len(set(hand)) == HAND_SIZE:
-        form, count = _exchange_form()
-        cards = bytes(hand)
-        filled = form.translate(bytes.maketrans(_BLANKS, cards.translate(COLOUR) + cards.translate(VALUE)))
-        return filled + b"".join(map(_legal_move, moves[count:]))
-    return b"".join(map(_legal_move, moves))
-
-
-@lru_cache(maxsize=1024)
+@Memo
 def _legal_move(move: Move) -> bytes:
     return nested(View.LEGAL_MOVES_FIELD_NUMBER, encode_move(move))
 
@@ -127,9 +139,16 @@ def _legal_move(move: Move) -> bytes:
 _BLANKS = bytes(range(112, 112 + 2 * HAND_SIZE))
 
 
+def _add_exchanges(pieces: list[bytes], hand: list[Card], moves: Sequence[Move]) -> Sequence[Move]:
+    """Add the exchanges of eight different cards by filling in a form, and return the moves after them."""
+    form, count = _exchange_form()
+    cards = bytes(hand)
+    pieces.append(form.translate(bytes.maketrans(_BLANKS, cards.translate(COLOUR) + cards.translate(VALUE))))
+    return moves[count:]
+
+
 @cache
 def _exchange_form() -> tuple[bytes, int]:
-    """The exchanges of any eight different cards, encoded with blanks, and how many they are."""
     cards = [{"colour": _BLANKS[index], "value": _BLANKS[HAND_SIZE + index]} for index in range(HAND_SIZE)]
     moves = [{"exchange": {"cards": [cards[i] for i in chosen]}} for chosen in exchanges(range(HAND_SIZE))]
-    return _encode(legal_moves=moves), len(moves)
+    return encode(View, legal_moves=moves), len(moves)
