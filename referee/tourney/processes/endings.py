@@ -1,0 +1,67 @@
+"""How a bot's process ends, or fails to begin."""
+
+import signal
+from dataclasses import dataclass
+
+from tourney._errors import TourneyError
+
+
+class BotFailure(TourneyError):
+    """A bot cannot be built or started, and the cause is its own."""
+
+    def __init__(self, bot: str, reason: str) -> None:
+        super().__init__(bot, reason)
+        self.bot = bot
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"Bot {self.bot}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Exit:
+    """The end of a process and of all that it started."""
+
+    code: int | None
+    """The exit code, or minus the signal that ended it; None if it never ran or its keeper was lost."""
+    memory_limit: int | None = None
+    """Set if it was killed for passing this limit."""
+    process_limit: int | None = None
+    """Set if it was killed for passing this limit."""
+    stopped: bool = False
+    """Whether tourney ended it."""
+    machine_failure: str | None = None
+    """Set if the cause lies with the machine or with tourney. Then no bot is to blame."""
+
+    @property
+    def out_of_memory(self) -> bool:
+        return self.memory_limit is not None
+
+    def describe(self) -> str:
+        """The words that follow the bot's name, such as "exited with code 3"."""
+        if self.machine_failure:
+            return f"ended through no fault of its own: {self.machine_failure}"
+        if self.memory_limit:
+            return f"used more than its {size_in_words(self.memory_limit)} of memory"
+        if self.process_limit:
+            return f"ran more processes and threads than its limit of {self.process_limit}"
+        if self.code is None or (self.stopped and self.code < 0):
+            return "was stopped"
+        if self.code < 0:
+            return f"was killed by {_signal_name(-self.code)}"
+        return f"exited with code {self.code}"
+
+
+def size_in_words(size: int) -> str:
+    return f"{size / 1e9:.3g} GB" if size >= 1e9 else f"{size / 1e6:.3g} MB"
+
+
+def with_output(reason: str, tail: str) -> str:
+    return f"{reason}. Its output ends:\n{tail}" if tail else f"{reason}, with no output."
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return f"{signal.Signals(number).name} ({signal.strsignal(number)})"
+    except ValueError:
+        return f"signal {number}"

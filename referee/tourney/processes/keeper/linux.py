@@ -1,0 +1,225 @@
+"""Starting, finding and measuring processes on Linux. `portable` has the same two classes."""
+
+import os
+import signal
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from .messages import SANDBOX_STATUS, Job
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_LISTING_LIFE = 0.25
+_MOST_SWEEPS = 8
+
+
+class Child:
+    """The command, run by a keeper that adopts every orphan below it. Raises OSError if it cannot start."""
+
+    def __init__(self, job: Job, output: int) -> None:
+        import ctypes
+
+        self._prctl = ctypes.CDLL(None).prctl
+        self._prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        self._job = job
+        self._shortages = _memory_shortages()
+        self._sandbox_status = os.memfd_create("status")
+        refusal, refuse = os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                self._become_command(output)
+            except OSError as error:
+                os.write(refuse, str(error.errno).encode())
+            finally:
+                os._exit(127)
+        os.close(refuse)
+        if number := os.read(refusal, 16):
+            raise OSError(int(number), os.strerror(int(number)))
+        if job.processes:
+            # A keeper that counts processes must get a core however many there are. Only root may do
+            # this, and only root needs it: the kernel holds other users to the count.
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, 0, -15)
+
+    def _become_command(self, output: int) -> None:
+        os.setsid()
+        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        with suppress(OSError):  # If memory runs out, the kernel should take a bot and spare the run.
+            os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"500")
+        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored_by_python, signal.SIG_DFL)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        if self._job.sandbox_files is not None:
+            os.dup2(self._sandbox_status, SANDBOX_STATUS)
+            for descriptor, content in self._job.sandbox_files.items():
+                os.dup2(os.memfd_create("input"), descriptor)
+                os.pwrite(descriptor, content, 0)
+        os.chdir(self._job.cwd)
+        os.execve(self._job.argv[0], self._job.argv, self._job.env)
+
+    def wait(self) -> int:
+        """The exit code, or minus the signal. Adopted orphans are reaped meanwhile."""
+        pid, status = os.wait()
+        while pid != self._pid:
+            pid, status = os.wait()
+        code = os.waitstatus_to_exitcode(status)
+        if self._job.sandbox_files is not None and 128 < code < 128 + signal.SIGRTMIN:
+            return 128 - code  # Bubblewrap tells of a signal as a shell does.
+        return code
+
+    def reap(self) -> bool:
+        """Reap what has died since `wait`, and tell whether nothing is left."""
+        try:
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+        except ChildProcessError:
+            return True
+        return False
+
+    def excuse(self, code: int) -> str | None:
+        """What the machine did to end the command with this code, if anything."""
+        if code == -signal.SIGKILL and _memory_shortages() > self._shortages:
+            return "the machine ran out of memory; use fewer workers or lower `limits.memory`"
+        ran = b"exit-code" in os.pread(self._sandbox_status, 4096, 0)
+        if self._job.sandbox_files is not None and not ran:
+            return "the sandbox failed"
+        return None
+
+
+class Tree:
+    """All the processes below a keeper."""
+
+    def __init__(self, keeper: int, mark: str) -> None:
+        self._keeper = keeper
+        self._pids: list[int] = []
+        self._newest_pid = b""
+        self._listed_at = 0.0
+        self._paused: set[int] = set()
+        self._waits: dict[str, int] = {}
+        self._starved = 0
+        self._cpu = 0.0
+
+    def pids(self) -> list[int]:
+        """Parents before children. The last listing holds if the machine has started nothing since."""
+        newest, now = _read("/proc/loadavg").rpartition(b" ")[2], time.monotonic()
+        if newest != self._newest_pid or now > self._listed_at + _LISTING_LIFE:
+            self._pids, self._newest_pid, self._listed_at = self._list(), newest, now
+        return self._pids
+
+    def _list(self) -> list[int]:
+        found = [self._keeper]
+        for pid in found:
+            for thread in _threads(pid):
+                found += map(int, _read(f"{thread}/children").split())
+        return list(dict.fromkeys(found[1:]))
+
+    def terminate(self, *, sandboxed: bool) -> None:
+        # The first two of a sandbox are bubblewrap's, whose end would kill the rest at once.
+        _signal(self._list()[2 if sandboxed else 0 :], signal.SIGTERM)
+
+    def kill(self) -> None:
+        for pid in self._list():
+            with suppress(OSError):  # By group, since no fork outruns a signal to a group.
+                os.killpg(os.getpgid(pid), signal.SIGKILL)
+            _signal([pid], signal.SIGKILL)
+
+    def pause(self) -> None:
+        self._paused.update(running := set(self.pids()))
+        for _ in range(_MOST_SWEEPS):
+            _signal(running, signal.SIGSTOP)
+            running = set(self.pids()) - self._paused
+            if not running:
+                break
+            self._paused |= running
+
+    def resume(self) -> None:
+        _signal(self._paused, signal.SIGCONT)
+        self._paused.clear()
+
+    def measure(self, memory_limit: float) -> tuple[list[int], int]:
+        """Each process's bytes of memory, and the number of threads in all.
+
+        Mapped files do not count, since the kernel can drop them. Sharing pages out among their
+        holders is slow, so it is done only where it could decide the matter.
+        """
+        statuses = {pid: _status(pid) for pid in self.pids()}
+        held = {pid: _bytes(text, b"RssAnon", b"RssShmem", b"VmSwap") for pid, text in statuses.items()}
+        if max(held.values(), default=0) <= memory_limit < sum(held.values()):
+            for pid in held:
+                shares = _read(f"/proc/{pid}/smaps_rollup")
+                held[pid] = _bytes(shares, b"Pss_Anon", b"Pss_Shmem", b"SwapPss") or held[pid]
+        return list(held.values()), sum(_field(text, b"Threads") for text in statuses.values())
+
+    def usage(self) -> tuple[float, float]:
+        """Seconds on a core and seconds spent waiting for one, summed over threads. Neither ever falls."""
+        pids = self.pids()
+        cpu = sum(map(_own_cpu, pids)) + sum(map(_reaped_cpu, [self._keeper, *pids]))
+        self._cpu = max(self._cpu, cpu)
+        waits = {}
+        for pid in pids:
+            for thread in _threads(pid):
+                if fields := _read(f"{thread}/schedstat").split():
+                    waits[thread] = int(fields[1])
+                    self._starved += max(0, waits[thread] - self._waits.get(thread, 0))
+        self._waits = waits
+        return self._cpu, self._starved / 1e9
+
+
+def _read(path: str) -> bytes:
+    """A file of /proc; empty if its process has gone."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def _threads(pid: int) -> list[str]:
+    try:
+        return [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
+    except OSError:
+        return []
+
+
+def _status(pid: int) -> bytes:
+    status = _read(f"/proc/{pid}/status")
+    if b"\nRssAnon:" not in status and _field(status, b"Threads") > 1:
+        # Its first thread has ended, and only the others know of its memory.
+        return max((_read(f"{thread}/status") for thread in _threads(pid)), key=len, default=status)
+    return status
+
+
+def _field(text: bytes, name: bytes, separator: bytes = b":") -> int:
+    rest = text.partition(b"\n" + name + separator)[2]
+    return int(rest.split(maxsplit=1)[0]) if rest else 0
+
+
+def _bytes(text: bytes, *names: bytes) -> int:
+    return 1024 * sum(_field(text, name) for name in names)
+
+
+def _own_cpu(pid: int) -> float:
+    try:
+        return time.clock_gettime(~pid << 3 | 2)  # The id that clock_getcpuclockid(3) would give.
+    except OSError:
+        return 0.0
+
+
+def _reaped_cpu(pid: int) -> float:
+    after_name = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+    return sum(map(int, after_name[13:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def _memory_shortages() -> int:
+    return _field(_read("/proc/vmstat"), b"oom_kill", b" ")
+
+
+def _signal(pids: Iterable[int], number: int) -> None:
+    for pid in pids:
+        with suppress(OSError):
+            os.kill(pid, number)

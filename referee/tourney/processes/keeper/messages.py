@@ -1,0 +1,76 @@
+"""What a keeper and its owner tell each other. Both run the same Python, so `marshal` will do."""
+
+import marshal
+from collections.abc import Iterator
+from io import BufferedIOBase
+from threading import Lock
+from types import SimpleNamespace
+
+TYPE_CHECKING = False  # Importing `typing` would slow every start.
+if TYPE_CHECKING:
+    from typing import Any
+
+# From the owner, which closes the pipe to have everything killed at once.
+RUN = "run"  # the fields of a Job
+STOP = "stop"  # seconds of grace
+SEND_TAIL = "send tail"
+
+# From the keeper.
+STARTED = "started"  # the keeper's pid
+REFUSED = "refused"  # the errno with which the command could not be started
+OUTPUT = "output"  # bytes, if the job asks for an echo
+TAIL = "tail"  # the last bytes of the output
+PEAK = "peak"  # the most memory held so far
+ENDED = "ended"  # the fields of an Exit
+
+MARK = "TOURNEY_KEEPER"
+"""An environment variable by which a process is known as ours after it has left the tree."""
+
+
+class Job(SimpleNamespace):
+    """A command and the terms on which it runs."""
+
+    argv: list[str]
+    cwd: str
+    env: dict[str, str]
+    log: str | None = None
+    echo: bool = False
+    memory: int | None = None
+    processes: int | None = None
+    sandbox_files: dict[int, bytes] | None = None
+    """Set if the command is bubblewrap: what it reads, by file descriptor."""
+
+
+SANDBOX_STATUS = 100
+"""The file descriptor on which bubblewrap reports."""
+
+
+class Sender:
+    """The writing end of a pipe, for any thread. It stays silent once the other side has gone."""
+
+    def __init__(self, pipe: BufferedIOBase) -> None:
+        self._pipe = pipe
+        self._lock = Lock()
+
+    def send(self, kind: str, value: "Any" = None) -> None:
+        with self._lock:
+            try:
+                self._pipe.write(marshal.dumps((kind, value)))
+                self._pipe.flush()
+            except (OSError, ValueError):
+                return
+
+    def close(self) -> None:
+        with self._lock:
+            try:
+                self._pipe.close()
+            except OSError:
+                return
+
+
+def receive(pipe: BufferedIOBase) -> "Iterator[tuple[str, Any]]":
+    while True:
+        try:
+            yield marshal.load(pipe)
+        except (EOFError, OSError, ValueError):
+            return

@@ -1,0 +1,70 @@
+"""Keeps the start and the end of a command's output, and never makes the command wait for the disk."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event, Lock
+
+LOG_LIMIT = 1_000_000
+KEPT = LOG_LIMIT // 4
+"""A log that passes its limit is cut to so many bytes of its start and of its end."""
+GAP = b"\n[... output left out ...]\n"
+TAIL_BYTES = 4000
+_SAVE_EVERY = 0.05
+
+
+class Output:
+    def __init__(self, log: str | None) -> None:
+        self.tail = b""
+        self._log = log
+        self._unsaved = bytearray()
+        self._lock = Lock()
+        self._news = Event()
+        self._drained = False
+
+    def drain(self, pipe: int, echo: Callable[[bytes], None] | None) -> None:
+        """Read until the last writer has gone."""
+        while chunk := os.read(pipe, 1 << 16):
+            self.tail = (self.tail + chunk[-TAIL_BYTES:])[-TAIL_BYTES:]
+            with self._lock:
+                self._unsaved += chunk
+                if len(self._unsaved) > 3 * LOG_LIMIT:
+                    # Still over the limit, so that the cut in the file covers this one.
+                    del self._unsaved[LOG_LIMIT:-KEPT]
+            self._news.set()
+            if echo:
+                echo(chunk)
+
+    def finish(self) -> None:
+        self._drained = True
+        self._news.set()
+
+    def save(self) -> None:
+        """Write what comes, until `finish`. What the disk refuses is lost."""
+        last = False
+        while not last:
+            self._news.wait()
+            self._news.clear()
+            last = self._drained
+            with self._lock:
+                unsaved, self._unsaved = self._unsaved, bytearray()
+            if unsaved and self._log:
+                with suppress(OSError):
+                    _append(self._log, unsaved)
+            if len(unsaved) > KEPT and not last:
+                time.sleep(_SAVE_EVERY)
+
+
+def _append(path: str, news: bytearray) -> None:
+    """The file itself holds all the state, so the limit holds over any number of restarts."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "a+b") as log:
+        size = log.seek(0, os.SEEK_END)
+        if size + len(news) <= LOG_LIMIT:
+            log.write(news)
+            return
+        log.seek(max(0, size - KEPT))
+        end = (log.read() + news)[-KEPT:]
+        log.truncate(min(size, KEPT))
+        log.write(news[: max(0, KEPT - size)] + GAP + end)
