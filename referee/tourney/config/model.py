@@ -64,6 +64,8 @@ class Schedule:
     challengers: tuple[str, ...] = ()
     matches_per_bot: int = 0
     rounds: int = 0
+    first_matches_per_bot: int = 0
+    """Of a sample that was extended: the length that its tables were laid out for."""
 
 
 @dataclass(frozen=True)

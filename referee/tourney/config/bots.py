@@ -1,0 +1,225 @@
+"""Makes one bot from the keys that a config gives it and those of its folder's bot.yaml."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tourney import games
+from tourney.config import confinement, paths
+from tourney.config.documents import nearest_file, read_file
+from tourney.config.forms import BotForm
+from tourney.config.game_entries import entries_called
+from tourney.config.model import Bot, GameEntry, Limits
+from tourney.config.names import name_of
+from tourney.config.places import Place, shown, shown_path, spelt_like, unknown
+
+_KINDS = ("house", "script", "command", "remote")
+_NOT_FOR = {
+    "house": ("dir", "python", "build", "files"),
+    "remote": ("dir", "python", "build", "files", "env", "params"),
+    "command": ("python",),
+    "script": (),
+}
+
+
+class Layer(NamedTuple):
+    """The keys of a bot that stand in one place."""
+
+    form: BotForm
+    place: Place
+
+    def kind(self) -> str | None:
+        """The key that says how the bot is run."""
+        kinds = [kind for kind in _KINDS if getattr(self.form, kind)]
+        if len(kinds) > 1:
+            raise self.place.error(
+                f"A bot cannot have both `{kinds[0]}` and `{kinds[1]}`. Remove one.", kinds[1]
+            )
+        for kind in kinds:
+            for key in _NOT_FOR[kind]:
+                if key in self.form.model_fields_set:
+                    raise self.place.error(f"`{key}` does nothing for a bot with `{kind}`. Remove it.", key)
+        return kinds[0] if kinds else None
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a tournament means for each of its bots."""
+
+    games: Sequence[GameEntry]
+    limits: Limits
+    contest: bool = False
+
+
+def make_bot(listed: Layer, folder: Path | None, setting: Setting, *, is_match: bool = False) -> Bot:
+    """`folder` is the bot's own, if it has one, and `is_match` says that a pattern found it."""
+    return _Maker(listed, folder, setting, is_match).bot()
+
+
+class _Maker:
+    def __init__(self, listed: Layer, folder: Path | None, setting: Setting, is_match: bool) -> None:
+        self._listed = listed
+        self._folder = folder
+        self._setting = setting
+        self._is_match = is_match
+        self._own = self._read_bot_file(folder) if folder else None
+        self._layers = [self._own, listed] if self._own else [listed]
+
+    def _read_bot_file(self, folder: Path) -> Layer | None:
+        if (file := paths.bot_file_in(folder)) is None:
+            return None
+        if self._setting.contest:
+            confinement.require_inside(file, folder, self._listed.place)
+        # Opening a named pipe would wait for ever.
+        if not os.path.isfile(file):
+            raise self._listed.place.error(f"{shown_path(file)} is not a plain file. Replace it with one.")
+        place = read_file(file)
+        form = BotForm.read(place)
+        if self._setting.contest:
+            confinement.check_keys(form, place, folder)
+        return Layer(form, place)
+
+    def _top(self, key: str) -> Layer:
+        """The layer whose value for the key counts."""
+        giving = [layer for layer in self._layers if key in layer.form.model_fields_set]
+        return giving[-1] if giving else self._listed
+
+    def _merged(self, key: str) -> dict[str, Any]:
+        return {name: value for layer in self._layers for name, value in getattr(layer.form, key).items()}
+
+    def bot(self) -> Bot:
+        bot = self._runnable()
+        return replace(
+            bot,
+            name=self._name(bot),
+            env=self._merged("env"),
+            params=self._merged("params"),
+            games=self._games(),
+            limits=self._limits(),
+            max_processes=self._top("max_processes").form.max_processes,
+        )
+
+    def _runnable(self) -> Bot:
+        """A bot with all that says how it is run."""
+        deciding = [layer for layer in self._layers if layer.kind()]
+        if not deciding:
+            lack = f"{shown_path(self._folder)} has no bot.yaml that says" if self._folder else "Nothing says"
+            place = self._layers[0].place
+            raise place.error(f"{lack} how to run this bot. Give it `script`, `command` or `house`.")
+        form, place = layer = deciding[-1]
+        if form.house or form.remote:
+            return Bot("", house=form.house, remote=form.remote)
+
+        folder = self._working_folder()
+        steps = self._top("build").form.build
+        script = self._script(layer, form.script, folder, is_built=bool(steps)) if form.script else None
+        folder = folder or (script.parent if script else place.folder)
+        return Bot(
+            "",
+            dir=str(folder),
+            owns_dir=self._folder is not None,
+            script=str(script) if script else None,
+            python=self._python(folder, is_built=bool(steps)) if script else None,
+            command=paths.native_words(form.command, folder, is_built=bool(steps)),
+            build=tuple(paths.native_words(step, folder, is_built=True) for step in steps),
+            files=tuple(pattern.replace("\\", "/") for pattern in self._top("files").form.files or ()),
+        )
+
+    def _working_folder(self) -> Path | None:
+        if self._own and self._own.form.dir:
+            return existing_folder(self._own.form.dir, self._own.place / "dir")
+        return self._folder
+
+    def _script(self, layer: Layer, written: str, folder: Path | None, *, is_built: bool) -> Path:
+        place = layer.place / "script"
+        is_in_each_folder = self._is_match and layer is self._listed
+        starts = [folder or place.folder] + ([] if is_in_each_folder else [place.folder])
+        found = paths.existing(written, starts)
+        if len(found) > 1:
+            choices = " or ".join(map(shown_path, found))
+            mend = (
+                f"Write {os.path.relpath(found[0], place.folder)} or {os.path.relpath(found[1], starts[0])}."
+            )
+            raise place.error(f"{shown(written)} could be {choices}. {mend}")
+        script = found[0] if found else paths.located(written, starts[0])
+        if (
+            self._setting.contest
+            and self._folder
+            and (layer is self._own or script.is_relative_to(self._folder))
+        ):
+            confinement.require_inside(script, self._folder, place)
+        if os.path.isdir(script):
+            raise place.error(f"{shown_path(script)} is a folder. Name a Python file, or give it as `dir`.")
+        if not os.path.isfile(script) and (found or not is_built):
+            raise place.error(f"There is no file {shown_path(script)}.{nearest_file(script)}")
+        return script
+
+    def _python(self, folder: Path, *, is_built: bool) -> str | None:
+        form, place = layer = self._top("python")
+        if form.python is None:
+            return None
+        python = paths.interpreter(form.python, [folder, place.folder])
+        if python is None and is_built:
+            python = paths.future_interpreter(form.python, folder)
+        if python is None:
+            cause = (
+                f"{shown(form.python)} is not a Python interpreter, a virtualenv or a program on the PATH."
+            )
+            raise place.error(
+                f"{cause} Make the virtualenv, or remove the key to use tourney's own.", "python"
+            )
+        if (
+            self._setting.contest
+            and self._folder
+            and (layer is self._own or python.is_relative_to(self._folder))
+        ):
+            confinement.check_interpreter(python, self._folder, place / "python")
+        return str(python)
+
+    def _name(self, bot: Bot) -> str:
+        may_name_itself = not (self._setting.contest or self._is_match)
+        if name := (self._top("name") if may_name_itself else self._listed).form.name:
+            return name
+        if self._folder:
+            return name_of(self._folder, is_file=False)
+        if bot.script:
+            return name_of(Path(bot.script), is_file=True)
+        if bot.house:
+            return bot.house
+        raise self._listed.place.error("This bot has no file or folder to be named after. Give it a `name`.")
+
+    def _games(self) -> tuple[str, ...]:
+        entries = self._setting.games
+        form, place = self._top("games")
+        if form.games is None:
+            return tuple(entry.name for entry in entries)
+        played = set()
+        for index, word in enumerate(form.games):
+            called = entries_called(word, entries)
+            if not called and not spelt_like(word, games.NAMES):
+                choices = dict.fromkeys([*(entry.name for entry in entries), *games.NAMES])
+                raise place.error(unknown("game", word, choices), "games", index)
+            played |= {entry.name for entry in called}
+        if entries and not played:
+            offered = ", ".join(entry.name for entry in entries)
+            raise place.error(f"This bot plays none of: {offered}. Add one, or leave the bot out.", "games")
+        return tuple(entry.name for entry in entries if entry.name in played)
+
+    def _limits(self) -> Limits:
+        limits = self._setting.limits
+        for layer in self._layers:
+            wanted = replace(limits, **layer.form.limits.given()) if layer.form.limits else limits
+            is_untrusted = self._setting.contest and layer is self._own
+            limits = confinement.lowered_only(limits, wanted) if is_untrusted else wanted
+        return replace(limits, open_matches=1) if self._setting.contest else limits
+
+
+def existing_folder(written: str, place: Place) -> Path:
+    folder = paths.located(written, place.folder)
+    if os.path.isfile(folder):
+        raise place.error(f"{shown_path(folder)} is a file. Name a folder, or give it as `script`.")
+    if not os.path.isdir(folder):
+        raise place.error(f"There is no folder {shown_path(folder)}.{nearest_file(folder)}")
+    return folder

@@ -1,0 +1,90 @@
+"""Splits commands into words. No shell runs them, so what only a shell understands is refused."""
+
+import re
+
+from tourney.config import values
+from tourney.config.places import Escaped, Refusal, shown
+
+Words = tuple[str, ...]
+
+# shlex cannot serve: it either eats the backslashes of a Windows path or keeps the quotes inside a word.
+_PIECE = re.compile(r"""(?P<space>\s+)|'(?P<single>[^']*)'|"(?P<double>[^"]*)"|(?P<bare>[^\s'"]+)""")
+_SHELL_SYNTAX = re.compile(r"&&|\|\||[|&<>`]|;$|\$[({]|\$[A-Za-z_]\w*")
+_OPERATORS = ("&&", "||", "|", "&", "<", ">", ">>", "2>", "2>&1")
+_CONTINUED_LINE = re.compile(r"[ \t]\\\n")
+_MENDS = {
+    "cd": "Set `dir` instead.",
+    "export": "Set variables under `env`.",
+    "source": "For a virtualenv, set `python`; for variables, `env`.",
+}
+
+
+def command(value: object) -> Words:
+    """A string, or a list of words."""
+    if isinstance(value, list):
+        words = tuple(map(_as_typed, value))
+        for word in words:
+            if word in _OPERATORS:
+                raise _needs_shell(word)
+    else:
+        words = _split(_CONTINUED_LINE.sub(" ", _as_typed(value)))
+    if not words or not words[0].strip():
+        raise Refusal("The command is empty. Name a program.")
+    mend = _MENDS["export"] if re.match(r"[A-Za-z_]\w*=", words[0]) else _MENDS.get(words[0])
+    if mend:
+        raise Refusal(f"No shell runs this command, so it cannot start with {shown(words[0])}. {mend}")
+    return words
+
+
+def build_steps(value: object) -> tuple[Words, ...]:
+    """A command on each line, or in each item of a list."""
+    if not isinstance(value, list):
+        lines = _CONTINUED_LINE.sub(" ", _as_typed(value)).split("\n")
+        return tuple(command(line) for line in lines if line.strip() and not line.lstrip().startswith("#"))
+    if _is_one_command(value):
+        return (command(value),)
+    steps = []
+    for index, step in enumerate(value):
+        try:
+            steps.append(command(step))
+        except Refusal as refusal:
+            raise Refusal(str(refusal), index) from None
+    return tuple(steps)
+
+
+def _is_one_command(items: list[object]) -> bool:
+    """Tells [cargo, build] and [sh, -c, "make all"] from [npm ci, npm run build]."""
+    words = [item for item in items if isinstance(item, str)]
+    if len(words) < 2 or len(words) < len(items):
+        return False
+    return any(word.startswith("-") for word in words) or not any(" " in word for word in words)
+
+
+def _as_typed(value: object) -> str:
+    # In "bin\run.exe" nobody means a carriage return, but "make\nmake test" is two lines.
+    if isinstance(value, Escaped) and not re.sub("\r?\n", "", value).isprintable():
+        value = value.typed
+    return values.text(value)
+
+
+def _split(line: str) -> Words:
+    words: list[str] = []
+    position, in_word = 0, False
+    while position < len(line):
+        piece = _PIECE.match(line, position)
+        if piece is None:
+            raise Refusal(f"The quote {line[position]} is never closed. Close it, or give a list of words.")
+        if syntax := _SHELL_SYNTAX.search(piece["bare"] or ""):
+            raise _needs_shell(syntax[0])
+        if not piece["space"]:
+            start = words.pop() if in_word else ""
+            words.append(start + (piece["bare"] or piece["single"] or piece["double"] or ""))
+        position, in_word = piece.end(), not piece["space"]
+    return tuple(words)
+
+
+def _needs_shell(syntax: str) -> Refusal:
+    return Refusal(
+        f"No shell runs this command, so {shown(syntax)} would not work. Put each step of a build on its own "
+        "line under `build`, or run a shell yourself: [sh, -c, '...']. If it is only text, quote that word."
+    )

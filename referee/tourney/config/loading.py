@@ -1,0 +1,140 @@
+"""Reads a whole config."""
+
+import ipaddress
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tourney._errors import InputError
+from tourney._text import counted
+from tourney.config import paths
+from tourney.config.bots import Setting
+from tourney.config.documents import nearest_file, read_file, read_python
+from tourney.config.forms import ConfigForm, ListenForm, ScheduleForm
+from tourney.config.game_entries import game_entries
+from tourney.config.model import Config, Limits, Listen, Schedule
+from tourney.config.names import folded, name_of
+from tourney.config.places import Place, shown, shown_path, unknown
+from tourney.config.roster import roster
+
+Source = os.PathLike[str] | str | Mapping[str, Any]
+
+
+def load(source: Source, *, seed: int | None = None, workers: int | str | None = None) -> Config:
+    """The config in a file or a dict, with `seed` and `workers` in place of its own."""
+    form, place = read_form(source, seed, workers)
+    for key, example in {"games": "[pickomino]", "bots": "[greedy, random]"}.items():
+        if not getattr(form, key):
+            raise place.error(f"The key '{key}' is missing or empty. Write, say, `{key}: {example}`.", key)
+    config = with_bots(without_bots(form, place), form, place)
+    if form.schedule:
+        config = replace(config, schedule=_schedule(form.schedule, config, place / "schedule"))
+    if config.schedule.kind == "sample" and "matches" in form.model_fields_set:
+        raise place.error("A sample takes its length from `matches_per_bot`. Remove this key.", "matches")
+    _check_seats(config, place)
+    return config
+
+
+def read_form(source: Source, seed: int | None, workers: int | str | None) -> tuple[ConfigForm, Place]:
+    if isinstance(source, str | os.PathLike):
+        place, default_name = read_file(Path(source)), name_of(Path(source), is_file=True)
+    elif isinstance(source, Mapping):
+        place, default_name = read_python(source, "config"), "tournament"
+    else:
+        raise InputError(f"A config is a path or a dict, not a {type(source).__name__}.")
+    form = ConfigForm.read(place)
+    overrides = ConfigForm.read(read_python({"seed": seed, "workers": workers})).given()
+    if form.contest and (form.seed is not None or seed is not None):
+        cause = "A contest draws a secret seed, since bots could work out the deals of a known one."
+        raise place.error(f"{cause} Give no seed.", "contest" if form.seed is None else "seed")
+    return form.model_copy(update={"name": form.name or default_name, **overrides}), place
+
+
+def without_bots(form: ConfigForm, place: Place) -> Config:
+    limits = Limits(**form.limits.given()) if form.limits else Limits()
+    return Config(
+        name=str(form.name),
+        games=game_entries(form.games, place / "games"),
+        bots=(),
+        seed=secrets.randbits(128 if form.contest else 48) if form.seed is None else form.seed,
+        matches=form.matches,
+        limits=replace(limits, open_matches=1) if form.contest else limits,
+        workers=form.workers,
+        luck=form.luck,
+        contest=form.contest,
+        sandbox=form.contest if form.sandbox is None else form.sandbox,
+        build_network=form.build_network,
+        listen=_listen(form.listen, place / "listen") if form.listen else None,
+    )
+
+
+def with_bots(config: Config, form: ConfigForm, place: Place) -> Config:
+    bots, left_out = roster(form.bots, place / "bots", Setting(config.games, config.limits, config.contest))
+    default_listen = Listen("127.0.0.1:0") if any(bot.remote for bot in bots) else None
+    return replace(config, bots=bots, left_out=left_out, listen=config.listen or default_listen)
+
+
+def _schedule(form: ScheduleForm, config: Config, place: Place) -> Schedule:
+    if form.sample:
+        return Schedule("sample", matches_per_bot=form.sample.matches_per_bot)
+    if form.swiss:
+        return Schedule("swiss", rounds=form.swiss.rounds)
+    if not form.gauntlet:
+        return Schedule()
+    names = {
+        folded(name): name for name in [bot.name for bot in config.bots] + [e.name for e in config.left_out]
+    }
+    for index, word in enumerate(form.gauntlet):
+        if folded(word) not in names:
+            raise place.error(unknown("bot", word, names.values()), "gauntlet", index)
+    challengers = tuple(dict.fromkeys(names[folded(word)] for word in form.gauntlet))
+    for entry in config.games:
+        if not any(bot.name in challengers and entry.name in bot.games for bot in config.bots):
+            cause = (
+                f"No bot of the gauntlet plays {shown(entry.name)}. Add one that does, or remove the game."
+            )
+            raise place.error(cause + _left_out(config), "gauntlet")
+    return Schedule("gauntlet", challengers)
+
+
+def _check_seats(config: Config, place: Place) -> None:
+    for index, entry in enumerate(config.games):
+        playing = sum(entry.name in bot.games for bot in config.bots)
+        if playing < entry.players:
+            cause = f"{shown(entry.name)} has {entry.players} seats but only {counted(playing, 'bot')}."
+            mend = "Add bots: a house bot can play again under another name, as {name: twin, house: greedy}."
+            raise place.error(f"{cause} {mend}{_left_out(config)}", "games", index, "players")
+
+
+def _left_out(config: Config) -> str:
+    return "".join(f" {shown(entry.name)} is left out: {entry.reason}" for entry in config.left_out[:5])
+
+
+def _listen(form: ListenForm, place: Place) -> Listen:
+    if form.certificate and form.key:
+        return Listen(
+            form.address, _file(form.certificate, place / "certificate"), _file(form.key, place / "key")
+        )
+    if form.certificate or form.key:
+        raise place.error("TLS needs both `certificate` and `key`. Give the other too.")
+    if not _is_loopback(form.address.rpartition(":")[0]):
+        cause = f"Beyond loopback, bots must connect with TLS, and {form.address} is open to other machines."
+        raise place.error(f"{cause} Write `listen: {{address: ..., certificate: FILE, key: FILE}}`.")
+    return Listen(form.address)
+
+
+def _file(written: str, place: Place) -> str:
+    path = paths.located(written, place.folder)
+    if not os.path.isfile(path):
+        raise place.error(f"There is no file {shown_path(path)}.{nearest_file(path)}")
+    return str(path)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

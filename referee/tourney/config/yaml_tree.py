@@ -1,0 +1,199 @@
+"""Builds a document from the YAML parser's events, so that a limit is met before the rest is read."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.scanner import Scanner
+
+from tourney._errors import InputError
+from tourney.config.places import Bare, Escaped, Items, Keys, Place, shown
+
+MAX_DEPTH = 20
+MAX_EXPANDED = 500_000
+"""Characters and values, with every alias written out."""
+
+TOO_DEEP = f"This is nested more than {MAX_DEPTH} levels deep, which is the limit."
+
+_STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
+_ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|.)", re.IGNORECASE | re.ASCII)
+
+# The start of a complaint of the parser, and what is usually behind it.
+_MENDS = {
+    "mapping values are not allowed": "Line up the keys of one level, and quote text that holds ': '.",
+    "found unexpected end of stream": "Close the quote.",
+    "expected ',' or": "Close the bracket, put commas between its items, and quote text that holds a bracket.",
+    "could not find expected ':'": "Write `key: value`, with a space after the colon.",
+    "expected alphabetic or numeric": "Quote text that starts with * or &.",
+    "found character": "Quote the text.",
+}
+
+
+def parse(text: str, file: Place) -> Place:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Scanner = _BackslashScanner
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _Builder(text, file, yaml.parse(text)).document()
+    except MarkedYAMLError as error:
+        raise _syntax_error(error, text, file) from None
+    except ReaderError as error:
+        place = replace(file, line=text.count("\n", 0, error.position) + 1)
+        raise place.error(f"Remove the control character U+{ord(text[error.position]):04X}.") from None
+    except (AssertionError, ValueError):
+        # How the parser meets a version or a directive that it does not know.
+        line = text.count("\n", 0, max(text.find("%"), 0)) + 1
+        raise replace(file, line=line).error("This is not YAML 1.2. Remove the % directive.") from None
+
+
+def _syntax_error(error: Any, text: str, file: Place) -> InputError:
+    problem = str(error.problem)
+    mark = error.problem_mark or error.context_mark
+    if text[mark.index : mark.index + 1] == "\t":
+        return replace(file, line=mark.line + 1).error("YAML does not allow a tab here. Use spaces.")
+    if error.context_mark and ("simple key" in str(error.context) or mark.index >= len(text)):
+        mark = error.context_mark
+    elif error.context_mark and error.context_mark.line != mark.line:
+        problem += f", {error.context} that starts on line {error.context_mark.line + 1}"
+    mends = (mend for start, mend in _MENDS.items() if problem.startswith(start))
+    mend = next(mends, "Check the indentation, brackets and quotes.")
+    return replace(file, line=mark.line + 1).error(f"This is not valid YAML: {problem}. {mend}")
+
+
+class _BackslashScanner(Scanner):
+    """Leaves the escapes of double quotes to `_unescaped`, since "C:\\Users" is not an error to us."""
+
+    ESCAPE_REPLACEMENTS = {chr(code): "\\" + chr(code) for code in (9, *range(32, 0x530))}  # noqa: RUF012
+    ESCAPE_CODES = {}  # noqa: RUF012
+
+
+def _unescaped(typed: str) -> str:
+    def meaning(escape: re.Match[str]) -> str:
+        code = escape[1]
+        return chr(int(code[1:], 16)) if code[1:] else str(Scanner.ESCAPE_REPLACEMENTS[code])
+
+    try:
+        obeyed = _ESCAPE.sub(meaning, typed)
+    except KeyError:
+        return typed
+    # JSON writes a character beyond 16 bits as two escapes.
+    text = Escaped(obeyed.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
+    text.typed = typed
+    return text
+
+
+class _Anchor(NamedTuple):
+    value: Any
+    size: int
+
+
+class _Builder:
+    def __init__(self, text: str, file: Place, stream: Iterator[Any]) -> None:
+        self._text = text
+        self._file = file
+        self._events = stream
+        self._anchors: dict[str, _Anchor] = {}
+        self._size = 0
+
+    def document(self) -> Place:
+        found = replace(self._file, value=Bare(""), line=1)
+        for event in self._events:
+            if isinstance(event, events.NodeEvent) and (value := self._value(event, 0)) != "":
+                if found.value != "":
+                    raise self._error(event, "A second document starts here. Remove the --- above it.")
+                found = replace(self._file, value=value, line=_line(event))
+        return found
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event, depth)
+        if depth > MAX_DEPTH:
+            raise self._error(event, TOO_DEEP)
+        if event.tag and not _STANDARD_TAG.fullmatch(event.tag):
+            raise self._error(
+                event, f"The tag {shown(event.tag)} is not allowed. Quote text that starts with !."
+            )
+        size_before = self._size
+        value: Any
+        if isinstance(event, events.ScalarEvent):
+            value = _scalar(event)
+            self._size += len(value)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = self._items(depth)
+        else:
+            value = self._keys(depth, in_braces=bool(event.flow_style))
+        self._size += 1
+        if event.anchor:
+            self._anchors[event.anchor] = _Anchor(value, self._size - size_before)
+        return value
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self._anchors:
+            cause = f"The alias {shown('*' + event.anchor)} follows no finished anchor of that name."
+            raise self._error(event, f"{cause} If it is a pattern, quote it.")
+        value, size = self._anchors[event.anchor]
+        self._size += size
+        if self._size > MAX_EXPANDED:
+            cause = f"Aliases expand the file past the limit of {MAX_EXPANDED:,} characters. Use fewer."
+            raise self._error(event, cause)
+        if depth + _height(value) > MAX_DEPTH:
+            raise self._error(event, TOO_DEEP)
+        return value
+
+    def _items(self, depth: int) -> Items:
+        items = Items()
+        while not isinstance(event := next(self._events), events.SequenceEndEvent):
+            items.lines[len(items)] = _line(event)
+            items.append(self._value(event, depth + 1))
+        return items
+
+    def _keys(self, depth: int, *, in_braces: bool) -> Keys:
+        keys, merged = Keys(), []
+        while not isinstance(event := next(self._events), events.MappingEndEvent):
+            key = self._value(event, depth + 1)
+            if not isinstance(key, str):
+                raise self._error(event, f"A key must be text, not {shown(key)}. Check the brackets.")
+            if key in keys:
+                cause = f"Duplicate key {shown(key)}: it is on line {keys.lines[key]} too. Remove one."
+                raise self._error(event, cause)
+            value_event = next(self._events)
+            if in_braces and ":" not in self._text[event.end_mark.index : value_event.end_mark.index + 1]:
+                mend = "Put a space after each colon, and quote text that holds a comma."
+                raise self._error(event, f"{shown(key)} is read as a key with no value. {mend}")
+            value = self._value(value_event, depth + 1)
+            if isinstance(key, Bare) and key == "<<":
+                merged += value if isinstance(value, Items) else [value]
+                if not all(isinstance(other, Keys) for other in merged):
+                    raise self._error(event, "<< merges sets of keys. Give it an alias of one.")
+            else:
+                keys[str(key)], keys.lines[str(key)] = value, _line(event)
+        for other in merged:
+            for key in other:
+                if key not in keys:
+                    keys[key], keys.lines[key] = other[key], other.lines[key]
+        return keys
+
+    def _error(self, event: Any, cause: str) -> InputError:
+        return replace(self._file, line=_line(event)).error(cause)
+
+
+def _scalar(event: Any) -> str:
+    text: str = event.value
+    if event.style == '"':
+        return _unescaped(text)
+    return text if event.style or str(event.tag).endswith(":str") else Bare(text)
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _height(value: Any) -> int:
+    if isinstance(value, str):
+        return 0
+    return 1 + max(map(_height, value.values() if isinstance(value, dict) else value), default=-1)

@@ -1,0 +1,58 @@
+"""Who meets whom in one game entry. Bots are indexes into the config."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import comb
+from typing import NamedTuple, Protocol
+
+Table = tuple[int, ...]
+"""Its bots, in ascending order."""
+
+
+class Meeting(NamedTuple):
+    """A table plays one deal, once for each rotation of the seats."""
+
+    lap: int
+    position: int
+    """Among the meetings of the lap."""
+    deal: int
+
+
+class Pairing(Protocol):
+    """An endless series of laps. Each has the same number of meetings, and is fair to all bots."""
+
+    width: int
+    """The meetings of a lap."""
+    pace: int
+    """The matches that a lap adds to the schedule's length, which counts for a table or for a bot."""
+
+    def meetings(self, laps: range) -> Iterator[tuple[Table, Sequence[Meeting]]]:
+        """Each table that meets in these laps, once."""
+
+
+class FixedTables:
+    """The same tables in every lap, on the lap's deal."""
+
+    def __init__(self, tables: Sequence[Table], first_deal: int) -> None:
+        self.width = len(tables)
+        self.pace = len(tables[0])
+        self._tables = tables
+        self._first_deal = first_deal
+
+    def meetings(self, laps: range) -> Iterator[tuple[Table, Sequence[Meeting]]]:
+        for position, table in enumerate(self._tables):
+            yield table, [Meeting(lap, position, self._first_deal + lap) for lap in laps]
+
+
+class Gauntlet:
+    """Every table that seats a challenger, in every lap. In a round robin all bots are challengers."""
+
+    def __init__(self, challengers: Sequence[int], others: Sequence[int], seats: int) -> None:
+        self.width = comb(len(challengers) + len(others), seats) - comb(len(others), seats)
+        self.pace = seats
+        self._bots = [*challengers, *others]
+
+    def meetings(self, laps: range) -> Iterator[tuple[Table, Sequence[Meeting]]]:
+        # With the challengers in front, their tables are the first combinations.
+        for position, bots in zip(range(self.width), combinations(self._bots, self.pace), strict=False):
+            yield tuple(sorted(bots)), [Meeting(lap, position, lap) for lap in laps]

@@ -1,0 +1,92 @@
+"""The tables of a Swiss round: bots of like standing meet, if they have not met before."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import permutations, product
+
+from tourney.match.results import Result
+from tourney.schedule.pairings import Table
+
+_REACH = 50
+"""How many tables away a bot may be moved to spare it a rematch."""
+
+
+class History:
+    """What the earlier rounds of one game entry say about its bots."""
+
+    def __init__(self) -> None:
+        self._half_points: Counter[int] = Counter()
+        self._matches: Counter[int] = Counter()
+        self._shared: dict[int, Counter[int]] = {}
+
+    def add(self, result: Result) -> None:
+        for bot in result.bots:
+            self._matches[bot] += 1
+            self._shared.setdefault(bot, Counter())
+        for (bot, rank), (other, other_rank) in permutations(zip(result.bots, result.ranks, strict=True), 2):
+            # Whole numbers, so that no rounding can order two bots differently on another machine.
+            self._half_points[bot] += (rank < other_rank) + (rank <= other_rank)
+            self._shared[bot][other] += 1
+
+    def matches(self, bot: int) -> int:
+        return self._matches[bot]
+
+    def score(self, bot: int) -> Fraction:
+        return Fraction(self._half_points[bot], self._matches[bot] or 1)
+
+    def rematches(self, bot: int, others: Iterable[int]) -> int:
+        """Grows with the square, so that a third meeting is worse than two second ones."""
+        shared = self._shared.get(bot, {})
+        return sum(shared[other] ** 2 for other in others if other in shared)
+
+
+def swiss_tables(by_lot: Sequence[int], seats: int, history: History) -> list[Table]:
+    """Tables from the top of the standings down. Bots with equal scores stand in the order of `by_lot`."""
+    standings = sorted(by_lot, key=history.score, reverse=True)
+    waiting = standings.copy()
+    tables = []
+    while waiting:
+        table = [waiting.pop(0)]
+        while waiting and len(table) < seats:
+            table.append(min(waiting[: _REACH * seats], key=lambda bot: history.rematches(bot, table)))
+            waiting.remove(table[-1])
+        tables.append(table)
+    _fill(tables[-1], seats, standings, history)
+    while any([_swap_out_rematch(tables, index, history) for index in range(len(tables))]):  # noqa: C419
+        pass
+    return [tuple(sorted(table)) for table in tables]
+
+
+def _fill(table: list[int], seats: int, standings: list[int], history: History) -> None:
+    """Nobody sits out: the last table's empty seats go to the bots that have played least, who play twice."""
+    while len(table) < seats:
+        others = (bot for bot in reversed(standings) if bot not in table)
+        table.append(min(others, key=lambda bot: (history.matches(bot), history.rematches(bot, table))))
+
+
+def _swap_out_rematch(tables: list[list[int]], index: int, history: History) -> bool:
+    """Trade a bot with the nearest table where that leaves fewer rematches, and say whether there was one."""
+    table = tables[index]
+    repeating = [bot for bot in table if history.rematches(bot, table)]
+    if not repeating:
+        return False
+    nearby = range(max(index - _REACH, 0), min(index + _REACH + 1, len(tables)))
+    for other in (tables[near] for near in sorted(nearby, key=lambda near: abs(near - index))):
+        for leaving, coming in product(repeating, other):
+            if leaving in other or coming in table:
+                continue
+            here = [bot for bot in table if bot != leaving]
+            there = [bot for bot in other if bot != coming]
+            before = history.rematches(leaving, here) + history.rematches(coming, there)
+            after = history.rematches(coming, here) + history.rematches(leaving, there)
+            if after < before and not _is_seated([*here, coming], [*there, leaving], tables):
+                table[:], other[:] = [*here, coming], [*there, leaving]
+                return True
+    return False
+
+
+def _is_seated(one: list[int], other: list[int], tables: list[list[int]]) -> bool:
+    """With bots that play twice, a trade could make the same table twice."""
+    made = (set(one), set(other))
+    return made[0] == made[1] or any(set(table) in made for table in tables)
