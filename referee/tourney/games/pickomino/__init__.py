@@ -1,6 +1,7 @@
 """Private. Pickomino: `state` and `table` are the rules."""
 
 from collections.abc import Mapping
+from functools import cache
 from random import Random
 
 from tourney.games.interface import Game, Judge, Option, OptionValue
@@ -31,6 +32,7 @@ def _sample(view: PickominoView, random: Random) -> Pickomino:
     return state
 
 
+@cache
 def _judge() -> Judge:
     from tourney.games.pickomino.judge import PickominoJudge
 

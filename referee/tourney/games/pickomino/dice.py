@@ -7,6 +7,7 @@ from math import factorial, prod
 from typing import Final
 
 from tourney.games.luck import Luck
+from tourney.games.pickomino.memo import memo
 
 Dice = bytes
 
@@ -17,6 +18,8 @@ FACES: Final = range(1, WORM + 1)
 # 252 of a byte's values divide evenly among the faces. The other four are skipped.
 _FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
 _UNEVEN_BYTES = bytes(range(252, 256))
+# Each throw has at least one die fewer than the last, so a turn needs 33 of a digest's 64 bytes.
+_FIRST_DIE = (0, 8, 15, 21, 26, 30)
 
 
 def handful(faces: Iterable[int]) -> Dice:
@@ -28,13 +31,31 @@ def total(dice: Dice) -> int:
     return sum(dice) - dice.count(WORM)
 
 
-def throw(luck: Luck, seat: int, turn: int, number: int, count: int) -> Dice:
-    """The throw `number` of a seat's turn, both from 0. Fewer dice are the first of the same eight."""
-    lot = luck.digest(b"dice/%d/%d/%d" % (seat, turn, number))
-    return bytes(sorted(lot.translate(_FACE_OF_BYTE, _UNEVEN_BYTES)[:count]))
+def faces_of_turn(luck: Luck, seat: int, turn: int) -> bytes:
+    """What each die of each throw would show in a seat's turn, counted from 0."""
+    return luck.digest(b"dice/%d/%d" % (seat, turn)).translate(_FACE_OF_BYTE, _UNEVEN_BYTES)
 
 
-@cache
+def throw(faces: bytes, number: int, count: int) -> Dice:
+    """One throw of `faces_of_turn`, counted from 0. Fewer dice are the first of the same ones."""
+    first = _FIRST_DIE[number]
+    thrown = faces[first : first + count]
+    # Twice as quick as sorting, and the halves are few enough to remember.
+    return _tallied(_tally(thrown[:4]) + _tally(thrown[4:]))
+
+
+@memo
+def _tally(dice: bytes) -> int:
+    """A decimal digit for each face."""
+    return sum([10**face for face in dice])
+
+
+@memo
+def _tallied(tally: int) -> Dice:
+    return b"".join([_group(face, tally // 10**face % 10) for face in FACES])
+
+
+@memo
 def groups(dice: Dice) -> tuple[Dice, ...]:
     """The dice face by face, lowest first."""
     return tuple(_group(face, dice.count(face)) for face in FACES if face in dice)

@@ -1,10 +1,11 @@
-"""Pieces of views and of events, encoded once and then joined. The game itself bounds every `cache`."""
+"""Pieces of views and of events, encoded once and then joined. The game bounds what is remembered."""
 
 from collections.abc import Hashable
 from functools import cache, lru_cache
 from typing import Any
 
 from tourney.games.pickomino.dice import Dice, total
+from tourney.games.pickomino.memo import memo
 from tourney.games.pickomino.moves import Move
 from tourney.games.pickomino.table import Rules, Table, Tiles, worms_on
 from tourney.games.wire import message_tag
@@ -42,38 +43,43 @@ def _player_piece(stack: Tiles) -> bytes:
     return _view(players=[{"stack": stack, "worms": sum(map(worms_on, stack))}])
 
 
-@cache
+@memo
 def seat_piece(seat: int) -> bytes:
     return _view(seat=seat)
 
 
-@cache
-def turn_piece(turns: int, active_seat: int) -> bytes:
-    return _view(turns=turns, active_seat=active_seat)
+@memo
+def turns_piece(turns: int) -> bytes:
+    return _view(turns=turns)
 
 
-@cache
+@memo
+def active_piece(seat: int) -> bytes:
+    return _view(active_seat=seat)
+
+
+@memo
 def kept_piece(kept: Dice) -> bytes:
     return _view(kept=list(kept), total=total(kept))
 
 
-@cache
+@memo
 def roll_piece(roll: Dice) -> bytes:
     return _view(roll=list(roll))
 
 
-@cache
+@memo
 def by(seat: int) -> bytes:
     """What each event of a seat's turn begins with."""
     return _event(seat=seat)
 
 
-@cache
+@memo
 def rolled(roll: Dice) -> bytes:
     return _event(rolled={"dice": list(roll)})
 
 
-@cache
+@memo
 def moved(move: Move) -> bytes:
     return _event(moved=move.message())
 
@@ -86,6 +92,9 @@ def took(tile: int, from_seat: int | None) -> bytes:
 @cache
 def failed(returned: int, turned: int) -> bytes:
     return _event(failed={"returned": returned, "turned": turned})
+
+
+FAILED_WITH_NO_TILE = failed(0, 0)
 
 
 def read_rules(rules: PickominoRules) -> Rules:

@@ -1,9 +1,11 @@
 """What a player may do with a roll. Each answer is worked out and encoded once."""
 
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from tourney.games.pickomino.dice import DICE, FACES, WORM, Dice, handful, total
+from tourney.games.pickomino.memo import memo
 from tourney.games.pickomino.table import TILES, Tiles, worms_on
 from tourney.v1.pickomino_pb2 import (
     PICKOMINO_ACTION_FAIL,
@@ -45,7 +47,9 @@ class Keep(NamedTuple):
     claim: int
     """The total, if stopping on it might take a tile; otherwise 0."""
     may_roll: bool
-    without_tile: Choices
+    moves: tuple[Move, ...]
+    """Those where no tile is on offer."""
+    encoded: bytes
 
 
 @cache
@@ -53,16 +57,24 @@ def kept_after(kept: Dice, face: int, count: int) -> Dice:
     return handful([*kept, *[face] * count])
 
 
-@cache
-def keep(kept: Dice, group: Dice) -> Keep | None:
-    """None if that face has been kept this turn."""
+@memo
+def keeps(kept: Dice) -> Callable[[Dice], Keep | None]:
+    """For the dice of one face, what comes of keeping them too; None if that face has been kept."""
+    return memo(partial(_keep, kept))
+
+
+def _keep(kept: Dice, group: Dice) -> Keep | None:
     if group[0] in kept:
         return None
     kept += group
-    points = total(kept)
     may_roll = len(kept) < DICE and len(set(kept)) < len(FACES)
-    claim = points if WORM in kept and points >= TILES[0] else 0
-    return Keep(claim, may_roll, choices(group, points, may_roll, (), False))
+    return _shared_keep(group, total(kept), may_roll, WORM in kept)
+
+
+@cache
+def _shared_keep(group: Dice, points: int, may_roll: bool, has_worm: bool) -> Keep:
+    claim = points if has_worm and points >= TILES[0] else 0
+    return Keep(claim, may_roll, *choices(group, points, may_roll, (), False))
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from tourney.games.interface import CHANCE, OVER, Standing
 from tourney.games.luck import Luck
 from tourney.games.pickomino import dice, encoding
 from tourney.games.pickomino.dice import DICE, FACES, Dice
-from tourney.games.pickomino.moves import ROLL, TAKE, Move, choices, keep, kept_after
+from tourney.games.pickomino.moves import ROLL, TAKE, Move, choices, keeps, kept_after
 from tourney.games.pickomino.table import Table
 
 MAX_TURNS: Final = 1000
@@ -16,20 +16,6 @@ MAX_TURNS: Final = 1000
 
 class Pickomino:
     """A position. Every field but `events` holds a value that never changes, so copies share them."""
-
-    __slots__ = (
-        "_encoded_moves",
-        "_encoded_table",
-        "_moves",
-        "active",
-        "events",
-        "kept",
-        "roll",
-        "table",
-        "throws",
-        "to_move",
-        "turns",
-    )
 
     def __init__(self, table: Table, active: int = 0, turns: int = 0, kept: Dice = b"") -> None:
         """The position in which `active` is about to roll."""
@@ -42,23 +28,26 @@ class Pickomino:
         self.to_move: int = CHANCE if table.grill and turns < MAX_TURNS else OVER
         self.events: list[bytes] = []
         self._moves: tuple[Move, ...] = ()
-        self._encoded_moves = self._encoded_table = b""
+        # Worked out when first needed, and remembered while they hold.
+        self._encoded_moves = self._encoded_table = self._faces = b""
+        self._faces_from: Luck | None = None
 
     def resolve(self, outcome: Dice) -> None:
         """Roll the dice not yet kept. The turn fails if they show only faces that have been."""
-        seat, kept = self.active, self.kept
+        seat, keep = self.active, keeps(self.kept)
         self.events.append(encoding.by(seat) + encoding.rolled(outcome))
-        moves: tuple[Move, ...] = ()
-        encoded = b""
+        all_moves: tuple[Move, ...] = ()
+        all_encoded = b""
         for group in dice.groups(outcome):
-            if keeping := keep(kept, group):
-                claim, may_roll, found = keeping
+            if keeping := keep(group):
+                claim, may_roll, moves, encoded = keeping
                 if claim and (tiles := self.table.offers(seat, claim)):
-                    found = choices(group, claim, may_roll, tiles, tiles[0] not in self.table.grill)
-                moves += found.moves
-                encoded += found.encoded
-        if moves:
-            self.roll, self._moves, self._encoded_moves, self.to_move = outcome, moves, encoded, seat
+                    moves, encoded = choices(group, claim, may_roll, tiles, tiles[0] not in self.table.grill)
+                all_moves += moves
+                all_encoded += encoded
+        if all_moves:
+            self.roll, self.to_move = outcome, seat
+            self._moves, self._encoded_moves = all_moves, all_encoded
         else:
             self._fail()
 
@@ -80,23 +69,23 @@ class Pickomino:
 
     def _take(self, tile: int) -> None:
         seat, table = self.active, self.table
-        self.events.append(encoding.by(seat) + encoding.took(tile, table.shown_by(tile)))
-        self._end_turn(table.after_taking(seat, tile))
+        self.table, self._encoded_table = table.after_taking(seat, tile), b""
+        self._end_turn(encoding.took(tile, table.shown_by(tile)))
 
     def _fail(self) -> None:
         seat, table = self.active, self.table
-        self.events.append(
-            encoding.by(seat) + encoding.failed(table.top(seat), table.turned_by_failing(seat))
-        )
-        self._end_turn(table.after_failing(seat))
+        if table.stacks[seat]:
+            self.table, self._encoded_table = table.after_failing(seat), b""
+            self._end_turn(encoding.failed(table.top(seat), table.turned_by_failing(seat)))
+        else:
+            self._end_turn(encoding.FAILED_WITH_NO_TILE)
 
-    def _end_turn(self, table: Table) -> None:
-        if table is not self.table:
-            self.table, self._encoded_table = table, b""
-        self.kept, self.throws = b"", 0
+    def _end_turn(self, event: bytes) -> None:
+        self.events.append(encoding.by(self.active) + event)
+        self.kept, self.throws, self._faces_from = b"", 0, None
         self.turns += 1
-        self.active = (self.active + 1) % len(table.stacks)
-        self.to_move = CHANCE if table.grill and self.turns < MAX_TURNS else OVER
+        self.active = (self.active + 1) % len(self.table.stacks)
+        self.to_move = CHANCE if self.table.grill and self.turns < MAX_TURNS else OVER
 
     def standing(self) -> Standing:
         stalled = self.turns >= MAX_TURNS and bool(self.table.grill)
@@ -115,8 +104,10 @@ class Pickomino:
         )
 
     def draw(self, luck: Luck) -> Dice:
-        own_turns = self.turns // len(self.table.stacks)
-        return dice.throw(luck, self.active, own_turns, self.throws, DICE - len(self.kept))
+        if luck is not self._faces_from:
+            own_turns = self.turns // len(self.table.stacks)
+            self._faces, self._faces_from = dice.faces_of_turn(luck, self.active, own_turns), luck
+        return dice.throw(self._faces, self.throws, DICE - len(self.kept))
 
     def draw_at_random(self, random: Random) -> Dice:
         return dice.handful([1 + int(6 * random.random()) for _ in range(DICE - len(self.kept))])
@@ -130,7 +121,8 @@ class Pickomino:
                 self._encoded_table,
                 encoding.kept_piece(self.kept),
                 encoding.roll_piece(self.roll),
-                encoding.turn_piece(self.turns, self.active),
+                encoding.turns_piece(self.turns),
+                encoding.active_piece(self.active),
                 self._encoded_moves if seat == self.to_move else b"",
             )
         )

@@ -1,0 +1,149 @@
+"""The best play of one turn, exactly, for any payoff: backward induction over all that can have been kept."""
+
+from collections import defaultdict
+from functools import cache
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.games.pickomino.dice import DICE, FACES, WORM, Dice, rolls, total
+
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.intp]
+
+MAX_TOTAL: Final = 40
+FAILURE: Final = 0
+"""Payoffs go by the total on which a turn stops with a worm. That of a failed turn stands at this index."""
+OPEN_TURNS: Final = 384
+"""How many solutions are worth keeping: a bot plays up to 256 matches at once, and comes back to each."""
+
+
+class Hand(NamedTuple):
+    """All that matters about the kept dice."""
+
+    faces: frozenset[int]
+    dice_left: int
+    total: int
+
+    @classmethod
+    def of(cls, kept: Dice) -> "Hand":
+        return cls(frozenset(kept), DICE - len(kept), total(kept))
+
+    def after_each_keep(self) -> list["Hand"]:
+        """By face, then by the number of dice."""
+        return [
+            Hand(self.faces | {face}, self.dice_left - count, self.total + count * min(face, 5))
+            for face in FACES
+            if face not in self.faces
+            for count in range(1, self.dice_left + 1)
+        ]
+
+
+class Solution(NamedTuple):
+    """Expected payoffs, with a row for each row of the payoffs and a column for each `index`."""
+
+    rolling: Floats
+    """If the player rolls again; for a hand that must stop, the payoff of stopping."""
+    best: Floats
+    """If the player rolls or stops, whichever is better."""
+
+
+class _Layer(NamedTuple):
+    """The hands with one number of faces that may roll again, and all their rolls end to end."""
+
+    hands: Indexes
+    first_rolls: Indexes
+    chances: Floats
+    keeps: Indexes
+    """A column for each roll: the hands that it may lead to."""
+
+
+class _Graph(NamedTuple):
+    indexes: dict[Hand, int]
+    claims: Indexes
+    """For each hand, where the payoff of stopping stands. One more, the last, is the failed roll."""
+    layers: list[_Layer]
+
+
+@cache
+def index(kept: Dice) -> int:
+    return _graph().indexes[Hand.of(kept)]
+
+
+def solve(payoffs: Floats) -> Solution:
+    """The player makes the most of the first row. Any others are what that play is worth to onlookers.
+
+    Of hands that are equally good, the player keeps that with the highest index.
+    """
+    graph = _graph()
+    best = payoffs.take(graph.claims, axis=1)
+    rolling = best.copy()
+    for layer in reversed(graph.layers):
+        after_roll = _after_best_keep(best, layer.keeps)
+        after_roll *= layer.chances
+        rolled = np.add.reduceat(after_roll, layer.first_rolls, axis=1)
+        stopped = best.take(layer.hands, axis=1)
+        rolling[:, layer.hands] = rolled
+        best[:, layer.hands] = np.where(rolled[0] > stopped[0], rolled, stopped)
+    return Solution(rolling, best)
+
+
+@cache
+def chance_to_reach(points: int) -> float:
+    """The best chance of ending a turn on at least this total with a worm."""
+    return float(solve(np.array([np.arange(MAX_TOTAL + 1) >= points], float)).rolling[0, 0])
+
+
+def _after_best_keep(values: Floats, keeps: Indexes) -> Floats:
+    if len(values) == 1:
+        highest: Floats = values[0].take(keeps).max(axis=0, keepdims=True)
+        return highest
+    # The greatest of small ranks is found several times faster than an argmax.
+    worst_first = values[0].argsort(kind="stable")
+    ranks = np.empty(len(worst_first), np.int16)
+    ranks[worst_first] = np.arange(len(ranks))
+    best_ranks = ranks.take(keeps).max(axis=0)
+    chosen: Floats = values.take(worst_first, axis=1).take(best_ranks, axis=1)
+    return chosen
+
+
+@cache
+def _graph() -> _Graph:
+    hands = [Hand.of(b"")]
+    indexes = {hands[0]: 0}
+    by_faces: dict[int, list[tuple[int, Floats, Indexes]]] = defaultdict(list)
+    for number, hand in enumerate(hands):  # It grows as hands are found.
+        later = hand.after_each_keep()
+        for found in later:
+            if indexes.setdefault(found, len(hands)) == len(hands):
+                hands.append(found)
+        if later:
+            chances, places = _rolls(len(FACES) - len(hand.faces), hand.dice_left)
+            targets = np.array([*(indexes[found] for found in later), -1])
+            by_faces[len(hand.faces)].append((number, chances, targets[places]))
+
+    layers = []
+    for members in by_faces.values():
+        numbers, all_chances, keeps = zip(*members, strict=True)
+        first_rolls = np.cumsum([0, *map(len, all_chances[:-1])])
+        layers.append(_Layer(np.array(numbers), first_rolls, np.hstack(all_chances), np.hstack(keeps)))
+    claims = [hand.total if WORM in hand.faces else FAILURE for hand in hands]
+    return _Graph(indexes, np.array([*claims, FAILURE]), layers)
+
+
+@cache
+def _rolls(free_faces: int, dice: int) -> tuple[Floats, Indexes]:
+    """The rolls that differ in faces not yet kept: their chances, and their places in `after_each_keep`.
+
+    A column is filled up by repeating a place, and -1 stands for a roll that fails.
+    """
+    chances: dict[Dice, float] = defaultdict(float)
+    kept_faces = bytes(FACES[free_faces:])
+    for roll, chance in rolls(dice):
+        chances[roll.translate(None, kept_faces)] += chance
+    columns = []
+    for roll in chances:
+        places = [(face - 1) * dice + roll.count(face) - 1 for face in set(roll)] or [-1]
+        columns.append((places * free_faces)[:free_faces])
+    return np.array(list(chances.values())), np.ascontiguousarray(np.array(columns).T)

@@ -1,0 +1,165 @@
+"""Fit Pickomino's value function from self-play, and show its calibration on fresh matches.
+
+    python scripts/fit_pickomino.py            # about ten minutes on one core; rewrites the weights
+    python scripts/fit_pickomino.py --check    # the calibration alone
+
+Raise `PickominoJudge.version` when new weights replace released ones.
+"""
+
+import argparse
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from tourney.games import CHANCE, OVER
+from tourney.games.pickomino import network
+from tourney.games.pickomino.features import features
+from tourney.games.pickomino.judge import PickominoJudge, final_values
+from tourney.games.pickomino.network import SHARES, WINS, Network
+from tourney.games.pickomino.solver import Floats
+from tourney.games.pickomino.state import Pickomino
+from tourney.games.pickomino.table import Rules, Table
+
+SEED = 1
+HIDDEN = (96, 32)
+SEATS = {"two": (2,), "more": (3, 3, 4, 4, 4, 5, 6, 7)}
+# Matches in each round. Early rounds are short, since their play is soon outgrown.
+ROUNDS = {"two": (200, 300, 400, 700, 1000, 1400, 1800), "more": (80, 120, 160, 250, 300, 400, 500)}
+REMEMBERED_ROUNDS = 3
+EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 20, 256, 0.003, 0.05
+TRACE = 0.8
+"""The lambda of TD(lambda): how far a target trusts the rest of the match over the network."""
+BLUNDERS = 0.06
+"""The share of turns played at random, so that the lopsided positions of weak bots are met too."""
+
+Example = tuple[Floats, Floats]
+"""A position's features and the values that it should have."""
+
+
+def play_turn(state: Pickomino, judge: PickominoJudge | None, random: Random) -> None:
+    """By the judge, or at random."""
+    turns = state.turns
+    while state.turns == turns:
+        if state.to_move == CHANCE:
+            state.resolve(state.draw_at_random(random))
+        else:
+            moves = state.legal_moves()
+            values = judge.move_values(state) if judge else [random.random() for _ in moves]
+            state.play(moves[int(np.argmax(values))])
+
+
+def examples_from_match(kind: str, net: Network, judge: PickominoJudge, random: Random) -> Iterator[Example]:
+    """A target is the exact value of the turn, plus the errors that later turns found. No dice enter it."""
+    players = SEATS[kind][int(random.random() * len(SEATS[kind]))]
+    rules = Rules(*(random.random() < 0.25 for _ in Rules._fields))
+    state = Pickomino(Table(rules, ((),) * players))
+    turns = []
+    while state.to_move != OVER:
+        wins = judge.values(state, WINS)
+        solved = np.array([wins, wins if players == 2 else judge.values(state, SHARES)])
+        blunders = random.random() < BLUNDERS
+        turns.append((features([state.table], state.active), solved, blunders))
+        play_turn(state, None if blunders else judge, random)
+
+    later_error = np.zeros((2, players))
+    for described, solved, blunders in reversed(turns):
+        target = solved if blunders else solved + TRACE * later_error
+        later_error = target - net.values(described)[0]
+        yield described[0], target
+
+
+def gradients(net: Network, described: Floats, targets: Floats) -> list[Floats]:
+    """Of the cross-entropy, whose slope in each strength is the value minus its target."""
+    *inputs, strengths = net.activations(described)
+    error = network.compare(strengths.reshape(len(described), -1, 2)) - targets
+    slope = error.transpose(0, 2, 1).reshape(-1, 2) / len(strengths)
+    found = []
+    for layer, given in zip(reversed(net.layers), reversed(inputs), strict=True):
+        found.append(np.vstack([given.T @ slope, slope.sum(axis=0)]))
+        slope = slope @ layer[:-1].T * (given > 0)
+    return found[::-1]
+
+
+def train(net: Network, examples: Sequence[Example], generator: np.random.Generator) -> None:
+    """AdamW (Loshchilov and Hutter, 2019), at a rate that rises briefly and then falls to zero."""
+    by_seats = defaultdict(list)
+    for example in examples:
+        by_seats[len(example[0])].append(example)
+    sets = [[np.array(column) for column in zip(*members, strict=True)] for members in by_seats.values()]
+    sizes = np.array([len(members) for members in by_seats.values()])
+    means, squares = ([np.zeros_like(layer) for layer in net.layers] for _ in range(2))
+    steps = EPOCHS * len(examples) // BATCH
+    for step, chosen in enumerate(generator.choice(len(sets), steps, p=sizes / sizes.sum()), 1):
+        rows = generator.integers(sizes[chosen], size=BATCH)
+        slopes = gradients(net, *(column[rows] for column in sets[chosen]))
+        rate = LEARNING_RATE * min(step / 100, 1) * (1 - step / steps)
+        for layer, slope, mean, square in zip(net.layers, slopes, means, squares, strict=True):
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
+            layer -= rate * (mean / (np.sqrt(square) + 1e-8) + WEIGHT_DECAY * layer)
+
+
+def fit(kind: str) -> Network:
+    random, generator = Random(SEED), np.random.default_rng(SEED)
+    widths = (features([Table(Rules(), ((), ()))], 0).shape[-1], *HIDDEN)
+    layers = [
+        generator.normal(0, fed**-0.5, (fed + 1, width)) for fed, width in zip(widths, HIDDEN, strict=False)
+    ]
+    net = Network([*layers, np.zeros((HIDDEN[-1] + 1, 2))])
+    recent: deque[list[Example]] = deque(maxlen=REMEMBERED_ROUNDS)
+    for matches in ROUNDS[kind]:
+        judge = PickominoJudge({kind: net})
+        fresh = [example for _ in range(matches) for example in examples_from_match(kind, net, judge, random)]
+        errors = [np.mean((net.values(described[None]) - target) ** 2) for described, target in fresh[::10]]
+        print(f"{kind}: {len(fresh)} fresh positions, error {np.sqrt(np.mean(errors)):.4f}", flush=True)
+        recent.append(fresh)
+        train(net, [example for remembered in recent for example in remembered], generator)
+    return net
+
+
+def show_calibration(players: int, matches: int) -> None:
+    """Each seat's forecast before each turn of the judge's own play, against how the match ended."""
+    judge, random = PickominoJudge(), Random(f"calibration {players}")
+    forecasts: list[float] = []
+    results: list[float] = []
+    for _ in range(matches):
+        state = Pickomino(Table(Rules(), ((),) * players))
+        while state.to_move != OVER:
+            forecasts += judge.win_chances(state)
+            play_turn(state, judge, random)
+        results += final_values(state.table)[WINS].tolist() * state.turns
+    said, won = np.array(forecasts), np.array(results)
+    brier, blind = np.mean((said - won) ** 2), np.mean((1 / players - won) ** 2)
+    print(
+        f"\n{players} players, {matches} matches: Brier score {brier:.3f}, against {blind:.3f} for even odds"
+    )
+    print("band      forecasts  mean forecast     won")
+    for band in range(10):
+        inside = np.minimum(said * 10, 9).astype(int) == band
+        row = f"{inside.sum():10} {said[inside].mean():14.1%} {won[inside].mean():7.1%}"
+        print(f"{band * 10:2}-{band * 10 + 10:3}% {row}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--check", action="store_true", help="keep the weights, and show their calibration")
+    if not parser.parse_args().check:
+        weights = {
+            f"{kind}{number}": layer.astype(np.float16)
+            for kind in network.KINDS
+            for number, layer in enumerate(fit(kind).layers)
+        }
+        np.savez_compressed(
+            Path(network.__file__).with_name(network.WEIGHTS_FILE), allow_pickle=False, **weights
+        )
+    show_calibration(players=2, matches=1500)
+    show_calibration(players=4, matches=700)
+
+
+if __name__ == "__main__":
+    main()
