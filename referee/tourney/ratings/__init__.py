@@ -11,18 +11,25 @@ from tourney.ratings.model import (
     Standing,
     Upset,
 )
-from tourney.ratings.table import history, rate, upsets
+from tourney.ratings.sequential import DEFAULT_ERROR, DEFAULT_MARGIN, Evidence, SequentialTest, Verdict
+from tourney.ratings.story import history, upsets
+from tourney.ratings.table import rate
 
 __all__ = [
+    "DEFAULT_ERROR",
+    "DEFAULT_MARGIN",
     "METHODS",
     "Estimate",
+    "Evidence",
     "Meeting",
     "Method",
     "Ratings",
     "Results",
+    "SequentialTest",
     "Snapshot",
     "Standing",
     "Upset",
+    "Verdict",
     "history",
     "rate",
     "upsets",

@@ -108,26 +108,26 @@ class Meeting:
 @dataclass(frozen=True)
 class Ratings:
     method: Method
-    matches: int
-    deals: int
-    standings: tuple[Standing, ...]
+    matches: int = 0
+    deals: int = 0
+    standings: tuple[Standing, ...] = ()
     """The bots that have played, best first."""
-    unplayed: tuple[int, ...]
+    unplayed: tuple[int, ...] = ()
     """The entrants without a match."""
-    groups: tuple[tuple[int, ...], ...]
+    groups: tuple[tuple[int, ...], ...] = ()
     """Bots linked by matches. If there are several groups, ratings compare only within each."""
-    settled: bool
+    settled: bool = False
     """Whether there is one group, in which every bot is shown to be better than the next."""
-    matches_to_settle: int | None
+    matches_to_settle: int | None = None
     """About how many more matches would settle the order; None if it is settled, or no end is in sight."""
-    identical: bool
+    identical: bool = False
     """Whether, on every deal, each seat placed the same whichever bot sat in it."""
-    head_to_head: tuple[Meeting, ...]
+    head_to_head: tuple[Meeting, ...] = ()
     """Every pair that has met, from both sides."""
-    cycles: tuple[tuple[int, ...], ...]
+    cycles: tuple[tuple[int, ...], ...] = ()
     """Rings in which each bot is shown to beat the next, and the last the first."""
-    first_seat: Estimate | None
-    """The first seat's score, of which 0.5 is no advantage; None without a deal played in every rotation."""
+    first_seat: Estimate | None = None
+    """The first seat's score, of which 0.5 is no advantage; None if the seats were not shared fairly."""
 
 
 @dataclass(frozen=True)

@@ -5,92 +5,89 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tourney.ratings.model import (
-    Estimate,
-    Floats,
-    Meeting,
-    Method,
-    Ratings,
-    Results,
-    Snapshot,
-    Standing,
-    Upset,
-)
+from tourney.ratings import normal, scores
+from tourney.ratings.field import SAME_RATING, Field
+from tourney.ratings.model import Floats, Integers, Method, Ratings, Results, Standing
+from tourney.ratings.online import Online
 
-
-def _estimate(scores: Floats) -> Estimate:
-    mean, half = float(scores.mean()), 1 / math.sqrt(len(scores))
-    return Estimate(mean, mean - half, mean + half)
+_MOST_CERTAIN = 1 - 1e-9
+_OUT_OF_SIGHT = 100_000_000  # matches
 
 
 def rate(results: Results, method: Method = "trueskill") -> Ratings:
-    bots, ranks = results.bots, results.ranks
-    beaten = (np.sign(ranks[:, None, :] - ranks[:, :, None]).sum(2) / (results.players - 1) + 1) / 2
-    played = sorted(np.unique(bots).tolist(), key=lambda bot: -beaten[bots == bot].mean())
-    standings = []
-    for place, bot in enumerate(played, 1):
-        own = beaten[bots == bot]
-        score = _estimate(own)
-        mu, low, high = (25 + 15 * (value - 0.5) for value in score)
-        adjusted = None if results.luck is None else _estimate(own - np.nan_to_num(results.luck[bots == bot]))
-        last = place == len(played)
-        standings.append(
-            Standing(
-                bot,
-                place,
-                mu,
-                (high - low) / 4,
-                low,
-                high,
-                len(own),
-                int((own == 1).sum()),
-                score,
-                adjusted,
-                None if last else 0.5,
-                last,
-            )
-        )
-    meetings = []
-    for bot in played:
-        for other in played:
-            both = (bots == bot).any(1) & (bots == other).any(1)
-            if bot != other and both.any():
-                lead = np.sign(ranks[both][bots[both] == other] - ranks[both][bots[both] == bot])
-                wins, ties, losses = (int((lead == sign).sum()) for sign in (1, 0, -1))
-                meetings.append(Meeting(bot, other, wins, ties, losses, _estimate((lead + 1) / 2)))
+    """But for `online`, the order of the matches makes no difference."""
+    if not len(results):
+        return Ratings(method, unplayed=results.entrants)
+    field = Field(results, method)
+    mu, sigma = field.fit.mu, field.fit.sigma
+    if method == "online":
+        online = Online()
+        online.add(results)
+        mu, sigma = online.figures(field.entrants)
+
+    ranks = 1 + (mu > mu[:, None] + SAME_RATING).sum(axis=1)
+    order = np.argsort(ranks, kind="stable")
+    leads = _leads(field, order)
+    groups: dict[int, list[int]] = {}
+    for bot in order:
+        groups.setdefault(field.groups[bot], []).append(field.entrants[bot])
+    open_leads = [lead for lead in leads.values() if lead < normal.Z_95]
+    meetings, cycles = scores.head_to_head(field)
     return Ratings(
         method,
-        len(results),
-        len(np.unique(results.deals)),
-        tuple(standings),
-        tuple(bot for bot in results.entrants if bot not in played),
-        (tuple(played),) if played else (),
-        False,
-        None,
-        False,
-        tuple(meetings),
-        (),
-        _estimate(beaten[:, 0]) if played else None,
+        matches=len(results),
+        deals=int(field.deals.max()) + 1,
+        standings=_standings(field, mu, sigma, ranks, order, leads),
+        unplayed=tuple(bot for bot in results.entrants if bot not in field.entrants),
+        groups=tuple(map(tuple, groups.values())),
+        settled=len(groups) == 1 and not open_leads,
+        matches_to_settle=_more_matches(len(results), min(open_leads))
+        if len(groups) == 1 and open_leads
+        else None,
+        identical=scores.played_identically(field),
+        head_to_head=meetings,
+        cycles=cycles,
+        first_seat=scores.first_seat(field),
     )
 
 
-def history(results: Results, method: Method = "trueskill", points: int = 30) -> tuple[Snapshot, ...]:
-    """The ratings as the matches accumulate, at up to `points` moments, of which the last is now."""
-    ends = sorted({len(results) * step // points for step in range(1, points + 1)} - {0})
+def _leads(field: Field, order: Integers) -> dict[int, float]:
+    """By bot, its lead over the next row as a normal deviate, where that row is of its own group."""
+    comparable = field.groups[order[:-1]] == field.groups[order[1:]]
+    upper, lower = order[:-1][comparable], order[1:][comparable]
+    gaps = field.fit.mu[upper] - field.fit.mu[lower]
+    gaps[np.abs(gaps) <= SAME_RATING] = 0
+    return dict(zip(upper.tolist(), field.errors.between(upper, lower).z(gaps).tolist(), strict=True))
+
+
+def _standings(
+    field: Field, mu: Floats, sigma: Floats, ranks: Integers, order: Integers, leads: dict[int, float]
+) -> tuple[Standing, ...]:
+    intervals, wins = field.intervals(mu), scores.wins(field)
+    raw, adjusted = scores.raw_scores(field), scores.adjusted_scores(field)
     return tuple(
-        Snapshot(
-            end, {s.bot: Estimate(s.mu, s.mu_low, s.mu_high) for s in rate(results[:end], method).standings}
+        Standing(
+            bot=field.entrants[bot],
+            rank=int(ranks[bot]),
+            mu=intervals[bot].value,
+            sigma=float(sigma[bot]),
+            mu_low=intervals[bot].low,
+            mu_high=intervals[bot].high,
+            matches=int(field.clusters.observations[bot]),
+            wins=wins[bot],
+            score=raw[bot],
+            adjusted_score=adjusted[bot],
+            better_than_next=min(NormalDist().cdf(leads[bot]), _MOST_CERTAIN) if bot in leads else None,
+            settled=leads.get(bot, math.inf) >= normal.Z_95,
         )
-        for end in ends
+        for bot in order.tolist()
     )
 
 
-def upsets(results: Results, ratings: Ratings, limit: int = 10) -> tuple[Upset, ...]:
-    """The least likely wins, most surprising first."""
-    mu = {standing.bot: standing.mu for standing in ratings.standings}
-    found = []
-    for row, (bots, ranks) in enumerate(zip(results.bots.tolist(), results.ranks.tolist(), strict=True)):
-        winner, loser = bots[ranks.index(min(ranks))], max(bots, key=mu.__getitem__)
-        if mu[winner] < mu[loser]:
-            found.append(Upset(row, winner, loser, NormalDist(0, 5.9).cdf(mu[winner] - mu[loser])))
-    return tuple(sorted(found, key=lambda upset: upset.chance)[:limit])
+def _more_matches(played: int, lead: float) -> int | None:
+    """If the gap stays as it is, its deviate grows with the root of the matches. Rounded up to two figures."""
+    if lead <= 0:
+        return None
+    more = math.ceil(played * ((normal.Z_95 / lead) ** 2 - 1))
+    unit: int = 10 ** max(0, len(str(more)) - 2)
+    return math.ceil(more / unit) * unit if more < _OUT_OF_SIGHT else None

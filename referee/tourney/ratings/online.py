@@ -1,0 +1,38 @@
+"""Classic TrueSkill: the `trueskill` package with its defaults, one match after another."""
+
+import numpy as np
+import trueskill
+
+from tourney.ratings import order_free
+from tourney.ratings.model import Floats, Results
+from tourney.ratings.outcomes import Outcomes
+
+
+class Online:
+    def __init__(self) -> None:
+        self._model = trueskill.TrueSkill()
+        self._newcomer = self._model.create_rating()
+        self._ratings: dict[int, trueskill.Rating] = {}
+
+    def add(self, results: Results) -> None:
+        for bots, ranks in zip(results.bots.tolist(), results.ranks.tolist(), strict=True):
+            before = [self._ratings.get(bot, self._newcomer) for bot in bots]
+            self._ratings.update(zip(bots, self.after_match(before, ranks), strict=True))
+
+    def figures(self, bots: list[int]) -> tuple[Floats, Floats]:
+        """Their mu and their sigma."""
+        ratings = [self._ratings[bot] for bot in bots]
+        return np.array([rating.mu for rating in ratings]), np.array([rating.sigma for rating in ratings])
+
+    def after_match(self, before: list[trueskill.Rating], ranks: list[int]) -> list[trueskill.Rating]:
+        try:
+            return [rating for (rating,) in self._model.rate([(rating,) for rating in before], ranks)]
+        except (FloatingPointError, ZeroDivisionError):
+            # The package underflows on an extreme upset. This is the same update, computed another way.
+            fit = order_free.fit(
+                Outcomes.of(np.arange(len(ranks))[None], np.array([ranks])),
+                self._model.draw_probability,
+                np.array([rating.mu for rating in before]),
+                np.hypot([rating.sigma for rating in before], self._model.tau),
+            )
+            return list(map(trueskill.Rating, fit.mu.tolist(), fit.sigma.tolist()))

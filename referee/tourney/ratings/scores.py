@@ -1,0 +1,90 @@
+"""What can be counted without a model: scores, meetings and the worth of the first seat."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from tourney.ratings import graph
+from tourney.ratings.field import Field, win_chance
+from tourney.ratings.model import Estimate, Floats, Meeting
+from tourney.ratings.outcomes import numbered, totals
+from tourney.ratings.uncertainty import Clusters, mean_errors, score_estimates
+
+# Beyond this share of the seating explained by who the bots are, seat and strength cannot be told apart.
+_MAX_SEATING_BIAS = 0.2
+
+
+def _estimates(clusters: Clusters, scores: Floats, players: int, *, bounded: bool = True) -> list[Estimate]:
+    variance = (players + 1) / (12 * (players - 1))  # of a score, if every place is as likely
+    means, errors = mean_errors(clusters, scores, variance, players)
+    return score_estimates(means, errors, clusters.observations, bounded=bounded)
+
+
+def raw_scores(field: Field) -> list[Estimate]:
+    return _estimates(field.clusters, field.scores, field.results.players)
+
+
+def adjusted_scores(field: Field) -> list[Estimate | None]:
+    """Luck has a mean of zero, so a match without a measure of it can count as it is."""
+    luck = field.results.luck
+    if luck is None:
+        return [None] * len(field.entrants)
+    known = np.isfinite(luck)
+    adjusted = field.scores - np.where(known, luck, 0)
+    estimates = _estimates(field.clusters, adjusted, field.results.players, bounded=False)
+    measured = np.bincount(field.bots[known], minlength=len(estimates))
+    return [estimate if count else None for estimate, count in zip(estimates, measured, strict=True)]
+
+
+def head_to_head(field: Field) -> tuple[tuple[Meeting, ...], tuple[tuple[int, ...], ...]]:
+    """The meetings, and the cycles among them."""
+    size, ranks = len(field.entrants), field.results.ranks
+    seats, other_seats = np.triu_indices(field.results.players, 1)
+    bots, others = field.bots[:, seats], field.bots[:, other_seats]
+    # A pair is seen from the side of its lower bot: 0 for a loss, 1 for a tie, 2 for a win.
+    points = 1 + np.sign(ranks[:, other_seats] - ranks[:, seats]) * np.sign(others - bots)
+    pairs, subjects = numbered(np.minimum(bots, others) * size + np.maximum(bots, others))
+    tallies = np.bincount((3 * subjects + points).ravel(), minlength=3 * len(pairs)).reshape(-1, 3).tolist()
+    clusters = Clusters.of(field.deals, subjects)
+    means, errors = mean_errors(clusters, points / 2, 1 / 4, field.results.players)
+    estimates = score_estimates(means, errors, clusters.observations)
+
+    # A false cycle needs a false win, and Bonferroni's bound keeps the chance of any below 5%.
+    clear = np.abs(errors.z(means - 0.5)) > -NormalDist().inv_cdf(0.025 / len(pairs))
+    meetings, clear_wins = [], []
+    for pair, (losses, ties, wins), score, is_clear in zip(pairs, tallies, estimates, clear, strict=True):
+        bot, other = field.entrants[pair // size], field.entrants[pair % size]
+        if bot != other:
+            mirrored = Estimate(1 - score.value, 1 - score.high, 1 - score.low)
+            meetings.append(Meeting(bot, other, wins, ties, losses, score))
+            meetings.append(Meeting(other, bot, losses, ties, wins, mirrored))
+        if is_clear:
+            clear_wins.append((bot, other) if wins > losses else (other, bot))
+    meetings.sort(key=lambda meeting: (meeting.bot, meeting.opponent))
+    return tuple(meetings), graph.cycles(clear_wins)
+
+
+def first_seat(field: Field) -> Estimate | None:
+    """The first seat's score, less what its bots' ratings explain: nothing, over whole rotations."""
+    players, seated = field.results.players, field.clusters.observations
+    share_first = np.bincount(field.bots[:, 0], minlength=len(seated)) / seated
+    if np.average((share_first * players - 1) ** 2, weights=seated) / (players - 1) > _MAX_SEATING_BIAS:
+        return None
+    chances = win_chance(field.method)(field.fit.mu[:, None] - field.fit.mu)
+    expected = chances[field.bots[:, :1], field.bots[:, 1:]].mean(axis=1, keepdims=True)
+    clusters = Clusters.of(field.deals, np.zeros((len(field.deals), 1), dtype=np.int64))
+    return _estimates(clusters, field.scores[:, :1] - expected + 0.5, players)[0]
+
+
+def wins(field: Field) -> list[int]:
+    return [int(count) for count in totals(field.bots, np.floor(field.scores), len(field.entrants))]
+
+
+def played_identically(field: Field) -> bool:
+    """Whether deals were played with different seatings, and that never changed any seat's place."""
+    example = np.empty(field.deals.max() + 1, dtype=np.int64)
+    example[field.deals] = np.arange(len(field.deals))
+    same_deal = example[field.deals]
+    return bool(
+        (field.scores == field.scores[same_deal]).all() and (field.bots != field.bots[same_deal]).any()
+    )

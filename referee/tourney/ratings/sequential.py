@@ -1,0 +1,162 @@
+"""A test that looks at a duel after every deal, and stops as soon as it knows.
+
+It is a confidence sequence by betting (Waudby-Smith and Ramdas 2024). Against each value m that the mean
+score might have, a gambler bets that scores run higher, and another that they run lower. With a stake s and
+a guess c, both chosen from earlier deals, a deal with the score x multiplies the first one's capital by
+
+    (1 + s (x - c)) exp(s (c - m)).
+
+If m is the true mean, that is at most 1 on average, so by Ville's inequality the capital ever reaches
+2 / error with a chance of at most error / 2. The interval is the values of m that neither gambler has
+refuted. The log of the capital is linear in m, so two sums hold it for every m at once.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tourney._errors import InputError
+from tourney.ratings.model import Estimate, Floats
+
+Verdict = Literal["first", "second", "even", "undecided"]
+
+DEFAULT_MARGIN = 0.02
+DEFAULT_ERROR = 0.05
+
+# Capital is split between bets that suit an edge of so many margins. Most is on the hardest case, where
+# the test is then close to Wald's; the rest ends a one-sided duel early.
+_EDGES = np.array([[1.0], [3.0], [9.0]])
+_LOG_SHARES = np.log([[0.8], [0.1], [0.1]])
+_FIRST_VARIANCE = 1 / 8  # of a deal of two independent matches
+_MOST_AT_RISK = 0.95
+_LEAST_LEFT = 0.01  # only a luck-adjusted score beyond all earlier ones can lose more
+
+
+def _running(operation: np.ufunc, start: Floats | float, values: Floats) -> Floats:
+    """`start`, then the result after each value: in strict order, so that batches change no rounding."""
+    first = np.broadcast_to(start, (*values.shape[:-1], 1))
+    return np.asarray(operation.accumulate(np.concatenate([first, values], axis=-1), axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class _Gambler:
+    """Bets that scores run high. The last axis of each array is time; the first of two is the bet."""
+
+    lowest: Floats
+    gains: Floats
+    stakes: Floats
+    bound: Floats
+    """Every mean below this has been refuted."""
+
+    @classmethod
+    def fresh(cls) -> "_Gambler":
+        return cls(np.zeros(1), _LOG_SHARES, np.zeros_like(_EDGES), np.full(1, -np.inf))
+
+    def at(self, time: int) -> "_Gambler":
+        now = slice(time, time + 1)
+        return _Gambler(self.lowest[now], self.gains[:, now], self.stakes[:, now], self.bound[now])
+
+    def play(
+        self, scores: Floats, guesses: Floats, variances: Floats, margin: float, goal: float
+    ) -> "_Gambler":
+        """The gambler after each of these deals."""
+        lowest = _running(np.minimum, self.lowest, scores)
+        worst_loss = np.maximum(guesses - lowest[:-1], 0.5)
+        # Kelly's stake if all the variance came from rare worst losses, as it does between near twins.
+        stake = 1 / (variances / (margin * _EDGES) + worst_loss / _MOST_AT_RISK)
+        gain = np.log(np.maximum(1 + stake * (scores - guesses), _LEAST_LEFT)) + stake * guesses
+        gains, stakes = _running(np.add, self.gains, gain)[:, 1:], _running(np.add, self.stakes, stake)[:, 1:]
+
+        # Begin with what the best bet refutes alone. Newton's steps towards what all refute together
+        # never overshoot, since the log of the capital is convex.
+        bound = ((gains - goal) / stakes).max(axis=0)
+        for _ in range(2):
+            capital = np.exp(gains - goal - stakes * bound)
+            total = capital.sum(axis=0)
+            bound = bound + np.log(total) * total / (capital * stakes).sum(axis=0)
+        return _Gambler(lowest[1:], gains, stakes, _running(np.maximum, self.bound, bound)[1:])
+
+    def progress(self, mean: float, goal: float) -> float:
+        """From 0 to 1, how near it is to refuting that mean."""
+        if self.bound[0] > mean:
+            return 1.0
+        return float(np.clip(np.logaddexp.reduce(self.gains - self.stakes * mean, axis=None) / goal, 0, 1))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    verdict: Verdict
+    deals: int
+    score: Estimate
+    """The first bot's mean score. The interval holds, at the test's error rate, whenever it is read."""
+    for_first: float
+    """From 0 to 1, how far the evidence has come towards that verdict. It can fall back."""
+    for_second: float
+    for_even: float
+
+
+class SequentialTest:
+    """Takes the first bot's mean score on each deal, raw or luck-adjusted, in the order of the deals.
+
+    The verdict is `first` or `second` once the interval leaves out ½, and `even` once it lies within
+    `margin` of ½. The chance that the interval ever misses, and so of a wrong verdict, is at most `error`.
+    That is proven for scores in [0, 1]. Others count in full, and lower the stakes from then on.
+    """
+
+    def __init__(self, margin: float = DEFAULT_MARGIN, error: float = DEFAULT_ERROR) -> None:
+        if not 0 < margin < 0.5:
+            raise InputError(f"The margin is {margin}. Give a score above 0 and below 0.5, such as 0.02.")
+        if not 0 < error < 0.5:
+            raise InputError(f"The error rate is {error}. Give a chance above 0 and below 0.5, such as 0.05.")
+        self.margin = margin
+        self.error = error
+        self.verdict: Verdict = "undecided"
+        self.deals = 0
+        self._goal = math.log(2 / error)
+        self._total = 0.0
+        self._squares = _FIRST_VARIANCE
+        # The second gambler is the first one's mirror image, and sees the second bot's scores.
+        self._for_first = self._for_second = _Gambler.fresh()
+
+    def add(self, scores: ArrayLike) -> Verdict:
+        """Take one deal or several, with the same result either way. Deals after the verdict are ignored."""
+        new = np.asarray(scores, dtype=np.float64).ravel()
+        if not np.isfinite(new).all():
+            raise ValueError("a deal's score must be a finite number")
+        if self.verdict != "undecided" or not new.size:
+            return self.verdict
+
+        earlier = self.deals + np.arange(new.size)
+        totals = _running(np.add, self._total, new)
+        guesses = (0.5 + totals[:-1]) / (earlier + 1)
+        squares = _running(np.add, self._squares, (new - guesses) ** 2)
+        variances = squares[:-1] / (earlier + 1)
+        first = self._for_first.play(new, guesses, variances, self.margin, self._goal)
+        second = self._for_second.play(1 - new, 1 - guesses, variances, self.margin, self._goal)
+
+        reached: dict[Verdict, NDArray[np.bool_]] = {
+            "first": first.bound > 0.5,
+            "second": second.bound > 0.5,
+            "even": np.minimum(first.bound, second.bound) > 0.5 - self.margin,
+        }
+        last = new.size - 1
+        for verdict, when in reversed(reached.items()):
+            if when[last]:
+                self.verdict, last = verdict, int(when.argmax())
+        self.deals += last + 1
+        self._total, self._squares = float(totals[last + 1]), float(squares[last + 1])
+        self._for_first, self._for_second = first.at(last), second.at(last)
+        return self.verdict
+
+    @property
+    def evidence(self) -> Evidence:
+        mean = self._total / self.deals if self.deals else 0.5
+        gamblers = self._for_first, self._for_second
+        low, high = max(float(gamblers[0].bound[0]), 0.0), 1 - max(float(gamblers[1].bound[0]), 0.0)
+        for_first, for_second = (gambler.progress(0.5, self._goal) for gambler in gamblers)
+        for_even = min(gambler.progress(0.5 - self.margin, self._goal) for gambler in gamblers)
+        score = Estimate(mean, min(low, mean), max(high, mean))
+        return Evidence(self.verdict, self.deals, score, for_first, for_second, for_even)

@@ -1,0 +1,54 @@
+"""How a run went: the ratings along the way, and the matches that went against them."""
+
+import numpy as np
+
+from tourney.ratings.field import SAME_RATING, Field, win_chance
+from tourney.ratings.model import Method, Ratings, Results, Snapshot, Upset
+from tourney.ratings.online import Online
+
+
+def history(results: Results, method: Method = "trueskill", points: int = 30) -> tuple[Snapshot, ...]:
+    """The ratings as the matches accumulate, at up to `points` moments, of which the last is now."""
+    online, done = Online(), 0
+    snapshots = []
+    for end in _moments(results, points):
+        field = Field(results[:end], method)
+        mu = field.fit.mu
+        if method == "online":
+            online.add(results[done:end])
+            mu, done = online.figures(field.entrants)[0], end
+        snapshots.append(Snapshot(end, dict(zip(field.entrants, field.intervals(mu), strict=True))))
+    return tuple(snapshots)
+
+
+def _moments(results: Results, points: int) -> list[int]:
+    """Ends of deals, where the seats are balanced; closer together early on, when ratings move most."""
+    if not len(results):
+        return []
+    ends = np.append(np.flatnonzero(np.diff(results.deals)) + 1, len(results))
+    wanted = len(results) * (np.arange(1, points + 1) / points) ** 2
+    return sorted(set(ends[np.searchsorted(ends, wanted)].tolist()))
+
+
+def upsets(results: Results, ratings: Ratings, limit: int = 10) -> tuple[Upset, ...]:
+    """The least likely wins, most surprising first."""
+    if not len(results):
+        return ()
+    by_bot = np.zeros(results.bots.max() + 1)
+    for standing in ratings.standings:
+        by_bot[standing.bot] = standing.mu
+    mu = by_bot[results.bots]
+    first = results.ranks == results.ranks.min(axis=1, keepdims=True)
+    winners, losers = np.where(first, mu, np.inf), np.where(first, -np.inf, mu)
+    leads = winners.min(axis=1) - losers.max(axis=1)
+    rows = np.argsort(leads, kind="stable")[:limit]
+    rows = rows[leads[rows] < -SAME_RATING]
+    return tuple(
+        Upset(
+            row,
+            int(results.bots[row, winners[row].argmin()]),
+            int(results.bots[row, losers[row].argmax()]),
+            chance,
+        )
+        for row, chance in zip(rows.tolist(), win_chance(ratings.method)(leads[rows]).tolist(), strict=True)
+    )

@@ -1,0 +1,154 @@
+"""Standard errors with the deal as the sample.
+
+Matches on one deal share their luck, so errors come from how much whole deals differ: the cluster-robust
+variance of Liang and Zeger (1986). Alone it fails when deals are few, or when nearly all come out alike, as
+between near twins. So it is moderated, as in Smyth (2004), by a few imagined deals of independent matches.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tourney.ratings import normal
+from tourney.ratings.model import Estimate, Floats, Integers
+from tourney.ratings.outcomes import Fit, numbered, totals
+
+# With four, twins are told apart after the same run of one-sided deals as by an exact sign test: six.
+_IMAGINED_DEALS = 4
+_BLOCK_CELLS = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    """Observations of some subjects (bots, or pairs of bots), gathered by deal and subject."""
+
+    subjects: Integers
+    """For each observation; numbered from 0 without gaps."""
+    cells: Integers
+    """For each observation, its cell: one subject on one deal. Cells are in the order of their deals."""
+    cell_deals: Integers
+    cell_subjects: Integers
+    observations: Floats
+    """For each subject."""
+    deals: Floats
+    """For each subject."""
+
+    @classmethod
+    def of(cls, deals: Integers, subjects: Integers) -> Self:
+        """`subjects` has a row for each of `deals`, which are numbered from 0 without gaps."""
+        observations = np.bincount(subjects.ravel()).astype(np.float64)
+        distinct, cells = numbered(deals[:, None] * len(observations) + subjects)
+        cell_deals, cell_subjects = np.divmod(distinct, len(observations))
+        deal_counts = np.bincount(cell_subjects).astype(np.float64)
+        return cls(subjects, cells, cell_deals, cell_subjects, observations, deal_counts)
+
+    def by_cell(self, values: Floats) -> Floats:
+        return totals(self.cells, values, len(self.cell_deals))
+
+    def by_subject(self, cell_values: Floats) -> Floats:
+        return totals(self.cell_subjects, cell_values, len(self.deals))
+
+    def residuals(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each subject's mean, and each cell's sum of differences from it."""
+        means = totals(self.subjects, values, len(self.deals)) / self.observations
+        return means, self.by_cell(values - means[self.subjects])
+
+    def scatter(self, cell_values: Floats) -> Floats:
+        """The sum over deals of the outer product of a deal's values, subject by subject."""
+        size = len(self.deals)
+        scatter = np.zeros((size, size))
+        block = max(1, _BLOCK_CELLS // size)
+        for first in range(0, int(self.cell_deals[-1]) + 1, block):
+            cells = slice(*np.searchsorted(self.cell_deals, [first, first + block]))
+            rows = self.cell_deals[cells] - first
+            dense = np.zeros((rows[-1] + 1, size))
+            dense[rows, self.cell_subjects[cells]] = cell_values[cells]
+            scatter += dense.T @ dense
+        return scatter
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """Standard errors, and the degrees of freedom of each."""
+
+    standard: Floats
+    freedom: Floats
+
+    @property
+    def half_widths(self) -> Floats:
+        return self.standard * normal.t_95(self.freedom)
+
+    def z(self, differences: Floats) -> Floats:
+        return normal.z_from_t(differences / self.standard, self.freedom)
+
+
+def _moderated(
+    seen: Floats, modelled: Floats, deals: Floats, tables: Floats, telling: Floats | float = 1.0
+) -> Errors:
+    """Weigh the variances `seen` between deals against those `modelled` for independent matches.
+
+    `tables` is the number at which a subject sits on a deal. `telling` is the evidence in its matches as a
+    share of that in even ones: an unbeaten bot's deals are all alike, yet say little of how far it leads.
+    """
+    repeated = deals > 1
+    seen = np.where(repeated, seen * deals / np.maximum(deals - 1, 1), 0)
+    # If deals suit some bots more than others, the subjects together show it long before any one does.
+    inflation = max(1.0, float(np.mean((seen / modelled)[repeated]))) if repeated.any() else 1.0
+    # One deal cannot show it at all, so its tables count as one.
+    imagined = modelled * np.where(repeated, inflation, np.maximum(tables, 1))
+    real_deals = (deals - 1) * telling
+    variance = (real_deals * seen + _IMAGINED_DEALS * imagined) / (real_deals + _IMAGINED_DEALS)
+    return Errors(np.sqrt(variance), real_deals + _IMAGINED_DEALS)
+
+
+def mean_errors(clusters: Clusters, values: Floats, variance: float, players: int) -> tuple[Floats, Errors]:
+    """Each subject's mean score and its error. `variance` is that of one score between equal bots."""
+    means, residuals = clusters.residuals(values)
+    count = clusters.observations
+    seen = clusters.by_subject(residuals**2) / count**2
+    return means, _moderated(seen, variance / count, clusters.deals, count / clusters.deals / players)
+
+
+def score_estimates(means: Floats, errors: Errors, counts: Floats, *, bounded: bool = True) -> list[Estimate]:
+    """Intervals that lean towards ½, as those of Agresti and Coull (1998) do, to hold near 0 and 1 too."""
+    centres = means + (0.5 - means) * normal.Z_95**2 / (counts + normal.Z_95**2)
+    half_widths = errors.half_widths
+    columns = np.stack(
+        [means, np.minimum(centres - half_widths, means), np.maximum(centres + half_widths, means)], axis=1
+    )
+    return [Estimate(*row) for row in (columns.clip(0, 1) if bounded else columns).tolist()]
+
+
+class RatingErrors:
+    """The errors of differences between fitted ratings, by the sandwich formula."""
+
+    def __init__(self, fit: Fit, slopes_by_seat: Floats, clusters: Clusters) -> None:
+        self._modelled = np.linalg.inv(fit.precision)
+        self._if_even = np.linalg.inv(fit.even_precision)
+        self._seen = self._modelled @ clusters.scatter(clusters.residuals(slopes_by_seat)[1]) @ self._modelled
+        self._deals = clusters.deals
+        self._tables = clusters.observations / clusters.deals / slopes_by_seat.shape[1]
+
+    def against_field(self, groups: Integers) -> Errors:
+        """Of each bot's rating less the mean of its group."""
+        together = groups[:, None] == groups
+        contrasts = np.eye(len(groups)) - together / together.sum(axis=1, keepdims=True)
+        return self._of(contrasts, np.arange(len(groups)))
+
+    def between(self, bots: Integers, others: Integers) -> Errors:
+        """Of each bot's rating less that of the other."""
+        unit = np.eye(len(self._deals))
+        return self._of(
+            unit[bots] - unit[others], np.where(self._deals[bots] < self._deals[others], bots, others)
+        )
+
+    def _of(self, contrasts: Floats, least_known: Integers) -> Errors:
+        seen, modelled, if_even = (
+            ((contrasts @ covariance) * contrasts).sum(axis=1)
+            for covariance in (self._seen, self._modelled, self._if_even)
+        )
+        # A bot that has met only itself is its whole group, and differs from it by exactly nothing.
+        modelled = np.maximum(modelled, np.finfo(np.float64).tiny)
+        telling = np.minimum(if_even / modelled, 1)
+        return _moderated(seen, modelled, self._deals[least_known], self._tables[least_known], telling)
