@@ -40,7 +40,7 @@ def run_lines(reader: RunReader, rated: Sequence[Table], width: int) -> Iterator
 def table_lines(table: Table, width: int) -> Iterator[str]:
     """One game entry: its heading, ratings, remarks and head-to-head."""
     entry, ratings = table.entry, table.ratings
-    heading = f"{entry.name}: {words.describe_entry(entry)}, {counted(ratings.matches, 'match', 'matches')}"
+    heading = f"{words.describe_entry(entry)}: {counted(ratings.matches, 'match', 'matches')}"
     columns = _columns(table)
     if len(ratings.standings) > entry.players and "matches" not in columns:
         heading += f" ({ratings.standings[0].matches:,} each)"

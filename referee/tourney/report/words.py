@@ -12,6 +12,7 @@ from tourney.config.model import GameEntry
 from tourney.store import FaultCount, RunReader, seed_hash
 
 if TYPE_CHECKING:
+    from tourney.games.review import Mistake
     from tourney.report.standings import Table
 
 _MOST_NAMED = 3
@@ -41,12 +42,12 @@ def listed(items: Sequence[str], most: int | None = None) -> str:
 def gist(text: str) -> str:
     """The start of a detail or a reason, and its last line, where a traceback names its cause."""
     lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
-    kept = lines if len(lines) <= 2 else [lines[0], "...", lines[-1]]
-    return " ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}..." for line in kept)
+    ends = lines[:1] + lines[1:][-1:]
+    return " ... ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}..." for line in ends)
 
 
 def describe_entry(entry: GameEntry) -> str:
-    """Such as "Pickomino for 4 players (lower_tile: any)". It names only the options that were changed."""
+    """Such as "loose-four, Pickomino for 4 players (lower_tile: any)", with only the changed options."""
     game = games.get(entry.game)
     changed = [
         f"{name}: {str(list(value) if isinstance(value, tuple) else value).lower()}"
@@ -54,7 +55,15 @@ def describe_entry(entry: GameEntry) -> str:
         if name not in game.options or value != game.options[name].default
     ]
     players = f" for {entry.players} players" if len(game.players) > 1 else ""
-    return game.title + players + (f" ({', '.join(changed)})" if changed else "")
+    name = "" if entry.name == entry.game else f"{entry.name}, "
+    return name + game.title + players + (f" ({', '.join(changed)})" if changed else "")
+
+
+def describe_mistake(mistake: "Mistake", names: Sequence[str]) -> str:
+    return (
+        f"Move {mistake.move_number} cost {names[mistake.seat]} {mistake.cost:.1%}: "
+        f"it chose to {mistake.played}. Better: {mistake.better}."
+    )
 
 
 def about_table(table: "Table") -> list[str]:
@@ -85,9 +94,13 @@ def about_run(reader: RunReader) -> list[Remark]:
             remarks.append(
                 Remark("This contest ran without the sandbox, so nothing kept its bots from cheating.")
             )
-        seed = "secret until the run is complete" if reader.public_seed is None else config.seed
-        remarks.append(Remark(f"The seed is {seed}. Its SHA-256 is {seed_hash(config.seed)}."))
+        remarks.append(Remark(about_seed(reader)))
     return remarks
+
+
+def about_seed(reader: RunReader) -> str:
+    seed = "secret until the run is complete" if reader.public_seed is None else reader.config.seed
+    return f"The seed is {seed}. Its SHA-256, as printed at the start, is {seed_hash(reader.config.seed)}"
 
 
 def about_progress(reader: RunReader) -> Remark | None:
@@ -152,7 +165,7 @@ def _order(table: "Table") -> Iterator[str]:
     elif close:
         more = ratings.matches_to_settle
         outlook = (
-            "Some are so close that more matches may never part them."
+            "There is no telling how many more matches would settle it: some bots may be equal."
             if more is None
             else f"About {counted(_roughly(more), 'more match', 'more matches')} would settle it."
         )

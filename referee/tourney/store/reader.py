@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from tourney._errors import InputError
+from tourney import games
+from tourney._errors import InputError, TourneyError
 from tourney._text import counted
 from tourney.config import from_json
 from tourney.config.model import Config
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
     from tourney.v1.record_pb2 import MatchRecord
 
+_UPGRADE = "Upgrade with `pip install --upgrade tourney-referee`."
 _PAGE = 2000
 _MAX_ID = 2**63 - 1
 
@@ -195,19 +197,25 @@ class RunReader:
     def incidents(self) -> list[Incident]:
         return [Incident(*row) for row in self._database.rows("SELECT * FROM incidents ORDER BY rowid")]
 
-    def file_problems(self) -> list[str]:
-        """What SQLite finds wrong with the file. It reads all of it, and holds up a writer meanwhile."""
-        return [problem for (problem,) in self._database.rows("PRAGMA quick_check(5)") if problem != "ok"]
+    def require_same_rules(self, game: str | None = None) -> None:
+        """Refuse if a game, or any of the run's, now has other rules than it was played by."""
+        for name, played_by in self.rules_versions.items():
+            if game in (None, name) and (now := games.get(name).rules_version) != played_by:
+                raise TourneyError(
+                    f"the run in {self.path} was played by version {played_by} of the rules of {name}, "
+                    f"and this tourney has version {now}, so its matches might go otherwise. Its ratings and "
+                    f"results can still be read; for the rest, install tourney-referee=={self.version}."
+                )
 
     def _results_of(self, rows: list[Any]) -> Iterator[Result]:
         faults = defaultdict(list)
         query = "SELECT id, seat, kind, detail FROM faults WHERE id BETWEEN ? AND ? ORDER BY id, position"
         for id_, *fault in self._database.rows(query, rows[0][0], rows[-1][0]):
             faults[id_].append(Fault(*fault))
-        games, bots = self.config.games, len(self.config.bots)
+        entries, bots = self.config.games, len(self.config.bots)
         for id_, game, packed, luck in rows:
             try:
-                result = schema.unpack_row(game, games[game].players, packed, luck)
+                result = schema.unpack_row(game, entries[game].players, packed, luck)
             except (struct.error, LookupError, TypeError):
                 raise damaged(self.path, f"the result of match {id_} cannot be read") from None
             if result.id != id_ or max(result.bots) >= bots:
@@ -236,14 +244,21 @@ class RunReader:
         if (found := self._database.value("PRAGMA user_version")) > schema.FORMAT:
             raise InputError(
                 f"the run in {self.path} has format {found}, from a newer tourney; this one reads up to "
-                f"format {schema.FORMAT}. Upgrade with `pip install --upgrade tourney-referee`."
+                f"format {schema.FORMAT}. {_UPGRADE}"
             )
 
     def _read_config(self) -> Config:
+        text = self._database.value("SELECT json FROM facts WHERE key = 'config'")
         try:
-            return from_json(self._database.value("SELECT json FROM facts WHERE key = 'config'"))
-        except (ValueError, LookupError, TypeError, AttributeError):
+            config = from_json(text)
+        except TourneyError:
             raise damaged(self.path, "its config cannot be read") from None
+        for entry in config.games:
+            if entry.game not in games.NAMES:
+                raise InputError(
+                    f"the run in {self.path} plays {entry.game}, from a newer tourney. {_UPGRADE}"
+                )
+        return config
 
     def _required(self, key: str) -> Any:
         if (value := self.fact(key)) is None:

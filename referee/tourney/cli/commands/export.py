@@ -1,0 +1,34 @@
+"""`tourney export`."""
+
+import sys
+from itertools import islice
+from typing import Any
+
+import click
+
+from tourney.cli import options
+
+
+@click.command("export")
+@options.run_argument
+@click.option(
+    "--per",
+    type=click.Choice(["match", "move"]),
+    default="match",
+    show_default=True,
+    help="A line for each whole record, or for each view and the move chosen.",
+)
+@options.match_filters
+def command(run: str, per: str, limit: int | None, **filters: Any) -> None:
+    """Print a run's records or moves as JSON Lines."""
+    from tourney.report.formats import message_row, move_rows, write_json_lines
+    from tourney.runs.selecting import Selection, replayable
+
+    with options.read(run) as reader:
+        results = islice(Selection(**filters).results(reader), limit)
+        if per == "match":
+            rows = (message_row(reader.record(result.id)) for result in results)
+        else:
+            rows = (row for result in results for row in move_rows(replayable(reader, result)))
+        write_json_lines(rows, sys.stdout)
+        options.warn_if_incomplete(reader)

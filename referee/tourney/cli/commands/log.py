@@ -1,0 +1,32 @@
+"""`tourney log`."""
+
+import click
+
+from tourney._errors import InputError
+from tourney.cli import options
+
+
+@click.command("log")
+@options.run_argument
+@click.argument("match", type=int)
+@click.option(
+    "--seat", type=int, metavar="N", help="Show only what this seat could know. Seats count from 0."
+)
+def command(run: str, match: int, seat: int | None) -> None:
+    """Tell one match, move by move.
+
+    It shows notes, faults and strokes of luck, and marks each bot's costliest choices with the better move.
+    """
+    from tourney.report import layout
+    from tourney.report.story import Story
+    from tourney.report.words import describe_entry, listed
+    from tourney.runs.selecting import replayable
+
+    with options.read(run) as reader:
+        result = reader.result(match)
+        record = replayable(reader, result)
+    if seat is not None and seat not in range(len(record.bots)):
+        seats = listed([f"{number} ({name})" for number, name in enumerate(record.bots)])
+        raise InputError(f"match {match} has no seat {seat}. Its seats are {seats}.")
+    title = f"Match {match}: {describe_entry(reader.config.games[result.game])}, deal {result.deal}"
+    layout.show(Story(record, seat, layout.screen_width()).lines(title))

@@ -1,0 +1,63 @@
+"""`tourney matches`."""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tourney.cli import options
+
+if TYPE_CHECKING:
+    from tourney.report.formats import Row
+    from tourney.runs.selecting import Selection
+    from tourney.store import RunReader
+
+
+@click.command("matches")
+@options.run_argument
+@options.match_filters
+@click.option(
+    "--sort",
+    type=click.Choice(["id", "mistake"]),
+    default="id",
+    show_default=True,
+    help="By id, or by the costliest choice of --bot (or of any bot), the worst first.",
+)
+@options.format_option("table", "jsonl", "csv")
+def command(run: str, limit: int | None, sort: str, form: str, **filters: Any) -> None:
+    """List a run's matches.
+
+    CSV has a row for each seat. It also works while the run goes on.
+    """
+    from tourney.report import formats, layout
+    from tourney.report.listing import match_lines
+    from tourney.runs.selecting import Selection
+
+    with options.read(run) as reader:
+        rows = _rows(reader, Selection(**filters), sort, limit)
+        if form == "jsonl":
+            formats.write_json_lines(rows, sys.stdout)
+        elif form == "csv":
+            columns = formats.SEAT_COLUMNS + (formats.MISTAKE_COLUMNS if sort == "mistake" else ())
+            formats.write_csv(columns, (seat for row in rows for seat in formats.seat_rows(row)), sys.stdout)
+        else:
+            lines = match_lines(reader.config, reader.total, rows, layout.screen_width())
+            if (header := next(lines, None)) is None:
+                click.echo("There are no such matches.", err=True)
+            else:
+                layout.show([header])
+                layout.show(lines)
+        options.warn_if_incomplete(reader)
+
+
+def _rows(reader: "RunReader", selection: "Selection", sort: str, limit: int | None) -> Iterator["Row"]:
+    from tourney.report.formats import match_row, with_mistake
+    from tourney.runs.selecting import by_mistake
+
+    if sort == "id":
+        return (match_row(reader.config, result) for result in islice(selection.results(reader), limit))
+    with options.progress("Reviewing moves", sum(1 for _ in selection.results(reader))) as advance:
+        ordered = by_mistake(reader, selection.results(reader), selection.bot, limit, advance)
+    return (with_mistake(match_row(reader.config, result), mistake) for result, mistake in ordered)

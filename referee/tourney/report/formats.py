@@ -1,0 +1,118 @@
+"""Matches, records and moves as plain data, and that data as JSON Lines or CSV."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TextIO
+
+from tourney._text import printable
+from tourney.config.model import Config
+from tourney.games.interface import CHANCE
+from tourney.games.replay import Replay
+from tourney.games.review import Mistake, is_bots_move
+from tourney.match.results import Result
+from tourney.v1.record_pb2 import MatchRecord
+
+Row = dict[str, Any]
+
+SEAT_COLUMNS = (
+    "id",
+    "name",
+    "game",
+    "deal",
+    "seat",
+    "bot",
+    "rank",
+    "score",
+    "moves",
+    "ending",
+    "fault",
+    "detail",
+)
+MISTAKE_COLUMNS = ("move_number", "cost", "played", "better")
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def match_row(config: Config, result: Result) -> Row:
+    entry = config.games[result.game]
+    return {
+        "id": result.id,
+        "name": entry.name,
+        "game": entry.game,
+        "deal": result.deal,
+        "bots": [config.bots[bot].name for bot in result.bots],
+        "ranks": list(result.ranks),
+        "scores": list(result.scores),
+        "moves": sum(result.moves),
+        "ending": result.ending,
+        "faults": [fault._asdict() for fault in result.faults],
+    }
+
+
+def with_mistake(match: Row, mistake: Mistake | None) -> Row:
+    return {**match, "mistake": mistake and mistake._asdict()}
+
+
+def seat_rows(match: Row) -> Iterator[Row]:
+    """A match's row as one for each seat."""
+    faults = {fault["seat"]: {"fault": fault["kind"], "detail": fault["detail"]} for fault in match["faults"]}
+    mistake = match.get("mistake")
+    for seat, bot in enumerate(match["bots"]):
+        own = {"seat": seat, "bot": bot, "rank": match["ranks"][seat], "score": match["scores"][seat]}
+        yield match | own | faults.get(seat, {}) | (mistake if mistake and mistake["seat"] == seat else {})
+
+
+def message_row(message: Any) -> Row:
+    """Protobuf's JSON, with snake_case names, zero fields kept and enums by name."""
+    from google.protobuf.json_format import MessageToDict
+
+    return MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
+
+
+def move_rows(record: MatchRecord) -> Iterator[Row]:
+    """For each move: what the seat saw, what it chose, and where it finished."""
+    replay = Replay(record)
+    notes = {note.move_number: note.text for note in record.notes}
+    for step in replay:
+        if step.seat == CHANCE:
+            continue
+        view = message_row(replay.game.view_type.FromString(replay.state.view(step.seat)))
+        index = replay.state.legal_moves().index(step.choice)
+        yield {
+            "match": record.id,
+            "name": record.name,
+            "game": record.game,
+            "move_number": step.move_number,
+            "seat": step.seat,
+            "bot": record.bots[step.seat],
+            "stand_in": not is_bots_move(record, step),
+            "view": view,
+            "index": index,
+            "move": view["legal_moves"][index],
+            "note": notes.get(step.move_number, ""),
+            "thinking_us": record.thinking_us[step.move_number - 1],
+            "rank": record.ranks[step.seat],
+        }
+
+
+def write_json_lines(rows: Iterable[Row], out: TextIO) -> None:
+    for row in rows:
+        out.write(json.dumps(row) + "\n")
+    out.flush()
+
+
+def write_csv(columns: Sequence[str], rows: Iterable[Row], out: TextIO) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow([_cell(row.get(column)) for column in columns])
+    out.flush()
+
+
+def _cell(value: object) -> object:
+    """Text stays on one line, and a spreadsheet does not take it for a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
