@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from tourney._errors import TourneyError
 
+_SIGTERM_AND_SIGKILL = (15, 9)
+
 
 class BotFailure(TourneyError):
     """A bot cannot be built or started, and the cause is its own."""
@@ -45,7 +47,7 @@ class Exit:
             return f"used more than its {size_in_words(self.memory_limit)} of memory"
         if self.process_limit:
             return f"ran more processes and threads than its limit of {self.process_limit}"
-        if self.code is None or (self.stopped and self.code < 0):
+        if self.code is None or (self.stopped and -self.code in _SIGTERM_AND_SIGKILL):
             return "was stopped"
         if self.code < 0:
             return f"was killed by {_signal_name(-self.code)}"

@@ -1,7 +1,6 @@
 """Tells one version of a bot from another."""
 
 import hashlib
-import os
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -57,12 +56,12 @@ def _digest(bot: Bot, files: Mapping[str, Path]) -> str:
 
 def _content_hash(path: Path) -> bytes:
     try:
-        if path.is_file():  # To open a pipe would block.
+        if path.is_file() and path.stat().st_size:  # A link to a pipe or into /proc could block.
             with path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").digest()
     except (FileNotFoundError, PermissionError):
         pass
-    return b"unreadable"
+    return b"nothing"
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, _Stamp]:
@@ -71,7 +70,7 @@ def _stamps(paths: Iterable[Path]) -> dict[Path, _Stamp]:
 
 def _stamp(path: Path) -> _Stamp:
     try:
-        status = os.stat(path)
+        status = path.stat()
     except OSError:
         return None
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,10 +9,10 @@ from pathlib import Path
 from tourney.config.model import Bot
 from tourney.processes.endings import BotFailure
 from tourney.processes.keeper.messages import Job
-from tourney.processes.sandbox import Sandbox, enclose, inner_environment
+from tourney.processes.sandbox import Sandbox
 
 _RUN_SCRIPT = Path(__file__).parent / "bootstrap" / "_run_script.py"
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_LOOPBACK = "127.0.0.1,localhost,::1"
 _LONGEST_WORD = 120_000
 """Bytes. Linux passes no argument or variable of more than 128 KiB."""
 _MOST_WORDS = 2000
@@ -27,15 +26,16 @@ _PLAY_SETTINGS = {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0", "GRPC_VERBOSITY
 
 def play_job(bot: Bot, connection: Mapping[str, str], sandbox: Sandbox | None) -> Job:
     env = _environment(bot, sandbox, _PLAY_SETTINGS)
-    exempt = [env.get("no_proxy") or env.get("NO_PROXY"), *_LOOPBACK]
-    env["no_proxy"] = env["NO_PROXY"] = "*" if exempt[0] == "*" else ",".join(filter(None, exempt))
+    exempt = env.get("no_proxy") or env.get("NO_PROXY")
+    env["no_proxy"] = env["NO_PROXY"] = "*" if exempt == "*" else ",".join(filter(None, [exempt, _LOOPBACK]))
     if "no_grpc_proxy" in env:  # gRPC then reads no other.
-        env["no_grpc_proxy"] += "," + ",".join(_LOOPBACK)
+        env["no_grpc_proxy"] += f",{_LOOPBACK}"
     env["TOURNEY_PARAMS"] = json.dumps(dict(bot.params))
-    env.update(connection)
-    job = _job(bot, _words(bot), env)
+    job = _job(bot, _words(bot), {**env, **connection})
     job.memory = bot.limits.memory
     if sandbox:
+        from tourney.processes.bubblewrap import enclose
+
         job.processes = bot.limits.processes
         enclose(job, bot, sandbox, building=False)
     return job
@@ -44,6 +44,8 @@ def play_job(bot: Bot, connection: Mapping[str, str], sandbox: Sandbox | None) -
 def build_job(bot: Bot, step: Sequence[str], sandbox: Sandbox | None) -> Job:
     job = _job(bot, step, _environment(bot, sandbox, {}))
     if sandbox:
+        from tourney.processes.bubblewrap import enclose
+
         # A compiler needs more than the bot that it makes.
         job.memory = max(bot.limits.memory, _BUILD_MEMORY)
         job.processes = max(bot.limits.processes, _BUILD_PROCESSES)
@@ -52,11 +54,14 @@ def build_job(bot: Bot, step: Sequence[str], sandbox: Sandbox | None) -> Job:
 
 
 def _environment(bot: Bot, sandbox: Sandbox | None, settings: Mapping[str, str]) -> dict[str, str]:
-    env = inner_environment(sandbox) if sandbox else dict(os.environ)
-    if bot.python:
-        # These are for the runner's Python, and could bring its packages along.
-        env.pop("PYTHONPATH", None)
-        env.pop("PYTHONHOME", None)
+    if sandbox:
+        from tourney.processes.bubblewrap import inner_environment
+
+        env = inner_environment(sandbox)
+    else:
+        # The runner's PYTHONPATH is for its own Python, and could bring its packages to another.
+        unwanted = ("PYTHONPATH", "PYTHONHOME") if bot.python else ()
+        env = {name: value for name, value in os.environ.items() if name and name not in unwanted}
     own = {name.upper() if os.name == "nt" else name: value for name, value in bot.env.items()}
     return {**env, **_PYTHON_SETTINGS, **settings, **own}
 
@@ -76,6 +81,8 @@ def _job(bot: Bot, words: Sequence[str], env: dict[str, str]) -> Job:
     _check_passable(bot, words, env)
     if not os.path.isdir(folder):
         raise BotFailure(bot.name, f"its folder {folder} does not exist.")
+    if not os.access(folder, os.X_OK):
+        raise BotFailure(bot.name, f"its folder {folder} cannot be entered. Mend that with `chmod +rx`.")
     env["PWD"] = folder
     return Job(argv=[_program(bot, words[0], folder, env), *words[1:]], cwd=folder, env=env)
 
@@ -104,12 +111,12 @@ def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
     """A path is relative to the bot's folder. A bare name is sought on its PATH, and then in its folder."""
     local = os.path.join(folder, word)
     is_path = bool(os.path.dirname(word))
-    path = [os.path.join(folder, entry) for entry in os.get_exec_path(env)]
-    for place in [os.path.dirname(local)] if is_path else [*path, folder]:
-        candidate = os.path.join(place, os.path.basename(word))
-        for extension in ("", *(env.get("PATHEXT", "").split(";") if os.name == "nt" else ()))[::-1]:
-            if found := shutil.which(candidate + extension):
-                return found
+    places = [*(os.path.join(folder, entry) for entry in os.get_exec_path(env)), folder]
+    extensions = env.get("PATHEXT", ".EXE").split(";") if os.name == "nt" else []
+    for candidate in [local] if is_path else [os.path.join(place, word) for place in places]:
+        for program in (*(candidate + extension for extension in extensions), candidate):
+            if os.path.isfile(program) and os.access(program, os.X_OK):
+                return program
     if os.path.isfile(local):
         mend = "Make it executable with `chmod +x`, or put its interpreter before it."
         raise BotFailure(bot.name, f"{local} is not executable. {mend}")
@@ -120,7 +127,7 @@ def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
             ", and that `build` makes it." if bot.build else ", or add a `build` step."
         )
         raise BotFailure(bot.name, f"{os.path.normpath(local)} does not exist. {mend}")
-    mend = _nearest(word, [*path, folder]) or "Install it, or check the spelling."
+    mend = _nearest(word, places) or "Install it, or check the spelling."
     raise BotFailure(bot.name, f"the program {word!r} is neither on the PATH nor in {folder}. {mend}")
 
 

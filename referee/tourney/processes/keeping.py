@@ -162,7 +162,6 @@ def _kill_strays(mark: str) -> None:
 
     strays = MarkedTree(-1, mark)
     for _ in range(500):
-        if not strays.pids():
+        if not strays.kill():
             return
-        strays.kill()
         time.sleep(0.01)

@@ -6,28 +6,23 @@ from pathlib import Path
 
 from tourney.config.model import Bot
 from tourney.processes.endings import BotFailure
-from tourney.processes.sources import listed_files, named_files
+from tourney.processes.sources import bot_files
 from tourney.processes.toolchains import interpreter_paths, toolchain_paths
 
-_NOT_TOOLCHAINS = (Path("/usr/src"), Path("/usr/local/src"), Path("/usr/local/etc"))
-"""Containers keep their projects and settings here."""
+_NOT_TOOLCHAINS = (Path("/usr/src"), Path("/usr/local/src"), Path("/usr/local/etc"), Path("/usr/etc"))
+"""Projects and settings are kept here."""
 
 
 def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, building: bool) -> list[str]:
     """Bubblewrap's options to show the toolchains, the bot and `outside`, each at its own path."""
-    shown = _outermost([*toolchain_paths(), *_interpreter(bot), *outside])
+    needed = [*toolchain_paths(), *_interpreter(bot), *outside]
+    shown = _outermost(needed)
     own = _own(bot, building=building)
-    unseen = {Path(os.path.realpath(path)) for path in (*hidden, *_NOT_TOOLCHAINS) if os.path.exists(path)}
-    unseen -= {path.resolve() for path in own}
-    # A secret is covered wherever it shows, which links can make more than one place.
-    covered = {
-        path / secret.relative_to(real)
-        for path, real in ((path, path.resolve()) for path in (*shown, *own))
-        for secret in unseen
-        if real in secret.parents
-    }
-    # What lies in a covered folder and is needed all the same, such as the bot itself, is shown again.
-    shown += [path for path in (*toolchain_paths(), *outside) if not covered.isdisjoint(path.parents)]
+    secrets = _real_secrets({*hidden, *_NOT_TOOLCHAINS})
+    # In its own folder only folders are covered: a file there is its own, whoever else plays it.
+    covered = _sightings(secrets, shown) | set(filter(os.path.isdir, _sightings(secrets, own)))
+    covered -= set(own)
+    shown += _outermost(path for path in needed if not covered.isdisjoint(path.parents))
 
     steps = {path: ["--ro-bind", str(path), str(path)] for path in shown}
     steps |= {path: ["--bind" if building else "--ro-bind", str(path), str(path)] for path in own}
@@ -38,6 +33,7 @@ def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, buildin
             sealing += ["--remount-ro", str(path)]
         else:
             steps[path] = ["--ro-bind", os.devnull, str(path)]
+    # A folder sorts before what is in it, so the inner mount wins.
     return [option for path in sorted(steps) for option in steps[path]] + sealing
 
 
@@ -48,10 +44,20 @@ def _own(bot: Bot, *, building: bool) -> list[Path]:
         if building:
             mend = "Move it to a folder of its own, and name that with `dir`."
             raise BotFailure(bot.name, f"a sandboxed build cannot write to the shared {bot.dir}. {mend}")
-        return sorted(named_files(bot) | listed_files(bot))
+        return list(bot_files(bot, confined=True).values())
+    if not _can_enter(Path(bot.dir)):
+        raise BotFailure(bot.name, f"the permissions of {bot.dir} keep it out. Mend them with `chmod +rx`.")
     # Only the organiser can name a script outside the folder: an entry's own bot.yaml may not.
     driver = [Path(bot.script)] if bot.script and not building else []
     return _outermost([Path(bot.dir), *driver])
+
+
+def _can_enter(folder: Path) -> bool:
+    """By its mode alone, since in the sandbox even root has no privileges."""
+    status = folder.stat()
+    if status.st_uid == os.getuid():
+        return bool(status.st_mode & 0o100)
+    return bool(status.st_mode & (0o010 if status.st_gid in (os.getgid(), *os.getgroups()) else 0o001))
 
 
 def _interpreter(bot: Bot) -> list[Path]:
@@ -59,6 +65,29 @@ def _interpreter(bot: Bot) -> list[Path]:
     if not bot.python or (bot.owns_dir and Path(bot.python).is_relative_to(bot.dir)):
         return []
     return interpreter_paths(Path(bot.python))
+
+
+def _real_secrets(hidden: set[Path]) -> set[Path]:
+    """Where they really lie. A link out of a hidden folder is ignored, or an entry could hide a toolchain."""
+    real = {path: Path(os.path.realpath(path)) for path in hidden if os.path.exists(path)}
+    return {
+        place
+        for path, place in real.items()
+        if all(place.is_relative_to(real[parent]) for parent in path.parents if parent in real)
+    }
+
+
+def _sightings(secrets: set[Path], shown: list[Path]) -> set[Path]:
+    """Every path at which a secret would show, which links can make more than one."""
+    views: dict[Path, list[Path]] = {}
+    for path in shown:
+        views.setdefault(path.resolve(), []).append(path)
+    return {
+        view / secret.relative_to(parent)
+        for secret in secrets
+        for parent in secret.parents
+        for view in views.get(parent, ())
+    }
 
 
 def _outermost(paths: Iterable[Path]) -> list[Path]:

@@ -2,40 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from fnmatch import fnmatch
+from glob import glob
 from importlib.util import find_spec
 from pathlib import Path
 
 from tourney.config.model import Bot
+from tourney.processes.folders import files_below, ignored_by_git, is_clutter
 from tourney.processes.imports import strings_in, with_imports
 
 _SOURCE_SUFFIXES = """
     py pyx pxd js mjs cjs jsx ts mts cts tsx go rs java kt kts scala clj groovy gradle c h cc cpp cxx hh
-    hpp hxx inl cu s asm cmake mk cs csproj fs fsproj swift m mm zig nim d hs cabal ml ex exs erl jl r lua
+    hpp hxx inl cu s asm cmake mk cs csproj fs fsproj swift m mm zig nim hs cabal ml ex exs erl jl r lua
     rb php pl pm dart pas f90 lisp scm rkt sh bash bat cmd ps1 proto
 """
-_PROGRAM_SUFFIXES = "so dylib dll pyd exe jar class wasm"
 _SOURCES = {f".{suffix}" for suffix in _SOURCE_SUFFIXES.split()}
-_PROGRAMS = {f".{suffix}" for suffix in _PROGRAM_SUFFIXES.split()}
+_COMPILED = {".so", ".dylib", ".dll", ".pyd", ".exe", ".jar", ".class", ".wasm"}
 _MANIFESTS = {"CMakeLists.txt", "Cargo.toml", "Makefile", "go.mod", "meson.build", "package.json", "pom.xml"}
 _MANIFESTS |= {"pyproject.toml", "requirements.txt", "tsconfig.json"}
-
-_CLUTTER = {
-    "__pycache__",
-    "runs",
-    ".git",
-    ".hg",
-    ".svn",
-    ".idea",
-    ".vscode",
-    ".cache",
-    ".hypothesis",
-    ".tourney",
-}
-_SIGNS_OF_CLUTTER = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "bot.yaml", "run.sqlite")
-"""A folder below a bot's that holds one of these is an environment, a cache, another bot or a run."""
-_PRODUCTS = {"target", "build", "dist", "out", "obj"}
-_DOWNLOADS = "node_modules"
+_PRODUCTS = {"target", "build", "dist", "out", "obj", "node_modules"}
+_MOST_THROUGH_A_LINK = 2000
+"""A stranger's link could lead to the whole disk."""
 
 
 def fingerprinted_files(bot: Bot) -> dict[str, Path]:
@@ -45,12 +31,10 @@ def fingerprinted_files(bot: Bot) -> dict[str, Path]:
     if bot.remote:
         return {}
     if bot.files:
-        return _by_name(bot, listed_files(bot))
-    programs = {file for file in named_files(bot) if _is_source(file) or not bot.build}
-    files = programs | _modules(bot, programs)
-    if bot.owns_dir:
-        files |= _own_sources(bot)
-    return _by_name(bot, files)
+        return _by_name(bot, _listed(bot) | ({Path(bot.script)} if bot.script else set()))
+    files = _named(bot)
+    files |= _modules(bot, files)
+    return _by_name(bot, files | _own_sources(bot) if bot.owns_dir else files)
 
 
 def bot_files(bot: Bot, *, confined: bool = False) -> dict[str, Path]:
@@ -63,42 +47,18 @@ def bot_files(bot: Bot, *, confined: bool = False) -> dict[str, Path]:
     if not bot.dir:
         return {}
     folder = Path(bot.dir)
-    files = named_files(bot) | listed_files(bot)
-    if bot.owns_dir:
-        files |= set(_walk(folder, _PRODUCTS if bot.build else set(), downloads=not bot.build))
-        if confined:
-            return _by_name(bot, (file for file in files if file.resolve().is_relative_to(folder.resolve())))
+    files = _named(bot) | _listed(bot)
     if not confined:
-        modules = _modules(bot, files if not bot.owns_dir else named_files(bot))
-        texts = {*strings_in(modules), *_texts(bot.params), *bot.env.values(), *_arguments(bot)}
-        for base in {folder, *(module.parent for module in modules)}:
-            files |= set(_mentioned(texts, base, built=bool(bot.build)))
-        files |= modules
+        files |= _modules(bot, files)
+        files |= _mentioned(bot, files)
+    if bot.owns_dir:
+        links = _MOST_THROUGH_A_LINK if confined else None
+        files |= set(files_below(folder, lambda path: _is_product(bot, path), through_a_link=links))
+        if confined:
+            inside = folder.resolve()
+            driver = {Path(bot.script)} if bot.script and folder not in Path(bot.script).parents else set()
+            files = {file for file in files if file.resolve().is_relative_to(inside)} | driver
     return _by_name(bot, files)
-
-
-def named_files(bot: Bot) -> set[Path]:
-    """Its script, or the programs and sources in its command and build steps."""
-    if bot.script:
-        files = {Path(bot.script)}
-    else:
-        paths = (Path(os.path.normpath(Path(bot.dir, word))) for word in bot.command)
-        files = {path for path in paths if _is_program(path) and not _is_toolchain(bot, path)}
-    inputs = (Path(bot.dir, word) for step in bot.build for word in step if not os.path.isabs(word))
-    return files | {Path(os.path.normpath(path)) for path in inputs if _is_source(path)}
-
-
-def listed_files(bot: Bot) -> set[Path]:
-    """What its `files` match. A folder stands for all that is in it."""
-    found: set[Path] = set()
-    for pattern in bot.files:
-        from glob import glob
-
-        for name in glob(pattern, root_dir=bot.dir, recursive=True) or [pattern]:
-            path = Path(os.path.normpath(Path(bot.dir, name)))
-            if _CLUTTER.isdisjoint(set(Path(name).parts) - set(Path(pattern).parts)):
-                found.update(_walk(path, set()) if os.path.isdir(path) else filter(os.path.isfile, [path]))
-    return found
 
 
 def house_folder() -> Path:
@@ -112,8 +72,30 @@ def _house_files(name: str) -> dict[str, Path]:
     entries = [*package.glob(f"{name}.py"), *package.glob(f"*/{name}.py"), *package.glob(f"*/{name}/*.py")]
     modules = {file for file in with_imports(entries, package.parent) if file.is_relative_to(package)}
     texts = strings_in(modules)
-    data = {file for file in _walk(package, set()) if file.name in texts}
+    data = {file for file in files_below(package) if file.name in texts}
     return {file.relative_to(package).as_posix(): file for file in sorted(modules | data)}
+
+
+def _named(bot: Bot) -> set[Path]:
+    """Its script, the sources in its command and build steps, and its programs if it builds none."""
+    inputs = [_path(bot, word) for step in bot.build for word in step if not os.path.isabs(word)]
+    words = [_path(bot, word) for word in bot.command]
+    files = {path for path in (*inputs, *words) if _is_source(path) and not _is_product(bot, path)}
+    if not bot.build:
+        files |= {path for path in words if _is_program(path) and not _is_interpreter(bot, path)}
+    return files | {Path(bot.script)} if bot.script else files
+
+
+def _listed(bot: Bot) -> set[Path]:
+    """What its `files` match. A folder stands for all that is in it."""
+    found: set[Path] = set()
+    for pattern in bot.files:
+        for name in glob(pattern, root_dir=bot.dir, recursive=True) or [pattern]:
+            # Clutter is left out unless the pattern spells out its name.
+            by_wildcard = [part for part in (Path(name), *Path(name).parents) if part.name not in pattern]
+            if not any(is_clutter(Path(bot.dir, part)) for part in by_wildcard):
+                found.update(_files_of(_path(bot, name)))
+    return found
 
 
 def _modules(bot: Bot, files: Iterable[Path]) -> set[Path]:
@@ -123,66 +105,30 @@ def _modules(bot: Bot, files: Iterable[Path]) -> set[Path]:
 
 def _own_sources(bot: Bot) -> set[Path]:
     folder = Path(bot.dir)
-    files = _walk(folder, _PRODUCTS if bot.build else set(), hidden=False)
-    if not bot.build:
-        return {file for file in files if _is_source(file) or file.suffix.lower() in _PROGRAMS}
-    generated = _ignored_by_git(folder)
-    return {file for file in files if _is_source(file) and not _matches(file.relative_to(folder), generated)}
+    ignored = ignored_by_git(folder)
+
+    def skip(path: Path) -> bool:
+        # A .gitignore is how a folder tells what its build generates.
+        generated = bool(bot.build) and (_is_product(bot, path) or ignored(path))
+        return generated or path.name == "node_modules" or path.name.startswith(".")
+
+    files = files_below(folder, skip, through_a_link=_MOST_THROUGH_A_LINK)
+    return {file for file in files if _is_source(file) or (file.suffix in _COMPILED and not bot.build)}
 
 
-def _ignored_by_git(folder: Path) -> list[str]:
-    """The patterns of a .gitignore, which is how a folder tells what its build generates."""
-    file = folder / ".gitignore"
-    lines = file.read_text(errors="replace").split("\n") if os.path.isfile(file) else []
-    patterns = [line.strip().rstrip("/") for line in lines if line.strip() and not line.startswith("#")]
-    # With exceptions in it, it is safer to cover too much than too little.
-    return [] if any(pattern.startswith("!") for pattern in patterns) else patterns
-
-
-def _matches(relative: Path, patterns: list[str]) -> bool:
-    return any(
-        fnmatch(path.as_posix(), pattern.lstrip("/")) if "/" in pattern else fnmatch(path.name, pattern)
-        for path in (relative, *relative.parents[:-1])
-        for pattern in patterns
-    )
-
-
-def _walk(top: Path, products: set[str], *, downloads: bool = False, hidden: bool = True) -> Iterator[Path]:
-    """The regular files below a folder, but for clutter and for the `products` directly in it."""
-    visited = set()
-    for place, folders, names in os.walk(top, followlinks=False):
-        visited.add(place)
-        unwanted = (
-            _CLUTTER | (products if place == str(top) else set()) | (set() if downloads else {_DOWNLOADS})
-        )
-        folders[:] = [
-            name
-            for name in folders
-            if name not in unwanted
-            and (hidden or not name.startswith("."))
-            and not any(os.path.lexists(Path(place, name, sign)) for sign in _SIGNS_OF_CLUTTER)
-        ]
-        files = (Path(place, name) for name in names if hidden or not name.startswith("."))
-        yield from filter(os.path.isfile, files)
-
-
-def _mentioned(texts: Iterable[str], base: Path, *, built: bool) -> Iterator[Path]:
-    """The files and folders below `base` that the texts name."""
-    for text in texts:
-        path = Path(os.path.normpath(base / text))
-        if base not in path.parents or not {"bot.yaml", *_CLUTTER}.isdisjoint(path.relative_to(base).parts):
-            continue
-        if built and path.relative_to(base).parts[0] in {_DOWNLOADS, *_PRODUCTS}:
-            continue
-        if os.path.isfile(path):
-            yield path
-        elif os.path.isdir(path) and not any((path / sign).exists() for sign in _SIGNS_OF_CLUTTER):
-            yield from _walk(path, set())
-
-
-def _arguments(bot: Bot) -> list[str]:
-    """The words of its command, and the parts of words such as --model=big.bin or a class path."""
-    return [part for word in bot.command for part in word.rpartition("=")[2].split(os.pathsep)]
+def _mentioned(bot: Bot, files: set[Path]) -> set[Path]:
+    """The data that its Python sources, params, environment or arguments name."""
+    modules = {file for file in files if file.suffix == ".py"}
+    arguments = [part for word in bot.command for part in word.rpartition("=")[2].split(os.pathsep)]
+    texts = {*strings_in(modules), *_texts(bot.params), *bot.env.values(), *arguments}
+    found: set[Path] = set()
+    for base in {Path(bot.dir), *(module.parent for module in modules)}:
+        for path in (Path(os.path.normpath(base / text)) for text in texts):
+            if base in path.parents and os.path.exists(path):
+                steps = [step for step in (path, *path.parents) if base in step.parents]
+                if not any(is_clutter(step) or _is_product(bot, step) for step in steps):
+                    found.update(_files_of(path))
+    return found
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -193,23 +139,44 @@ def _texts(value: object) -> Iterator[str]:
             yield from _texts(item)
 
 
+def _files_of(path: Path) -> Iterable[Path]:
+    return [path] if os.path.isfile(path) else files_below(path, through_a_link=_MOST_THROUGH_A_LINK)
+
+
 def _is_source(path: Path) -> bool:
     return (path.suffix.lower() in _SOURCES or path.name in _MANIFESTS) and os.path.isfile(path)
 
 
 def _is_program(path: Path) -> bool:
-    return _is_source(path) or (
-        os.path.isfile(path) and (path.suffix.lower() in _PROGRAMS or os.access(path, os.X_OK))
-    )
+    # On Windows every file passes for executable.
+    runnable = path.suffix.lower() in _COMPILED or (os.name != "nt" and os.access(path, os.X_OK))
+    return os.path.isfile(path) and runnable
 
 
-def _is_toolchain(bot: Bot, path: Path) -> bool:
-    """Whether it is a virtualenv's Python, or an interpreter from outside that runs another word."""
+def _is_product(bot: Bot, path: Path) -> bool:
+    return bool(bot.build) and any(path.is_relative_to(Path(bot.dir, name)) for name in _PRODUCTS)
+
+
+def _is_interpreter(bot: Bot, path: Path) -> bool:
+    """Whether it is a virtualenv's, or comes from outside to run another word of the command."""
     if os.path.isfile(path.parent.parent / "pyvenv.cfg"):
         return True
-    is_first = path == Path(bot.command[0]) and not path.is_relative_to(bot.dir)
-    return is_first and any(_is_program(Path(bot.dir, word)) for word in bot.command[1:])
+    from_outside = path == Path(bot.command[0]) and not path.is_relative_to(bot.dir)
+    others = [_path(bot, word) for word in bot.command[1:]]
+    return from_outside and any(_is_source(other) or _is_program(other) for other in others)
+
+
+def _path(bot: Bot, word: str) -> Path:
+    path = os.path.normpath(Path(bot.dir, word.replace("\0", "")))
+    return Path(f"{path}.exe" if os.name == "nt" and os.path.isfile(f"{path}.exe") else path)
 
 
 def _by_name(bot: Bot, files: Iterable[Path]) -> dict[str, Path]:
-    return {Path(os.path.relpath(file, bot.dir)).as_posix(): file for file in sorted(files)}
+    return {_name(file, bot.dir): file for file in sorted(files)}
+
+
+def _name(file: Path, folder: str) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # It is on another of Windows's drives.
+        return f"../{file.name}"

@@ -45,6 +45,17 @@ def toolchain_paths() -> tuple[Path, ...]:
     return tuple(path for path in dict.fromkeys(paths) if os.path.exists(path))
 
 
+@cache
+def toolchain_search_path() -> str:
+    """The runner's PATH, without the folders in which a sandbox shows nothing."""
+    shown = set(toolchain_paths())
+    holders = shown | {path.parent for path in shown}
+    folders = map(Path, dict.fromkeys([*os.get_exec_path(), "/usr/local/bin", "/usr/bin", "/bin"]))
+    return os.pathsep.join(
+        str(folder) for folder in folders if folder in holders or shown & set(folder.parents)
+    )
+
+
 def toolchain_settings() -> dict[str, str]:
     """The variables that tell tools where they are installed, since their home is another inside."""
     home = Path.home()

@@ -104,7 +104,7 @@ class Tree:
         self._starved = 0
         self._cpu = 0.0
 
-    def pids(self) -> list[int]:
+    def _current(self) -> list[int]:
         """Parents before children. The last listing holds if the machine has started nothing since."""
         newest, now = _read("/proc/loadavg").rpartition(b" ")[2], time.monotonic()
         if newest != self._newest_pid or now > self._listed_at + _LISTING_LIFE:
@@ -122,19 +122,21 @@ class Tree:
         # The first two of a sandbox are bubblewrap's, whose end would kill the rest at once.
         _signal(self._list()[2 if sandboxed else 0 :], signal.SIGTERM)
 
-    def kill(self) -> None:
-        for pid in self._list():
+    def kill(self) -> bool:
+        """Tell whether there was anything to kill."""
+        for pid in (pids := self._list()):
             with suppress(OSError):  # By group, since no fork outruns a signal to a group.
                 os.killpg(os.getpgid(pid), signal.SIGKILL)
-            _signal([pid], signal.SIGKILL)
+        _signal(pids, signal.SIGKILL)
+        return bool(pids)
 
     def pause(self) -> None:
-        self._paused.update(running := set(self.pids()))
+        """Stop them all, and then those that they started meanwhile."""
         for _ in range(_MOST_SWEEPS):
-            _signal(running, signal.SIGSTOP)
-            running = set(self.pids()) - self._paused
+            running = set(self._current()) - self._paused
             if not running:
-                break
+                return
+            _signal(running, signal.SIGSTOP)
             self._paused |= running
 
     def resume(self) -> None:
@@ -147,7 +149,7 @@ class Tree:
         Mapped files do not count, since the kernel can drop them. Sharing pages out among their
         holders is slow, so it is done only where it could decide the matter.
         """
-        statuses = {pid: _status(pid) for pid in self.pids()}
+        statuses = {pid: _status(pid) for pid in self._current()}
         held = {pid: _bytes(text, b"RssAnon", b"RssShmem", b"VmSwap") for pid, text in statuses.items()}
         if max(held.values(), default=0) <= memory_limit < sum(held.values()):
             for pid in held:
@@ -157,7 +159,7 @@ class Tree:
 
     def usage(self) -> tuple[float, float]:
         """Seconds on a core and seconds spent waiting for one, summed over threads. Neither ever falls."""
-        pids = self.pids()
+        pids = self._current()
         cpu = sum(map(_own_cpu, pids)) + sum(map(_reaped_cpu, [self._keeper, *pids]))
         self._cpu = max(self._cpu, cpu)
         waits = {}

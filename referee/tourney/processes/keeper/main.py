@@ -144,7 +144,9 @@ class Keeper:
 
     def _sweep(self, child: Child) -> None:
         deadline = time.monotonic() + _PATIENCE
-        while not child.reap() and time.monotonic() < deadline:
+        while time.monotonic() < deadline:
+            if child.reap() and not self._tree.kill():
+                return
             self._tree.kill()
             time.sleep(0.001)
 

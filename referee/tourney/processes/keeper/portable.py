@@ -1,11 +1,11 @@
 """Starting, finding and measuring processes anywhere, with psutil. `linux` has the same two classes."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from threading import Lock
 
 import psutil
 
@@ -27,17 +27,17 @@ class Child:
             stderr=output,
             start_new_session=True,
         )
-        self._tree = Tree(os.getpid(), job.env[MARK])
 
     def wait(self) -> int:
         code = self._process.wait()
         if sys.platform != "win32":
             with suppress(OSError):
-                os.killpg(self._process.pid, 9)
+                os.killpg(self._process.pid, signal.SIGKILL)
         return code
 
     def reap(self) -> bool:
-        return not self._tree.pids()
+        """Orphans go to the system, so there is never anything to reap."""
+        return True
 
     def excuse(self, code: int) -> str | None:
         return None
@@ -54,18 +54,13 @@ class Tree:
         self._paused: list[psutil.Process] = []
         self._cpu: dict[int, float] = {}
         self._cpu_of_gone = 0.0
-        self._lock = Lock()
-
-    def pids(self) -> list[int]:
-        return [process.pid for process in self._living()]
 
     def _living(self) -> list[psutil.Process]:
-        with self._lock:
-            present = set(psutil.pids())
-            self._adopt(present - self._seen)
-            self._seen = present
-            self._members = {pid: process for pid, process in self._members.items() if _lives(process)}
-            return list(self._members.values())
+        present = set(psutil.pids())
+        self._adopt(present - self._seen)
+        self._seen = present
+        self._members = {pid: process for pid, process in self._members.items() if _lives(process)}
+        return list(self._members.values())
 
     def _adopt(self, new: set[int]) -> None:
         """Each process of the machine is looked at once, so that a listing stays cheap."""
@@ -84,8 +79,9 @@ class Tree:
     def terminate(self, *, sandboxed: bool) -> None:
         _apply(psutil.Process.terminate, self._living())
 
-    def kill(self) -> None:
-        _apply(psutil.Process.kill, self._living())
+    def kill(self) -> bool:
+        _apply(psutil.Process.kill, living := self._living())
+        return bool(living)
 
     def pause(self) -> None:
         # Windows counts suspensions, so none is suspended twice.

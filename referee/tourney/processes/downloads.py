@@ -1,0 +1,124 @@
+"""What package managers need in a build that has the network: registries, proxies and certificates.
+
+The user's settings files also hold passwords and tokens. So none is shown: the settings that say where
+to download from are copied out, and the `user:password@` of an address is dropped.
+"""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+_ADDRESS_VARIABLES = """
+    http_proxy https_proxy all_proxy no_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY PIP_INDEX_URL
+    PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST UV_DEFAULT_INDEX UV_INDEX_URL UV_NATIVE_TLS npm_config_registry
+    NPM_CONFIG_REGISTRY COREPACK_NPM_REGISTRY GOPROXY GOSUMDB GONOSUMDB GONOPROXY GOPRIVATE CARGO_HTTP_PROXY
+"""
+_CERTIFICATE_VARIABLES = """
+    SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS
+    GIT_SSL_CAINFO CARGO_HTTP_CAINFO
+"""
+_NAME_SERVICE = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services")
+
+_NPM_KEYS = r"(@[\w.-]+:)?registry|proxy|https-proxy|noproxy|cafile"
+_PIP_KEYS = r"(extra[-_])?index[-_]url|trusted[-_]host|proxy|cert"
+_GO_KEYS = r"GOPROXY|GOSUMDB|GONOSUMDB|GONOPROXY|GOPRIVATE"
+_CARGO_KEYS = {"registry", "replace-with", "index", "protocol", "proxy", "cainfo"}
+_MAVEN_KEYS = {"id", "url", "mirrorOf", "blocked", "active", "protocol", "host", "port", "nonProxyHosts"}
+_LOGIN = re.compile(r"(^|(?<=//))[^/\s]*@")
+
+
+def download_variables() -> dict[str, str]:
+    names = (*_ADDRESS_VARIABLES.split(), *_CERTIFICATE_VARIABLES.split())
+    return {name: _without_login(os.environ[name]) for name in names if name in os.environ}
+
+
+def download_paths() -> list[Path]:
+    certificates = [os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES.split()]
+    certificates += re.findall(r'^"?(?:cafile|cert|cainfo)"? ?= ?"?([^"\n]+)', _all_settings(), re.MULTILINE)
+    return [
+        Path(path) for path in (*_NAME_SERVICE, *certificates) if os.path.isabs(path) and os.path.exists(path)
+    ]
+
+
+def download_settings() -> dict[str, str]:
+    """The settings files to write, by their path in the sandbox's home."""
+    home = Path.home()
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
+    cargo = Path(os.environ.get("CARGO_HOME") or home / ".cargo")
+    npm = [Path("/etc/npmrc"), home / ".npmrc"]
+    pip = [Path("/etc/pip.conf"), home / ".pip/pip.conf", config / "pip/pip.conf"]
+    return {
+        ".npmrc": _assignments(npm, _NPM_KEYS),
+        ".config/pip/pip.conf": "[global]\n" + _assignments(pip, _PIP_KEYS),
+        ".config/go/env": _assignments([config / "go/env"], _GO_KEYS),
+        ".cargo/config.toml": _cargo(_read(cargo / "config.toml") or _read(cargo / "config")),
+        ".m2/settings.xml": maven_settings([home / ".m2/settings.xml", Path("/etc/maven/settings.xml")]),
+    }
+
+
+def maven_settings(files: Iterable[Path]) -> str:
+    """The mirrors and proxies of these files."""
+    settings = ElementTree.Element("settings")
+    originals = [root for file in files for root in _xml(_read(file))]
+    for plural, singular in (("mirrors", "mirror"), ("proxies", "proxy")):
+        section = ElementTree.SubElement(settings, plural)
+        for entry in (
+            entry for root in originals for entry in root.iterfind(f"{{*}}{plural}/{{*}}{singular}")
+        ):
+            copy = ElementTree.SubElement(section, singular)
+            for field in entry:
+                if (key := field.tag.rpartition("}")[2]) in _MAVEN_KEYS:
+                    ElementTree.SubElement(copy, key).text = _without_login(field.text or "")
+    return ElementTree.tostring(settings, encoding="unicode")
+
+
+def _all_settings() -> str:
+    return "\n".join(download_settings().values())
+
+
+def _assignments(files: Iterable[Path], keys: str) -> str:
+    """The lines `key=value` of these keys; a later file overrides an earlier."""
+    line = re.compile(rf"^(?P<key>{keys})[ \t]*=[ \t]*(?P<value>\S.*)", re.MULTILINE)
+    values = {found["key"]: found["value"].strip() for file in files for found in line.finditer(_read(file))}
+    return "".join(f"{key}={_without_login(value)}\n" for key, value in values.items())
+
+
+def _cargo(text: str) -> str:
+    try:
+        settings = tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return ""
+    tables = {name: settings[name] for name in ("source", "registries", "http") if name in settings}
+    return "".join(_cargo_lines((), tables))
+
+
+def _cargo_lines(names: tuple[str, ...], table: dict[str, object]) -> Iterator[str]:
+    values = {key: value for key, value in table.items() if key in _CARGO_KEYS and isinstance(value, str)}
+    if values:
+        yield f"[{'.'.join(map(json.dumps, names))}]\n"
+        yield from (f"{key} = {json.dumps(_without_login(value))}\n" for key, value in values.items())
+    for name, inner in table.items():
+        if isinstance(inner, dict):
+            yield from _cargo_lines((*names, name), inner)
+
+
+def _xml(text: str) -> list[ElementTree.Element]:
+    try:
+        return [ElementTree.fromstring(text)]
+    except ElementTree.ParseError:
+        return []
+
+
+def _without_login(text: str) -> str:
+    return _LOGIN.sub("", text)
+
+
+def _read(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""
