@@ -1,0 +1,72 @@
+"""Every game with every combination of its options, and matches of them to check laws on."""
+
+from functools import cache
+from importlib import import_module
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from scripts import write_golden
+from tests.games.playing import at_random, play_record, positions, rules_of
+from tourney import games
+from tourney.games import Game, Luck
+
+
+class Variant(NamedTuple):
+    game: Game
+    players: int
+    options: dict
+
+    def __str__(self):
+        return "-".join(map(str, [self.game.name, self.players, *self.options.values()])).replace(" ", "")
+
+    @property
+    def laws(self):
+        """The game's `check_pieces` and `reshuffle_hidden`."""
+        return import_module(f"tests.games.{self.game.field}.laws")
+
+    def start(self):
+        return self.game.start(rules_of(self.game, self.options), self.players)
+
+    def chooser(self, seed):
+        """Even seeds play at random. Odd ones play mostly well, and so reach other positions."""
+        if seed % 2 == 0:
+            return at_random(seed)
+        random = Random(seed)
+        return lambda state: state.legal_moves()[write_golden.choose(self.game, state, random)]
+
+    def positions(self, seed, state=None):
+        """One state, changed in place, before each step of a match."""
+        return positions(state or self.start(), Luck(seed, self.game.name, 0), self.chooser(seed))
+
+    def snapshots(self, count):
+        """Copies of so many positions, spread over each of two matches."""
+        for seed in (0, 1):
+            match = _copies(str(self), seed)
+            yield from (state.copy() for state in Random(seed).sample(match, min(count // 2, len(match))))
+
+    def record(self, seed):
+        return play_record(self.game, self.chooser(seed), self.players, self.options, seed)
+
+
+@cache
+def _copies(variant, seed):
+    return [state.copy() for state in _BY_NAME[variant].positions(seed)]
+
+
+def _values(option):
+    if option.numbers:
+        return option.default, (), (option.numbers[0], option.numbers[-1]) * (option.max_length // 2)
+    return option.choices or (False, True)
+
+
+def _variants(game):
+    """The sizes of table take turns among the combinations, so that each of both is met."""
+    combinations = list(product(*map(_values, game.options.values())))
+    for number in range(max(len(combinations), len(game.players))):
+        options = dict(zip(game.options, combinations[number % len(combinations)], strict=True))
+        yield Variant(game, game.players[number % len(game.players)], options)
+
+
+VARIANTS = [variant for name in games.NAMES for variant in _variants(games.get(name))]
+_BY_NAME = {str(variant): variant for variant in VARIANTS}
