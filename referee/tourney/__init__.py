@@ -1,3 +1,30 @@
-"""Tournaments between game-playing programs."""
+"""Tournaments between game-playing programs.
+
+Public are the names in `__all__`, `tourney.sdk`, `tourney.v1` and `tourney.envs`. All else may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tourney._errors import InputError, TourneyError
+
+if TYPE_CHECKING:
+    from tourney.runs.public import run
+    from tourney.runs.reading import Run, open_run
+
+__all__ = ["InputError", "Run", "TourneyError", "__version__", "open_run", "run"]
 
 __version__ = "0.1.0"
+
+# Loaded on first use, since every Python bot imports this package with only grpcio and protobuf at hand.
+_LAZY = {"run": "tourney.runs.public", "open_run": "tourney.runs.reading", "Run": "tourney.runs.reading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'tourney' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -26,3 +26,11 @@ def command_line(*words: object) -> str:
 def counted(number: int, singular: str, plural: str = "") -> str:
     """Such as "1 match" or "1,200 matches"."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def duration(seconds: float) -> str:
+    """Rounded as a person would: "40 seconds", "3 hours"."""
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 1.5 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(1, round(seconds)), "second")

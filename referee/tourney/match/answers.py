@@ -24,6 +24,14 @@ def parse(session: Session, data: bytes) -> BotMessage | Failure:
     return message
 
 
+def check_unasked(session: Session, data: bytes) -> Failure | None:
+    """Judge a message that came while nothing was outstanding."""
+    message = parse(session, data)
+    if isinstance(message, Failure):
+        return message
+    return next(filter(None, (check_stray(session, move) for move in message.moves)), None)
+
+
 def check_stray(session: Session, move: Move) -> Failure | None:
     """Judge a move whose observation is not outstanding."""
     if session.is_of_ended_match(move.observation_id):
@@ -43,9 +51,7 @@ def check_move(move: Move, legal_move_count: int) -> Failure | None:
         detail = f"sent index {move.index}; the legal moves were 0 to {legal_move_count - 1}"
         return Failure("illegal_move", detail)
     if (size := len(move.note.encode())) > MAX_NOTE_BYTES:
-        detail = (
-            f"sent a note of {size:,} bytes, beginning {move.note[:40]!r}; the limit is {MAX_NOTE_BYTES:,}"
-        )
+        detail = f"sent a note of {size:,} bytes, past the limit of {MAX_NOTE_BYTES:,}: {move.note[:40]!r}..."
         return Failure("protocol", detail)
     return None
 
@@ -53,9 +59,7 @@ def check_move(move: Move, legal_move_count: int) -> Failure | None:
 def _count_useless(session: Session) -> Failure | None:
     session.useless += 1
     if session.useless > _MAX_USELESS:
-        return Failure(
-            "protocol", f"sent a flood: over {_MAX_USELESS:,} empty messages or stale answers in a row"
-        )
+        return Failure("protocol", f"sent a flood: over {_MAX_USELESS:,} empty messages or stale answers")
     return None
 
 

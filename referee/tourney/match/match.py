@@ -37,8 +37,14 @@ class Match:
     def play(self, index: int, thinking_us: int) -> None:
         self._movers.append(self.to_move)
         self._thinking_us.append(thinking_us)
-        self.state.play(self.legal_moves[index])
-        self.advance()
+        try:
+            self.state.play(self.legal_moves[index])
+            self.advance()
+        except Exception as error:
+            error.add_note(
+                f"At move {len(self._movers)} (index {index}) of {self.codec.entry}, {self.fixture}"
+            )
+            raise
 
     def note(self, text: str) -> None:
         """Attach a note to the move that is played next."""

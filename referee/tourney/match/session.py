@@ -1,6 +1,6 @@
 """The referee's side of one bot's stream: ids, the outstanding message, and what is still to be sent."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 from tourney.config.model import Limits
 from tourney.games.wire import message_tag, nested, number_tag, varint
@@ -79,6 +79,18 @@ class Session:
         self._ends: list[bytes] = []
         self._last_observation = 0
         self._last_match = 0
+
+    @classmethod
+    def failed(cls, failure: Failure, limits: Limits) -> "Session":
+        """Takes the seat of a bot that did not start, so that it loses the match."""
+        session = cls(cast(Line, None), Hello(), limits)
+        session.failure = failure
+        return session
+
+    @property
+    def spent(self) -> bool:
+        """One that failed before its first match still plays it, and loses, or restarts would never end."""
+        return self.failure is not None and self.used
 
     @property
     def ids_run_low(self) -> bool:

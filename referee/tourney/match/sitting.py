@@ -47,6 +47,8 @@ class Sitting:
         self._replays: deque[Fixture] = deque()
         self._open: dict[Match, None] = {}
         self._replaying = False
+        self._batched = False
+        """Whether the open matches have ever had company."""
 
     @property
     def idle(self) -> bool:
@@ -79,8 +81,12 @@ class Sitting:
         session = self.sessions[bot]
         if session.failure:
             return
-        message = answers.parse(session, data)
-        failure = message if isinstance(message, Failure) else self._answers(bot, message.moves, now)
+        if not session.outstanding:
+            failure = answers.check_unasked(session, data)
+        elif isinstance(message := answers.parse(session, data), Failure):
+            failure = message
+        else:
+            failure = self._answers(bot, message.moves, now) if message.moves else None
         if failure:
             self._dismiss(bot, failure)
 
@@ -98,16 +104,13 @@ class Sitting:
         if failure.kind != "timeout":
             self._paces[bot].stay_at_one()
             self.died.add(bot)
-        its_turn = [
-            match for match in (*session.outstanding.values(), *session.waiting) if match in self._open
-        ]
-        in_a_batch = len(self._open) > 1 or (session.asked > 1 and bool(session.outstanding))
+        its_turn = [*session.outstanding.values(), *session.waiting]
         session.outstanding.clear()
         session.waiting.clear()
-        if in_a_batch:
+        if self._open and self._batched:
             self._declare_incident(bot, failure)
-        else:
-            for match in its_turn:
+        for match in its_turn:
+            if match in self._open:
                 self._fault(match, failure)
 
     def _dismiss(self, bot: int, failure: Failure) -> None:
@@ -129,8 +132,6 @@ class Sitting:
     def _answers(self, bot: int, moves: Sequence[Move], now: float) -> Failure | None:
         session = self.sessions[bot]
         outstanding, sessions = session.outstanding, self.sessions
-        if not outstanding or not moves:
-            return next(filter(None, (answers.check_stray(session, move) for move in moves)), None)
         used = self._time_used(session, now)
         if late := self._lateness(session, used):
             return late
@@ -182,9 +183,7 @@ class Sitting:
         bank = match.banks[match.to_move] if match.to_move != OVER else session.limits.bank
         if used <= limit + bank:
             return None
-        return Failure(
-            "timeout", f"used {used:.3f} s on a move; it had {limit:g} s and {bank:.3g} s in the bank"
-        )
+        return Failure("timeout", f"used {used:.3f} s on a move, with {limit:g} s and a bank of {bank:.3g} s")
 
     def _playing(self, fixture: Fixture) -> list[int]:
         """The bots that must be there: none if withdrawals decide the match."""
@@ -192,33 +191,31 @@ class Sitting:
         return bots if len(bots) > 1 else []
 
     def _usable(self, bot: int) -> bool:
-        # One that failed before its first match still plays it, and loses, or restarts would never end.
-        session = self.sessions.get(bot)
-        return session is not None and not (session.failure and session.used)
+        return bot in self.sessions and not self.sessions[bot].spent
 
     def _has_room(self) -> bool:
         if self._open:
-            if self._replaying or self._replays:
+            if self._replaying or self._replays or self.vacancies():
                 return False
-            for bot, session in self.sessions.items():
-                room = min(session.max_matches, self._paces[bot].open_matches)
-                if session.failure or len(self._open) >= room:
+            for bot in self._playing(self._unopened[0]):
+                session = self.sessions[bot]
+                if session.failure or len(self._open) >= min(
+                    session.max_matches, self._paces[bot].open_matches
+                ):
                     return False
-        elif not self.idle:
-            return False
-        return not self.vacancies()
+            return True
+        return self.idle and not self.vacancies()
 
     def _begin(self, fixture: Fixture) -> None:
         match = Match(self._config, self._codec, fixture, self._redeal)
+        self._batched = bool(self._open)
         self._open[match] = None
         for bot in self._playing(fixture):
             self.sessions[bot].used = True
         for seat, bot in enumerate(fixture.bots):
             if fixture.id > (last := self._withdrawn.get(bot, fixture.id)):
                 in_a_row = self._config.bots[bot].limits.faults_in_a_row
-                match.fault(
-                    seat, "withdrawn", f"withdrawn after match {last}, for {in_a_row} faults in a row"
-                )
+                match.fault(seat, "withdrawn", f"{in_a_row} faults in a row, up to match {last}")
         match.advance()
         self._route(match)
 

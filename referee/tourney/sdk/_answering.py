@@ -130,9 +130,8 @@ def index_of(choice: Any, view: Any) -> int:
         for index, move in enumerate(view.legal_moves):
             if move == choice:
                 return index
-        raise ValueError(
-            f"the bot returned a move that is not among view.legal_moves: {' '.join(str(choice).split())}"
-        )
+        shown = " ".join(str(choice).split())
+        raise ValueError(f"the bot returned a move that is not among view.legal_moves: {shown}")
     if hasattr(choice, "__index__") and not isinstance(choice, bool) and 0 <= choice < 2**32:
         return operator.index(choice)
     raise TypeError(f"the bot returned {choice!r:.200}; it must return one of view.legal_moves, or its index")

@@ -1,0 +1,1 @@
+"""Private. The run loop, and all that starts or reads a run."""
