@@ -1,0 +1,3 @@
+script: strategy.py
+params:
+  noise: 0  # up to this much is added at random to the value of each move

@@ -1,0 +1,21 @@
+mod connection;
+mod strategy;
+
+/// The messages of the proto files.
+#[allow(dead_code, clippy::all)]
+mod v1 {
+    tonic::include_proto!("tourney.v1");
+}
+
+use std::process::ExitCode;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    match connection::run().await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
