@@ -1,0 +1,40 @@
+"""What the commands that serve a page share."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+_PORT = click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The port.  [default: a free one]"
+)
+_BROWSER = click.option(
+    "--browser/--no-browser", default=True, show_default=True, help="Whether to open the page in a browser."
+)
+
+
+def server_options(command: _Command) -> _Command:
+    return _PORT(_BROWSER(command))
+
+
+def announce(address: str, browser: bool) -> None:
+    """The address alone goes to stdout, for a script to read."""
+    import webbrowser
+
+    click.echo(address)
+    if browser:
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+def serve_until_interrupted() -> None:
+    """Ctrl-C is how serving is meant to end, so it is no failure."""
+    with suppress(KeyboardInterrupt):
+        click.echo("Press Ctrl-C to stop serving the page.", err=True)
+        while True:
+            time.sleep(3600)

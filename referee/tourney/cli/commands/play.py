@@ -1,0 +1,62 @@
+"""`tourney play`."""
+
+import click
+
+from tourney._errors import InputError
+from tourney._text import printable
+from tourney.cli import browsing
+
+
+@click.command("play")
+@click.argument("game")
+@click.argument("bots", metavar="BOT...", nargs=-1, required=True)
+@click.option(
+    "--seat",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="Your seat. Seat 0 moves first.",
+)
+@click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="A rule option, such as short=true. Repeatable.",
+)
+@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="The same seed gives the same luck.")
+@browsing.server_options
+def command(
+    game: str,
+    bots: tuple[str, ...],
+    seat: int,
+    rules: tuple[str, ...],
+    seed: int | None,
+    port: int,
+    browser: bool,
+) -> None:
+    """Play a match against bots, in the browser.
+
+    You have no clock. The match is stored as a run of its own.
+    """
+    from tourney.report.web.server import serving
+    from tourney.report.words import command_for
+    from tourney.runs.playing import Sitting, config_for
+    from tourney.store import RunReader
+
+    config = config_for(game, bots, seat, dict(map(_option_and_value, rules)), seed)
+    sitting = Sitting(config, seat, on_ready=lambda: browsing.announce(address, browser))
+    with serving(sitting.seat.routes(), port) as address, RunReader(sitting.play()) as reader:
+        sitting.seat.finish(reader)
+        click.echo(
+            f"The match is stored. To see it later:\n  {printable(command_for(reader, 'view'))}", err=True
+        )
+        browsing.serve_until_interrupted()
+
+
+def _option_and_value(rule: str) -> tuple[str, str]:
+    option, equals, value = rule.partition("=")
+    if not equals:
+        raise InputError(f"--rule {rule} lacks a value. Write it as OPTION=VALUE, such as short=true.")
+    return option.strip(), value.strip()

@@ -1,0 +1,21 @@
+"""`tourney view`."""
+
+import click
+
+from tourney.cli import browsing, options
+
+
+@click.command("view")
+@options.run_argument
+@browsing.server_options
+def command(run: str, port: int, browser: bool) -> None:
+    """Look at a run in the browser, with every replay.
+
+    The page follows a run that is still going. Only this machine can reach it.
+    """
+    from tourney.report.web.live import LiveRun
+    from tourney.report.web.server import serving
+
+    with options.read(run) as reader, serving(LiveRun(reader).routes(), port) as address:
+        browsing.announce(address, browser)
+        browsing.serve_until_interrupted()

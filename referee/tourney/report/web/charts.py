@@ -1,0 +1,141 @@
+"""The geometry of the overview's charts. Places are percentages, so that a chart fits any width."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.ratings import Snapshot
+
+_MOST_TICKS = 6
+# As many as the styles have colours and dashes for.
+MOST_LINES = 8
+# The least distance between two labels beside a chart.
+_LABEL_HEIGHT = 8.0
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, values: Iterable[float]) -> Self:
+        ordered = sorted(values) or [0.0]
+        margin = (ordered[-1] - ordered[0]) * 0.06 or 1.0
+        return cls(ordered[0] - margin, ordered[-1] + margin)
+
+    def place(self, value: float) -> float:
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+    def ticks(self) -> list[float]:
+        """A few round numbers."""
+        rough = (self.high - self.low) / _MOST_TICKS
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+        return [
+            round(step * n, 9) for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        ]
+
+
+class Line(NamedTuple):
+    bot: int
+    path: str
+    band: str
+    label_place: float
+
+
+class History(NamedTuple):
+    across: Axis
+    up: Axis
+    lines: list[Line]
+
+
+def history_chart(snapshots: Sequence[Snapshot], bots: Sequence[int]) -> History | None:
+    """A line for each of the first bots, which come best first. None if there is no line to draw."""
+    if len(snapshots) < 2:
+        return None
+    bots = [bot for bot in bots if bot in snapshots[-1].mu][:MOST_LINES]
+    # The first few matches swing wildly, and would flatten all the rest.
+    steady = [
+        estimate
+        for snapshot in snapshots
+        if snapshot.matches >= snapshots[-1].matches / 10
+        for bot, estimate in snapshot.mu.items()
+        if bot in bots
+    ]
+    final = [end for bot in bots for end in snapshots[-1].mu[bot]]
+    across, up = Axis(0, snapshots[-1].matches), Axis.around([*(each.value for each in steady), *final])
+
+    def points(bot: int, part: str) -> list[str]:
+        return [
+            f"{across.place(snapshot.matches)} {100 - up.place(getattr(snapshot.mu[bot], part)):.2f}"
+            for snapshot in snapshots
+            if bot in snapshot.mu
+        ]
+
+    labels = _spread([up.place(snapshots[-1].mu[bot].value) for bot in bots])
+    lines = [
+        Line(bot, _path(points(bot, "value")), _path(points(bot, "low") + points(bot, "high")[::-1]), label)
+        for bot, label in zip(bots, labels, strict=True)
+    ]
+    return History(across, up, lines)
+
+
+def _path(points: Sequence[str]) -> str:
+    return "M" + "L".join(points)
+
+
+def _spread(places: Sequence[float]) -> list[float]:
+    """Falling places, moved apart until their labels no longer overlap."""
+    spread: list[float] = []
+    for index, place in enumerate(places):
+        room_below = (len(places) - 1 - index) * _LABEL_HEIGHT
+        spread.append(min(max(place, room_below), spread[-1] - _LABEL_HEIGHT if spread else 100))
+    return spread
+
+
+class Pace(NamedTuple):
+    """A bot's mean time for a move, in microseconds, as it varies from match to match."""
+
+    bot: int
+    quick: float
+    """The 5th percentile."""
+    median: float
+    slow: float
+    """The 95th percentile."""
+    slowest: float
+    slowest_match: int
+
+
+def paces(matches: NDArray[np.void]) -> list[Pace]:
+    """From a store's columns, the quickest bot first."""
+    rows, seats = np.nonzero(matches["moves"])
+    bots = matches["bots"][rows, seats]
+    means = np.maximum(matches["thinking_us"][rows, seats] / matches["moves"][rows, seats], 1)
+    found = []
+    for bot in np.unique(bots).tolist():
+        own = np.flatnonzero(bots == bot)
+        quick, median, slow = np.percentile(means[own], [5, 50, 95]).tolist()
+        worst = own[means[own].argmax()]
+        found.append(Pace(bot, quick, median, slow, float(means[worst]), int(matches["id"][rows[worst]])))
+    return sorted(found, key=lambda pace: pace.median)
+
+
+class TimeAxis:
+    """Logarithmic, over microseconds."""
+
+    def __init__(self, paces: Sequence[Pace]) -> None:
+        self._first = math.floor(math.log10(min(pace.quick for pace in paces)))
+        self._last = max(math.ceil(math.log10(max(pace.slow for pace in paces))), self._first + 1)
+
+    def place(self, microseconds: float) -> float:
+        return Axis(self._first - 0.25, self._last + 0.25).place(math.log10(microseconds))
+
+    def ticks(self) -> list[float]:
+        return [
+            10.0**power for power in range(self._first, self._last + 1, 1 + (self._last - self._first) // 4)
+        ]
