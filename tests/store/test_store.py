@@ -43,7 +43,8 @@ def test_what_is_written_is_read_back(here):
         bare(1, scores=(-4, 9), thinking_us=(2**40, 0), luck=(0.25, -0.25), ending="stalled"),
         bare(2, (2, 0, 1), (2, 1, 3), deal=5, game=1, faults=faults, ending="forfeit"),
     ]
-    with create() as writer:
+    with create(facts={"only_deal": 0}) as writer:
+        assert writer.fact("only_deal") == 0
         writer.add(played, [Incident(1, "crash", "output \udcff")])
         writer.set_fact("redeal", 3)
     with RunReader(writer.path) as reader:
@@ -71,7 +72,7 @@ def test_removing_takes_faults_and_records_too(here):
         writer.remove_from(5)
         assert writer.stored_ids(range(1, 100)) == {2, 4}
         assert [writer.first_fault_id(first) for first in (1, 3, 5)] == [2, 4, None]
-        with pytest.raises(InputError, match="no match 3. It holds 2 matches, with ids from 2 to 4"):
+        with pytest.raises(InputError, match=r"no match 3\. It holds 2 matches, with ids from 2 to 4"):
             writer.record(3)
 
 
@@ -217,7 +218,7 @@ def test_a_full_disk_is_explained_and_loses_nothing(here):
     with create() as writer:
         writer.add([bare(1)])
         writer._database.rows("PRAGMA max_page_count = 20")
-        with pytest.raises(TourneyError, match="the disk is full.*tourney resume runs/test-1"):
+        with pytest.raises(TourneyError, match=r"the disk is full.*tourney resume runs/test-1"):
             writer.add([bare(2), bare(3)._replace(record=bytes(500_000))])
     with RunReader(writer.path) as reader:
         assert ids(reader.results()) == [1]

@@ -42,10 +42,10 @@ class Story:
         self._names = [printable(name) for name in record.bots]
         self._notes = {note.move_number: note.text for note in record.notes}
         self._faults = list(record.faults)
+        self._active: int | None = None
         # The value function sees the whole position, so its figures would betray what a seat has not seen.
         events = [getattr(event, self._game.field) for event in record.events]
         self._review = review(record) if self._as_seen(events) == events else None
-        self._luck = [reviewed.luck for reviewed in self._review or ()]
         self._marked = _costliest(self._review or ())
 
     def lines(self, title: str) -> Iterator[str]:
@@ -65,24 +65,34 @@ class Story:
         yield from self._ending()
 
     def _chance(self, steps: Sequence[tuple[int, Step]]) -> Iterator[str]:
-        """All the chance between two moves, with a paragraph for each subject."""
-        sentences = [
-            _repeated(text, len(list(same))) for text, same in groupby(self._describe(s) for _, s in steps)
-        ]
-        paragraphs = [" ".join(group) for _, group in groupby(sentences, lambda text: text.partition(" ")[0])]
-        if self._review is not None:
-            luck = _summed([self._luck[index] for index, _ in steps], len(self._names))
-            # Between two players luck is mirrored, so it is told of the one whom the words are about.
-            _, _, name, most = max(
-                (round(abs(own), 6), sentences[0].startswith(f"{name} "), name, own)
-                for name, own in zip(self._names, luck, strict=True)
-            )
-            if abs(most) >= _NOTABLE_LUCK:
-                paragraphs[-1] += f" [{'Good' if most > 0 else 'Bad'} luck for {name}: {most:+.0%}]"
-        for text in paragraphs:
+        """All the chance between two moves, with a paragraph for each bot that it is about."""
+        told = groupby(self._describe(step) for _, step in steps)
+        sentences = [_repeated(sentence, len(list(times))) for sentence, times in told]
+        paragraphs = [(subject, " ".join(about)) for subject, about in groupby(sentences, self._subject)]
+        for place, (subject, text) in enumerate(paragraphs, 1):
+            if subject is not None and self._active not in (None, subject):
+                yield ""
+            self._active = subject
+            if place == len(paragraphs):
+                text += self._stroke_of_luck([index for index, _ in steps], paragraphs[0][0])
             yield from layout.paragraph(text, self._width, _INDENT, _INDENT, dim=True)
 
+    def _subject(self, sentence: str) -> int | None:
+        seats = [seat for seat, name in enumerate(self._names) if sentence.startswith(f"{name} ")]
+        return max(seats, key=lambda seat: len(self._names[seat]), default=None)
+
+    def _stroke_of_luck(self, steps: Sequence[int], subject: int | None) -> str:
+        if self._review is None:
+            return ""
+        luck = _summed([self._review[index] for index in steps], len(self._names))
+        # Between two players luck is mirrored, so it is told of the one whom the words are about.
+        seat = max(range(len(luck)), key=lambda seat: (round(abs(luck[seat]), 4), seat == subject))
+        if abs(luck[seat]) < _NOTABLE_LUCK:
+            return ""
+        return f" [{'Good' if luck[seat] > 0 else 'Bad'} luck for {self._names[seat]}: {luck[seat]:+.0%}]"
+
     def _move(self, step: Step) -> Iterator[str]:
+        self._active = step.seat
         yield from self._faults_before(step.move_number)
         text = self._describe(step) + ("" if is_bots_move(self._record, step) else " [Stand-in]")
         yield from layout.paragraph(text, self._width, f"{step.move_number:>4}  ", _INDENT)
@@ -133,7 +143,7 @@ class Story:
         columns = {"#": list(map(str, record.ranks)), "bot": self._names}
         columns[self._game.score_unit[1]] = list(map(str, record.scores))
         if self._review is not None:
-            columns["luck"] = [f"{luck:+z.0%}" for luck in _summed(self._luck, len(self._names))]
+            columns["luck"] = [f"{luck:+z.0%}" for luck in _summed(self._review, len(self._names))]
         rows = sorted(zip(*columns.values(), strict=True), key=lambda row: int(row[0]))
         return layout.grid(list(columns), rows, self._width)
 
@@ -156,8 +166,9 @@ def _repeated(sentence: str, times: int) -> str:
     return sentence if times == 1 else f"{sentence.removesuffix('.')} ({times} times)."
 
 
-def _summed(luck: Sequence[Sequence[float] | None], players: int) -> list[float]:
-    return [sum(by_seat[seat] for by_seat in luck if by_seat) for seat in range(players)]
+def _summed(steps: Sequence[Reviewed], players: int) -> list[float]:
+    """Their luck, by seat."""
+    return [sum(step.luck[seat] for step in steps if step.luck) for seat in range(players)]
 
 
 def _costliest(steps: Sequence[Reviewed]) -> dict[int, Mistake]:

@@ -1,9 +1,9 @@
 """Measures the luck of stored matches. Luck from two versions of a value function is never mixed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
 
-from tourney import games
+from tourney.games import get as get_game
 from tourney.games.review import match_luck
 from tourney.match.results import Result
 from tourney.runs.selecting import replayable
@@ -26,13 +26,15 @@ def count_unmeasured(reader: RunReader) -> int:
     return sum(1 for _ in _unmeasured(reader))
 
 
-def fill_luck(writer: RunWriter, advance: Advance = lambda _: None) -> None:
-    """Measure and store the luck of every match that lacks it. An interruption keeps what was measured."""
+def fill_luck(
+    writer: RunWriter, advance: Advance = lambda _: None, games: Iterable[int] | None = None
+) -> None:
+    """Measure and store the missing luck of some game entries, or of all. It stores as it goes."""
     align_judges(writer)
     measured: dict[int, tuple[float, ...]] = {}
     written = monotonic()
     try:
-        for result in _unmeasured(writer):
+        for result in _unmeasured(writer, games):
             measured[result.id] = match_luck(replayable(writer, result))
             advance(1)
             if monotonic() - written > _SECONDS_BETWEEN_WRITES:
@@ -55,14 +57,14 @@ def measure_luck(reader: RunReader, advance: Advance = lambda _: None) -> dict[i
     return luck
 
 
-def _unmeasured(reader: RunReader) -> Iterator[Result]:
+def _unmeasured(reader: RunReader, games: Iterable[int] | None = None) -> Iterator[Result]:
     outdated = _outdated(reader)
-    for game in range(len(reader.config.games)):
+    for game in range(len(reader.config.games)) if games is None else games:
         yield from reader.results(game=game, without_luck=game not in outdated)
 
 
 def _judge_versions(reader: RunReader) -> dict[str, int]:
-    return {entry.game: games.get(entry.game).judge().version for entry in reader.config.games}
+    return {entry.game: get_game(entry.game).judge().version for entry in reader.config.games}
 
 
 def _outdated(reader: RunReader) -> set[int]:

@@ -27,6 +27,9 @@ def verdicts(reader: RunReader) -> Iterator[str | None]:
         try:
             record = reader.record(result.id)
             _check_heading(reader, codecs[result.game], result, record)
+            _require(
+                record.redeal <= reader.fact("redeal", 0), "it was dealt afresh more often than the run was"
+            )
             _check_play(config.seed, result, record)
             if config.contest:
                 first = first_use.setdefault((record.game, record.deal, record.redeal), result.id)
@@ -62,7 +65,6 @@ def _check_heading(reader: RunReader, codec: GameCodec, result: Result, record: 
     except (ValueError, TypeError):
         same_faults = False
     _require(same_faults, "its record and its result differ in `faults`")
-    _require(reader.config.contest or not record.redeal, "it was dealt afresh, which only a contest allows")
 
 
 def _check_play(seed: int, result: Result, record: MatchRecord) -> None:

@@ -34,10 +34,12 @@ class RunWriter(RunReader):
         fingerprints: Mapping[str, str],
         total: int,
         *,
+        facts: Mapping[str, Any] | None = None,
         remember: bool = True,
     ) -> Self:
         """Start a run in `out`, or in a new folder under runs/. With `remember`, it becomes `last`."""
         facts = {
+            **(facts or {}),
             "version": __version__,
             "rules_versions": {entry.game: games.get(entry.game).rules_version for entry in config.games},
             "fingerprints": dict(fingerprints),

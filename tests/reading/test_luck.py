@@ -1,0 +1,100 @@
+import json
+import shutil
+
+import pytest
+
+from tests.store.making import cli, config_of, play, store
+from tourney import games
+from tourney.games import CHANCE
+from tourney.games.replay import Replay
+from tourney.games.review import match_luck, mistakes, review
+from tourney.match.results import Fixture
+from tourney.runs.luck import fill_luck
+from tourney.runs.reading import open_run
+from tourney.store import RunReader, RunWriter
+
+CONFIG = config_of()
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """Two short forfeits on one deal."""
+    fixtures = [Fixture(1, 0, 0, (0, 1)), Fixture(2, 0, 0, (1, 0))]
+    played = [play(CONFIG, fixture, {6 + 3 * fixture.id: ("crash", "")}) for fixture in fixtures]
+    return store(tmp_path_factory.mktemp("luck") / "run", CONFIG, played)
+
+
+@pytest.fixture
+def short(original, here):
+    return shutil.copytree(original, here / "run")
+
+
+def stored_luck(run):
+    with RunReader(run) as reader:
+        return [result.luck for result in reader.results()]
+
+
+def true_luck(run):
+    return [match_luck(open_run(run).record(match)) for match in (1, 2)]
+
+
+def adjusted_scores(done):
+    return [row["adjusted_score"] for row in json.loads(done.stdout)["tables"][0]["rows"]]
+
+
+@pytest.mark.parametrize("match", [1, 2, 7])
+def test_a_review_has_luck_for_chance_and_costs_for_moves(run, match):
+    record = open_run(run).record(match)
+    steps = review(record)
+    assert [reviewed.step for reviewed in steps] == list(Replay(record))
+    assert all((reviewed.luck is None) == (reviewed.step.seat != CHANCE) for reviewed in steps)
+    assert all(sum(reviewed.win_chances) == pytest.approx(1, abs=1e-3) for reviewed in steps)
+    by_seat = zip(*(reviewed.luck for reviewed in steps if reviewed.luck), strict=True)
+    assert match_luck(record) == pytest.approx(tuple(map(sum, by_seat)), abs=1e-4)
+    assert any(match_luck(record))
+    found = [reviewed.mistake for reviewed in steps if reviewed.mistake]
+    assert all(mistake.cost > 0 and mistake.played != mistake.better for mistake in found)
+    assert list(mistakes(record, [1])) == [mistake for mistake in found if mistake.seat == 1]
+
+
+def test_ratings_adds_the_luck_for_good(short):
+    assert adjusted_scores(cli("ratings", short, "--format", "json")) == [None, None]
+    measured = adjusted_scores(cli("ratings", short, "--luck", "--format", "json"))
+    assert None not in measured
+    assert stored_luck(short) == true_luck(short)
+    assert adjusted_scores(cli("ratings", short, "--format", "json")) == measured
+
+
+def test_luck_is_only_shown_while_another_writes(short):
+    with RunWriter.open(short):
+        shown = cli("ratings", short, "--luck", "--format", "json")
+    assert "shown but not stored" in shown.stderr
+    assert stored_luck(short) == [None, None]
+    assert adjusted_scores(shown) == adjusted_scores(cli("ratings", short, "--luck", "--format", "json"))
+
+
+@pytest.mark.parametrize("versions_apart", [0, 1])
+def test_stored_luck_is_kept_only_if_the_same_judge_measured_it(short, versions_apart):
+    with RunWriter.open(short) as writer:
+        writer.set_luck({1: (9.0, -9.0)})
+        writer.set_fact("judges", {"pickomino": games.get("pickomino").judge().version + versions_apart})
+        shown = cli("ratings", short, "--luck", "--format", "json")
+        fill_luck(writer)
+    first, second = true_luck(short)
+    assert stored_luck(short) == [first if versions_apart else (9.0, -9.0), second]
+    assert adjusted_scores(shown) == adjusted_scores(cli("ratings", short, "--format", "json"))
+
+
+def test_only_the_chosen_game_entries_are_filled(run, here):
+    with RunWriter.open(shutil.copytree(run, here / "run")) as writer:
+        fill_luck(writer, games=[0])
+        assert [result.id for result in writer.results() if result.luck] == [1, 2]
+
+
+def test_an_interruption_keeps_what_was_measured(short):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with RunWriter.open(short) as writer, pytest.raises(KeyboardInterrupt):
+        fill_luck(writer, interrupt)
+    assert stored_luck(short) == [true_luck(short)[0], None]
