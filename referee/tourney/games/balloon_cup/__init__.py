@@ -14,7 +14,7 @@ def _start(rules: BalloonCupRules, players: int) -> State:
 
 
 def _judge() -> Judge:
-    from tourney.games.balloon_cup.judge import load
+    from tourney.games.balloon_cup.value.judge import load
 
     return load()
 

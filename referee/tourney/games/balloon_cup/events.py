@@ -2,7 +2,6 @@
 
 from functools import cache, lru_cache
 
-from tourney.games.balloon_cup.memo import Memo
 from tourney.games.balloon_cup.messages import (
     card_field,
     card_fields,
@@ -15,6 +14,7 @@ from tourney.games.balloon_cup.messages import (
 from tourney.games.balloon_cup.moves import Move
 from tourney.games.balloon_cup.pieces import COLOURS, TROPHY_COST, Card, Colour
 from tourney.games.balloon_cup.tiles import Tile
+from tourney.games.memo import Memo
 from tourney.games.wire import nested
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent as Event
 from tourney.v1.balloon_cup_pb2 import BalloonCupHandShown, BalloonCupScoring

@@ -5,9 +5,9 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from tourney.games.balloon_cup.memo import Memo
 from tourney.games.balloon_cup.moves import DECLINE, Claim, Decline, Move, Place, Trade
 from tourney.games.balloon_cup.pieces import COLOUR, EVERY_CARD, VALUE, Card
+from tourney.games.memo import Memo
 from tourney.games.wire import nested
 from tourney.v1 import balloon_cup_pb2 as pb
 

@@ -5,7 +5,6 @@ from enum import Enum
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
-from tourney.games.balloon_cup.memo import Memo
 from tourney.games.balloon_cup.options import FREE, FULL_SIDE, OWN_FIRST, Rules
 from tourney.games.balloon_cup.pieces import (
     COLOUR,
@@ -19,6 +18,7 @@ from tourney.games.balloon_cup.pieces import (
     Colour,
 )
 from tourney.games.balloon_cup.tiles import SIDES_OF_SEAT, Tile, side_bit
+from tourney.games.memo import Memo
 
 MOST_DISCARDS = 4
 TRIPLE = 3

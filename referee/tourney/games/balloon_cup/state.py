@@ -111,7 +111,7 @@ class State:
             self._score(tile)
 
     def _score(self, tile: Tile) -> None:
-        """The higher sum wins a mountain and the lower a plain. A tie goes to whoever placed the last card."""
+        """The higher sum wins a mountain and the lower a plain. The last to place wins a tie."""
         first, second = totals = bytes(map(total, tile.sides))
         winner = self.seat if first == second else int((second > first) == (tile.terrain == MOUNTAIN))
         self.events.append(events.won_tile(winner, tile, totals))

@@ -1,4 +1,4 @@
-"""A cache for the referee's innermost loop, where a look-up in a dict costs a third of a call of `lru_cache`."""
+"""A cache for the innermost loop, where a look-up in a dict costs a third of a call of `lru_cache`."""
 
 from collections.abc import Callable
 from typing import TypeVar
