@@ -24,7 +24,6 @@ _ISOLATION = (
     *("--uid", _USER, "--gid", _USER, "--hostname", "sandbox"),
     *("--die-with-parent", "--new-session", "--json-status-fd", str(SANDBOX_STATUS)),
 )
-_BUBBLEWRAPS_OWN_PROCESSES = 2
 
 
 def inner_environment(sandbox: Sandbox) -> dict[str, str]:
@@ -60,10 +59,10 @@ def enclose(job: Job, bot: Bot, sandbox: Sandbox, *, building: bool) -> None:
         options += ["--setenv", name, value]
 
     assert job.processes
-    job.processes += _BUBBLEWRAPS_OWN_PROCESSES
     limits = ["--core=0", f"--fsize={_LARGEST_FILE}"]
     if _kernel_counts_each_sandbox():
-        limits.append(f"--nproc={_within_our_own_limit(job.processes - 1)}")
+        # One more for the sandbox's own first process.
+        limits.append(f"--nproc={_within_our_own_limit(job.processes + 1)}")
     # Options go through a file, since anyone on the machine can read a command line.
     arguments = descriptor(b"".join(os.fsencode(option) + b"\0" for option in options))
     job.argv = [bwrap, "--args", arguments, "--", prlimit, *limits, "--", *job.argv]

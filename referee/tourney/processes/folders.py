@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 _CLUTTER = {"__pycache__", "runs", ".git", ".hg", ".svn", ".idea", ".vscode", ".cache", ".hypothesis"}
-_SIGNS_OF_CLUTTER = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "bot.yaml", "run.sqlite")
+_SIGNS_OF_CLUTTER = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt"}
+_SIGNS_OF_CLUTTER |= {"bot.yaml", "bot.yml", "run.sqlite"}
 
 
 def is_clutter(folder: Path) -> bool:

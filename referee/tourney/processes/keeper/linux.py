@@ -118,9 +118,9 @@ class Tree:
                 found += map(int, _read(f"{thread}/children").split())
         return list(dict.fromkeys(found[1:]))
 
-    def terminate(self, *, sandboxed: bool) -> None:
-        # The first two of a sandbox are bubblewrap's, whose end would kill the rest at once.
-        _signal(self._list()[2 if sandboxed else 0 :], signal.SIGTERM)
+    def terminate(self, *, spared: int) -> None:
+        """Send SIGTERM to all but the first `spared`."""
+        _signal(self._list()[spared:], signal.SIGTERM)
 
     def kill(self) -> bool:
         """Tell whether there was anything to kill."""

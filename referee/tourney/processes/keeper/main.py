@@ -18,6 +18,8 @@ _FASTEST_EATING = 4e9
 _SHORTEST_REST = 0.01
 _LONGEST_REST = 0.25
 _LONGEST_REST_WHEN_COUNTING = 0.03
+_BUBBLEWRAPS_OWN = 2
+"""The first so many processes of a sandbox are not the bot's."""
 _PATIENCE = 5.0
 """Seconds to wait for what should take none: a killed process to go, or the disk to take a write."""
 
@@ -116,7 +118,8 @@ class Keeper:
             if now >= self._terminate_at:
                 self._terminate_at = math.inf
                 self._verdict["stopped"] = True
-                self._tree.terminate(sandboxed=self._job.sandbox_files is not None)
+                # The end of bubblewrap would kill the rest at once.
+                self._tree.terminate(spared=_BUBBLEWRAPS_OWN if self._job.sandbox_files else 0)
             rest = self._enforce_limits()
             self._news.wait(min(rest, self._terminate_at - now, self._kill_at - now))
             self._news.clear()
@@ -134,7 +137,7 @@ class Keeper:
         if max(sizes, default=0) > limit or (held > limit and self._was_over):
             self._verdict["memory_limit"] = limit
             self._kill_at = 0
-        elif self._job.processes and threads > self._job.processes:
+        elif self._job.processes and threads - _BUBBLEWRAPS_OWN > self._job.processes:
             self._verdict["process_limit"] = self._job.processes
             self._kill_at = 0
         self._was_over = held > limit

@@ -65,6 +65,6 @@ def _append(path: str, news: bytearray) -> None:
             log.write(news)
             return
         log.seek(max(0, size - KEPT))
-        end = (log.read() + news)[-KEPT:]
+        end = (log.read(KEPT) + news)[-KEPT:]
         log.truncate(min(size, KEPT))
         log.write(news[: max(0, KEPT - size)] + GAP + end)

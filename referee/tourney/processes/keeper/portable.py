@@ -76,8 +76,8 @@ class Tree:
                 if descends or process.environ().get(MARK) == self._mark:
                     self._members[pid] = process
 
-    def terminate(self, *, sandboxed: bool) -> None:
-        _apply(psutil.Process.terminate, self._living())
+    def terminate(self, *, spared: int) -> None:
+        _apply(psutil.Process.terminate, self._living()[spared:])
 
     def kill(self) -> bool:
         _apply(psutil.Process.kill, living := self._living())

@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("freeze")
+@click.argument("argument", metavar="BOT")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def command(argument: str, folder: Path) -> None:
+    """Keep a runnable copy of a bot, to play against later.
+
+    DIR must be new or empty. The copy is named after it.
+    """
+    from tourney import games
+    from tourney._text import command_line, counted, printable
+    from tourney.config import Limits, bots_from_arguments, game_entry
+    from tourney.processes.freezing import freeze
+
+    entries = [game_entry(name) for name in games.NAMES]
+    (bot,) = bots_from_arguments([argument], entries, Limits())
+    frozen = freeze(bot, folder, plays_all=len(bot.games) == len(entries))
+    for environment in frozen.shared:
+        warning = f"Warning: the copy still uses {environment}, so a change there changes both bots."
+        click.echo(printable(warning), err=True)
+    # A folder called `greedy` would be taken for the house bot.
+    copy = folder if len(folder.parts) > 1 else f"./{folder}"
+    lines = [
+        f"Copied {counted(frozen.files, 'file')} of {bot.name} to {folder}. After your next change:",
+        f"  {command_line('tourney', 'duel', argument, copy, '--game', bot.games[0])}",
+    ]
+    click.echo("\n".join(map(printable, lines)))
