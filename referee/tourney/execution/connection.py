@@ -1,7 +1,7 @@
 """Joins a bot's stream, its process and its session."""
 
 import asyncio
-from typing import Protocol
+from typing import Any, Protocol
 
 from tourney.config.model import Bot
 from tourney.match import answers
@@ -104,7 +104,8 @@ class Connection:
             self.stream.on_message = lambda data: None
 
     async def _watch(self) -> None:
-        endings = [self.stream.ended, self.process.exited] if self.process else [self.stream.ended]
+        endings: list[asyncio.Future[Any]] = [self.stream.ended]
+        endings += [self.process.exited] if self.process else []
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         self.session.on_the_clock = False
         await asyncio.wait(endings, timeout=_SECONDS_TO_DIE)

@@ -14,7 +14,7 @@ _SECONDS_TO_LEAVE = 1.0
 
 
 class Lobby:
-    """A guest is awaited without limit at first. After a drop a remote one has its start-up limit to return."""
+    """A guest is awaited without limit; but after a drop, a remote one only for its start-up limit."""
 
     def __init__(self, config: Config, guests: Guests, report: Callable[[Report], None]) -> None:
         self._config = config

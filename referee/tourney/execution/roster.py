@@ -5,6 +5,7 @@ import secrets
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from tourney.config.model import Listen
 from tourney.execution.connection import Connection, failure_of, last_words
@@ -96,12 +97,11 @@ class Roster:
 
 async def _wait_for_hello(greeted: asyncio.Future[Stream], process: BotProcess, limit: float) -> None:
     """Wait in steps, so that neither a loaded machine nor a suspended one uses up the limit."""
+    events: list[asyncio.Future[Any]] = [greeted, process.exited]
     step = min(_STEP, limit)
     waited = used = 0.0
     while used < limit and waited < 10 * limit:
-        done, _ = await asyncio.wait(
-            [greeted, process.exited], timeout=step, return_when=asyncio.FIRST_COMPLETED
-        )
+        done, _ = await asyncio.wait(events, timeout=step, return_when=asyncio.FIRST_COMPLETED)
         if done:
             return
         waited += step

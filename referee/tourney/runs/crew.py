@@ -115,7 +115,7 @@ class Crew:
         self._deaths[worker] += 1
         if self._deaths[worker] >= _MOST_DEATHS_IN_A_ROW:
             raise TourneyError(
-                f"a worker died {_MOST_DEATHS_IN_A_ROW} times in a row; the last time, {cause}. No bot is blamed. "
+                f"a worker died {_MOST_DEATHS_IN_A_ROW} times in a row ({cause}). No bot is blamed. "
                 "Check that the machine has memory and processes to spare, then resume the run."
             )
         self._observer.warn(f"A worker died ({cause}). Its open matches are played again.")
@@ -125,7 +125,7 @@ class Crew:
     def _bug_report(self, traceback: str) -> str:
         where = f"`tourney resume` on a copy of {self._run}" if self._run else "the same command"
         return (
-            f"the referee has a bug, so the run has stopped. No bot is blamed, and the matches so far are stored. "
+            "the referee has a bug, so the run has stopped. No bot is blamed, and no result is lost. "
             f"Please report the text below; {where} reproduces it.\n{traceback.rstrip()}"
         )
 
@@ -156,7 +156,7 @@ def _count_workers(config: Config, options: Options) -> int:
         )
     if workers > cores:
         options.observer.warn(
-            f"{workers} workers share {counted(cores, 'core')}. That is no faster, and bots that think by the "
-            "clock get less done."
+            f"{workers} workers share {counted(cores, 'core')}. That is no faster, and bots that think "
+            "by the clock get less done."
         )
     return workers

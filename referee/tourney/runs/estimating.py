@@ -8,6 +8,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from tourney.config.model import Config
+from tourney.match.results import FaultKind
 from tourney.runs.options import Observer, Options
 from tourney.runs.starting import start
 from tourney.store import RunReader
@@ -24,7 +25,7 @@ class Estimate(NamedTuple):
     seconds: float | None
     """None if no match ended in time."""
     tried: int
-    faults: list[tuple[str, str, str]]
+    faults: list[tuple[str, FaultKind, str]]
     """The first of each bot and kind in the trial: name, kind and detail."""
 
 

@@ -39,9 +39,7 @@ def start(
         preparing.refuse(config, {**failures, **_try_elsewhere(config, failures, options)})
     total = 1 if "only_deal" in facts else plan(config).total
     existed = bool(out and out.exists())
-    writer = RunWriter.create(out, config, preparing.fingerprints(config), total, remember=False)
-    for key, value in facts.items():
-        writer.set_fact(key, value)
+    writer = RunWriter.create(out, config, preparing.fingerprints(config), total, remember=False, facts=facts)
     begun = False
     try:
         with writer, Crew(config, writer.path, options) as crew:
@@ -97,10 +95,18 @@ def rerun(path: Path, match: int, out: Path | None, options: Options) -> Path:
     return start_one(one_match, out, options, deal=result.deal, redeal=record.redeal)
 
 
-def start_one(config: Config, out: Path | None, options: Options, *, deal: int = 0, redeal: int = 0) -> Path:
+def start_one(
+    config: Config,
+    out: Path | None,
+    options: Options,
+    *,
+    deal: int = 0,
+    redeal: int = 0,
+    remember: bool = True,
+) -> Path:
     """Play a run of one match of the config's only game entry, with its bots seated in their order."""
     config = replace(config, schedule=Schedule(), matches=1)
-    return start(config, out, options, facts={"only_deal": deal, "redeal": redeal})
+    return start(config, out, options, facts={"only_deal": deal, "redeal": redeal}, remember=remember)
 
 
 def _extended(run: RunReader, matches: int) -> Config:

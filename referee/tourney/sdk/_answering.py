@@ -87,7 +87,7 @@ class ClassAnswerer(FunctionAnswerer):
         bot = self._bots.pop(match, None)
         if hasattr(bot, "end") and not end.abandoned:
             try:
-                bot.end(end)  # type: ignore[union-attr]
+                bot.end(end)
             except Exception as error:
                 _report(error)
 

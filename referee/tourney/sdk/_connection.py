@@ -43,7 +43,8 @@ def connect(new_answerer: Callable[[Mapping[str, Any]], Answerer], max_matches: 
         answerer = new_answerer(params)
         with _channel(address, trust) as channel:
             try:
-                for data in channel.stream_stream(_PLAY)(iter(outbox.get, None)):
+                play: Any = channel.stream_stream(_PLAY)
+                for data in play(iter(outbox.get, None)):
                     dropped_at = None
                     for reply in _encoded(answerer.answer(RefereeMessage.FromString(data))):
                         outbox.put(reply)

@@ -80,7 +80,7 @@ class Position:
 
 def sample(view: Any, random: Random) -> Position:
     """A position that agrees with all that the view's seat knows; what is hidden is dealt at random."""
-    game = _game_of(type(view))
+    game = _game_of(view.__class__)
     if not view.legal_moves:
         raise ValueError("sample() needs the view of the seat that is to move")
     return Position(game, game.sample(view, random), random)

@@ -70,7 +70,6 @@ def _show_estimate(estimate: "Estimate", form: str) -> None:
     if estimate.seconds is None:
         lines.append(f"{size}. None ended during the trial, so there is no estimate of the time.")
     else:
-        lines.append(
-            f"{size}, and would take about {duration(estimate.seconds)}, judged by {estimate.tried:,} of them."
-        )
+        time = duration(estimate.seconds)
+        lines.append(f"{size}, and would take about {time}, judged by {estimate.tried:,} of them.")
     click.echo(printable("\n".join([*lines, "Nothing was stored."]), keep_lines=True))

@@ -1,0 +1,77 @@
+"""What an author's bot gets from the SDK, in real runs."""
+
+import json
+import subprocess
+import sys
+
+from tests.runs.playing import faults_of, play
+
+STATEFUL = """
+import json
+from tourney.sdk import run
+
+class Counter:
+    def __init__(self, match):
+        self.match, self.moves = match, 0
+
+    def choose(self, view):
+        self.moves += 1
+        match = self.match
+        match.note(json.dumps([self.moves, match.seat, match.game, match.params, match.move_time, len(match.events)]))
+        print("thinking aloud")
+        return view.legal_moves[-1]
+
+    def end(self, result):
+        print("ranked", result.ranks[self.match.seat], "after", len(self.match.events))
+
+run(Counter, events=True)
+"""
+
+
+def test_a_class_keeps_state_for_each_match_and_sees_params_events_and_the_end(here):
+    (here / "counter.py").write_text(STATEFUL)
+    run = play(
+        "run", "random", {"script": "counter.py", "params": {"risk": 0.3}}, matches=20, limits={"move": 9}
+    )
+    output = (run.path / "output" / "counter.0.log").read_text()
+    assert "thinking aloud" in output
+    for match in run.matches():
+        seat, record = match["bots"].index("counter"), run.record(match["id"])
+        notes = [json.loads(note.text) for note in record.notes]
+        assert [note[0] for note in notes] == list(range(1, len(notes) + 1))
+        assert notes[0][1:5] == [seat, "balloon-cup", {"risk": 0.3}, 9]
+        assert 0 < notes[0][5] < notes[-1][5]
+        assert f"ranked {match['ranks'][seat]} after {len(record.events)}\n" in output
+
+
+def test_an_exception_costs_one_match_and_keeps_the_process(here):
+    (here / "picky.py").write_text(
+        "from tourney.sdk import run_batch\n"
+        "print('started')\n"
+        "def choose_all(views, matches):\n"
+        "    assert all(match.seed % 3 for match in matches), 'unlucky seed'\n"
+        "    matches[0].note('é' * 5000)\n"
+        "    return [view.legal_moves[0] for view in views]\n"
+        "run_batch(choose_all)\n"
+    )
+    batched = play("batched", "random", "picky.py", matches=30, limits={"move": 30})
+    alone = play("alone", "random", "picky.py", matches=30, limits={"open_matches": 1})
+    assert batched.matches() == alone.matches()
+    faults = faults_of(batched, "picky")
+    assert 0 < len(faults) < 30
+    assert all("unlucky seed" in fault["detail"] and "_answering" not in fault["detail"] for fault in faults)
+    assert (batched.path / "output" / "picky.0.log").read_text().count("started") == 1
+
+
+def test_a_bot_started_by_hand_says_what_to_do(here):
+    done = subprocess.run([sys.executable, "-m", "tourney_bots", "greedy"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "--attach" in done.stderr
+
+
+def test_the_sdk_imports_nothing_but_grpc_and_protobuf():
+    code = "import sys, tourney.sdk._connection; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"numpy", "click", "pydantic", "rich", "psutil", "sqlite3"} & set(loaded)
