@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -69,6 +71,13 @@ def test_chance_must_come_from_the_seed(here):
 def test_a_damaged_record_does_not_stop_the_others_being_checked(here, honest):
     second = play(CONFIG, Fixture(2, 0, 0, (1, 0)))
     assert "record of match 1 cannot be read" in failure(here, honest._replace(record=b"?"), second)
+
+
+def test_a_match_that_has_vanished_is_missed(here, honest):
+    run = store(here / "run", CONFIG, [honest])
+    with closing(sqlite3.connect(run / "run.sqlite", isolation_level=None)) as file:
+        file.execute("DELETE FROM results")
+    assert "only 0 of the 1 matches" in cli("verify", run, code=1).stderr
 
 
 def test_a_match_cannot_have_been_dealt_afresh_on_its_own(here):

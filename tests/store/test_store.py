@@ -63,6 +63,7 @@ def test_a_match_is_stored_once(here):
         writer.add([bare(1), again])
         writer.add([again, bare(2)])
         assert list(writer.results()) == [bare(1).result, bare(2).result]
+        assert writer.count() == 2
 
 
 def test_removing_takes_faults_and_records_too(here):
@@ -70,7 +71,9 @@ def test_removing_takes_faults_and_records_too(here):
         writer.add([bare(id_, faults=(Fault(0, "error", ""),)) for id_ in range(1, 7)])
         writer.remove([1, 3])
         writer.remove_from(5)
-        assert writer.stored_ids(range(1, 100)) == {2, 4}
+        writer.remove([])
+        writer.remove([1, 99])
+        assert (writer.stored_ids(range(1, 100)), writer.count()) == ({2, 4}, 2)
         assert [writer.first_fault_id(first) for first in (1, 3, 5)] == [2, 4, None]
         with pytest.raises(InputError, match=r"no match 3\. It holds 2 matches, with ids from 2 to 4"):
             writer.record(3)

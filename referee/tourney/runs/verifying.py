@@ -12,6 +12,8 @@ from tourney.store import RunReader
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import Ending as EndingEnum
 
+MEND = "The run was damaged or altered: restore its folder from a copy, or play it again."
+
 
 class _Mismatch(Exception):
     pass
@@ -23,7 +25,9 @@ def verdicts(reader: RunReader) -> Iterator[str | None]:
     config = reader.config
     codecs = [GameCodec(entry) for entry in config.games]
     first_use: dict[tuple[str, int, int], int] = {}
+    expected, found = reader.count(), 0
     for result in reader.results():
+        found += 1
         try:
             record = reader.record(result.id)
             _check_heading(reader, codecs[result.game], result, record)
@@ -40,6 +44,11 @@ def verdicts(reader: RunReader) -> Iterator[str | None]:
             yield str(error)
         else:
             yield None
+    # A run that is going on may have taken matches back meanwhile.
+    if found < (expected := min(expected, reader.count())):
+        raise TourneyError(
+            f"only {found:,} of the {expected:,} matches that were stored are still there. {MEND}"
+        )
 
 
 def _check_heading(reader: RunReader, codec: GameCodec, result: Result, record: MatchRecord) -> None:

@@ -103,7 +103,7 @@ class RunReader:
             raise damaged(self.path, f"its {key} cannot be read") from None
 
     def count(self) -> int:
-        return int(self._database.value("SELECT count(*) FROM results"))
+        return int(self._required("count"))
 
     def stored_ids(self, ids: range) -> set[int]:
         rows = self._database.rows("SELECT id FROM results WHERE id >= ? AND id < ?", ids.start, ids.stop)

@@ -16,7 +16,8 @@ from tourney.store.database import Database, unwritable
 from tourney.store.reader import RunReader, database_file
 
 _SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
-_MATCH_TABLES = ("results", "records", "faults")
+# The number of matches is kept as a fact, since SQLite counts rows by reading them all.
+_ADD_TO_COUNT = "UPDATE facts SET json = json + ? WHERE key = 'count'"
 
 
 class RunWriter(RunReader):
@@ -44,6 +45,7 @@ class RunWriter(RunReader):
             "rules_versions": {entry.game: games.get(entry.game).rules_version for entry in config.games},
             "fingerprints": dict(fingerprints),
             "total": total,
+            "count": 0,
         }
         rows = [("config", to_json(config)), *((key, json.dumps(value)) for key, value in facts.items())]
         try:
@@ -85,6 +87,7 @@ class RunWriter(RunReader):
         with self._database.transaction() as file:
             stored = self.stored_ids(range(min(new, default=0), max(new, default=0) + 1))
             matches = [new[id_] for id_ in sorted(new.keys() - stored)]
+            file.execute(_ADD_TO_COUNT, (len(matches),))
             file.executemany(
                 "INSERT INTO results VALUES (?, ?, ?, ?)", [schema.pack_row(m.result) for m in matches]
             )
@@ -103,15 +106,10 @@ class RunWriter(RunReader):
             )
 
     def remove(self, ids: Iterable[int]) -> None:
-        rows = [(id_,) for id_ in ids]
-        with self._database.transaction() as file:
-            for table in _MATCH_TABLES:
-                file.executemany(f"DELETE FROM {table} WHERE id = ?", rows)
+        self._remove("id = ?", [(id_,) for id_ in ids])
 
     def remove_from(self, first_id: int) -> None:
-        with self._database.transaction() as file:
-            for table in _MATCH_TABLES:
-                file.execute(f"DELETE FROM {table} WHERE id >= ?", (first_id,))
+        self._remove("id >= ?", [(first_id,)])
 
     def update(
         self,
@@ -142,6 +140,13 @@ class RunWriter(RunReader):
     def clear_luck(self, game: int) -> None:
         with self._database.transaction() as file:
             file.execute("UPDATE results SET luck = NULL WHERE game = ? AND luck IS NOT NULL", (game,))
+
+    def _remove(self, condition: str, values: Sequence[tuple[int]]) -> None:
+        with self._database.transaction() as file:
+            removed = file.executemany(f"DELETE FROM results WHERE {condition}", values).rowcount
+            file.execute(_ADD_TO_COUNT, (-removed,))
+            for table in ("records", "faults"):
+                file.executemany(f"DELETE FROM {table} WHERE {condition}", values)
 
 
 def _locked(path: Path) -> ExitStack:
