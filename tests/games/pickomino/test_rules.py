@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -199,7 +200,7 @@ def test_fewer_dice_are_some_of_the_same_dice():
     for deal in range(50):
         luck = Luck(1, "pickomino", deal)
         throws = [Counter(position("W" * kept).draw(luck)) for kept in range(1, 8)]
-        assert all(fewer < more for more, fewer in zip(throws, throws[1:], strict=False))
+        assert all(fewer < more for more, fewer in pairwise(throws))
 
 
 def test_dice_go_by_the_seat_and_its_own_turn_and_by_nothing_else():

@@ -7,7 +7,7 @@ from math import factorial, prod
 from typing import Final
 
 from tourney.games.luck import Luck
-from tourney.games.pickomino.memo import memo
+from tourney.games.memo import Memo
 
 Dice = bytes
 
@@ -41,21 +41,21 @@ def throw(faces: bytes, number: int, count: int) -> Dice:
     first = _FIRST_DIE[number]
     thrown = faces[first : first + count]
     # Twice as quick as sorting, and the halves are few enough to remember.
-    return _tallied(_tally(thrown[:4]) + _tally(thrown[4:]))
+    return _tallied[_tally[thrown[:4]] + _tally[thrown[4:]]]
 
 
-@memo
+@Memo
 def _tally(dice: bytes) -> int:
     """A decimal digit for each face."""
     return sum([10**face for face in dice])
 
 
-@memo
+@Memo
 def _tallied(tally: int) -> Dice:
     return b"".join([_group(face, tally // 10**face % 10) for face in FACES])
 
 
-@memo
+@Memo
 def groups(dice: Dice) -> tuple[Dice, ...]:
     """The dice face by face, lowest first."""
     return tuple(_group(face, dice.count(face)) for face in FACES if face in dice)

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from functools import cache, lru_cache
 from typing import Any
 
+from tourney.games.memo import Memo
 from tourney.games.pickomino.dice import Dice, total
-from tourney.games.pickomino.memo import memo
 from tourney.games.pickomino.moves import Move
 from tourney.games.pickomino.table import Rules, Table, Tiles, worms_on
 from tourney.games.wire import message_tag
@@ -43,43 +43,43 @@ def _player_piece(stack: Tiles) -> bytes:
     return _view(players=[{"stack": stack, "worms": sum(map(worms_on, stack))}])
 
 
-@memo
+@Memo
 def seat_piece(seat: int) -> bytes:
     return _view(seat=seat)
 
 
-@memo
+@Memo
 def turns_piece(turns: int) -> bytes:
     return _view(turns=turns)
 
 
-@memo
+@Memo
 def active_piece(seat: int) -> bytes:
     return _view(active_seat=seat)
 
 
-@memo
+@Memo
 def kept_piece(kept: Dice) -> bytes:
     return _view(kept=list(kept), total=total(kept))
 
 
-@memo
+@Memo
 def roll_piece(roll: Dice) -> bytes:
     return _view(roll=list(roll))
 
 
-@memo
+@Memo
 def by(seat: int) -> bytes:
     """What each event of a seat's turn begins with."""
     return _event(seat=seat)
 
 
-@memo
+@Memo
 def rolled(roll: Dice) -> bytes:
     return _event(rolled={"dice": list(roll)})
 
 
-@memo
+@Memo
 def moved(move: Move) -> bytes:
     return _event(moved=move.message())
 

@@ -61,7 +61,7 @@ class Outlook:
         return self._by_seat(self._rolling[:, solver.index(kept)])
 
     def after_roll(self, kept: Dice, roll: Dice) -> list[float]:
-        keeps = [kept_after(kept, group[0], len(group)) for group in groups(roll) if group[0] not in kept]
+        keeps = [kept_after(kept, group[0], len(group)) for group in groups[roll] if group[0] not in kept]
         # Ties go as in the solver, or the onlookers' luck would not average zero.
         _, hand = max(((self._best[0, hand], hand) for hand in map(solver.index, keeps)), default=(0, -1))
         return self._by_seat(self._best[:, hand])

@@ -1,11 +1,10 @@
 """What a player may do with a roll. Each answer is worked out and encoded once."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from tourney.games.memo import Memo
 from tourney.games.pickomino.dice import DICE, FACES, WORM, Dice, handful, total
-from tourney.games.pickomino.memo import memo
 from tourney.games.pickomino.table import TILES, Tiles, worms_on
 from tourney.v1.pickomino_pb2 import (
     PICKOMINO_ACTION_FAIL,
@@ -57,10 +56,10 @@ def kept_after(kept: Dice, face: int, count: int) -> Dice:
     return handful([*kept, *[face] * count])
 
 
-@memo
-def keeps(kept: Dice) -> Callable[[Dice], Keep | None]:
+@Memo
+def keeps(kept: Dice) -> Memo[Dice, Keep | None]:
     """For the dice of one face, what comes of keeping them too; None if that face has been kept."""
-    return memo(partial(_keep, kept))
+    return Memo(partial(_keep, kept))
 
 
 def _keep(kept: Dice, group: Dice) -> Keep | None:

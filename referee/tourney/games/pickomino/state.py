@@ -34,12 +34,12 @@ class Pickomino:
 
     def resolve(self, outcome: Dice) -> None:
         """Roll the dice not yet kept. The turn fails if they show only faces that have been."""
-        seat, keep = self.active, keeps(self.kept)
-        self.events.append(encoding.by(seat) + encoding.rolled(outcome))
+        seat, keep = self.active, keeps[self.kept]
+        self.events.append(encoding.by[seat] + encoding.rolled[outcome])
         all_moves: tuple[Move, ...] = ()
         all_encoded = b""
-        for group in dice.groups(outcome):
-            if keeping := keep(group):
+        for group in dice.groups[outcome]:
+            if keeping := keep[group]:
                 claim, may_roll, moves, encoded = keeping
                 if claim and (tiles := self.table.offers(seat, claim)):
                     moves, encoded = choices(group, claim, may_roll, tiles, tiles[0] not in self.table.grill)
@@ -56,7 +56,7 @@ class Pickomino:
 
     def play(self, move: Move) -> None:
         """Keep all dice of one face, then roll again or stop."""
-        self.events.append(encoding.by(self.active) + encoding.moved(move))
+        self.events.append(encoding.by[self.active] + encoding.moved[move])
         self.roll, self._moves = b"", ()
         if move.action == ROLL:
             self.kept = kept_after(self.kept, move.face, move.dice)
@@ -81,7 +81,7 @@ class Pickomino:
             self._end_turn(encoding.FAILED_WITH_NO_TILE)
 
     def _end_turn(self, event: bytes) -> None:
-        self.events.append(encoding.by(self.active) + event)
+        self.events.append(encoding.by[self.active] + event)
         self.kept, self.throws, self._faces_from = b"", 0, None
         self.turns += 1
         self.active = (self.active + 1) % len(self.table.stacks)
@@ -117,12 +117,12 @@ class Pickomino:
             self._encoded_table = encoding.table_piece(self.table)
         return b"".join(
             (
-                encoding.seat_piece(seat),
+                encoding.seat_piece[seat],
                 self._encoded_table,
-                encoding.kept_piece(self.kept),
-                encoding.roll_piece(self.roll),
-                encoding.turns_piece(self.turns),
-                encoding.active_piece(self.active),
+                encoding.kept_piece[self.kept],
+                encoding.roll_piece[self.roll],
+                encoding.turns_piece[self.turns],
+                encoding.active_piece[self.active],
                 self._encoded_moves if seat == self.to_move else b"",
             )
         )

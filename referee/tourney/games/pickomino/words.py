@@ -75,7 +75,7 @@ def _failure(failure: PickominoFailure) -> str:
 
 
 def _dice(faces: Iterable[int]) -> str:
-    *first, last = (_group(group[0], len(group)) for group in groups(handful(faces)))
+    *first, last = (_group(group[0], len(group)) for group in groups[handful(faces)])
     return f"{', '.join(first)} and {last}" if first else last
 
 
