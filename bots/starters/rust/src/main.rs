@@ -9,7 +9,8 @@ mod v1 {
 
 use std::process::ExitCode;
 
-#[tokio::main(flavor = "current_thread")]
+// The worker answers the referee's pings while the strategy thinks on this thread.
+#[tokio::main(worker_threads = 1)]
 async fn main() -> ExitCode {
     match connection::run().await {
         Ok(()) => ExitCode::SUCCESS,
