@@ -39,20 +39,7 @@ def faces_of_turn(luck: Luck, seat: int, turn: int) -> bytes:
 def throw(faces: bytes, number: int, count: int) -> Dice:
     """One throw of `faces_of_turn`, counted from 0. Fewer dice are the first of the same ones."""
     first = _FIRST_DIE[number]
-    thrown = faces[first : first + count]
-    # Twice as quick as sorting, and the halves are few enough to remember.
-    return _tallied[_tally[thrown[:4]] + _tally[thrown[4:]]]
-
-
-@Memo
-def _tally(dice: bytes) -> int:
-    """A decimal digit for each face."""
-    return sum([10**face for face in dice])
-
-
-@Memo
-def _tallied(tally: int) -> Dice:
-    return b"".join([_group(face, tally // 10**face % 10) for face in FACES])
+    return bytes(sorted(faces[first : first + count]))
 
 
 @Memo

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from tourney.games.memo import Memo
-from tourney.games.pickomino.dice import Dice, total
+from tourney.games.pickomino.dice import WORM, Dice, total
 from tourney.games.pickomino.moves import Move
 from tourney.games.pickomino.table import Rules, Table, Tiles, worms_on
 from tourney.games.wire import message_tag
@@ -64,8 +64,9 @@ def kept_piece(kept: Dice) -> bytes:
 
 
 @Memo
-def roll_piece(roll: Dice) -> bytes:
-    return _view(roll=list(roll))
+def before_roll(count: int) -> bytes:
+    """What stands before the faces of a roll, which are their own encoding."""
+    return _view(roll=[WORM] * count)[:-count]
 
 
 @Memo
@@ -75,8 +76,9 @@ def by(seat: int) -> bytes:
 
 
 @Memo
-def rolled(roll: Dice) -> bytes:
-    return _event(rolled={"dice": list(roll)})
+def before_rolled(count: int) -> bytes:
+    """Like `before_roll`, in an event."""
+    return _event(rolled={"dice": [WORM] * count})[:-count]
 
 
 @Memo

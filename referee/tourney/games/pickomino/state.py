@@ -35,7 +35,7 @@ class Pickomino:
     def resolve(self, outcome: Dice) -> None:
         """Roll the dice not yet kept. The turn fails if they show only faces that have been."""
         seat, keep = self.active, keeps[self.kept]
-        self.events.append(encoding.by[seat] + encoding.rolled[outcome])
+        self.events.append(encoding.by[seat] + encoding.before_rolled[len(outcome)] + outcome)
         all_moves: tuple[Move, ...] = ()
         all_encoded = b""
         for group in dice.groups[outcome]:
@@ -120,7 +120,8 @@ class Pickomino:
                 encoding.seat_piece[seat],
                 self._encoded_table,
                 encoding.kept_piece[self.kept],
-                encoding.roll_piece[self.roll],
+                encoding.before_roll[len(self.roll)],
+                self.roll,
                 encoding.turns_piece[self.turns],
                 encoding.active_piece[self.active],
                 self._encoded_moves if seat == self.to_move else b"",
