@@ -35,7 +35,7 @@ def load_for_duel(
 ) -> Config:
     """A config of one game entry and a bot for each argument, with the other settings of `source`.
 
-    The source needs neither games nor bots. `game` may name one of its entries, and an argument one of its bots.
+    The source needs no games or bots. `game` may name one of its entries, and an argument one of its bots.
     """
     form, place = read_form({"name": "duel"} if source is None else source, seed, workers)
     config = without_bots(form, place)

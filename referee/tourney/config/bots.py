@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tourney import games
 from tourney.config import confinement, paths
-from tourney.config.documents import nearest_file, read_file
+from tourney.config.documents import read_file
 from tourney.config.forms import BotForm
 from tourney.config.game_entries import entries_called
 from tourney.config.model import Bot, GameEntry, Limits
@@ -39,7 +39,7 @@ class Layer(NamedTuple):
             )
         for kind in kinds:
             for key in _NOT_FOR[kind]:
-                if key in self.form.model_fields_set:
+                if key in self.form.given:
                     raise self.place.error(f"`{key}` does nothing for a bot with `{kind}`. Remove it.", key)
         return kinds[0] if kinds else None
 
@@ -73,7 +73,7 @@ class _Maker:
         if self._setting.contest:
             confinement.require_inside(file, folder, self._listed.place)
         # Opening a named pipe would wait for ever.
-        if not os.path.isfile(file):
+        if not paths.is_file(file):
             raise self._listed.place.error(f"{shown_path(file)} is not a plain file. Replace it with one.")
         place = read_file(file)
         form = BotForm.read(place)
@@ -83,7 +83,7 @@ class _Maker:
 
     def _top(self, key: str) -> Layer:
         """The layer whose value for the key counts."""
-        giving = [layer for layer in self._layers if key in layer.form.model_fields_set]
+        giving = [layer for layer in self._layers if key in layer.form.given]
         return giving[-1] if giving else self._listed
 
     def _merged(self, key: str) -> dict[str, Any]:
@@ -124,7 +124,7 @@ class _Maker:
             python=self._python(folder, is_built=bool(steps)) if script else None,
             command=paths.native_words(form.command, folder, is_built=bool(steps)),
             build=tuple(paths.native_words(step, folder, is_built=True) for step in steps),
-            files=tuple(pattern.replace("\\", "/") for pattern in self._top("files").form.files or ()),
+            files=tuple(pattern.replace("\\", "/") for pattern in self._top("files").form.files),
         )
 
     def _working_folder(self) -> Path | None:
@@ -150,10 +150,10 @@ class _Maker:
             and (layer is self._own or script.is_relative_to(self._folder))
         ):
             confinement.require_inside(script, self._folder, place)
-        if os.path.isdir(script):
+        if paths.is_folder(script):
             raise place.error(f"{shown_path(script)} is a folder. Name a Python file, or give it as `dir`.")
-        if not os.path.isfile(script) and (found or not is_built):
-            raise place.error(f"There is no file {shown_path(script)}.{nearest_file(script)}")
+        if not paths.is_file(script) and (found or not is_built):
+            raise place.error(f"There is no file {shown_path(script)}.{paths.nearest_file(script)}")
         return script
 
     def _python(self, folder: Path, *, is_built: bool) -> str | None:
@@ -193,7 +193,7 @@ class _Maker:
     def _games(self) -> tuple[str, ...]:
         entries = self._setting.games
         form, place = self._top("games")
-        if form.games is None:
+        if not form.games:
             return tuple(entry.name for entry in entries)
         played = set()
         for index, word in enumerate(form.games):
@@ -210,7 +210,7 @@ class _Maker:
     def _limits(self) -> Limits:
         limits = self._setting.limits
         for layer in self._layers:
-            wanted = replace(limits, **layer.form.limits.given()) if layer.form.limits else limits
+            wanted = replace(limits, **layer.form.limits.given)
             is_untrusted = self._setting.contest and layer is self._own
             limits = confinement.lowered_only(limits, wanted) if is_untrusted else wanted
         return replace(limits, open_matches=1) if self._setting.contest else limits
@@ -218,8 +218,8 @@ class _Maker:
 
 def existing_folder(written: str, place: Place) -> Path:
     folder = paths.located(written, place.folder)
-    if os.path.isfile(folder):
+    if paths.is_file(folder):
         raise place.error(f"{shown_path(folder)} is a file. Name a folder, or give it as `script`.")
-    if not os.path.isdir(folder):
-        raise place.error(f"There is no folder {shown_path(folder)}.{nearest_file(folder)}")
+    if not paths.is_folder(folder):
+        raise place.error(f"There is no folder {shown_path(folder)}.{paths.nearest_file(folder)}")
     return folder

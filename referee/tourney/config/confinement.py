@@ -37,7 +37,7 @@ def check_keys(form: BotForm, place: Place, folder: Path) -> None:
             raise place.error(f"A contest's entry cannot set `{key}`. Give it `script` or `command`.", key)
     working = paths.located(form.dir or ".", folder)
     require_inside(working, folder, place / "dir")
-    for pattern in form.files or ():
+    for pattern in form.files:
         posix = PurePosixPath(pattern.replace("\\", "/"))
         if PureWindowsPath(pattern).anchor or ".." in posix.parts or not _is_inside(working / posix, folder):
             raise _reaches_outside(pattern, place / "files")
@@ -54,40 +54,26 @@ def check_keys(form: BotForm, place: Place, folder: Path) -> None:
 
 def check_interpreter(python: Path, folder: Path, place: Place) -> None:
     """A virtualenv links to an interpreter outside itself, which must then be an installed one."""
-    real = os.path.realpath(python)
-    if _is_inside(python.parent, folder):
-        installed = (sys.executable, shutil.which(os.path.basename(real)) or sys.executable)
-        if (
-            _is_inside(python, folder)
-            or _is_toolchain(Path(real))
-            or real in map(os.path.realpath, installed)
-        ):
-            return
-    elif _is_toolchain(python):
-        return
-    raise _reaches_outside(shown_path(python), place)
+    if not (_is_inside(python, folder) or _is_toolchain_or_link(python, folder)):
+        raise _reaches_outside(shown_path(python), place)
 
 
 def _leads_outside(word: str, working: Path, folder: Path) -> bool:
-    # Both readings count, since `link/..` is one place as text and another to the system.
-    for path in (working / word, paths.located(word, working)):
-        if os.path.exists(path) and not _is_inside(path, folder):
-            is_interpreter = path.parent.name == "bin" and _is_toolchain(Path(os.path.realpath(path)))
-            if not (is_interpreter or _is_toolchain(path)):
-                return True
-    return False
-
-
-def _is_toolchain(path: Path) -> bool:
-    """Whether it is a program on the runner's PATH, tourney's own Python, or part of the system."""
-    if ".." in path.parts:
+    path = paths.located(word, working)
+    # The sandbox has a /tmp of its own.
+    if not paths.exists(path) or word == "/tmp":
         return False
-    if str(path.parent) in os.get_exec_path() or str(path) in (
-        sys.executable,
-        os.path.realpath(sys.executable),
-    ):
+    return not (_is_inside(path, folder) or _is_toolchain_or_link(path, folder))
+
+
+def _is_toolchain_or_link(path: Path, folder: Path) -> bool:
+    """Whether it is part of the system or a program on the runner's PATH, or a link in the folder to one."""
+    real = os.path.realpath(path)
+    if any(Path(real).is_relative_to(system) for system in _SYSTEM_FOLDERS):
         return True
-    return any(path.is_relative_to(system) for system in _SYSTEM_FOLDERS)
+    programs = [sys.executable, *filter(None, map(shutil.which, (path.name, Path(real).name)))]
+    is_plainly_named = str(path) in (real, *programs) or _is_inside(path.parent, folder)
+    return is_plainly_named and real in map(os.path.realpath, programs)
 
 
 def _is_inside(path: Path, folder: Path) -> bool:

@@ -3,39 +3,43 @@
 import json
 import math
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sized
 from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-from tourney.config.places import Bare, Items, Keys, Place, Refusal, Step, nearest, shown_path
+from tourney._errors import InputError
+from tourney.config import paths
+from tourney.config.places import Bare, Items, Keys, Place, Refusal, Step, shown_path
 from tourney.config.yaml_tree import MAX_DEPTH, MAX_EXPANDED, TOO_DEEP, parse
 
 MAX_BYTES = 256 * 1024
 
+# The indentation, dashes and key that start a line. A web page pastes no-break spaces there.
+_LINE_START = re.compile(r"^(?:-?[ \xa0])*+(?:[\w-]+:[ \xa0]*)?", re.MULTILINE)
+
 
 def read_file(path: Path) -> Place:
-    path = Path(os.path.normpath(path.absolute()))
+    if "\0" in os.fspath(path):
+        raise InputError(f"{os.fspath(path)!r} is not the name of a file.")
+    path = paths.located(os.fspath(path), Path.cwd())
     file = Place(path.parent, file=shown_path(path))
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        raise file.error(f"There is no such file.{nearest_file(path)}") from None
+        raise file.error(f"There is no such file.{paths.nearest_file(path)}") from None
     except (OSError, ValueError) as error:
-        reason = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
+        reason = "it is a folder" if paths.is_folder(path) else getattr(error, "strerror", error)
         raise file.error(f"This cannot be read: {reason}. Name a YAML file that you may read.") from None
     if len(content) > MAX_BYTES:
         raise file.error(f"The file is over the limit of {MAX_BYTES // 1024} KiB. Keep data in other files.")
-    return parse(_decoded(content, file), file)
-
-
-def nearest_file(missing: Path) -> str:
-    try:
-        return nearest(missing.name, sorted(os.listdir(missing.parent))[:2000])
-    except (OSError, ValueError):
-        return ""
+    document = parse(_decoded(content, file), file)
+    if document.value == "":
+        raise document.error("The file is empty. Write its keys, and save it.")
+    return document
 
 
 def _decoded(content: bytes, file: Place) -> str:
@@ -46,7 +50,8 @@ def _decoded(content: bytes, file: Place) -> str:
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
         raise replace(file, line=line).error("This is not Unicode text. Save the file as UTF-8.") from None
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
 
 
 def read_python(value: object, label: str = "") -> Place:
@@ -64,13 +69,13 @@ class _Converter:
         self._size = 0
 
     def convert(self, value: Any, steps: tuple[Step, ...]) -> Any:
-        self._size += 1 + (len(value) if isinstance(value, str) else 0)
+        if hasattr(value, "__array__") and hasattr(value, "tolist"):
+            value = value.tolist()
+        self._size += len(value) if isinstance(value, Sized) else 1
         if self._size > MAX_EXPANDED:
             raise Refusal(f"This is over the limit of {MAX_EXPANDED:,} characters. Keep data in files.")
         if len(steps) > MAX_DEPTH:
             raise Refusal(TOO_DEEP, *steps)
-        if hasattr(value, "__array__") and hasattr(value, "tolist"):
-            value = value.tolist()
         if isinstance(value, Mapping):
             return self._keys(value, steps)
         if isinstance(value, list | tuple | range):
@@ -109,4 +114,4 @@ def _scalar(value: object, steps: tuple[Step, ...]) -> str:
             return Bare(str(value).replace("nan", ".nan").replace("inf", ".inf"))
         case Real():
             return Bare(float(value))
-    raise Refusal(f"A {type(value).__name__} cannot be used. Give text, a number, a list or a dict.", *steps)
+    raise Refusal(f"A value of type {type(value).__name__} cannot be used. Give text or a number.", *steps)

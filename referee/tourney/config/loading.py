@@ -12,8 +12,8 @@ from tourney._errors import InputError
 from tourney._text import counted
 from tourney.config import paths
 from tourney.config.bots import Setting
-from tourney.config.documents import nearest_file, read_file, read_python
-from tourney.config.forms import ConfigForm, ListenForm, ScheduleForm
+from tourney.config.documents import read_file, read_python
+from tourney.config.forms import ANY_LOOPBACK_PORT, ConfigForm, ListenForm, ScheduleForm
 from tourney.config.game_entries import game_entries
 from tourney.config.model import Config, Limits, Listen, Schedule
 from tourney.config.names import folded, name_of
@@ -30,12 +30,8 @@ def load(source: Source, *, seed: int | None = None, workers: int | str | None =
         if not getattr(form, key):
             raise place.error(f"The key '{key}' is missing or empty. Write, say, `{key}: {example}`.", key)
     config = with_bots(without_bots(form, place), form, place)
-    if form.schedule:
-        config = replace(config, schedule=_schedule(form.schedule, config, place / "schedule"))
-    if config.schedule.kind == "sample" and "matches" in form.model_fields_set:
-        raise place.error("A sample takes its length from `matches_per_bot`. Remove this key.", "matches")
     _check_seats(config, place)
-    return config
+    return replace(config, schedule=_schedule(form.schedule, config, place / "schedule"))
 
 
 def read_form(source: Source, seed: int | None, workers: int | str | None) -> tuple[ConfigForm, Place]:
@@ -46,15 +42,15 @@ def read_form(source: Source, seed: int | None, workers: int | str | None) -> tu
     else:
         raise InputError(f"A config is a path or a dict, not a {type(source).__name__}.")
     form = ConfigForm.read(place)
-    overrides = ConfigForm.read(read_python({"seed": seed, "workers": workers})).given()
+    overrides = ConfigForm.read(read_python({"seed": seed, "workers": workers})).given
     if form.contest and (form.seed is not None or seed is not None):
         cause = "A contest draws a secret seed, since bots could work out the deals of a known one."
         raise place.error(f"{cause} Give no seed.", "contest" if form.seed is None else "seed")
-    return form.model_copy(update={"name": form.name or default_name, **overrides}), place
+    return ConfigForm(**{"name": default_name} | form.given | overrides), place
 
 
 def without_bots(form: ConfigForm, place: Place) -> Config:
-    limits = Limits(**form.limits.given()) if form.limits else Limits()
+    limits = Limits(**form.limits.given)
     return Config(
         name=str(form.name),
         games=game_entries(form.games, place / "games"),
@@ -73,7 +69,7 @@ def without_bots(form: ConfigForm, place: Place) -> Config:
 
 def with_bots(config: Config, form: ConfigForm, place: Place) -> Config:
     bots, left_out = roster(form.bots, place / "bots", Setting(config.games, config.limits, config.contest))
-    default_listen = Listen("127.0.0.1:0") if any(bot.remote for bot in bots) else None
+    default_listen = Listen(ANY_LOOPBACK_PORT) if any(bot.remote for bot in bots) else None
     return replace(config, bots=bots, left_out=left_out, listen=config.listen or default_listen)
 
 
@@ -128,8 +124,8 @@ def _listen(form: ListenForm, place: Place) -> Listen:
 
 def _file(written: str, place: Place) -> str:
     path = paths.located(written, place.folder)
-    if not os.path.isfile(path):
-        raise place.error(f"There is no file {shown_path(path)}.{nearest_file(path)}")
+    if not paths.is_file(path):
+        raise place.error(f"There is no file {shown_path(path)}.{paths.nearest_file(path)}")
     return str(path)
 
 

@@ -16,7 +16,8 @@ def folded(name: str) -> str:
 
 def name_of(path: Path, *, is_file: bool) -> str:
     """What a file or folder is called when nothing gives it a name."""
-    return printable(path.stem if is_file else path.name).strip()[:MAX_NAME] or "bot"
+    name = unicodedata.normalize("NFC", path.stem if is_file else path.name)
+    return printable(name).strip()[:MAX_NAME] or "bot"
 
 
 def first_free(choices: Iterable[str], taken: Collection[str]) -> str:

@@ -1,7 +1,6 @@
-"""Finds the files that a config names.
+"""Finds the files that a config names."""
 
-The tests of `os.path` serve here, since those of pathlib raise for a name that is too long or forbidden.
-"""
+# ruff: noqa: PTH111, PTH208
 
 import os
 import shutil
@@ -9,26 +8,45 @@ from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 from tourney.config.command_lines import Words
+from tourney.config.places import nearest
+
+# The tests of pathlib raise for a name that is too long or forbidden, where these say no.
+exists = os.path.exists
+is_file = os.path.isfile
+is_folder = os.path.isdir
 
 _INTERPRETERS = ("bin/python", "Scripts/python.exe", "python.exe")
 
 
+def native(written: str) -> str:
+    """Backslashes part folders on every system, and ~ is the home folder."""
+    return os.path.expanduser(written.replace("\\", os.sep))
+
+
 def located(written: str, folder: Path) -> Path:
-    """An absolute path, its symlinks unresolved. Backslashes part folders on every system."""
-    literal = os.path.normpath(folder / written)
-    if os.path.lexists(literal):
-        return Path(literal)
-    return Path(os.path.normpath(folder / os.path.expanduser(written.replace("\\", "/"))))
+    """An absolute path. Its symlinks stay unresolved, but for those that a `..` steps out of."""
+    path = folder / (written if os.path.lexists(folder / written) else native(written))
+    if ".." not in path.parts:
+        return path
+    last = len(path.parts) - path.parts[::-1].index("..")
+    return Path(os.path.realpath(Path(*path.parts[:last])), *path.parts[last:])
+
+
+def nearest_file(missing: Path) -> str:
+    try:
+        return nearest(missing.name, sorted(os.listdir(missing.parent))[:2000])
+    except (OSError, ValueError):
+        return ""
 
 
 def existing(written: str, folders: Iterable[Path]) -> list[Path]:
     """The distinct things that a path names, from each of the folders."""
     paths = dict.fromkeys(located(written, folder) for folder in folders)
-    return [path for path in paths if os.path.exists(path)]
+    return [path for path in paths if exists(path)]
 
 
 def is_python_file(path: Path) -> bool:
-    return path.suffix.lower() == ".py" and not os.path.isdir(path)
+    return path.suffix.lower() == ".py" and not is_folder(path)
 
 
 def bot_file_in(folder: Path) -> Path | None:
@@ -38,7 +56,7 @@ def bot_file_in(folder: Path) -> Path | None:
 def interpreter(written: str, folders: list[Path]) -> Path | None:
     """The interpreter that a path, a virtualenv or a program on the PATH stands for."""
     for path in existing(written, folders):
-        choices = [path / inner for inner in _INTERPRETERS] if os.path.isdir(path) else [path]
+        choices = [path / inner for inner in _INTERPRETERS] if is_folder(path) else [path]
         return next((choice for choice in choices if shutil.which(choice)), None)
     on_path = shutil.which(written) if PureWindowsPath(written).name == written else None
     return Path(on_path).absolute() if on_path else None
@@ -55,10 +73,10 @@ def future_interpreter(written: str, folder: Path) -> Path:
 def native_words(words: Words, folder: Path, *, is_built: bool) -> Words:
     """A command, with the paths in it that were written for Windows, or from ~, as this system needs them."""
 
-    def native(word: str, *, will_exist: bool) -> str:
-        changed = os.path.expanduser(word.replace("\\", os.sep))
+    def adapted(word: str, *, will_exist: bool) -> str:
+        changed = native(word)
         if changed == word or os.path.lexists(folder / word) or PureWindowsPath(word).drive:
             return word
-        return changed if will_exist or (word[1:] and os.path.exists(folder / changed)) else word
+        return changed if will_exist or (word[1:] and exists(folder / changed)) else word
 
-    return tuple(native(word, will_exist=is_built and index == 0) for index, word in enumerate(words))
+    return tuple(adapted(word, will_exist=is_built and index == 0) for index, word in enumerate(words))

@@ -1,7 +1,7 @@
 """Turns the `bots` of a config into the bots that play and the entries that are left out."""
 
 import glob
-import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -11,7 +11,6 @@ from typing import NamedTuple
 from tourney._errors import InputError
 from tourney.config import paths
 from tourney.config.bots import Layer, Setting, existing_folder, make_bot
-from tourney.config.documents import nearest_file
 from tourney.config.forms import HOUSE_BOTS, MAX_BOTS, ListedBotForm
 from tourney.config.model import Bot, LeftOut
 from tourney.config.names import first_free, folded, name_of
@@ -55,24 +54,28 @@ def single_bot(word: str, place: Place, setting: Setting) -> Bot:
 def _listings(item: str | ListedBotForm, place: Place) -> list[_Listing]:
     if isinstance(item, str):
         is_pattern = glob.escape(item) != item and not paths.existing(item, [place.folder])
-        item = ListedBotForm.model_construct(glob=item) if is_pattern else _long_form(item, place)
+        item = ListedBotForm(glob=item) if is_pattern else _long_form(item, place)
     return _matches(item, item.glob, place) if item.glob else [_listing(item, place)]
 
 
 def _long_form(word: str, place: Place) -> ListedBotForm:
     path = paths.located(word, place.folder)
-    if word in HOUSE_BOTS or (word.lower() in HOUSE_BOTS and not os.path.exists(path)):
-        return ListedBotForm.model_construct(house=word.lower())
-    if os.path.isdir(path):
-        return ListedBotForm.model_construct(dir=word)
+    if word in HOUSE_BOTS or (word.lower() in HOUSE_BOTS and not paths.exists(path)):
+        return ListedBotForm(house=word.lower())
+    if paths.is_folder(path):
+        return ListedBotForm(dir=word)
     if paths.is_python_file(path):
-        return ListedBotForm.model_construct(script=word)
+        return ListedBotForm(script=word)
     if path == paths.bot_file_in(path.parent):
-        return ListedBotForm.model_construct(dir=str(path.parent))
-    if os.path.exists(path):
+        return ListedBotForm(dir=str(path.parent))
+    if paths.exists(path):
         cause = f"{shown_path(path)} is not a Python file or a folder."
         raise place.error(f"{cause} For another program, give `command` in a config or a bot.yaml.")
-    mend = nearest(word, HOUSE_BOTS) or nearest_file(path) or f" The house bots are {', '.join(HOUSE_BOTS)}."
+    mend = (
+        nearest(word, HOUSE_BOTS)
+        or paths.nearest_file(path)
+        or f" The house bots are {', '.join(HOUSE_BOTS)}."
+    )
     if "," in word:
         mend = " A list needs brackets, as in [greedy, random]."
     raise place.error(f"There is no house bot, Python file or folder {shown(word)}.{mend}")
@@ -93,22 +96,22 @@ def _matches(form: ListedBotForm, pattern: str, place: Place) -> list[_Listing]:
     if not found:
         cause = f"No Python file or folder matches {shown(pattern)} in {place.folder}."
         raise place.error(f"{cause} Put the bots there, or change the pattern.", "glob")
-    shared = {key: value for key, value in form.given().items() if key not in _NOT_FOR_A_FILE}
+    shared = {key: value for key, value in form.given.items() if key not in _NOT_FOR_A_FILE}
     return [
         _Listing(Layer(form, place), path, path)
-        if os.path.isdir(path)
-        else _Listing(Layer(ListedBotForm.model_construct(**shared, script=str(path)), place), None, path)
+        if paths.is_folder(path)
+        else _Listing(Layer(ListedBotForm(**shared, script=str(path)), place), None, path)
         for path in sorted(found, key=Path.as_posix)
     ]
 
 
 def _found(pattern: str, place: Place) -> Iterator[Path]:
-    pattern = os.path.expanduser(pattern.replace("\\", "/"))
-    if "**" in pattern or pattern.count("/") > 100:
+    pattern = paths.native(pattern)
+    if "**" in pattern or len(Path(pattern).parts) > 100:
         raise place.error("A pattern cannot search to any depth. Give each level, as in */*.py.", "glob")
-    for match in glob.iglob(pattern, root_dir=place.folder):
-        path = Path(os.path.normpath(place.folder / match))
-        if path.name not in _LITTER and (os.path.isdir(path) or paths.is_python_file(path)):
+    for match in glob.iglob(pattern, root_dir=place.folder):  # noqa: PTH207
+        path = paths.located(match, place.folder)
+        if path.name not in _LITTER and (paths.is_folder(path) or paths.is_python_file(path)):
             yield path
 
 
@@ -130,7 +133,7 @@ def _bot_or_reason(listing: _Listing, setting: Setting) -> Bot | LeftOut:
     layer, folder, match = listing
     entry = match or folder
     try:
-        if setting.contest and match and os.path.islink(match):
+        if setting.contest and match and match.is_symlink():
             raise layer.place.error(f"{shown_path(match)} is a symbolic link. Hand in the files themselves.")
         return make_bot(layer, folder, setting, is_match=match is not None)
     except InputError as error:
@@ -149,10 +152,18 @@ def _named_apart(made: list[tuple[_Listing, Bot | LeftOut]]) -> Iterator[Bot | L
                 cause = f"Duplicate bot name {shown(bot.name)}: the bot {where} has it too, case aside."
                 raise place.error(f"{cause} Give one of them another `name`.", "name")
             taken[folded(bot.name)] = place / "name"
+    choices = {
+        match: [bot.name, match.name, f"{match.parent.name}/{match.name}"]
+        for (_, _, match), bot in made
+        if match
+    }
+    claims = Counter(
+        (length, folded(name)) for names in choices.values() for length, name in enumerate(names)
+    )
     for ((_, place), _, match), bot in made:
         if match:
-            bot = replace(
-                bot, name=first_free([bot.name, match.name, f"{match.parent.name}/{match.name}"], taken)
-            )
+            # A name that two entries claim goes to neither, so that none can take another's.
+            own = [name for length, name in enumerate(choices[match]) if claims[length, folded(name)] == 1]
+            bot = replace(bot, name=first_free(own or [match.name], taken))
             taken[folded(bot.name)] = place
         yield bot

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -17,8 +18,8 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SET_BY_TOURNEY = ("TOURNEY_ADDRESS", "TOURNEY_TOKEN", "TOURNEY_PARAMS")
 
-_DIGITS = r"[0-9]{1,60}(?:_[0-9]{1,20}){0,20}"
-_NUMBER = rf"(?:{_DIGITS}(?:\.[0-9]{{0,60}})?|\.[0-9]{{1,60}})(?:[eE][-+]?[0-9]{{1,3}})?"
+_DIGITS = r"[0-9]{1,400}(?:_[0-9]{1,20}){0,20}"
+_NUMBER = rf"(?:{_DIGITS}(?:\.[0-9]{{0,400}})?|\.[0-9]{{1,400}})(?:[eE][-+]?[0-9]{{1,4}})?"
 _THOUSANDS = r"[1-9][0-9]{0,2}(?:[, \xa0\u202f][0-9]{3}){1,12}"
 _AMOUNT = re.compile(rf"\+?({_NUMBER})\s*([a-zμ]*)\s*")
 
@@ -53,7 +54,7 @@ def text(value: object) -> str:
 
 
 def name(value: object) -> str:
-    stripped = text(value).strip()
+    stripped = unicodedata.normalize("NFC", text(value)).strip()
     if not 0 < len(stripped) <= MAX_NAME:
         raise Refusal(f"Expected a name of 1 to {MAX_NAME} characters, not {shown(value)}.")
     return stripped
@@ -66,6 +67,13 @@ def path(value: object) -> str:
     if not (written := text(value).strip()) or len(written) > 4096:
         raise Refusal(f"Expected a path, not {shown(value)}.")
     return written
+
+
+def address(value: object) -> str:
+    found = re.fullmatch(r"(?:(\[[0-9a-f:.]+\]|[0-9a-z_.-]+):)?([0-9]{1,5})", _word(value))
+    if not found or int(found[2]) > 65535:
+        raise Refusal(f"Expected HOST:PORT, such as 127.0.0.1:7000 or [::1]:7000, not {shown(value)}.")
+    return f"{found[1] or '127.0.0.1'}:{int(found[2])}"
 
 
 def choice(value: object, kind: str, choices: tuple[str, ...]) -> str:

@@ -1,7 +1,6 @@
 """Builds a document from the YAML parser's events, so that a limit is met before the rest is read."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -21,15 +20,16 @@ MAX_EXPANDED = 500_000
 TOO_DEEP = f"This is nested more than {MAX_DEPTH} levels deep, which is the limit."
 
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
-_ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5}|.)", re.IGNORECASE | re.ASCII)
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
 
 # The start of a complaint of the parser, and what is usually behind it.
 _MENDS = {
     "mapping values are not allowed": "Line up the keys of one level, and quote text that holds ': '.",
     "found unexpected end of stream": "Close the quote.",
-    "expected ',' or": "Close the bracket, put commas between its items, and quote text that holds a bracket.",
+    "expected ',' or": "Close the bracket, part its items with commas, and quote text with brackets.",
     "could not find expected ':'": "Write `key: value`, with a space after the colon.",
     "expected alphabetic or numeric": "Quote text that starts with * or &.",
+    "found character '`'": "Remove the ``` lines round a pasted config, or quote the text.",
     "found character": "Quote the text.",
 }
 
@@ -38,8 +38,7 @@ def parse(text: str, file: Place) -> Place:
     yaml = YAML(typ="safe", pure=True)
     yaml.Scanner = _BackslashScanner
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return _Builder(text, file, yaml.parse(text)).document()
+        return _Builder(text, file, yaml.parse(text)).document()
     except MarkedYAMLError as error:
         raise _syntax_error(error, text, file) from None
     except ReaderError as error:

@@ -117,10 +117,9 @@ def _gauntlet(config: Config, entry: GameEntry, field: list[int]) -> Gauntlet:
     if gauntlet.width > MAX_TABLES:
         matches = gauntlet.width * entry.players * laps_in(config.matches, entry.players)
         raise InputError(
-            f"A {'gauntlet' if is_gauntlet else 'round robin'} of {len(field):,} bots at tables of "
-            f"{entry.players} in '{entry.name}' has {gauntlet.width:,} tables and {matches:,} matches; the limit "
-            f"is {MAX_TABLES:,} tables. Use `schedule: {{sample: {{matches_per_bot: 500}}}}` "
-            "or `schedule: {swiss: {rounds: 9}}`."
+            f"A {config.schedule.kind} of {len(field):,} bots at tables of {entry.players} in '{entry.name}' "
+            f"has {gauntlet.width:,} tables and {matches:,} matches, and the limit is {MAX_TABLES:,} tables. "
+            "Use `schedule: {sample: {matches_per_bot: 500}}` or `schedule: {swiss: {rounds: 9}}`."
         )
     return gauntlet
 

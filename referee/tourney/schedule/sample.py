@@ -13,14 +13,16 @@ from tourney.schedule.lots import shuffled
 from tourney.schedule.pairings import Meeting, Table
 from tourney.schedule.rounds import laps_in
 
-Layout = list[tuple[int, ...]]
+Layout = Sequence[tuple[int, ...]]
 
 # Changing any of these changes the fixtures of a seed.
 _LONGEST_STAY = 32
 _ENOUGH_LAYOUTS = 32
-"""For a field too large to go through a whole cycle."""
-_MEETINGS_IN_A_CYCLE = 4
+"""For a field so large that a bot cannot meet all the others."""
+_MEETINGS_IN_A_CYCLE = 6
 """Of each pair of bots, at tables of three or more."""
+_SEATS_IN_A_CYCLE = 200_000
+"""Bounds the memory that its layouts take."""
 _CANDIDATES = 24
 """For each seat. More would spread large fields a little better, and start them later."""
 
@@ -36,15 +38,18 @@ class Sample:
         self.width = size * self._sweeps // seats
         self.pace = self._sweeps * seats
 
-        meetings = 1 if seats == 2 else _MEETINGS_IN_A_CYCLE
-        self._cycle = laps_in(meetings * (size - 1), self._sweeps * (seats - 1))
+        to_meet_all = laps_in(size - 1, self._sweeps * (seats - 1))
+        if seats == 2:
+            self._cycle = to_meet_all
+        else:
+            self._cycle = min(_MEETINGS_IN_A_CYCLE * to_meet_all, _SEATS_IN_A_CYCLE // (self.width * seats))
         self._shifts = [0, 1, *shuffled(range(2, self._cycle), seed, "shifts")]
         self._packed: list[Layout] = []
         self._packer = _packed_layouts(size, seats, self._sweeps, seed)
 
         # Tables stay together for as many laps as leave every layout of a cycle the same share.
         self._laps = laps_in(matches_per_bot, self.pace)
-        layouts = self._cycle if self._laps >= self._cycle else min(self._laps, _ENOUGH_LAYOUTS)
+        layouts = min(self._laps, self._cycle if self._laps >= to_meet_all else _ENOUGH_LAYOUTS)
         share = self._laps // layouts
         visits = laps_in(share, _LONGEST_STAY)
         self._stay = share // visits
@@ -94,7 +99,7 @@ def _packed_layouts(size: int, seats: int, sweeps: int, seed: int) -> Iterator[L
     """Gives each seat to the waiting bot that has met those at the table least."""
     met: list[Counter[int]] = [Counter() for _ in range(size)]
     for number in count():
-        layout: Layout = []
+        layout = []
         table: list[int] = []
         for sweep in range(sweeps):
             waiting = shuffled(range(size), seed, "layout", number, sweep)

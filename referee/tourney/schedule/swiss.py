@@ -1,6 +1,6 @@
 """The tables of a Swiss round: bots of like standing meet, if they have not met before."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import permutations, product
@@ -8,6 +8,8 @@ from itertools import permutations, product
 from tourney.match.results import Result
 from tourney.schedule.pairings import Table
 
+# Changing either of these changes the fixtures of a seed.
+_PASSES = 10
 _REACH = 50
 """How many tables away a bot may be moved to spare it a rematch."""
 
@@ -18,12 +20,10 @@ class History:
     def __init__(self) -> None:
         self._half_points: Counter[int] = Counter()
         self._matches: Counter[int] = Counter()
-        self._shared: dict[int, Counter[int]] = {}
+        self._shared: defaultdict[int, Counter[int]] = defaultdict(Counter)
 
     def add(self, result: Result) -> None:
-        for bot in result.bots:
-            self._matches[bot] += 1
-            self._shared.setdefault(bot, Counter())
+        self._matches.update(result.bots)
         for (bot, rank), (other, other_rank) in permutations(zip(result.bots, result.ranks, strict=True), 2):
             # Whole numbers, so that no rounding can order two bots differently on another machine.
             self._half_points[bot] += (rank < other_rank) + (rank <= other_rank)
@@ -37,8 +37,8 @@ class History:
 
     def rematches(self, bot: int, others: Iterable[int]) -> int:
         """Grows with the square, so that a third meeting is worse than two second ones."""
-        shared = self._shared.get(bot, {})
-        return sum(shared[other] ** 2 for other in others if other in shared)
+        shared = self._shared[bot]
+        return sum(shared[other] ** 2 for other in others)
 
 
 def swiss_tables(by_lot: Sequence[int], seats: int, history: History) -> list[Table]:
@@ -53,8 +53,10 @@ def swiss_tables(by_lot: Sequence[int], seats: int, history: History) -> list[Ta
             waiting.remove(table[-1])
         tables.append(table)
     _fill(tables[-1], seats, standings, history)
-    while any([_swap_out_rematch(tables, index, history) for index in range(len(tables))]):  # noqa: C419
-        pass
+    for _ in range(_PASSES):
+        trades = [_swap_out_rematch(tables, index, history) for index in range(len(tables))]
+        if not any(trades):
+            break
     return [tuple(sorted(table)) for table in tables]
 
 
