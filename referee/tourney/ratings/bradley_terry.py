@@ -15,7 +15,7 @@ _MAX_ROUNDS = 300
 
 
 def win_chance(lead: Floats) -> Floats:
-    return (1 + np.tanh(lead * _PER_ELO / 2)) / 2
+    return np.asarray((1 + np.tanh(lead * _PER_ELO / 2)) / 2)
 
 
 def fit(outcomes: Outcomes) -> Fit:

@@ -10,7 +10,7 @@ from tourney.ratings.model import Estimate, Floats, Method, Results
 from tourney.ratings.outcomes import Outcomes, numbered, totals
 from tourney.ratings.uncertainty import Clusters, RatingErrors
 
-SAME_RATING = 1e-5  # closer than a fit can tell apart
+SAME_RATING = 1e-4  # closer than a fit can tell apart
 
 
 def win_chance(method: Method) -> Callable[[Floats], Floats]:

@@ -1,4 +1,4 @@
-"""What goes into a rating and what comes out. Bots are indexes; no number that comes out is nan or infinite."""
+"""What goes into a rating and what comes out. Bots are indexes; every figure is finite."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
@@ -88,7 +88,7 @@ class Standing:
     adjusted_score: Estimate | None
     """The score less the luck, which can leave [0, 1]; None if none of its matches has its luck measured."""
     better_than_next: float | None
-    """The chance that it is better than the bot of the next row; None if that is in another group, or absent."""
+    """The chance that it is better than the bot of the next row; None if its group has no such row."""
     settled: bool
     """Whether the evidence puts it above the next row; True if there is nothing to compare it with."""
 
@@ -126,8 +126,12 @@ class Ratings:
     """Every pair that has met, from both sides."""
     cycles: tuple[tuple[int, ...], ...] = ()
     """Rings in which each bot is shown to beat the next, and the last the first."""
-    first_seat: Estimate | None = None
-    """The first seat's score, of which 0.5 is no advantage; None if the seats were not shared fairly."""
+    seats: tuple[Estimate, ...] = ()
+    """Each seat's score, of which 0.5 is no advantage; empty if the bots did not share the seats fairly."""
+
+    @property
+    def first_seat(self) -> Estimate | None:
+        return self.seats[0] if self.seats else None
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,12 @@ def hazard(x: Floats) -> Floats:
     near, far = np.maximum(x, _FAR_TAIL), np.minimum(x, _FAR_TAIL)
     ratio = np.exp(-near * near / 2) / (math.sqrt(2 * math.pi) * cdf(near))
     inverse = 1 / (far * far)
-    return np.where(x > _FAR_TAIL, ratio, -far * (1 + inverse * (1 - inverse * (2 - 10 * inverse))))
+    series = -far * (1 + inverse * (1 - inverse * (2 - 10 * inverse)))
+    return np.asarray(np.where(x > _FAR_TAIL, ratio, series))
 
 
 def z_from_t(t: Floats, freedom: Floats) -> Floats:
-    """The normal deviate with the same tail as Student's t (Wallace 1959), to 0.5% from 4 degrees of freedom."""
+    """The normal deviate with the tail of Student's t (Wallace 1959); good from 4 degrees of freedom."""
     return np.copysign(np.sqrt(freedom * np.log1p(t * t / freedom)), t) * _shrinkage(freedom)
 
 

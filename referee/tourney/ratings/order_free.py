@@ -23,10 +23,10 @@ SIGMA = MU / 3
 BETA = SIGMA / 2
 
 _RIGID = 1e12  # the precision with which a tie holds two performances together
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-5
 _MAX_ROUNDS = 500
 _MAX_STEP = BETA
-_CAUGHT_UP = 0.1
+_SLOWEST_PACE = 1 / 8
 
 
 def win_chance(lead: Floats) -> Floats:
@@ -62,8 +62,8 @@ class _Factors:
             upper = own[:, gap] + from_above[:, gap]
             self._match_moments(gap, upper, own[:, gap + 1] + from_below[:, gap + 1])
             from_above[:, gap + 1] = self._across(gap, upper, -1)
-        others: Floats = from_above[0] + self._from_below(own)[0]
-        return others / (1 + others * self.noise)
+        others = from_above[0] + self._from_below(own)[0]
+        return np.asarray(others / (1 + others * self.noise))
 
     def derivatives(self, skills: Floats) -> tuple[Floats, dict[tuple[int, int], Floats]]:
         """The slope of the sites' log-likelihood by each skill, and its curvature by each gap in skill."""
@@ -121,7 +121,7 @@ def fit(
     # An outcome's message to a bot is held as its precision, and its slope at `mu`.
     weights, slopes = np.full(bots.shape, 0.5 / BETA**2), np.zeros(bots.shape)
     belief = prior + outcomes.by_bot(weights)
-    unrest = SIGMA
+    caught_up, pace, pull = 1.0, 1.0, np.zeros_like(mu)
 
     for _ in range(_MAX_ROUNDS):
         cavity = 1 / (belief[bots] - weights)
@@ -136,13 +136,18 @@ def fit(
             slopes[upper] -= change
             slopes[lower] += change
 
-        # Variances move only once the means have caught up, or an unbeaten bot's would swing for ever.
+        # Round unbeaten bots, variances can swing for ever. So they move only once the means have
+        # caught up with their last move, and by less each time they swing back.
         moved = np.abs(step).max()
-        if moved < max(_CAUGHT_UP * unrest, _TOLERANCE):
-            weights, before, belief = refitted, belief, prior + outcomes.by_bot(refitted)
-            unrest = np.abs(belief**-0.5 - before**-0.5).max()
-            if max(moved, unrest) < _TOLERANCE:
+        if moved < max(caught_up, _TOLERANCE):
+            before, pull = pull, (prior + outcomes.by_bot(refitted)) ** -0.5 - belief**-0.5
+            if pull @ before < -(before @ before) / 2:
+                pace = max(pace / 2, _SLOWEST_PACE)
+            weights += pace * (refitted - weights)
+            belief = prior + outcomes.by_bot(weights)
+            if max(moved, np.abs(pull).max()) < _TOLERANCE:
                 break
+            caught_up = np.abs(pull).max() / 10
 
     # Exact for two players, and within 1% for more.
     even_link = 3 / (math.pi * (outcomes.players + 1) * BETA**2)

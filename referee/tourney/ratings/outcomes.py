@@ -81,11 +81,11 @@ class Outcomes:
         pair = self.bots[upper] * size + self.bots[lower]
         between = totals(pair, weights * self.counts, size * size).reshape(size, size)
         between = between + between.T
-        return np.diag(between.sum(axis=1)) - between
+        return np.asarray(np.diag(between.sum(axis=1)) - between)
 
     def all_links(self) -> Floats:
         """The graph Laplacian of who has met whom, and how often."""
-        return np.sum([self.links(upper, lower) for upper, lower, _ in self.pairs()], axis=0)
+        return np.asarray(sum(self.links(upper, lower) for upper, lower, _ in self.pairs()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""What can be counted without a model: scores, meetings and the worth of the first seat."""
+"""What can be counted without a model: scores, meetings and the worth of the seats."""
 
 from statistics import NormalDist
 
@@ -14,14 +14,17 @@ from tourney.ratings.uncertainty import Clusters, mean_errors, score_estimates
 _MAX_SEATING_BIAS = 0.2
 
 
-def _estimates(clusters: Clusters, scores: Floats, players: int, *, bounded: bool = True) -> list[Estimate]:
+def _estimates(
+    clusters: Clusters, scores: Floats, *, bounded: bool = True, tables_alike: float = 1
+) -> list[Estimate]:
+    players = scores.shape[1]
     variance = (players + 1) / (12 * (players - 1))  # of a score, if every place is as likely
-    means, errors = mean_errors(clusters, scores, variance, players)
+    means, errors = mean_errors(clusters, scores, variance * tables_alike, players)
     return score_estimates(means, errors, clusters.observations, bounded=bounded)
 
 
 def raw_scores(field: Field) -> list[Estimate]:
-    return _estimates(field.clusters, field.scores, field.results.players)
+    return _estimates(field.clusters, field.scores)
 
 
 def adjusted_scores(field: Field) -> list[Estimate | None]:
@@ -31,7 +34,7 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
         return [None] * len(field.entrants)
     known = np.isfinite(luck)
     adjusted = field.scores - np.where(known, luck, 0)
-    estimates = _estimates(field.clusters, adjusted, field.results.players, bounded=False)
+    estimates = _estimates(field.clusters, adjusted, bounded=False)
     measured = np.bincount(field.bots[known], minlength=len(estimates))
     return [estimate if count else None for estimate, count in zip(estimates, measured, strict=True)]
 
@@ -39,10 +42,10 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
 def head_to_head(field: Field) -> tuple[tuple[Meeting, ...], tuple[tuple[int, ...], ...]]:
     """The meetings, and the cycles among them."""
     size, ranks = len(field.entrants), field.results.ranks
-    seats, other_seats = np.triu_indices(field.results.players, 1)
-    bots, others = field.bots[:, seats], field.bots[:, other_seats]
+    own_seats, other_seats = np.triu_indices(field.results.players, 1)
+    bots, others = field.bots[:, own_seats], field.bots[:, other_seats]
     # A pair is seen from the side of its lower bot: 0 for a loss, 1 for a tie, 2 for a win.
-    points = 1 + np.sign(ranks[:, other_seats] - ranks[:, seats]) * np.sign(others - bots)
+    points = 1 + np.sign(ranks[:, other_seats] - ranks[:, own_seats]) * np.sign(others - bots)
     pairs, subjects = numbered(np.minimum(bots, others) * size + np.maximum(bots, others))
     tallies = np.bincount((3 * subjects + points).ravel(), minlength=3 * len(pairs)).reshape(-1, 3).tolist()
     clusters = Clusters.of(field.deals, subjects)
@@ -64,16 +67,21 @@ def head_to_head(field: Field) -> tuple[tuple[Meeting, ...], tuple[tuple[int, ..
     return tuple(meetings), graph.cycles(clear_wins)
 
 
-def first_seat(field: Field) -> Estimate | None:
-    """The first seat's score, less what its bots' ratings explain: nothing, over whole rotations."""
+def seats(field: Field) -> tuple[Estimate, ...]:
+    """Each seat's score, less what the ratings of its bots explain: nothing, over whole rotations."""
     players, seated = field.results.players, field.clusters.observations
-    share_first = np.bincount(field.bots[:, 0], minlength=len(seated)) / seated
-    if np.average((share_first * players - 1) ** 2, weights=seated) / (players - 1) > _MAX_SEATING_BIAS:
-        return None
+    for bots in field.bots.T:
+        excess = np.bincount(bots, minlength=len(seated)) / seated * players - 1
+        if np.average(excess**2, weights=seated) / (players - 1) > _MAX_SEATING_BIAS:
+            return ()
     chances = win_chance(field.method)(field.fit.mu[:, None] - field.fit.mu)
-    expected = chances[field.bots[:, :1], field.bots[:, 1:]].mean(axis=1, keepdims=True)
-    clusters = Clusters.of(field.deals, np.zeros((len(field.deals), 1), dtype=np.int64))
-    return _estimates(clusters, field.scores[:, :1] - expected + 0.5, players)[0]
+    explained = sum(
+        chances[field.bots, np.roll(field.bots, turn, axis=1)] - 0.5 for turn in range(1, players)
+    )
+    clusters = Clusters.of(field.deals, np.broadcast_to(np.arange(players), field.bots.shape))
+    # A deal that favours a seat does so at every table, so more tables add little.
+    tables = max(1, len(field.deals) / clusters.deals[0] / players)
+    return tuple(_estimates(clusters, field.scores - explained / (players - 1), tables_alike=tables))
 
 
 def wins(field: Field) -> list[int]:

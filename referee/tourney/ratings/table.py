@@ -47,7 +47,7 @@ def rate(results: Results, method: Method = "trueskill") -> Ratings:
         identical=scores.played_identically(field),
         head_to_head=meetings,
         cycles=cycles,
-        first_seat=scores.first_seat(field),
+        seats=scores.seats(field),
     )
 
 
@@ -85,9 +85,8 @@ def _standings(
 
 
 def _more_matches(played: int, lead: float) -> int | None:
-    """If the gap stays as it is, its deviate grows with the root of the matches. Rounded up to two figures."""
+    """If the gap stays as it is, its deviate grows with the root of the matches."""
     if lead <= 0:
         return None
     more = math.ceil(played * ((normal.Z_95 / lead) ** 2 - 1))
-    unit: int = 10 ** max(0, len(str(more)) - 2)
-    return math.ceil(more / unit) * unit if more < _OUT_OF_SIGHT else None
+    return more if more < _OUT_OF_SIGHT else None
