@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import click
@@ -32,9 +32,11 @@ def announce(address: str, browser: bool) -> None:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
-def serve_until_interrupted() -> None:
-    """Ctrl-C is how serving is meant to end, so it is no failure."""
+@contextmanager
+def then_wait_for_ctrl_c() -> Iterator[None]:
+    """Ctrl-C is how serving is meant to end, so from here on it is no failure."""
     with suppress(KeyboardInterrupt):
+        yield
         click.echo("Press Ctrl-C to stop serving the page.", err=True)
         while True:
             time.sleep(3600)

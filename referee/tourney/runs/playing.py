@@ -65,7 +65,7 @@ class Sitting(Console):
         """Blocks until the match is stored. A match that is broken off leaves nothing behind."""
         options = Options(self, attach=[self._name])
         try:
-            path = start(self._config, None, options, facts={"rerun": {"deal": 0}}, remember=False)
+            path = start(self._config, None, options, facts={"only_deal": 0}, remember=False)
         except KeyboardInterrupt:
             if self.run:
                 shutil.rmtree(self.run, ignore_errors=True)

@@ -47,12 +47,15 @@ def command(
 
     config = config_for(game, bots, seat, dict(map(_option_and_value, rules)), seed)
     sitting = Sitting(config, seat, on_ready=lambda: browsing.announce(address, browser))
-    with serving(sitting.seat.routes(), port) as address, RunReader(sitting.play()) as reader:
+    with (
+        serving(sitting.seat.routes(), port) as address,
+        RunReader(sitting.play()) as reader,
+        browsing.then_wait_for_ctrl_c(),
+    ):
         sitting.seat.finish(reader)
         click.echo(
             f"The match is stored. To see it later:\n  {printable(command_for(reader, 'view'))}", err=True
         )
-        browsing.serve_until_interrupted()
 
 
 def _option_and_value(rule: str) -> tuple[str, str]:

@@ -16,6 +16,9 @@ def command(run: str, port: int, browser: bool) -> None:
     from tourney.report.web.live import LiveRun
     from tourney.report.web.server import serving
 
-    with options.read(run) as reader, serving(LiveRun(reader).routes(), port) as address:
+    with (
+        options.read(run) as reader,
+        serving(LiveRun(reader).routes(), port) as address,
+        browsing.then_wait_for_ctrl_c(),
+    ):
         browsing.announce(address, browser)
-        browsing.serve_until_interrupted()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from tourney.games import CHANCE, OVER, Game, State
 from tourney.report.web.frames import Events, ends_frame
 
-# Most moves are explained by one guess in ten. A hand that is shown never is, and is then told in words alone.
+# Most moves are explained by one guess in ten. A shown hand never is, and is told in words alone.
 _GUESSES = 400
 _HIDDEN = object()
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tourney._text import printable
 from tourney.games import CHANCE
-from tourney.games.replay import Replay, Step
+from tourney.games.replay import Replay, ReplayError, Step
 from tourney.games.review import is_bots_move
 from tourney.match.results import Result
 from tourney.report.web.frames import Events, Json, Storyboard, describe_move, ends_frame
@@ -22,6 +22,8 @@ def replay_of(reader: RunReader, result: Result, redact: Callable[[str], str] = 
     entry = reader.config.games[result.game]
     reader.require_same_rules(entry.game)
     record = reader.record(result.id)
+    if record.game != entry.game:
+        raise ReplayError(f"match {result.id} does not replay: its record is not one of {entry.game}")
     others = rotations(reader, result)
     return {
         **match_row(reader.config, result),

@@ -72,7 +72,7 @@ class Seat:
         for _ in replay:
             pass
         with self._changed:
-            # The end of a match comes without a view, and none at all if a bot forfeits before the person moves.
+            # An end comes without a view, and not at all if a bot forfeits before the person's turn.
             if (last := replay.state.view(self._seat)) != self._view or not self._frames:
                 self._add(Moment([], last))
             self._reader, self._turn = reader, None

@@ -60,7 +60,7 @@ def report(reader: RunReader, megabytes: float) -> Report:
 
 
 def _by_interest(reader: RunReader, rated: Sequence[Table]) -> Iterator[Result]:
-    """Each bot's first fault of each kind, then upsets and more faults in turn, then the rest. Some come twice."""
+    """Each bot's first fault of each kind, upsets and more faults in turn, then all. Some come twice."""
     yield from (reader.result(count.first_id) for count in reader.fault_counts())
     upsets = (reader.result(id_) for id_, _ in _in_turn(map(greatest_upsets, rated)))
     faults = (result for result in reader.results(faults=True) if result.faults[0].kind != "withdrawn")
@@ -79,6 +79,8 @@ def _embed(
     replays: dict[int, str] = {}
     tried, problem, failures = set(), "", 0
     for result in chain.from_iterable([first, *rotations(reader, first)] for first in wanted):
+        if room <= 0 or failures == _MOST_FAILURES:
+            break
         if result.id in tried:
             continue
         tried.add(result.id)
@@ -86,13 +88,10 @@ def _embed(
             packed = b64encode(zlib.compress(compact(replay_of(reader, result, redact)).encode())).decode()
         except TourneyError as error:
             problem, failures = problem or str(error), failures + 1
-            if failures < _MOST_FAILURES:
-                continue
-            break
+            continue
         room -= len(packed)
-        if room < 0:
-            break
-        replays[result.id] = packed
+        if room >= 0:
+            replays[result.id] = packed
     return replays, problem
 
 

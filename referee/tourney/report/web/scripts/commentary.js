@@ -16,8 +16,15 @@ function option(replay, decision, index, onPreview) {
   const chosen = index === decision.chosen;
   return html(
     "li",
-    { class: chosen && "chosen", tabindex: 0, "--share": value,
-      onpointerenter: show, onfocus: show, onpointerleave: restore, onblur: restore },
+    {
+      class: chosen && "chosen",
+      tabindex: 0,
+      "--share": value,
+      onpointerenter: show,
+      onfocus: show,
+      onpointerleave: restore,
+      onblur: restore,
+    },
     html("span", null, capitalised(words), " ", chosen && html("span", { class: "tag" }, "played")),
     html("span", { class: "number" }, percent(value, 1)),
   );
@@ -28,7 +35,8 @@ export function decisionPanel(replay, decision, secret, onPreview) {
   const { seat, number, note, values, by_stand_in: byStandIn, thinking_us: time } = decision;
   const loss = cost(decision);
   const bestFirst = [...values.keys()].sort((one, other) => values[other] - values[one]);
-  const verdict = loss < LEAST_COST ? "No move looks better." : `The best is ${(100 * loss).toFixed(1)} points better.`;
+  const verdict =
+    loss < LEAST_COST ? "No move looks better." : `The best is ${(100 * loss).toFixed(1)} points better.`;
   const thought = byStandIn ? "A stand-in moves, after the bot’s fault." : `Thought for ${duration(time)}.`;
   return panel(
     [`Move ${number}`, seatName(seat, replay.bots[seat])],
@@ -38,8 +46,17 @@ export function decisionPanel(replay, decision, secret, onPreview) {
       ? html("p", { class: "quiet" }, "Its note and its other moves are hidden from this seat.")
       : [
           note && html("blockquote", { class: "note" }, note),
-          html("h3", null, html("span", null, counted(values.length, "legal move")), html("span", null, "Chance to win")),
-          html("ol", { class: "options" }, bestFirst.map((index) => option(replay, decision, index, onPreview))),
+          html(
+            "h3",
+            null,
+            html("span", null, counted(values.length, "legal move")),
+            html("span", null, "Chance to win"),
+          ),
+          html(
+            "ol",
+            { class: "options" },
+            bestFirst.map((index) => option(replay, decision, index, onPreview)),
+          ),
         ],
   );
 }
@@ -77,7 +94,9 @@ export function faultPanel({ faults, bots }) {
 
 /** The frames of a seat's costliest moves, worst first. */
 export function costliest(frames, seat) {
-  const losses = frames.map(({ decision }) => (decision?.seat === seat && !decision.by_stand_in ? cost(decision) : 0));
+  const losses = frames.map(({ decision }) =>
+    decision?.seat === seat && !decision.by_stand_in ? cost(decision) : 0,
+  );
   const costly = [...frames.keys()].filter((index) => losses[index] >= LEAST_COST);
   return costly.sort((one, other) => losses[other] - losses[one]).slice(0, COSTLIEST);
 }
@@ -93,5 +112,10 @@ export function costlyMoves(frames, marks, seek) {
     return button(label, () => seek(index));
   };
   const none = html("span", { class: "quiet" }, "none: no other move ever looked better");
-  return html("div", { class: "row costly" }, html("h3", null, "Costliest moves"), marks.length ? marks.map(jump) : none);
+  return html(
+    "div",
+    { class: "row costly" },
+    html("h3", null, "Costliest moves"),
+    marks.length ? marks.map(jump) : none,
+  );
 }

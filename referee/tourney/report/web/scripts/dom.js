@@ -46,7 +46,9 @@ export function select(label, options, value, onchoose) {
   const list = html(
     "select",
     { onchange: () => onchoose(list.value), "aria-label": label },
-    options.map(([key, text]) => html("option", { value: key, selected: String(key) === String(value) }, text)),
+    options.map(([key, text]) =>
+      html("option", { value: key, selected: String(key) === String(value) }, text),
+    ),
   );
   return html("label", { class: "field" }, html("span", null, label), list);
 }

@@ -20,7 +20,9 @@ function effectOfMove({ decision, chances }, seat) {
 /** Splits the change from each frame to the next into the effect of a move, and the rest, which is luck. */
 function causes(frames, seat) {
   const choice = frames.slice(0, -1).map((frame) => effectOfMove(frame, seat));
-  const luck = choice.map((effect, index) => frames[index + 1].chances[seat] - frames[index].chances[seat] - effect);
+  const luck = choice.map(
+    (effect, index) => frames[index + 1].chances[seat] - frames[index].chances[seat] - effect,
+  );
   return { luck, choice };
 }
 
@@ -31,7 +33,8 @@ function canvas(last, classes, ...shapes) {
 
 function curves(frames, seat) {
   const last = Math.max(1, frames.length - 1);
-  const line = (whose) => `M${frames.map((frame, index) => `${index} ${1 - frame.chances[whose]}`).join("L")}`;
+  const line = (whose) =>
+    `M${frames.map((frame, index) => `${index} ${1 - frame.chances[whose]}`).join("L")}`;
   const seats = [...frames[0].chances.keys()];
   const others = seats.length > 2 ? seats.filter((other) => other !== seat) : [];
   return canvas(
@@ -45,7 +48,11 @@ function curves(frames, seat) {
 
 function strip(kind, changes, scale) {
   const bar = (change, index) => (change ? `M${index} .5v${-change / scale / 2}h1V.5z` : "");
-  return canvas(Math.max(1, changes.length), `strip ${kind}`, svg("path", { class: "bars", d: changes.map(bar).join("") }));
+  return canvas(
+    Math.max(1, changes.length),
+    `strip ${kind}`,
+    svg("path", { class: "bars", d: changes.map(bar).join("") }),
+  );
 }
 
 function account(frames, seat, { luck, choice }) {
@@ -93,7 +100,11 @@ export function drawGraph(frames, seat, marks, seek) {
   const labels = html(
     "div",
     { class: "labels" },
-    html("div", { class: "scale" }, ["100%", "50%", "0%"].map((text) => html("span", null, text))),
+    html(
+      "div",
+      { class: "scale" },
+      ["100%", "50%", "0%"].map((text) => html("span", null, text)),
+    ),
     html("span", null, "Luck"),
     html("span", null, "Choice"),
   );

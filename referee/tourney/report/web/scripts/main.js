@@ -34,13 +34,19 @@ async function route() {
     await (replaying ? showReplay(stage, address, signal) : showPlay(stage, signal));
   } catch (error) {
     if (signal.aborted) return;
-    fill(stage, html("p", { class: "notice", role: "alert" }, error.message), html("a", { href: "#" }, "Go back"));
+    fill(
+      stage,
+      html("p", { class: "notice", role: "alert" }, error.message),
+      html("a", { href: "#" }, "Go back"),
+    );
   }
 }
 
 function switchTheme() {
   const root = document.documentElement;
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = dark ? "light" : "dark";
 }
 

@@ -18,14 +18,21 @@ function seats({ bots, ranks, scores }) {
 
 function remarks({ bots, faults, ending }) {
   return [
-    faults.map(({ seat, kind }) => html("span", { class: "tag bad", title: bots[seat] }, kind.replace("_", " "))),
+    faults.map(({ seat, kind }) =>
+      html("span", { class: "tag bad", title: bots[seat] }, kind.replace("_", " ")),
+    ),
     ending === "stalled" && html("span", { class: "tag" }, ending),
   ];
 }
 
 function row(match) {
   const number = match.id.toLocaleString("en");
-  const link = html("a", { href: `#match=${match.id}`, "aria-label": `Replay of match ${match.id}` }, "▸\u00a0", number);
+  const link = html(
+    "a",
+    { href: `#match=${match.id}`, "aria-label": `Replay of match ${match.id}` },
+    "▸\u00a0",
+    number,
+  );
   return html(
     "tr",
     null,
@@ -47,7 +54,12 @@ function table(rows) {
     heading("Deal", "number wide-only"),
     heading("Moves", "number wide-only"),
   ];
-  return html("table", null, html("thead", null, html("tr", null, headings)), html("tbody", null, rows.map(row)));
+  return html(
+    "table",
+    null,
+    html("thead", null, html("tr", null, headings)),
+    html("tbody", null, rows.map(row)),
+  );
 }
 
 /** Fills `element`, and returns a function that reads the list again. */
@@ -58,7 +70,8 @@ export function startMatchList(element) {
   let asked = 0;
 
   async function find() {
-    if (filter.only === "lost" && !filter.bot) return html("p", { class: "quiet" }, "Choose the bot that lost.");
+    if (filter.only === "lost" && !filter.bot)
+      return html("p", { class: "quiet" }, "Choose the bot that lost.");
     const { rows, next } = await source.matches({ ...filter, from: pageStarts.at(-1) });
     const earlier = { disabled: pageStarts.length === 1, "data-key": "earlier" };
     const later = { disabled: next === null, "data-key": "later" };
@@ -92,7 +105,10 @@ export function startMatchList(element) {
   }
 
   const named = (names) => names.map((name) => [name, name]);
-  const kinds = [["lost", "Lost by the bot"], ["faults", "With a fault"]];
+  const kinds = [
+    ["lost", "Lost by the bot"],
+    ["faults", "With a fault"],
+  ];
   if (!setup.served) kinds.push(["replays", "With a replay"]);
   const start = html("input", {
     type: "number",

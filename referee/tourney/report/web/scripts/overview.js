@@ -8,7 +8,7 @@ function replaceOverview(element, markup) {
   const open = [...element.querySelectorAll("details[open]")].map((details) => details.id);
   const scrolled = [...element.querySelectorAll(".scrolls")].map((part) => part.scrollLeft);
   // The markup is the server's own template, which escapes all that it is given.
-  element.innerHTML = markup;
+  element.innerHTML = markup; // eslint-disable-line no-restricted-properties
   for (const id of open) document.getElementById(id)?.setAttribute("open", "");
   element.querySelectorAll(".scrolls").forEach((part, index) => (part.scrollLeft = scrolled[index] ?? 0));
 }

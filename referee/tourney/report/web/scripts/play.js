@@ -8,7 +8,12 @@ import { ask, loadBoard, setup } from "scripts/source.js";
 import { capitalised, counted, outcome } from "scripts/words.js";
 
 // How long each step of the other seats stays on show, in milliseconds.
-const PACES = [[1800, "Slow"], [1000, "Normal"], [400, "Fast"], [0, "Instant"]];
+const PACES = [
+  [1800, "Slow"],
+  [1000, "Normal"],
+  [400, "Fast"],
+  [0, "Instant"],
+];
 
 class PlayPage {
   #table = html("div", { class: "table" });
@@ -34,7 +39,10 @@ class PlayPage {
       document.getElementById("rules").content.cloneNode(true),
     );
     const setPace = (pace) => sessionStorage.setItem("pace", (this.#pace = Number(pace)));
-    const tools = [select("Opponents’ pace", PACES, this.#pace, setPace), button("Rules", () => rules.showModal())];
+    const tools = [
+      select("Opponents’ pace", PACES, this.#pace, setPace),
+      button("Rules", () => rules.showModal()),
+    ];
     const table = html("div", { class: "main" }, this.#table, this.#caption);
     this.#table.addEventListener("click", (event) => (this.#byKeyboard = event.detail === 0));
     return [
@@ -44,7 +52,12 @@ class PlayPage {
         html("div", null, html("h1", null, setup.title), this.#status),
         html("div", { class: "row" }, tools),
       ),
-      html("div", { class: "columns" }, table, html("aside", null, this.#turn, panel("Log", this.#log.element))),
+      html(
+        "div",
+        { class: "columns" },
+        table,
+        html("aside", null, this.#turn, panel("Log", this.#log.element)),
+      ),
       rules,
     ];
   }
@@ -76,7 +89,9 @@ class PlayPage {
     this.#news = { ...this.#news, turn: null };
     this.#picked = [];
     this.#draw();
-    ask("move", { turn: turn.id, index }, { method: "POST" }).catch((error) => fill(this.#status, error.message));
+    ask("move", { turn: turn.id, index }, { method: "POST" }).catch((error) =>
+      fill(this.#status, error.message),
+    );
   };
 
   #pick = (picked) => {
@@ -91,13 +106,23 @@ class PlayPage {
     const offer = turn && { moves: turn.moves, picked: this.#picked, pick: this.#pick, play: this.#play };
     const { views, before, events } = frame;
     const labels = names.with(seat, `${names[seat]} (you)`);
-    const scene = { game: setup.game, names: labels, seat, views, before, events, offer, over: Boolean(result) };
+    const scene = {
+      game: setup.game,
+      names: labels,
+      seat,
+      views,
+      before,
+      events,
+      offer,
+      over: Boolean(result),
+    };
     fill(this.#table, this.board.draw(scene));
     fill(this.#caption, frame.words.join(" "));
     fill(this.#status, result ? this.#verdict(result) : turn ? "Your move" : "The others are playing…");
     fill(this.#turn, result ? this.#resultPanel(result) : turn && this.#moveList(turn));
     this.#log.point(this.#frames.length - 1);
-    if (this.#byKeyboard && document.activeElement === document.body) this.#table.querySelector("button")?.focus();
+    if (this.#byKeyboard && document.activeElement === document.body)
+      this.#table.querySelector("button")?.focus();
   }
 
   #verdict(result) {
@@ -115,7 +140,11 @@ class PlayPage {
       "details",
       { class: "panel", open: this.#listOpen, ontoggle: () => (this.#listOpen = list.open) },
       html("summary", null, `${counted(moves.length, "legal move")}, as a list`),
-      html("div", { class: "move-list" }, moves.map(({ words }, index) => button(capitalised(words), () => this.#play(index)))),
+      html(
+        "div",
+        { class: "move-list" },
+        moves.map(({ words }, index) => button(capitalised(words), () => this.#play(index))),
+      ),
     );
     return list;
   }

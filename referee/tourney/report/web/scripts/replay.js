@@ -59,10 +59,16 @@ class ReplayPage {
 
   layOut() {
     const { replay } = this;
-    const viewpoints = [["", "Everything"], ...replay.bots.map((name, seat) => [seat, `Seat ${seat}: ${name}`])];
+    const viewpoints = [
+      ["", "Everything"],
+      ...replay.bots.map((name, seat) => [seat, `Seat ${seat}: ${name}`]),
+    ];
     const copy = button("Copy link to this move", async () => {
       this.#writeAddress();
-      const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
+      const copied = await navigator.clipboard?.writeText(location.href).then(
+        () => true,
+        () => false,
+      );
       copy.textContent = copied ? "Link copied" : "Copy it from the address bar";
       setTimeout(() => (copy.textContent = "Copy link to this move"), 2000);
     });
@@ -119,7 +125,11 @@ class ReplayPage {
         ["Chance to win", html("span", { class: "row tabs" }, this.replay.bots.map(tab))],
         this.graph.element,
         costlyMoves(this.frames, marks, this.seek),
-        html("p", { class: "quiet small" }, "Estimates by tourney’s value function, which sees the whole position."),
+        html(
+          "p",
+          { class: "quiet small" },
+          "Estimates by tourney’s value function, which sees the whole position.",
+        ),
       ),
     );
   }

@@ -32,7 +32,9 @@ const embedded = {
 
   async replay(id) {
     if (!this.hasReplay(id)) {
-      throw new Error(`This report holds no replay of match ${id}. "tourney view" shows every match of a run.`);
+      throw new Error(
+        `This report holds no replay of match ${id}. "tourney view" shows every match of a run.`,
+      );
     }
     const bytes = Uint8Array.from(atob(setup.replays[id]), (letter) => letter.charCodeAt(0));
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();

@@ -14,7 +14,11 @@ const ICONS = {
 };
 
 function icon(name) {
-  return svg("svg", { viewBox: "0 0 24 24", class: "icon", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+  return svg(
+    "svg",
+    { viewBox: "0 0 24 24", class: "icon", "aria-hidden": "true" },
+    svg("path", { d: ICONS[name] }),
+  );
 }
 
 export class Transport {
@@ -46,7 +50,12 @@ export class Transport {
       ),
       this.slider,
       this.counter,
-      select("Speed", SPEEDS.map((speed) => [speed, `${speed}×`]), 1, (speed) => (this.#speed = Number(speed))),
+      select(
+        "Speed",
+        SPEEDS.map((speed) => [speed, `${speed}×`]),
+        1,
+        (speed) => (this.#speed = Number(speed)),
+      ),
     );
     addEventListener("keydown", (event) => this.#onKey(event), { signal });
     signal.addEventListener("abort", () => clearTimeout(this.#timer));

@@ -29,9 +29,24 @@ function side(tile, seat, scene) {
   const label = `tile ${tile.size}, side of ${names[seat]}, sum ${total}`;
   return html(
     onclick ? "button" : "div",
-    { class: ["side", `seat-${seat}`, onclick && "target"], onclick, role: !onclick && "group", "aria-label": label },
-    html("span", { class: "cards" }, drawn, tile.cubes.length > 0 && repeat(tile.size - drawn.length, emptyPlace)),
-    html("span", { class: ["total", tile.winner === seat && "banner"] }, cards.length > 0 && total, tile.winner === seat && " wins"),
+    {
+      class: ["side", `seat-${seat}`, onclick && "target"],
+      onclick,
+      role: !onclick && "group",
+      "aria-label": label,
+    },
+    html(
+      "span",
+      { class: "cards" },
+      drawn,
+      tile.cubes.length > 0 && repeat(tile.size - drawn.length, emptyPlace),
+    ),
+    html(
+      "span",
+      { class: ["total", tile.winner === seat && "banner"] },
+      cards.length > 0 && total,
+      tile.winner === seat && " wins",
+    ),
   );
 }
 
@@ -59,7 +74,11 @@ function hand(seat, view, scene) {
   const { game, preview, offer, events } = scene;
   const { shown, hand_size: size } = view.players[seat];
   const cards = scene.views.find((each) => each.seat === seat)?.hand;
-  if (!cards) return [shown.map((each) => card(each, game, { class: ["shown"] })), repeat(size - shown.length, cardBack)];
+  if (!cards)
+    return [
+      shown.map((each) => card(each, game, { class: ["shown"] })),
+      repeat(size - shown.length, cardBack),
+    ];
   const leaving = (seat === view.active_seat && (preview?.exchange?.cards ?? [preview?.place?.card])) || [];
   const drawn = events.filter((event) => event.seat === seat).map((event) => event.drew_card?.card);
   const among = (some, wanted) => some.some((each) => sameCard(each, wanted));
@@ -91,10 +110,23 @@ function player(seat, view, scene) {
     html(
       "div",
       { class: "holdings" },
-      html("div", { class: "row" }, seatName(seat, scene.names[seat]), trophies.map((each) => trophy(each, 0, justWon(each)))),
-      html("div", { class: "row" }, cubes.length ? heap(cubes) : html("span", { class: "quiet small" }, "No cubes")),
+      html(
+        "div",
+        { class: "row" },
+        seatName(seat, scene.names[seat]),
+        trophies.map((each) => trophy(each, 0, justWon(each))),
+      ),
+      html(
+        "div",
+        { class: "row" },
+        cubes.length ? heap(cubes) : html("span", { class: "quiet small" }, "No cubes"),
+      ),
     ),
-    html("div", { class: "hand", role: "group", "aria-label": `Hand of ${scene.names[seat]}` }, hand(seat, view, scene)),
+    html(
+      "div",
+      { class: "hand", role: "group", "aria-label": `Hand of ${scene.names[seat]}` },
+      hand(seat, view, scene),
+    ),
   );
 }
 
@@ -102,13 +134,24 @@ function player(seat, view, scene) {
 let discardsOpen = false;
 
 function supply(view, game) {
-  const part = (label, ...pieces) => html("div", { class: "row" }, html("span", { class: "legend" }, label), pieces);
+  const part = (label, ...pieces) =>
+    html("div", { class: "row" }, html("span", { class: "legend" }, label), pieces);
   const price = ({ colour, cost }) => html("span", { class: "heap" }, trophy(colour, cost), cost);
   const discards = html(
     "details",
     { open: discardsOpen, ontoggle: () => (discardsOpen = discards.open) },
-    html("summary", { "data-key": "discards" }, html("span", { class: "legend" }, "Discards"), " ", view.discards.length),
-    html("div", { class: "discards" }, view.discards.map((each) => card(each, game))),
+    html(
+      "summary",
+      { "data-key": "discards" },
+      html("span", { class: "legend" }, "Discards"),
+      " ",
+      view.discards.length,
+    ),
+    html(
+      "div",
+      { class: "discards" },
+      view.discards.map((each) => card(each, game)),
+    ),
   );
   return html(
     "div",
@@ -128,7 +171,11 @@ export function draw(scene) {
     "div",
     { class: "board balloon-cup" },
     player(top, view, scene),
-    html("div", { class: "hops" }, view.tiles.map((tile) => hop(asScored(tile, scene), top, bottom, scene))),
+    html(
+      "div",
+      { class: "hops" },
+      view.tiles.map((tile) => hop(asScored(tile, scene), top, bottom, scene)),
+    ),
     player(bottom, view, scene),
     "offer" in scene && actions(scene.offer, view.hand),
     supply(view, scene.game),

@@ -6,7 +6,11 @@ import { capitalised, counted } from "scripts/words.js";
 
 export const sameCard = (one, other) => one?.colour === other.colour && one?.value === other.value;
 
-const spelled = (cards) => cards.map(({ colour, value }) => `${colour} ${value}`).sort().join();
+const spelled = (cards) =>
+  cards
+    .map(({ colour, value }) => `${colour} ${value}`)
+    .sort()
+    .join();
 
 function indexOf(offer, fits) {
   return offer.moves.findIndex(({ move }) => fits(move));
@@ -51,7 +55,9 @@ function hint(offer, hand) {
 export function actions(offer, hand) {
   if (!offer) return html("div", { class: "actions" });
   const exchange = exchangeOf(offer, hand, offer.picked);
-  const exchangeLabel = offer.picked.length ? `Exchange ${counted(offer.picked.length, "card")}` : "Keep all cards";
+  const exchangeLabel = offer.picked.length
+    ? `Exchange ${counted(offer.picked.length, "card")}`
+    : "Keep all cards";
   const act = ({ move, words }, index) => {
     const play = () => offer.play(index);
     if (move.decline) return button("Pass", play);

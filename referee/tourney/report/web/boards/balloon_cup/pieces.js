@@ -29,7 +29,8 @@ function balloon() {
 }
 
 function pinata() {
-  const cone = (angle) => svg("path", { class: "cone", d: "M-7-11L0-23 7-11z", transform: `rotate(${angle})` });
+  const cone = (angle) =>
+    svg("path", { class: "cone", d: "M-7-11L0-23 7-11z", transform: `rotate(${angle})` });
   return [
     svg("path", { class: "string", d: "M25 2v14M19 47q-4 8 0 17m6-16q4 8 0 18m6-19q4 8 0 17" }),
     svg("g", { transform: "translate(25 31)" }, [0, 72, 144, 216, 288].map(cone)),
@@ -59,7 +60,11 @@ export function card({ colour, value }, game, attributes) {
 export function cardBack() {
   const cloud = "M16 41a5 5 0 0 1 1-10 8 8 0 0 1 15-1 5.5 5.5 0 0 1 2 11z";
   const frame = svg("rect", { class: "frame", x: 4.5, y: 4.5, width: 41, height: 61, rx: 3 });
-  return piece("hidden card", { class: "card back" }, blank(frame, svg("path", { class: "cloud", d: cloud })));
+  return piece(
+    "hidden card",
+    { class: "card back" },
+    blank(frame, svg("path", { class: "cloud", d: cloud })),
+  );
 }
 
 export function emptyPlace() {
@@ -84,7 +89,10 @@ export function trophy(colour, cost, fresh) {
     "svg",
     { viewBox: "0 0 30 30" },
     svg("path", { class: "handles", d: "M7 5H2.5q0 9 7 9M23 5h4.5q0 9-7 9" }),
-    svg("path", { class: "paint", d: "M6.5 2h17c0 11-2 16-6.5 17.5V24l5 2v3H8v-3l5-2v-4.5C8.5 18 6.5 13 6.5 2z" }),
+    svg("path", {
+      class: "paint",
+      d: "M6.5 2h17c0 11-2 16-6.5 17.5V24l5 2v3H8v-3l5-2v-4.5C8.5 18 6.5 13 6.5 2z",
+    }),
     shape(name, 15, 9.5, 1, "ink"),
   );
   const label = cost ? `${name} trophy, for ${cost} cubes` : `${name} trophy`;

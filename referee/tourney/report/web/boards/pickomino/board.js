@@ -78,21 +78,30 @@ function tray(view, scene) {
       seatName(dice.seat, scene.names[dice.seat]),
       dice.end && html("strong", { class: ["banner", !took && "bad"] }, ending),
     ),
-    row("Rolled", dice.roll.map((face, index) => rolledDie(face, index, dice, scene))),
-    row("Kept", dice.kept.map((face) => die(face))),
+    row(
+      "Rolled",
+      dice.roll.map((face, index) => rolledDie(face, index, dice, scene)),
+    ),
+    row(
+      "Kept",
+      dice.kept.map((face) => die(face)),
+    ),
     html("div", { class: "sum" }, html("span", { class: "legend" }, "Sum"), html("strong", null, dice.total)),
   );
 }
 
 function actions(offer) {
   const moves = movesForPick(offer);
-  if (!moves.length) return html("div", { class: "actions" }, offer && "Click the dice that you want to keep.");
+  if (!moves.length)
+    return html("div", { class: "actions" }, offer && "Click the dice that you want to keep.");
   const label = ({ action, tile: number, steals }) => {
     if (action === "PICKOMINO_ACTION_ROLL") return "Roll again";
     return number ? `${steals ? "Steal" : "Take"} ${number}` : "Stop and fail";
   };
   const act = (move) =>
-    button(label(move), () => offer.play(move.index), { class: move.action !== "PICKOMINO_ACTION_FAIL" && "primary" });
+    button(label(move), () => offer.play(move.index), {
+      class: move.action !== "PICKOMINO_ACTION_FAIL" && "primary",
+    });
   return html("div", { class: "actions" }, `That makes ${moves[0].total}.`, moves.map(act));
 }
 
@@ -106,7 +115,14 @@ function player({ stack, worms }, seat, active, scene) {
       { class: "holdings" },
       seatName(seat, scene.names[seat]),
       html("span", { class: "score" }, wormIcon(), counted(worms, "worm")),
-      html("div", { class: "buried" }, stack.slice(0, -1).reverse().map((number) => tile(number))),
+      html(
+        "div",
+        { class: "buried" },
+        stack
+          .slice(0, -1)
+          .reverse()
+          .map((number) => tile(number)),
+      ),
     ),
   );
 }
@@ -120,6 +136,10 @@ export function draw(scene) {
     grill(view, scene),
     tray(view, scene),
     "offer" in scene && actions(scene.offer),
-    html("div", { class: "players" }, view.players.map((each, seat) => player(each, seat, seat === active, scene))),
+    html(
+      "div",
+      { class: "players" },
+      view.players.map((each, seat) => player(each, seat, seat === active, scene)),
+    ),
   );
 }

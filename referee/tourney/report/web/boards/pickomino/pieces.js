@@ -5,10 +5,28 @@ import { counted } from "scripts/words.js";
 
 const PIPS = {
   ONE: [[20, 20]],
-  TWO: [[11, 29], [29, 11]],
-  THREE: [[11, 29], [20, 20], [29, 11]],
-  FOUR: [[11, 11], [11, 29], [29, 11], [29, 29]],
-  FIVE: [[11, 11], [11, 29], [20, 20], [29, 11], [29, 29]],
+  TWO: [
+    [11, 29],
+    [29, 11],
+  ],
+  THREE: [
+    [11, 29],
+    [20, 20],
+    [29, 11],
+  ],
+  FOUR: [
+    [11, 11],
+    [11, 29],
+    [29, 11],
+    [29, 29],
+  ],
+  FIVE: [
+    [11, 11],
+    [11, 29],
+    [20, 20],
+    [29, 11],
+    [29, 29],
+  ],
 };
 
 /** A worm about 30 wide and 10 high, around a point. */
@@ -28,7 +46,9 @@ export function wormIcon() {
 
 export function die(face, attributes) {
   const name = face.replace("PICKOMINO_FACE_", "");
-  const marks = PIPS[name]?.map(([cx, cy]) => svg("circle", { class: "pip", cx, cy, r: 3.6 })) ?? worm(19.5, 21, 1.1, -35);
+  const marks =
+    PIPS[name]?.map(([cx, cy]) => svg("circle", { class: "pip", cx, cy, r: 3.6 })) ??
+    worm(19.5, 21, 1.1, -35);
   return piece(
     `die: ${name.toLowerCase()}`,
     { ...attributes, class: ["die", ...(attributes?.class ?? [])] },
@@ -37,7 +57,12 @@ export function die(face, attributes) {
 }
 
 function slab(...marks) {
-  return svg("svg", { viewBox: "0 0 40 70" }, svg("rect", { x: 1, y: 1, width: 38, height: 68, rx: 6 }), marks);
+  return svg(
+    "svg",
+    { viewBox: "0 0 40 70" },
+    svg("rect", { x: 1, y: 1, width: 38, height: 68, rx: 6 }),
+    marks,
+  );
 }
 
 export function tile(number, attributes) {

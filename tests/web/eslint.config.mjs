@@ -1,0 +1,31 @@
+// From the root of the checkout:
+//   npx --yes eslint@9.39.1 --config tests/web/eslint.config.mjs referee/tourney/report/web
+// It imports no shared rule set, since npx installs only ESLint itself.
+
+const browser = `AbortController Blob CSS DecompressionStream Response URLSearchParams addEventListener atob clearTimeout
+  document fetch history location matchMedia navigator scrollTo scrollY sessionStorage setTimeout`;
+
+const rules = `array-callback-return eqeqeq no-const-assign no-constant-binary-expression no-dupe-class-members
+  no-dupe-keys no-duplicate-imports no-empty no-eval no-fallthrough no-implied-eval no-import-assign no-new-func
+  no-redeclare no-self-assign no-self-compare no-shadow no-undef no-unreachable no-unsafe-optional-chaining
+  no-unused-private-class-members no-unused-vars no-useless-assignment no-var object-shorthand prefer-const`;
+
+const each = (names, value) => Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));
+
+export default [
+  {
+    languageOptions: { globals: each(browser, "readonly") },
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: {
+      ...each(rules, "error"),
+      "max-len": ["error", 120],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "Use dom.js, which keeps text as text.",
+        })),
+      ],
+    },
+  },
+];

@@ -1,0 +1,78 @@
+"""Runs to look at, and ways to ask the commands that serve them."""
+
+import json
+import re
+import signal
+import subprocess
+import zlib
+from base64 import b64decode
+from contextlib import contextmanager
+from html import unescape
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+from tests.store.making import config_of, entry, play, prose, store
+from tests.support import TOURNEY
+from tourney.config.model import LeftOut
+from tourney.match.results import Fixture
+
+HOSTILE = '</script><img src=x onerror="window.hit=1">{{7*7}}<!--'
+NOTED_MOVE = 3
+
+
+def showcase(path):
+    """Matches 1 and 2 are one deal of Balloon Cup, 3 is Piñata with a crash, and 4 is Pickomino for seven."""
+    names = ("ann", HOSTILE, "cy", "di", "ed", "flo", "gus")
+    entries = [
+        entry("balloon-cup"),
+        entry("pinata", name=HOSTILE),
+        entry(players=7, name="seven", short=True),
+    ]
+    config = config_of(names, entries, name=HOSTILE, left_out=(LeftOut("late", f"no build {HOSTILE}"),))
+    played = [
+        play(config, Fixture(1, 0, 0, (0, 1)), notes={NOTED_MOVE: HOSTILE}),
+        play(config, Fixture(2, 0, 0, (1, 0))),
+        play(config, Fixture(3, 1, 0, (2, 1)), faults={9: ("crash", f"exit code 3\n\x1b[31m{HOSTILE}")}),
+        play(
+            config, Fixture(4, 2, 0, tuple(range(7))), faults={30 + n: ("timeout", "late") for n in range(7)}
+        ),
+    ]
+    return store(path, config, played)
+
+
+def setup_of(html):
+    return json.loads(re.search(r'<script id="setup"[^>]*>(.*?)</script>', html, re.DOTALL)[1])
+
+
+def replays_of(html):
+    packed = setup_of(html)["replays"]
+    return {int(id_): json.loads(zlib.decompress(b64decode(text))) for id_, text in packed.items()}
+
+
+def text_of(html):
+    """What a reader sees with no script."""
+    return prose(unescape(re.sub(r"<(script|style).*?</\1>|<[^>]*>", "", html, flags=re.DOTALL)))
+
+
+def fetch(address, path="/", method="GET", **headers):
+    """The status, and the body as JSON or as text."""
+    connection = HTTPConnection(urlsplit(address).netloc)
+    connection.request(method, path, headers={name.replace("_", "-"): text for name, text in headers.items()})
+    with connection.getresponse() as response:
+        body = response.read().decode()
+        return response.status, json.loads(body) if "json" in response.headers["Content-Type"] else body
+
+
+@contextmanager
+def served(*arguments, code=0):
+    """Runs a command that serves a page, gives its address, and ends it with Ctrl-C."""
+    words = [*TOURNEY, *map(str, arguments), "--no-browser"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().strip()
+            assert address, process.stderr.read()
+            yield address
+        finally:
+            process.send_signal(signal.SIGINT)
+            _, errors = process.communicate()
+        assert (process.returncode, "Traceback" in errors) == (code, False), errors
