@@ -270,7 +270,7 @@ def test_the_file_alone_opens_elsewhere(here):
     ("change", "cause"),
     [
         ("PRAGMA user_version = 2", "from a newer tourney"),
-        ("UPDATE facts SET json = replace(json, 'pickomino', 'chess')", "plays chess, from a newer tourney"),
+        ("UPDATE facts SET json = CAST(replace(json, 'bob', 'rob') AS BLOB)", "damaged: its config"),
         ("PRAGMA application_id = 0", "not a file that tourney wrote"),
         ("UPDATE facts SET json = '{' WHERE key = 'config'", "damaged: its config"),
         ("DELETE FROM facts WHERE key = 'total'", "damaged: it lacks its total"),
@@ -284,6 +284,12 @@ def test_a_changed_file_is_refused_with_the_cause(here, change, cause, command):
     with closing(sqlite3.connect(run / "run.sqlite", isolation_level=None)) as file:
         file.execute(change)
     assert cause in cli(command, run, code=2).stderr
+
+
+def test_a_game_from_a_later_version_asks_for_an_upgrade(here):
+    with create() as writer:
+        writer.update(config_of(entries=[replace(entry(), game="chess")]))
+    assert "plays chess, from a newer tourney" in cli("ratings", "last", code=2).stderr
 
 
 @pytest.mark.parametrize("content", [b"", b"not a database" * 100, None])

@@ -96,11 +96,8 @@ class RunReader:
         return None if self.config.contest and not self.complete else self.config.seed
 
     def fact(self, key: str, default: Any = None) -> Any:
-        text = self._database.value("SELECT json FROM facts WHERE key = ?", key)
-        try:
-            return default if text is None else json.loads(text)
-        except (ValueError, TypeError):
-            raise damaged(self.path, f"its {key} cannot be read") from None
+        text = self._fact_text(key)
+        return default if text is None else json.loads(text)
 
     def count(self) -> int:
         return int(self._required("count"))
@@ -247,12 +244,17 @@ class RunReader:
                 f"format {schema.FORMAT}. {_UPGRADE}"
             )
 
+    def _fact_text(self, key: str) -> str | None:
+        for stored, crc in self._database.rows("SELECT json, crc FROM facts WHERE key = ?", key):
+            if not isinstance(stored, bytes) or zlib.crc32(stored) != crc:
+                raise damaged(self.path, f"its {key} cannot be read")
+            return stored.decode()
+        return None
+
     def _read_config(self) -> Config:
-        text = self._database.value("SELECT json FROM facts WHERE key = 'config'")
-        try:
-            config = from_json(text)
-        except TourneyError:
-            raise damaged(self.path, "its config cannot be read") from None
+        if (text := self._fact_text("config")) is None:
+            raise damaged(self.path, "it lacks its config")
+        config = from_json(text)
         for entry in config.games:
             if entry.game not in games.NAMES:
                 raise InputError(

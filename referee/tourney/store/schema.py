@@ -3,6 +3,7 @@
 from functools import cache
 from struct import Struct
 from typing import get_args
+from zlib import crc32
 
 from tourney.match.results import Ending, Result
 
@@ -16,7 +17,7 @@ PRAGMA page_size = 8192;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 BEGIN;
-CREATE TABLE facts (key TEXT PRIMARY KEY, json TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE facts (key TEXT PRIMARY KEY, json BLOB NOT NULL, crc INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE results (id INTEGER PRIMARY KEY, game INTEGER NOT NULL, packed BLOB NOT NULL, luck BLOB);
 CREATE TABLE records (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
 CREATE TABLE faults (
@@ -26,6 +27,8 @@ CREATE TABLE faults (
 CREATE TABLE incidents (bot INTEGER NOT NULL, kind TEXT NOT NULL, detail TEXT NOT NULL);
 COMMIT;
 """
+
+FactRow = tuple[str, bytes, int]
 
 ENDINGS: tuple[Ending, ...] = get_args(Ending)
 
@@ -44,6 +47,11 @@ def row_layout(players: int) -> Struct:
 @cache
 def luck_layout(players: int) -> Struct:
     return Struct(f"<{players}d")
+
+
+def fact_row(key: str, text: str) -> FactRow:
+    """With a checksum, since damage to a seed or a name would otherwise pass for data."""
+    return key, text.encode(), crc32(text.encode())
 
 
 def pack_row(result: Result) -> tuple[int, int, bytes, bytes | None]:

@@ -15,9 +15,7 @@ from tourney.store import folder, schema
 from tourney.store.database import Database, unwritable
 from tourney.store.reader import RunReader, database_file
 
-_SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
-# The number of matches is kept as a fact, since SQLite counts rows by reading them all.
-_ADD_TO_COUNT = "UPDATE facts SET json = json + ? WHERE key = 'count'"
+_SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?)"
 
 
 class RunWriter(RunReader):
@@ -45,9 +43,9 @@ class RunWriter(RunReader):
             "rules_versions": {entry.game: games.get(entry.game).rules_version for entry in config.games},
             "fingerprints": dict(fingerprints),
             "total": total,
-            "count": 0,
+            "count": 0,  # SQLite would count the matches by reading them all.
         }
-        rows = [("config", to_json(config)), *((key, json.dumps(value)) for key, value in facts.items())]
+        rows = [_config_row(config), *(_fact_row(key, value) for key, value in facts.items())]
         try:
             path = folder.numbered_folder(config.name) if out is None else out
             folder.require_unused(path)
@@ -87,7 +85,7 @@ class RunWriter(RunReader):
         with self._database.transaction() as file:
             stored = self.stored_ids(range(min(new, default=0), max(new, default=0) + 1))
             matches = [new[id_] for id_ in sorted(new.keys() - stored)]
-            file.execute(_ADD_TO_COUNT, (len(matches),))
+            file.execute(_SET_FACT, _fact_row("count", self.count() + len(matches)))
             file.executemany(
                 "INSERT INTO results VALUES (?, ?, ?, ?)", [schema.pack_row(m.result) for m in matches]
             )
@@ -120,16 +118,16 @@ class RunWriter(RunReader):
         """Replace what is given. Results name games and bots by their places, which must stay."""
         with self._database.transaction() as file:
             if config is not None:
-                file.execute(_SET_FACT, ("config", to_json(config)))
+                file.execute(_SET_FACT, _config_row(config))
             if fingerprints is not None:
-                file.execute(_SET_FACT, ("fingerprints", json.dumps(dict(fingerprints))))
+                file.execute(_SET_FACT, _fact_row("fingerprints", dict(fingerprints)))
             if total is not None:
-                file.execute(_SET_FACT, ("total", json.dumps(total)))
+                file.execute(_SET_FACT, _fact_row("total", total))
         self.config = config or self.config
 
     def set_fact(self, key: str, value: Any) -> None:
         with self._database.transaction() as file:
-            file.execute(_SET_FACT, (key, json.dumps(value)))
+            file.execute(_SET_FACT, _fact_row(key, value))
 
     def set_luck(self, luck: Mapping[int, Sequence[float]]) -> None:
         """For each match id, the luck by seat."""
@@ -144,7 +142,7 @@ class RunWriter(RunReader):
     def _remove(self, condition: str, values: Sequence[tuple[int]]) -> None:
         with self._database.transaction() as file:
             removed = file.executemany(f"DELETE FROM results WHERE {condition}", values).rowcount
-            file.execute(_ADD_TO_COUNT, (-removed,))
+            file.execute(_SET_FACT, _fact_row("count", self.count() - removed))
             for table in ("records", "faults"):
                 file.executemany(f"DELETE FROM {table} WHERE {condition}", values)
 
@@ -168,7 +166,7 @@ def _locked(path: Path) -> ExitStack:
         return stack.pop_all()
 
 
-def _create_file(path: Path, facts: Sequence[tuple[str, str]]) -> None:
+def _create_file(path: Path, facts: Sequence[schema.FactRow]) -> None:
     """The file gets its name only when it is whole."""
     draft = path / folder.UNFINISHED
     draft.write_bytes(b"")
@@ -177,6 +175,14 @@ def _create_file(path: Path, facts: Sequence[tuple[str, str]]) -> None:
         with database.transaction() as file:
             file.executemany(_SET_FACT, facts)
     draft.replace(path / folder.DATABASE)
+
+
+def _fact_row(key: str, value: Any) -> schema.FactRow:
+    return schema.fact_row(key, json.dumps(value))
+
+
+def _config_row(config: Config) -> schema.FactRow:
+    return schema.fact_row("config", to_json(config))
 
 
 def _storable(text: str) -> str:
