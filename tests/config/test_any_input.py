@@ -14,7 +14,7 @@ from tourney.config.forms import ConfigForm, GameForm, LimitsForm, ListedBotForm
 pytestmark = pytest.mark.usefixtures("here")
 quick = settings(max_examples=100, suppress_health_check=list(HealthCheck))
 
-BOT_FILE = "command: ./crab -v\nbuild: |\n  make\nenv: {A: 1}\nlimits: {move: 1s}\nfiles: [a]\ndir: .\n"
+BOT_FILE = "command: ./crab -v\nbuild: |\n  make\nenv: {A: 1}\nlimits: {move: 1s}\nfiles: [a]\n"
 CONFIG = """\
 games: [pinata, {game: pickomino, players: 3, rules: {short: true}}]
 bots:

@@ -116,11 +116,21 @@ def test_commands_are_split_into_words(written, words):
     assert bot(f"name: x\n    command: {written}").command == words
 
 
-@pytest.mark.parametrize(
-    "command",
-    ["a && b", "a&&b", "a | b", "a > log", "a 2>&1", "a; b", "a &", "a $(b)", "a $HOME", "[a, '&&', b]"]
-    + ["cd x", "A=1 bot", "source env"],
-)
+OPERATORS = [
+    "a && b",
+    "a&&b",
+    "a | b",
+    "a > log",
+    "a 2>&1",
+    "a; b",
+    "a &",
+    "a $(b)",
+    "a $HOME",
+    "[a, '&&', b]",
+]
+
+
+@pytest.mark.parametrize("command", [*OPERATORS, "cd x", "A=1 bot", "source env"])
 @pytest.mark.parametrize("key", ["command", "build"])
 def test_what_needs_a_shell_is_refused(key, command):
     message = refusal(with_bot(f"name: x\n    {key}: {command}"))

@@ -32,14 +32,14 @@ def require_inside(path: Path, folder: Path, place: Place) -> None:
 
 def check_keys(form: BotForm, place: Place, folder: Path) -> None:
     """Check a bot.yaml before anything that it names is looked at."""
-    for key in ("house", "remote"):
+    # With `dir`, a build could point a link elsewhere after it was checked.
+    for key in ("house", "remote", "dir"):
         if getattr(form, key):
-            raise place.error(f"A contest's entry cannot set `{key}`. Give it `script` or `command`.", key)
-    working = paths.located(form.dir or ".", folder)
-    require_inside(working, folder, place / "dir")
+            mend = "Remove it, and run a `script` or `command` from the entry's own folder."
+            raise place.error(f"A contest's entry cannot set `{key}`. {mend}", key)
     for pattern in form.files:
         posix = PurePosixPath(pattern.replace("\\", "/"))
-        if PureWindowsPath(pattern).anchor or ".." in posix.parts or not _is_inside(working / posix, folder):
+        if PureWindowsPath(pattern).anchor or ".." in posix.parts or not _is_inside(folder / posix, folder):
             raise _reaches_outside(pattern, place / "files")
     words = {
         "command": form.command,
@@ -48,7 +48,7 @@ def check_keys(form: BotForm, place: Place, folder: Path) -> None:
     }
     for key, written in words.items():
         for word in written:
-            if any(_leads_outside(part, working, folder) for part in {word, *re.split("[=:]", word)}):
+            if any(_leads_outside(part, folder) for part in {word, *re.split("[=:]", word)}):
                 raise _reaches_outside(word, place / key)
 
 
@@ -58,8 +58,8 @@ def check_interpreter(python: Path, folder: Path, place: Place) -> None:
         raise _reaches_outside(shown_path(python), place)
 
 
-def _leads_outside(word: str, working: Path, folder: Path) -> bool:
-    path = paths.located(word, working)
+def _leads_outside(word: str, folder: Path) -> bool:
+    path = paths.located(word, folder)
     # The sandbox has a /tmp of its own.
     if not paths.exists(path) or word == "/tmp":
         return False

@@ -1,0 +1,35 @@
+import re
+
+import pytest
+
+from tests.config.writing import BASE, loaded, refusal, write
+from tests.support import ROOT
+from tourney import games
+from tourney.config.forms import ConfigForm, GameForm, LimitsForm, ListedBotForm
+
+MANUAL = (ROOT / "docs/config.md").read_text(encoding="utf-8")
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def test_every_key_and_option_has_a_row():
+    keys = [key for form in (ConfigForm, GameForm, LimitsForm, ListedBotForm) for key in form.known]
+    options = [option for name in games.NAMES for option in games.get(name).options]
+    assert [key for key in keys + options if f"| `{key}` |" not in MANUAL] == []
+
+
+def test_the_examples_load(monkeypatch):
+    write("otter/bot.yaml", "command: ./otter")
+    write("crab/Cargo.toml")
+    for path in ("my_bot.py", "net.py", "old/first.py", "server.pem", "server.key", ".venv/bin/python"):
+        write(f"club/{path}").chmod(0o755)
+    monkeypatch.chdir("club")
+    whole, bots, listen = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+    assert loaded(whole).games[1].name == "three-way"
+    names = [bot.name for bot in loaded("games: pinata\n" + bots).bots]
+    assert names == ["expert", "my_bot", "otter", "first", "twin", "net", "crab"]
+    assert loaded(BASE + listen).listen.address == "0.0.0.0:7000"
+
+
+def test_the_error_is_quoted_truly():
+    assert refusal("\n".join(["#"] * 6 + ["bots: [{limits: {mvoe: 1}}]"])) in MANUAL
