@@ -1,14 +1,15 @@
 """Fit the value function of Balloon Cup and Piñata by self-play, and print its calibration on fresh matches.
 
-    OMP_NUM_THREADS=1 python scripts/fit_balloon_cup.py            # rewrites weights.npz
-    OMP_NUM_THREADS=1 python scripts/fit_balloon_cup.py --check    # only the calibration of the stored weights
+    OMP_NUM_THREADS=1 python scripts/fit_balloon_cup.py          # rewrites weights.npz
+    OMP_NUM_THREADS=1 python scripts/fit_balloon_cup.py --check  # only checks the stored weights
 
 Each round plays matches with the network as it is, and then moves it towards their TD(lambda) returns
 (Sutton, 1988). Who won each tile is a second target, from which it learns much sooner.
 """
 
 import argparse
-from collections import deque
+from collections.abc import Iterator
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -30,10 +31,9 @@ from tourney.games.balloon_cup.value.rows import ROW, next_to_place, row_of
 SEED = 1
 ROUNDS = 170
 MATCHES_A_ROUND = 100
-ROUNDS_REMEMBERED = 40
+ROUNDS_REMEMBERED = 30
 STEPS_A_ROUND = 200
 BATCH = 256
-LAMBDA = 0.9
 TILE_LOSS = 0.1
 EXPLORATION = 0.02
 TILE_UNITS, OUTLOOKS, COLOUR_UNITS, MATCH_UNITS = 48, 6, 32, 48
@@ -117,14 +117,14 @@ class Lessons(NamedTuple):
     """NaN for a tile that was not scored again."""
 
 
-def lessons_of(judge: Judge, match: Match) -> Lessons:
-    """Targets are worked out for seat 0, and then turned to the seat of each row."""
+def lessons_of(judge: Judge, match: Match, trace: float) -> Lessons:
+    """`trace` is lambda. Targets are worked out for seat 0, and then turned to the seat of each row."""
     seats = np.array(match.seats, dtype=np.float32)
     chances = abs(seats - np.array(evaluate(judge, match.rows))).tolist()
     returns, ahead = [], judge.win_chances(match.state)[0]
     for chance in reversed(chances):
         returns.append(ahead)
-        ahead = LAMBDA * ahead + (1 - LAMBDA) * chance
+        ahead = trace * ahead + (1 - trace) * chance
     tile_wins = np.full((len(seats), 4), np.nan, dtype=np.float32)
     for positions, tile, winner in reversed(match.scorings):
         tile_wins[:positions, tile - 1] = 1 - winner
@@ -132,7 +132,7 @@ def lessons_of(judge: Judge, match: Match) -> Lessons:
     return Lessons(np.frombuffer(b"".join(match.rows), ROW), wins, abs(seats[:, None] - tile_wins))
 
 
-def joined(lessons: list[Lessons] | deque[Lessons]) -> Lessons:
+def joined(lessons: list[Lessons]) -> Lessons:
     return Lessons(*map(np.concatenate, zip(*lessons, strict=True)))
 
 
@@ -157,7 +157,7 @@ def first_weights(generator: np.random.Generator) -> dict[str, Floats]:
 
 
 def gradients(weights: Weights, features: Features, wins: Floats, tile_wins: Floats) -> dict[str, Floats]:
-    """Of the summed cross-entropies: `forward` in reverse. Each local is the gradient at that layer's sums."""
+    """Of the summed cross-entropies: `forward` in reverse. A local is the slope at that layer's sums."""
 
     def outer(inputs: Floats, slopes: Floats) -> Floats:
         return inputs.reshape(-1, inputs.shape[-1]).T @ slopes.reshape(-1, slopes.shape[-1])
@@ -206,33 +206,39 @@ class Adam:
             weight -= rate * (mean / (np.sqrt(square) + 1e-6) + 0.02 * weight)
 
 
-def fit(rounds: int) -> dict[str, Floats]:
+def fit() -> Iterator[Weights]:
+    """The weights after each round, without end. They are a running mean, which evens out Adam's noise."""
     random, generator = Random(SEED), np.random.default_rng(SEED)
-    weights = first_weights(generator)
-    judge, adam = Judge(weights), Adam(weights)
+    adam = Adam(first_weights(generator))
+    mean = {name: array.copy() for name, array in adam.weights.items()}
+    judge = Judge(mean)
     mix = [(name, options) for name, options, share in VARIANTS for _ in range(share)]
-    memory: deque[Lessons] = deque(maxlen=ROUNDS_REMEMBERED)
-    for number in range(rounds):
-        to_go = 1 - number / rounds
+    memory: list[Lessons] = []
+    for number in count():
+        # As the network improves it explores less, trusts itself more, and takes smaller steps.
+        maturity = 1 + number / 25
         matches = [Match(*mix[index % len(mix)]) for index in range(MATCHES_A_ROUND)]
-        self_play(judge, matches, random, EXPLORATION * to_go)
-        memory.append(joined([lessons_of(judge, match) for match in matches]))
-        rows, wins, tile_wins = joined(list(memory)[-2 - number // 4 :])
+        self_play(judge, matches, random, EXPLORATION / maturity)
+        trace = 1 - min(0.025 * maturity, 0.08)
+        memory.append(joined([lessons_of(judge, match, trace) for match in matches]))
+        del memory[: -min(3 + number // 3, ROUNDS_REMEMBERED)]
+        rows, wins, tile_wins = joined(memory)
         for batch in generator.integers(len(rows), size=(STEPS_A_ROUND, BATCH)):
-            slopes = gradients(weights, features_of(rows[batch]), wins[batch], tile_wins[batch])
-            adam.step(slopes, rate=0.003 * to_go)
-        print(f"round {number + 1} of {rounds}", end="\r", flush=True)
-    return weights
+            slopes = gradients(adam.weights, features_of(rows[batch]), wins[batch], tile_wins[batch])
+            adam.step(slopes, rate=0.004 / maturity)
+            for name, array in adam.weights.items():
+                mean[name] += (array - mean[name]) / (60 * maturity**1.5)
+        yield mean
 
 
-def print_calibration(judge: Judge, count: int) -> None:
+def print_calibration(judge: Judge, matches_each: int) -> None:
     """A Markdown table: how often a seat won, by the chance that it was given, over all positions."""
     random = Random(SEED + 1)
     edges = [0.5, 0.6, 0.7, 0.8, 0.9]
     print("| Rules |", " | ".join(f"{edge:.0%} to {edge + 0.1:.0%}" for edge in edges), "| Brier score |")
     print("|---" * (len(edges) + 2) + "|")
     for name, options, _ in VARIANTS[:-1]:
-        matches = [Match(name, options) for _ in range(count)]
+        matches = [Match(name, options) for _ in range(matches_each)]
         self_play(judge, matches, random, exploration=0)
         given = np.concatenate([evaluate(judge, match.rows) for match in matches])
         won = np.concatenate([np.take(judge.win_chances(match.state), match.seats) for match in matches])
@@ -248,7 +254,8 @@ def main() -> None:
     parser.add_argument("--matches", type=int, default=1000, help="for each row of the calibration")
     arguments = parser.parse_args()
     if not arguments.check:
-        halved: dict[str, Any] = {name: array.astype(np.float16) for name, array in fit(ROUNDS).items()}
+        *_, weights = islice(fit(), ROUNDS)
+        halved: dict[str, Any] = {name: array.astype(np.float16) for name, array in weights.items()}
         np.savez_compressed(Path(str(WEIGHTS)), **halved)
     print_calibration(load(), arguments.matches)
 

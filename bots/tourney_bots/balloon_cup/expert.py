@@ -1,4 +1,4 @@
-"""Plays to win the match: makes the move that the value function likes best, over guesses at the hidden cards."""
+"""Plays to win the match: the value function's best move, over a few guesses at the hidden cards."""
 
 from tourney.sdk import BalloonCupView, Match, sample
 

@@ -1,6 +1,7 @@
 """Makes the move that most raises its chance to win a tile, weighted by what the tile's cubes are worth.
 
-People grade against this bot, so its play never changes. It keeps to arithmetic that every machine rounds alike.
+People grade against this bot, so its play never changes, and it keeps to arithmetic that every machine
+rounds alike.
 """
 
 from math import sqrt
@@ -27,7 +28,7 @@ def choose(view: BalloonCupView, match: Match) -> int:
 
 
 def cube_worths(view: BalloonCupView) -> dict[int, int]:
-    """By open colour. A cube is a share of what each seat lacks for the trophy: one gains it, one is denied."""
+    """By open colour. A cube is a share of what each seat lacks for the trophy, gained or denied."""
     held = [list(player.cubes) for player in view.players]
     return {
         trophy.colour: sum(TROPHY // (trophy.cost - cubes.count(trophy.colour)) for cubes in held)

@@ -44,7 +44,7 @@ def position(
     game=BALLOON_CUP,
     **options,
 ):
-    """The seat's turn. Other tiles are out of the game, and hands are filled up with cards that fit nowhere."""
+    """The seat's turn. Other tiles are out of the game, and cards that fit nowhere fill the hands."""
     state = game.start(rules_of(game, options), 2)
     for tile in tiles:
         state.tiles[tile.size - 1] = tile

@@ -73,7 +73,7 @@ def test_the_shortcuts_agree_with_playing_the_move_or_taking_the_draw(variant):
 def test_the_fitting_script_follows_the_true_gradient():
     match, generator = fitting.Match("pinata", {}), np.random.default_rng(0)
     fitting.self_play(JUDGE, [match], Random(0), exploration=0.1)
-    rows, wins, tile_wins = (column[::10] for column in fitting.lessons_of(JUDGE, match))
+    rows, wins, tile_wins = (column[::10] for column in fitting.lessons_of(JUDGE, match, 0.9))
     features = features_of(rows)
     weights = {name: array.astype(float) for name, array in fitting.first_weights(generator).items()}
 

@@ -24,7 +24,7 @@ from tourney.games.balloon_cup import BALLOON_CUP
 from tourney.games.balloon_cup.messages import read_cards
 from tourney.games.balloon_cup.pieces import BLUE, COLOUR, COLOURS, GREY, RED, TROPHY_COST
 from tourney.games.balloon_cup.state import AFTER_EXCHANGE, TURN
-from tourney.games.balloon_cup.tiles import MOUNTAIN, PLAIN
+from tourney.games.balloon_cup.tiles import MOUNTAIN, PLAIN, Tile
 
 
 def test_the_set_up():
@@ -179,7 +179,9 @@ def test_a_card_that_fits_is_no_jam_wherever_it_is():
 def test_only_the_refill_after_a_jam_stops_a_colour_one_short_of_its_trophy():
     state = jammed()  # Chance took red whenever it could.
     assert b"".join(tile.cubes for tile in state.tiles) == cubes("r" * (TROPHY_COST[RED] - 1) + "yyyy")
-    assert RED in state.drawable_cubes()
+    state.unfilled, state.tiles[0] = (1,), Tile(1, PLAIN)
+    state.tiles[3] = mountain("rrrr")
+    assert state.is_possible(RED)
 
 
 def test_tiles_that_the_refill_after_a_jam_cannot_fill_leave():

@@ -32,7 +32,11 @@ def read_cards(messages: Iterable[pb.BalloonCupCard]) -> bytes:
 
 def card_field(field_number: int) -> Callable[[Card], bytes]:
     """Encodes a card as an entry of this repeated field."""
-    return Memo(lambda card: nested(field_number, encode(pb.BalloonCupCard, **card_fields(card)))).__getitem__
+
+    def entry(card: Card) -> bytes:
+        return nested(field_number, encode(pb.BalloonCupCard, **card_fields(card)))
+
+    return Memo(entry).__getitem__
 
 
 def packed(field_number: int, numbers: bytes) -> bytes:

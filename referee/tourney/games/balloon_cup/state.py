@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Self
 
-from tourney.games.balloon_cup import chance, events, views
+from tourney.games.balloon_cup import chance, events, jam, views
 from tourney.games.balloon_cup.moves import (
     DECLINE,
     TRIPLE,
@@ -24,7 +24,6 @@ from tourney.games.balloon_cup.moves import (
 )
 from tourney.games.balloon_cup.options import BAG_TRADING, WILD_TRADING, Rules
 from tourney.games.balloon_cup.pieces import (
-    COLOURS,
     CUBES,
     HAND_SIZE,
     ONE,
@@ -147,7 +146,7 @@ class State:
             self.seat, self.phase = 1 - self.seat, WINNER_CLAIM
 
     def _decline(self) -> None:
-        """After a scoring the loser may claim in the winner's wake, and then moves."""
+        """A winner who passes leaves the loser its claim, if any; then it is the loser's turn."""
         if self.phase != LOSER_CLAIM:
             self.seat = 1 - self.seat
         self.phase = LOSER_CLAIM if self.phase == WINNER_CLAIM else TURN
@@ -181,7 +180,8 @@ class State:
         elif len(self.hands[0]) + len(self.hands[1]) < 2 * HAND_SIZE:
             self.to_move = CHANCE
             if not self.deck:
-                self._reshuffle()
+                self.events.append(events.RESHUFFLED)
+                self.deck, self.discards, self.shuffles = self.discards, b"", self.shuffles + 1
         elif moves := self._turn() if self.phase in (TURN, AFTER_EXCHANGE) else self._offers():
             self.to_move, self.moves = self.seat, moves
         else:
@@ -222,8 +222,8 @@ class State:
         return ()
 
     def _is_jammed(self) -> bool:
-        others = (self.hands[1 - self.seat], self.hands[self.seat], self.deck, self.discards)
-        return not any(fits(cards, self.tiles, self.rules) for cards in others)
+        off_table = (*self.hands, self.deck, self.discards)
+        return not any(fits(cards, self.tiles, self.rules) for cards in off_table)
 
     def _clear_table(self) -> None:
         self.events.append(events.JAMMED)
@@ -236,37 +236,21 @@ class State:
 
     def _refill(self, sizes: tuple[int, ...]) -> None:
         """Queue empty tiles for cubes, smallest first. Those that the bag cannot fill leave the game."""
-        if sizes and self._supply() < sizes[0]:
+        supply = jam.supply(self.bag, self.tiles) if self.after_jam else len(self.bag)
+        if sizes and supply < sizes[0]:
             self.events += map(events.removed_tile, sizes)
             sizes = ()
-        self.unfilled = sizes
-        if not sizes:
-            self.after_jam = False
-
-    def _supply(self) -> int:
-        """How many more cubes the bag can give."""
-        if not self.after_jam:
-            return len(self.bag)
-        return sum(min(self.bag.count(colour), self._allowance(colour)) for colour in COLOURS)
-
-    def drawable_cubes(self) -> bytes:
-        return bytes(filter(self._allowance, self.bag)) if self.after_jam else self.bag
-
-    def _allowance(self, colour: Colour) -> int:
-        """After a jam, the tiles may show at most one cube less than the colour's trophy costs."""
-        return TROPHY_COST[colour] - 1 - sum(tile.cubes.count(colour) for tile in self.tiles)
-
-    def _reshuffle(self) -> None:
-        self.events.append(events.RESHUFFLED)
-        self.deck, self.discards = self.discards, b""
-        self.shuffles += 1
+        self.unfilled, self.after_jam = sizes, self.after_jam and bool(sizes)
 
     def drawer(self) -> int:
         """The seat that the next card goes to."""
         return 0 if len(self.hands[0]) < HAND_SIZE else 1
 
     def _pool(self) -> bytes:
-        return self.drawable_cubes() if self.unfilled else self.deck
+        """The pieces among which chance picks next."""
+        if self.after_jam:
+            return jam.drawable(self.bag, self.tiles)
+        return self.bag if self.unfilled else self.deck
 
     def outcomes(self) -> list[tuple[int, float]]:
         pool = self._pool()
@@ -278,7 +262,7 @@ class State:
     def draw(self, luck: Luck) -> int:
         if self.unfilled:
             size = self.unfilled[0]
-            return chance.next_cube(luck, self.drawable_cubes(), size, self.cubes_drawn[size - 1])
+            return chance.next_cube(luck, self._pool(), size, self.cubes_drawn[size - 1])
         if self.rules.has_twins:
             return chance.next_card_among_twins(luck, self.deck, self.shuffles)
         return chance.next_card(luck, self.deck, self.shuffles, self.drawer())
@@ -317,11 +301,8 @@ class State:
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin.tiles = self.tiles[:]
-        twin.hands = [self.hands[0][:], self.hands[1][:]]
-        twin.shown = self.shown[:]
-        twin.cubes = self.cubes[:]
-        twin.trophies = self.trophies[:]
-        twin.cubes_drawn = self.cubes_drawn[:]
+        twin.tiles, twin.cubes_drawn = self.tiles[:], self.cubes_drawn[:]
+        twin.hands, twin.shown = [self.hands[0][:], self.hands[1][:]], self.shown[:]
+        twin.cubes, twin.trophies = self.cubes[:], self.trophies[:]
         twin.events = []
         return twin

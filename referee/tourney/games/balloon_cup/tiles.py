@@ -10,7 +10,7 @@ from tourney.v1 import balloon_cup_pb2 as pb
 
 PLAIN = pb.BALLOON_CUP_TERRAIN_PLAIN
 MOUNTAIN = pb.BALLOON_CUP_TERRAIN_MOUNTAIN
-FLIPPED = {PLAIN: MOUNTAIN, MOUNTAIN: PLAIN}
+FLIPPED: dict[int, int] = {PLAIN: MOUNTAIN, MOUNTAIN: PLAIN}
 
 SIDES_OF_SEAT = (0b01010101, 0b10101010)
 
@@ -40,11 +40,15 @@ class Tile:
         sides = (first, second + ONE[card]) if side else (first + ONE[card], second)
         return Tile(self.size, self.terrain, self.cubes, sides)
 
+    def cards_missing(self) -> int:
+        first, second = self.sides
+        return 2 * self.size - len(first) - len(second)
+
     def tying_value(self) -> int | None:
         """If only one card is missing, the value that would make the sums equal."""
-        first, second = self.sides
-        if len(first) + len(second) != 2 * self.size - 1:
+        if self.cards_missing() != 1:
             return None
+        first, second = self.sides
         return (total(first) - total(second)) * (len(first) - len(second))
 
 

@@ -68,6 +68,7 @@ _RACE_INDEX = np.arange(5) * 32
 _NTH = np.array([0, 1], dtype=np.uint8)
 _TROPHY_COUNTS = np.eye(TROPHIES_TO_WIN + 1, dtype=np.float32)[:, 1:TROPHIES_TO_WIN]
 _ALL_COLOURS = np.ones(5, dtype=np.float32)
+_EIGHTH = np.float32(1 / 8)
 _PHASE_SCALE = np.array([1, 1, 1, 1 / STALL_TURNS], dtype=np.float32)
 
 
@@ -96,9 +97,6 @@ def features_of(rows: NDArray[Any]) -> Features:
     )
     tiles = _tiles(rows, values, stakes)
     return Features(tiles, stakes, np.concatenate(colours, axis=2), np.concatenate(general, axis=1))
-
-
-_EIGHTH = np.float32(1 / 8)
 
 
 def _stakes(cubes: Floats, races: Floats, won: NDArray[np.intp]) -> Floats:

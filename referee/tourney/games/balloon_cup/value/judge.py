@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
+from operator import itemgetter
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from tourney.games.balloon_cup.moves import Move, Place
+from tourney.games.balloon_cup.moves import Claim, Decline, Place, Trade
 from tourney.games.balloon_cup.state import AFTER_EXCHANGE, TURN, State
 from tourney.games.balloon_cup.value import rows
 from tourney.games.balloon_cup.value.features import features_of
@@ -72,48 +73,41 @@ class Judge:
 
 
 def prospects(state: State, look_further: bool = True) -> list[Prospect]:
-    """Where each legal move leads. After a trade or a claim the same seat may move on, so several may follow."""
-    seat, moves = state.seat, state.legal_moves()
-    found: list[Prospect] = []
-    shortcut = _Shortcut(state)
-    for index, move in enumerate(moves):
-        if prospect := shortcut.prospect(index, move):
-            found.append(prospect)
-            continue
-        after = state.copy()
-        after.play(move)
-        if after.to_move == seat and look_further:
-            found += [further._replace(move=index) for further in prospects(after, look_further=False)]
-        else:
-            found.append(_prospect(index, after))
-    return found
+    """Where each legal move leads. If the same seat then moves on, as after a trade, where that can lead."""
+    found = _without_playing(state)
+    known = {prospect.move for prospect in found}
+    for index, move in enumerate(state.legal_moves()):
+        if index not in known:
+            after = state.copy()
+            after.play(move)
+            if after.to_move == state.seat and look_further:
+                found += [further._replace(move=index) for further in prospects(after, look_further=False)]
+            else:
+                found.append(_prospect(index, after))
+    return sorted(found, key=itemgetter(0))
 
 
-class _Shortcut:
-    """Gives the rows of most moves without playing them."""
-
-    def __init__(self, state: State) -> None:
-        self._state = state
-        first = state.legal_moves()[0]
-        self._seat = 1 - state.seat if isinstance(first, Place) else state.seat
-        begun = state.copy()
-        if isinstance(first, Place):
-            begun.phase, begun.idle_turns = TURN, 0
-        else:
-            begun.phase = AFTER_EXCHANGE
-        self._row = row_of(begun, self._seat)
-
-    def prospect(self, index: int, move: Move) -> Prospect | None:
-        if self._state.rules.has_twins:
-            return None
-        if isinstance(move, Place):
-            first, second = self._state.tiles[move.tile - 1].sides
-            if len(first) + len(second) + 1 < 2 * move.tile:
-                return Prospect(index, self._seat, rows.after_placing(self._row, self._seat, move))
-        elif type(move) is tuple and move:
-            pile = rows.DISCARDS if self._state.deck else rows.DECK
-            return Prospect(index, self._seat, rows.after_moving(self._row, move, rows.OWN_HAND, pile))
-        return None
+def _without_playing(state: State) -> list[Prospect]:
+    """Most moves only shift cards, and their rows follow from that of the position."""
+    if state.rules.has_twins:  # A row has one bit for both.
+        return []
+    moves, begun = state.legal_moves(), state.copy()
+    if isinstance(moves[0], Place):
+        seat, begun.phase, begun.idle_turns = 1 - state.seat, TURN, 0
+        row = row_of(begun, seat)
+        is_last = [tile.cards_missing() == 1 for tile in state.tiles]
+        return [
+            Prospect(index, seat, rows.after_placing(row, seat, move))
+            for index, move in enumerate(moves)
+            if isinstance(move, Place) and not is_last[move.tile - 1]
+        ]
+    begun.phase = AFTER_EXCHANGE
+    row, pile = row_of(begun, state.seat), rows.DISCARDS if state.deck else rows.DECK
+    return [
+        Prospect(index, state.seat, rows.after_moving(row, move, rows.OWN_HAND, pile))
+        for index, move in enumerate(moves)
+        if move and not isinstance(move, Place | Trade | Claim | Decline)
+    ]
 
 
 def _prospect(move: int, state: State) -> Prospect:

@@ -49,4 +49,7 @@ def _rectify(sums: Floats) -> Floats:
 
 
 def _logistic(sums: Floats) -> Floats:
-    return np.tanh(sums / 2) / 2 + 0.5
+    chances: Floats = np.tanh(sums / 2)
+    chances += 1
+    chances /= 2
+    return chances
