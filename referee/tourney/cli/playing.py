@@ -2,15 +2,20 @@
 
 import json
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from tourney._text import printable
+
 if TYPE_CHECKING:
     from tourney.runs.console import Console
+    from tourney.runs.duel import Duel
+    from tourney.store import RunReader
 
 out_option = click.option(
     "--out",
@@ -20,6 +25,9 @@ out_option = click.option(
 )
 workers_option = click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: one for each core]"
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), metavar="N", help="Fixes the deals.  [default: the config's, or random]"
 )
 attach_option = click.option(
     "--attach",
@@ -32,8 +40,30 @@ allow_changed_option = click.option(
 )
 
 
+_PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
+    """--cluster and its TLS files, as the one parameter `cluster`."""
+
+    @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    @click.option("--cluster-ca", type=_PEM, help="The certificate of the cluster's authority, for TLS.")
+    @click.option("--cluster-cert", type=_PEM, help="This client's certificate.")
+    @click.option("--cluster-key", type=_PEM, help="Its key, unless the certificate's file holds it.")
+    @wraps(command)
+    def with_cluster(*, cluster: str | None, **arguments: Any) -> None:
+        from tourney.execution.pool import Cluster
+
+        files = [arguments.pop(f"cluster_{name}") for name in ("ca", "cert", "key")]
+        if any(files) and not cluster:
+            raise click.UsageError("The TLS files are for a cluster: give --cluster ADDRESS too.")
+        command(cluster=Cluster(cluster, *files) if cluster else None, **arguments)
+
+    return with_cluster
+
+
 @contextmanager
-def watched(console: "Console", form: str) -> Iterator[None]:
+def watched(console: "Console", form: str, duel: "Duel | None" = None) -> Iterator[None]:
     """Play inside this. After Ctrl-C or SIGTERM it shows the run so far, with the command that resumes."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -42,16 +72,18 @@ def watched(console: "Console", form: str) -> Iterator[None]:
     except KeyboardInterrupt:
         click.echo("Interrupted.", err=True)
         if console.run:
-            show(console.run, form)
+            show(console.run, form, duel)
         raise
 
 
-def show(run: Path, form: str) -> None:
+def show(run: Path, form: str, duel: "Duel | None" = None) -> None:
     from tourney.cli.options import warn_if_incomplete
     from tourney.store import RunReader
 
     with RunReader(run) as reader:
-        if form == "json":
+        if duel:
+            _show_duel(duel, reader, form)
+        elif form == "json":
             from tourney.report.summary import summary
 
             click.echo(json.dumps(summary(reader), indent=2))
@@ -60,3 +92,16 @@ def show(run: Path, form: str) -> None:
             from tourney.report.terminal import show_run
 
             show_run(reader)
+
+
+def _show_duel(duel: "Duel", run: "RunReader", form: str) -> None:
+    from tourney.report.words import about_faults
+    from tourney.runs.duel_words import duel_summary, next_step, verdict_sentence
+
+    for remark in about_faults(run):
+        click.echo(printable(f"{remark.text}\n  {remark.command}".rstrip(), keep_lines=True), err=True)
+    click.echo(printable(next_step(duel, run)), err=True)
+    if form == "json":
+        click.echo(json.dumps(duel_summary(duel, run), indent=2))
+    else:
+        click.echo(printable(verdict_sentence(duel, run)))

@@ -1,8 +1,18 @@
 """What the run loop needs of a set of workers."""
 
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from tourney.execution.messages import Order, Report
+
+
+class Cluster(NamedTuple):
+    """A Dask scheduler, and the PEM files for TLS."""
+
+    address: str
+    ca: Path | None = None
+    certificate: Path | None = None
+    key: Path | None = None
 
 
 class Pool(Protocol):

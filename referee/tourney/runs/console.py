@@ -65,8 +65,9 @@ class Console(Observer):
         if not self._show_progress or elapsed < _SECONDS_BEFORE_A_BAR:
             return
         if sys.stderr.isatty():
-            self._bar = self._bar or _new_bar(self._total)
-            self._bar.update(self._bar.task_ids[0], completed=done, description=self.describe(done))
+            self._bar = self._bar or _new_bar()
+            (task,) = self._bar.task_ids
+            self._bar.update(task, completed=self.share_done(done), description=self.describe(done))
         elif elapsed > self._next_line:
             self._next_line = elapsed + min(elapsed, _MOST_SECONDS_BETWEEN_LINES)
             self._say(self.describe(done))
@@ -76,6 +77,9 @@ class Console(Observer):
             self._total - done, *(("more match", "more matches") if done else ("match", "matches"))
         )
         return f"Playing {matches} between {counted(len(run.config.bots), 'bot')}, into {run.path}"
+
+    def share_done(self, done: int) -> float:
+        return done / self._total
 
     def describe(self, done: int) -> str:
         text = f"{done:,} of {counted(self._total, 'match', 'matches')}"
@@ -88,13 +92,13 @@ class Console(Observer):
         print(printable(text), file=sys.stderr, flush=True)
 
 
-def _new_bar(total: int) -> "Progress":
+def _new_bar() -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
     columns = BarColumn(24), TextColumn("{task.description}", markup=False)
     bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5)
-    bar.add_task("", total=total)
+    bar.add_task("", total=1)
     bar.start()
     return bar
 

@@ -41,9 +41,7 @@ class Crew:
         self._away = set(self._guests.tokens if self._guests else ())
         self._invited = False
         self._deaths: Counter[int] = Counter()
-        workers = _count_workers(config, options)
-        setup = Setup(config, 0, max_live_bots(workers, config), run, options.echo, self._guests)
-        self.pool: Pool = LocalPool(setup, workers)
+        self.pool = _open_pool(config, run, self._guests, options)
 
     def __enter__(self) -> Self:
         return self
@@ -143,6 +141,19 @@ def _guests(config: Config, options: Options) -> Guests | None:
         if bot.remote or index in attached
     }
     return Guests(config.listen or Listen("127.0.0.1:0"), tokens, attached) if tokens else None
+
+
+def _open_pool(config: Config, run: Path | None, guests: Guests | None, options: Options) -> Pool:
+    if not options.cluster:
+        workers = _count_workers(config, options)
+        return LocalPool(Setup(config, 0, max_live_bots(workers, config), run, options.echo, guests), workers)
+    if guests:
+        raise InputError(
+            "remote and attached bots connect to this machine, so they cannot play on a cluster."
+        )
+    from tourney.execution.cluster import ClusterPool
+
+    return ClusterPool(config, run, options.cluster, options.observer.status)
 
 
 def _count_workers(config: Config, options: Options) -> int:

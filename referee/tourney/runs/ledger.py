@@ -13,11 +13,13 @@ from tourney.store import RunWriter
 StopRule = Callable[[Result], bool]
 """Is shown each result in id order, from the first. True ends the run with that match."""
 
+Until = Callable[[RunWriter], StopRule]
+
 
 class Ledger:
-    def __init__(self, writer: RunWriter, until: StopRule | None = None) -> None:
+    def __init__(self, writer: RunWriter, until: Until | None = None) -> None:
         self._writer = writer
-        self._until = until
+        self._until = until(writer) if until else None
         self.stopped = False
         self._withdrawn: list[dict[int, int]] = [{} for _ in writer.config.games]
         # A stop rule must see every result again; without one the reading goes on where it was.
@@ -49,7 +51,7 @@ class Ledger:
     def catch_up(self) -> list[Fixture]:
         """Read on as far as no match is missing. Returns the matches that must be played again."""
         for result in self._writer.results(self.next_id):
-            if result.id != self.next_id:
+            if result.id != self.next_id or self.stopped:
                 break
             self.next_id += 1
             leaving = self._count_faults(result) if result.faults or self._streaks else []

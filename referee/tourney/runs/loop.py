@@ -8,7 +8,7 @@ from tourney.execution.messages import Died, Done, Progress, Unit
 from tourney.match.results import Fixture
 from tourney.runs.backlog import Backlog, Speed, unplayed_tables
 from tourney.runs.crew import Crew
-from tourney.runs.ledger import Ledger, StopRule
+from tourney.runs.ledger import Ledger, Until
 from tourney.runs.luck_policy import LuckPolicy
 from tourney.runs.options import Options
 from tourney.runs.versions import VersionGuard
@@ -23,9 +23,7 @@ _SECONDS_BETWEEN_SAVES = 30.0
 
 
 class Loop:
-    def __init__(
-        self, writer: RunWriter, crew: Crew, options: Options, until: StopRule | None = None
-    ) -> None:
+    def __init__(self, writer: RunWriter, crew: Crew, options: Options, until: Until | None = None) -> None:
         self._writer = writer
         self._crew = crew
         self._observer = options.observer

@@ -14,6 +14,12 @@ _SMALLEST_SAMPLE = 8
 _WORTHWHILE_US_A_MOVE = 1000
 
 
+def is_worthwhile(results: Iterable[Result]) -> bool:
+    """By the median match, since a bot's first pays for its imports."""
+    times = sorted(sum(result.thinking_us) / sum(result.moves) for result in results if not result.faults)
+    return bool(times) and times[len(times) // 2] > _WORTHWHILE_US_A_MOVE
+
+
 class LuckPolicy:
     """With `luck: auto`, the first matches of an entry decide, once for the whole run."""
 
@@ -21,21 +27,19 @@ class LuckPolicy:
         self._writer = writer
         self._names = [entry.name for entry in writer.config.games]
         self._decided: dict[str, bool] = writer.fact("luck", {})
-        if writer.config.luck is not None:
-            self._decided = dict.fromkeys(self._names, writer.config.luck)
-        self._samples: defaultdict[int, list[float]] = defaultdict(list)
+        self._samples: defaultdict[int, list[Result]] = defaultdict(list)
         if self.games:
             align_judges(writer)
 
     @property
     def games(self) -> list[int]:
         """The entries whose luck is measured."""
-        return [game for game, name in enumerate(self._names) if self._decided.get(name)]
+        return [game for game in range(len(self._names)) if self._decision(game)]
 
     def observe(self, results: Iterable[Result]) -> None:
         for result in results:
-            if self._names[result.game] not in self._decided and not result.faults:
-                self._samples[result.game].append(sum(result.thinking_us) / sum(result.moves))
+            if self._decision(result.game) is None and not result.faults:
+                self._samples[result.game].append(result)
                 if len(self._samples[result.game]) == _SAMPLE:
                     self._decide(result.game)
 
@@ -46,10 +50,12 @@ class LuckPolicy:
         if self.games:
             fill_luck(self._writer, games=self.games)
 
+    def _decision(self, game: int) -> bool | None:
+        configured = self._writer.config.luck
+        return self._decided.get(self._names[game]) if configured is None else configured
+
     def _decide(self, game: int) -> None:
-        sample = sorted(self._samples.pop(game))
-        # The median, since a bot's first match pays for its imports.
-        self._decided[self._names[game]] = sample[len(sample) // 2] > _WORTHWHILE_US_A_MOVE
-        if game in self.games:
+        self._decided[self._names[game]] = is_worthwhile(self._samples.pop(game))
+        if self._decision(game):
             align_judges(self._writer)
         self._writer.set_fact("luck", self._decided)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tourney.execution.pool import Cluster
 from tourney.store import RunReader
 
 
@@ -42,5 +43,6 @@ class Options:
     attach: Collection[str] = ()
     """The names of bots that are not started, and whose clocks are stopped."""
     allow_changed: bool = False
+    cluster: Cluster | None = None
     echo: bool = False
     """Whether to copy the bots' output to stderr."""

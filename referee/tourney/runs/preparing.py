@@ -15,6 +15,8 @@ Failures = Mapping[int, str]
 
 
 def build_bots(config: Config, options: Options) -> Failures:
+    if options.cluster:
+        return {}  # Each of its workers builds them when they are first tried.
     if config.sandbox:
         require_sandbox()
     failures = {}

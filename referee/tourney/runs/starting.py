@@ -10,7 +10,7 @@ from tourney._errors import InputError
 from tourney.config.model import Config, Schedule
 from tourney.runs import preparing
 from tourney.runs.crew import Crew
-from tourney.runs.ledger import StopRule
+from tourney.runs.ledger import Until
 from tourney.runs.loop import Loop, draw_afresh
 from tourney.runs.options import Options
 from tourney.runs.versions import VersionGuard
@@ -24,7 +24,7 @@ def start(
     options: Options,
     *,
     facts: Mapping[str, Any] | None = None,
-    until: StopRule | None = None,
+    until: Until | None = None,
     remember: bool = True,
 ) -> Path:
     """Play a new run, in `out` or a new folder under runs/. With `remember`, it becomes `last`."""
@@ -56,9 +56,7 @@ def start(
     return writer.path
 
 
-def resume(
-    path: Path, options: Options, *, matches: int | None = None, until: StopRule | None = None
-) -> None:
+def resume(path: Path, options: Options, *, matches: int | None = None, until: Until | None = None) -> None:
     """Finish a run, after extending it to so many `matches` for each table."""
     with RunWriter.open(path) as writer:
         writer.require_same_rules()
@@ -135,5 +133,5 @@ def _try_elsewhere(config: Config, skipped: preparing.Failures, options: Options
         for index, bot in enumerate(config.bots)
         if index not in skipped and not bot.remote and bot.name not in options.attach
     ]
-    with Crew(config, None, Options(workers=1)) as crew:
+    with Crew(config, None, Options(workers=1, cluster=options.cluster)) as crew:
         return crew.try_bots(ours)

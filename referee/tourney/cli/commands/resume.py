@@ -1,8 +1,13 @@
 """`tourney resume`."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from tourney.cli import options, playing
+
+if TYPE_CHECKING:
+    from tourney.execution.pool import Cluster
 
 
 @click.command("resume")
@@ -12,6 +17,7 @@ from tourney.cli import options, playing
 @options.format_option("table", "json")
 @playing.attach_option
 @playing.allow_changed_option
+@playing.cluster_options
 def command(
     run: str,
     matches: int | None,
@@ -19,14 +25,19 @@ def command(
     form: str,
     attach: tuple[str, ...],
     allow_changed: bool,
+    cluster: "Cluster | None",
 ) -> None:
     """Finish a run, or extend it."""
     from tourney.runs.console import Console
+    from tourney.runs.duel import Duel
+    from tourney.runs.duel_words import DuelConsole
     from tourney.runs.options import Options
     from tourney.runs.starting import resume
-    from tourney.store import find_run
 
-    path, console = find_run(run), Console()
-    with playing.watched(console, form):
-        resume(path, Options(console, workers, attach, allow_changed), matches=matches)
-    playing.show(path, form)
+    with options.read(run) as reader:
+        path, duel = reader.path, Duel.of(reader)
+    console = DuelConsole(duel) if duel else Console()
+    with playing.watched(console, form, duel):
+        how = Options(console, workers, attach, allow_changed, cluster)
+        resume(path, how, matches=matches, until=duel.follow if duel else None)
+    playing.show(path, form, duel)

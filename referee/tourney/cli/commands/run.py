@@ -10,6 +10,7 @@ from tourney._text import counted, duration, printable
 from tourney.cli import options, playing
 
 if TYPE_CHECKING:
+    from tourney.execution.pool import Cluster
     from tourney.runs.estimating import Estimate
 
 
@@ -17,11 +18,12 @@ if TYPE_CHECKING:
 @click.argument("config", type=click.Path(path_type=Path))
 @playing.out_option
 @playing.workers_option
-@click.option("--seed", type=click.IntRange(0), metavar="N", help="Instead of the config's seed.")
+@playing.seed_option
 @options.format_option("table", "json")
 @click.option("--dry-run", is_flag=True, help="Start every bot, count the matches and estimate the time.")
 @playing.attach_option
 @playing.allow_changed_option
+@playing.cluster_options
 def command(
     config: Path,
     out: Path | None,
@@ -31,6 +33,7 @@ def command(
     dry_run: bool,
     attach: tuple[str, ...],
     allow_changed: bool,
+    cluster: "Cluster | None",
 ) -> None:
     """Play the tournament that CONFIG describes, and rate its bots."""
     from tourney.config import load
@@ -40,7 +43,7 @@ def command(
 
     loaded = load(config, seed=seed, workers=workers)
     console = Console()
-    how = Options(console, attach=attach, allow_changed=allow_changed)
+    how = Options(console, attach=attach, allow_changed=allow_changed, cluster=cluster)
     with playing.watched(console, form):
         if dry_run:
             from tourney.runs.estimating import estimate

@@ -1,0 +1,100 @@
+"""Runs the real command, and watches it from outside."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any, NamedTuple
+
+import psutil
+
+from tourney.store import RunReader
+from tourney.v1.record_pb2 import MatchRecord
+
+TOURNEY = [str(Path(sys.executable).with_name("tourney"))]
+BOTS = Path(__file__).parent / "bots"
+
+
+class Run(NamedTuple):
+    folder: Path
+    seconds: float
+    """Of the whole process, start-up and ratings included."""
+    matches: int
+    moves: int
+
+
+class Sample(NamedTuple):
+    """The largest resident memory in bytes, and the most open files, of the runner and of any worker."""
+
+    seconds: float
+    runner_memory: int
+    worker_memory: int
+    runner_files: int
+    worker_files: int
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="tourney-benchmark-") as folder:
+        yield Path(folder)
+
+
+def timed(command: Sequence[object], cwd: Path) -> float:
+    began = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+    return time.perf_counter() - began
+
+
+def twins(house: str) -> list[dict[str, str]]:
+    return [{"name": f"{house}-{number}", "house": house} for number in (1, 2)]
+
+
+def prepare(parent: Path, **config: Any) -> tuple[list[str], Path]:
+    """The command that plays this config, and the folder that it will fill."""
+    home = Path(mkdtemp(dir=parent))
+    (home / "config.yaml").write_text(json.dumps({"seed": 1, **config}))
+    return [*TOURNEY, "run", str(home / "config.yaml"), "--out", str(home / "run")], home / "run"
+
+
+def play(parent: Path, **config: Any) -> Run:
+    command, folder = prepare(parent, **config)
+    return _counted(folder, timed(command, parent))
+
+
+def play_watched(parent: Path, **config: Any) -> tuple[Run, list[Sample]]:
+    command, folder = prepare(parent, **config)
+    samples = []
+    began = time.perf_counter()
+    with psutil.Popen(command, cwd=parent, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as runner:
+        while runner.poll() is None:
+            with suppress(psutil.Error, ValueError):
+                workers = runner.children()
+                memory = runner.memory_info().rss, max(worker.memory_info().rss for worker in workers)
+                files = runner.num_fds(), max(worker.num_fds() for worker in workers)
+                samples.append(Sample(time.perf_counter() - began, *memory, *files))
+            time.sleep(0.1)
+        if runner.returncode:
+            sys.exit(f"tourney failed with code {runner.returncode}")
+    return _counted(folder, time.perf_counter() - began), samples
+
+
+def timeless_records(folder: Path) -> Iterator[MatchRecord]:
+    """Without what depends on a clock: thinking times, and the times and output in the details of faults."""
+    with RunReader(folder) as reader:
+        for result in reader.results():
+            record = reader.record(result.id)
+            del record.thinking_us[:]
+            for fault in record.faults:
+                fault.detail = ""
+            yield record
+
+
+def _counted(folder: Path, seconds: float) -> Run:
+    with RunReader(folder) as reader:
+        return Run(folder, seconds, reader.count(), sum(sum(result.moves) for result in reader.results()))

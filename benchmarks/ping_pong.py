@@ -1,0 +1,52 @@
+"""A bare gRPC round trip between two Python processes, on the same kinds of server and client as tourney's."""
+
+import asyncio
+import subprocess
+import sys
+import time
+from queue import SimpleQueue
+from typing import Any
+
+import grpc
+
+_PING, _PONG = b"o" * 150, b"m" * 8
+
+
+def seconds_a_trip(trips: int) -> float:
+    output = subprocess.run([sys.executable, __file__, "serve", str(trips)], capture_output=True, check=True)
+    return float(output.stdout)
+
+
+async def _serve(trips: int) -> None:
+    measured: asyncio.Future[float] = asyncio.get_running_loop().create_future()
+
+    async def play(_requests: object, context: Any) -> None:
+        await context.read()
+        began = time.perf_counter()
+        for _ in range(trips):
+            await context.write(_PING)
+            await context.read()
+        measured.set_result((time.perf_counter() - began) / trips)
+
+    handler: Any = grpc.stream_stream_rpc_method_handler(play)
+    server = grpc.aio.server(handlers=[grpc.method_handlers_generic_handler("Bare", {"Play": handler})])
+    port = server.add_insecure_port("127.0.0.1:0")
+    await server.start()
+    with subprocess.Popen([sys.executable, __file__, "answer", str(port)]):
+        print(await measured)
+        await server.stop(1)
+
+
+def _answer(port: int) -> None:
+    outbox: SimpleQueue[bytes | None] = SimpleQueue()
+    outbox.put(_PONG)
+    with grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]) as channel:
+        play: Any = channel.stream_stream("/Bare/Play")
+        for _ in play(iter(outbox.get, None)):
+            outbox.put(_PONG)
+        outbox.put(None)
+
+
+if __name__ == "__main__":
+    role, number = sys.argv[1], int(sys.argv[2])
+    asyncio.run(_serve(number)) if role == "serve" else _answer(number)

@@ -1,0 +1,107 @@
+"""Kills the runner or a worker with SIGKILL at random moments, and checks that the run comes out the same.
+
+python -m benchmarks.soak [--kills 100] [--seed 1]
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import psutil
+
+import tourney
+from benchmarks.measuring import BOTS, TOURNEY, play, prepare, scratch, timed, timeless_records
+
+_SECONDS_TO_VANISH = 5
+
+
+def config(matches: int) -> dict[str, Any]:
+    """One bot faults often enough to be withdrawn somewhere along the way."""
+    flaky = {"name": "flaky", "script": str(BOTS / "flaky.py"), "games": ["balloon-cup"]}
+    return {
+        "games": ["balloon-cup", {"game": "pickomino", "players": 3}],
+        "bots": ["random", "greedy", {"name": "greedy-2", "house": "greedy"}, flaky],
+        "matches": matches,
+        "luck": False,
+        "limits": {"faults_in_a_row": 9},
+    }
+
+
+def soak(home: Path, kills: int, random: Random, longest_life: float) -> tuple[Path, int, Counter[str]]:
+    """The broken run, its final size, and who was killed. The run is extended whenever it gets near its end."""
+    matches = 60
+    start, folder = prepare(home, **config(matches))
+    victims: Counter[str] = Counter()
+    while victims.total() < kills:
+        exists = (folder / "run.sqlite").exists()
+        if exists and len(tourney.open_run(folder).matches(game="pickomino")) > matches / 2:
+            matches = matches * 3 // 2
+        command = [*TOURNEY, "resume", str(folder), "--matches", str(matches)] if exists else start
+        with psutil.Popen(command, cwd=home, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as runner:
+            while victims.total() < kills and runner.poll() is None:
+                time.sleep(random.uniform(0, longest_life))
+                with suppress(psutil.NoSuchProcess):
+                    victim = random.choice([runner, runner, *runner.children()])
+                    if victim.status() != psutil.STATUS_ZOMBIE:
+                        _kill(victim)
+                        victims["runner" if victim is runner else "worker"] += 1
+            errors = runner.communicate()[1]
+            if runner.returncode > 0:
+                sys.exit(f"The runner failed:\n{errors.decode()}")
+    if not (folder / "run.sqlite").exists():
+        timed(start, home)
+    timed([*TOURNEY, "resume", folder, "--matches", matches], home)
+    return folder, matches, victims
+
+
+def _kill(victim: psutil.Process) -> None:
+    family = [victim, *victim.children(recursive=True)]
+    victim.kill()
+    deadline = time.monotonic() + _SECONDS_TO_VANISH
+    while left := [process for process in family if _is_alive(process)]:
+        if time.monotonic() > deadline:
+            sys.exit(f"Still running {_SECONDS_TO_VANISH} s after the kill: {left}")
+        time.sleep(0.01)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1, help="for the moments and the victims")
+    parser.add_argument("--longest-life", type=float, default=2.0, help="seconds between kills, at most")
+    options = parser.parse_args()
+    with scratch() as home:
+        broken, matches, victims = soak(home, options.kills, Random(options.seed), options.longest_life)
+        unbroken = play(home, **config(matches))
+        pairs = zip(timeless_records(broken), timeless_records(unbroken.folder), strict=True)
+        if differing := [ours.id for ours, theirs in pairs if ours != theirs]:
+            sys.exit(f"Matches differ from the unbroken run's: {differing[:20]}")
+        if (
+            tourney.open_run(broken).summary()["tables"]
+            != tourney.open_run(unbroken.folder).summary()["tables"]
+        ):
+            sys.exit("The ratings differ from the unbroken run's.")
+        faults = Counter(
+            f["kind"] for match in tourney.open_run(broken).matches(faults=True) for f in match["faults"]
+        )
+    print(
+        f"Killed the runner {victims['runner']} times and a worker {victims['worker']} times; no process was left."
+    )
+    print(f"All {unbroken.matches:,} matches and the ratings equal an unbroken run's. Faults: {dict(faults)}")
+
+
+if __name__ == "__main__":
+    main()

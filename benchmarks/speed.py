@@ -1,0 +1,158 @@
+"""Measures tourney against its speed targets, each as a ratio to something measured beside it.
+
+python -m benchmarks.speed [--fastchess PATH --random-mover PATH] [--only NAME]...
+"""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks import large_run, ping_pong
+from benchmarks.bots import thinker
+from benchmarks.measuring import BOTS, TOURNEY, play, play_watched, prepare, scratch, timed, twins
+from tourney.processes import usable_cores
+
+_REPEATS = 3
+_MB = 1_000_000
+
+
+class Line(NamedTuple):
+    what: str
+    value: float
+    target: str
+    figures: str
+
+
+def throughput(home: Path, options: argparse.Namespace) -> Iterator[Line]:
+    sizes = {"pickomino": 1500, "balloon-cup": 10_000}
+    speeds: dict[str, list[float]] = {"fastchess": [], **{game: [] for game in sizes}}
+    for _ in range(_REPEATS):
+        if options.fastchess:
+            speeds["fastchess"].append(_fastchess(home, options.fastchess, options.random_mover))
+        for game, matches in sizes.items():
+            run = play(home, games=[game], bots=twins("random"), matches=matches)
+            speeds[game].append(run.moves / run.seconds)
+    for game, target in zip(sizes, (">= 2", ">= 1"), strict=True):
+        ours = median(speeds[game])
+        if options.fastchess:
+            theirs = median(speeds["fastchess"])
+            yield Line(
+                f"{game}: moves a second / fastchess's", ours / theirs, target, f"{ours:,.0f} / {theirs:,.0f}"
+            )
+        else:
+            yield Line(f"{game}: moves a second", ours, "", "give --fastchess for the ratio")
+
+
+def _fastchess(home: Path, binary: Path, random_mover: Path) -> float:
+    """Moves a second, with a match on each core and every match written to a file."""
+    games = home / "games.pgn"
+    games.unlink(missing_ok=True)
+    engines = [word for name in "ab" for word in ("-engine", f"cmd={random_mover.resolve()}", f"name={name}")]
+    settings = ["-each", "tc=60+1", "-rounds", 250, "-repeat", "-concurrency", usable_cores()]
+    seconds = timed([binary.resolve(), *engines, *settings, "-pgnout", f"file={games}"], home)
+    return sum(map(int, re.findall(r'\[PlyCount "(\d+)"\]', games.read_text()))) / seconds
+
+
+def unbatched(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+    for game, matches in (("pickomino", 20), ("balloon-cup", 200)):
+        trips, moves = [], []
+        for _repeat in range(_REPEATS):
+            trips.append(ping_pong.seconds_a_trip(15_000))
+            config = {"games": [game], "bots": twins("random"), "workers": 1, "limits": {"open_matches": 1}}
+            short, long = play(home, **config, matches=2), play(home, **config, matches=matches)
+            moves.append((long.seconds - short.seconds) / (long.moves - short.moves))
+        move, trip = median(moves) * 1e6, median(trips) * 1e6
+        yield Line(
+            f"{game}: unbatched move / gRPC ping-pong", move / trip, "<= 1.5", f"{move:.0f} / {trip:.0f} µs"
+        )
+
+
+def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+    bots = [{"name": name, "script": str(BOTS / "thinker.py")} for name in "ab"]
+    run = play(home, games=["balloon-cup"], bots=bots, matches=60 * usable_cores())
+    thought, available = run.moves * thinker.SECONDS, run.seconds * usable_cores()
+    yield Line(
+        "10 ms bots: thinking / core time",
+        thought / available,
+        ">= 0.9",
+        f"{thought:.1f} / {available:.1f} s",
+    )
+
+
+def start_up(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+    commands: dict[str, Callable[[], list[str]]] = {
+        "grpc": lambda: [sys.executable, "-c", "import grpc"],
+        "tourney --help": lambda: [*TOURNEY, "--help"],
+        "two-match run": lambda: prepare(home, games=["balloon-cup"], bots=twins("random"), matches=2)[0],
+    }
+    rounds = [[timed(command(), home) for command in commands.values()] for _repeat in range(15)]
+    base, *ours = (median(times) * 1000 for times in zip(*rounds, strict=True))
+    for name, time, target in zip(list(commands)[1:], ours, ("<= 3", "<= 8"), strict=True):
+        yield Line(f"{name} / import grpc", time / base, target, f"{time:.0f} / {base:.0f} ms")
+
+
+def scaling(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+    config = {"games": ["balloon-cup", "pickomino"], "bots": twins("greedy")}
+    (few, few_samples), (many, many_samples) = (
+        play_watched(home, **config, matches=n) for n in (3000, 30_000)
+    )
+    times = f"{many.seconds:.1f} / {few.seconds:.1f} s"
+    yield Line("10 times the matches: time", many.seconds / few.seconds, "<= 11", times)
+    for who in ("runner", "worker"):
+        before, after = (
+            max(getattr(s, f"{who}_memory") for s in each) / _MB for each in (few_samples, many_samples)
+        )
+        yield Line(
+            f"10 times the matches: {who}'s memory",
+            after / before,
+            "about 1",
+            f"{after:.0f} / {before:.0f} MB",
+        )
+    yield Line("worker's memory / 200 MB", after / 200, "<= 1", f"{after:.0f} MB")
+    stored = (many.folder / "run.sqlite").stat().st_size / many.matches
+    yield Line("stored match / 2 KB", stored / 2000, "<= 1", f"{stored:,.0f} bytes")
+
+
+def million(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+    small, large = home / "thousand", home / "million"
+    large_run.build(small, 1000)
+    large_run.build(large)
+    for what, few, many in (
+        ("listing", large_run.time_listing(small), large_run.time_listing(large)),
+        ("one log", large_run.time_log(small, 1000), large_run.time_log(large)),
+    ):
+        times = f"{many.seconds:.2f} / {few.seconds:.2f} s"
+        yield Line(f"{what}: a million matches / a thousand", many.seconds / few.seconds, "about 1", times)
+    rating = large_run.time_rating(large).seconds
+    for game in ("balloon-cup", "pickomino"):
+        playing = play(home, games=[game], bots=twins("greedy"), matches=3000).seconds
+        yield Line(
+            f"rating a million / playing 3,000 of {game}",
+            rating / playing,
+            "< 1",
+            f"{rating:.1f} / {playing:.1f} s",
+        )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (throughput, unbatched, thinking, start_up, scaling, million)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--fastchess", type=Path, help="a fastchess binary")
+    parser.add_argument("--random-mover", type=Path, help="the random mover from fastchess's tests")
+    parser.add_argument("--only", action="append", choices=list(parts), help="measure only this part")
+    options = parser.parse_args()
+    if bool(options.fastchess) != bool(options.random_mover):
+        parser.error("--fastchess and --random-mover go together")
+    print(f"{'':<48}{'ratio':>10}  {'target':<8} from")
+    for name in options.only or parts:
+        with scratch() as home:
+            for line in parts[name](home, options):
+                print(f"{line.what:<48}{line.value:>10,.2f}  {line.target:<8} {line.figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""`tourney check`."""
+
+from textwrap import indent
+
+import click
+
+from tourney._errors import InputError
+from tourney._text import counted, printable
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+_MARGIN = " " * 9
+
+
+@click.command("check")
+@click.argument("bot")
+@click.option(
+    "--game", "wanted", multiple=True, metavar="GAME", help="Only this game.  [default: all that it lists]"
+)
+def command(bot: str, wanted: tuple[str, ...]) -> None:
+    """Test that a bot follows the protocol, and say how to mend it.
+
+    The exit code is 1 if any step fails.
+    """
+    from tourney import games
+    from tourney.config import bots_from_arguments, game_entry
+    from tourney.config.model import Limits
+    from tourney.runs.checking.steps import Finding, check
+
+    (entry,) = bots_from_arguments([bot], [game_entry(name) for name in games.NAMES], Limits())
+    if entry.remote:
+        raise InputError(f"{entry.name} is remote, and only a bot that tourney can start can be checked.")
+    failures = []
+
+    def show(finding: Finding) -> None:
+        label = click.style(f"{finding.outcome:<9}", fg=_COLOURS[finding.outcome])
+        if finding.outcome == "ok":
+            click.echo(label + finding.step + (f": {finding.detail}" if finding.detail else ""))
+            return
+        if finding.outcome == "failed":
+            failures.append(finding)
+        click.echo(label + finding.step)
+        click.echo(indent(printable(f"{finding.detail}\nMend: {finding.mend}", keep_lines=True), _MARGIN))
+
+    check(entry, list(dict.fromkeys(game_entry(name).game for name in wanted)) or entry.games, show)
+    verdict = f"failed {counted(len(failures), 'step')}" if failures else "is ready to play"
+    click.echo(printable(f"{entry.name} {verdict}."))
+    raise SystemExit(1 if failures else 0)

@@ -1,0 +1,84 @@
+"""`tourney duel`."""
+
+from pathlib import Path
+
+import click
+
+from tourney._errors import InputError
+from tourney.cli import options, playing
+
+_ACCEPTED = {"stronger": {"first"}, "not-weaker": {"first", "even"}}
+_FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
+
+
+@click.command("duel")
+@click.argument("new")
+@click.argument("old")
+@click.option("--game", metavar="GAME", help="The game, or a game entry of --config.")
+@click.option(
+    "--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules, limits and bots' keys."
+)
+@click.option("--players", type=click.IntRange(2), metavar="N", help="Seats at the table.  [default: 2]")
+@click.option("--fill", default="greedy", show_default=True, metavar="BOT", help="Takes the other seats.")
+@click.option("--margin", type=_FRACTION, default=0.02, show_default=True, help="So close to 0.5 is even.")
+@click.option(
+    "--error", type=_FRACTION, default=0.05, show_default=True, help="The chance of a wrong verdict."
+)
+@click.option(
+    "--max-matches", type=click.IntRange(1, 10**9), default=40_000, show_default=True, help="The cap."
+)
+@click.option("--luck/--no-luck", default=None, help="Take the luck out.  [default: if the bots think]")
+@click.option(
+    "--require", type=click.Choice(list(_ACCEPTED)), help="Exit with 1 unless NEW is shown to be so."
+)
+@playing.seed_option
+@playing.out_option
+@playing.workers_option
+@options.format_option("table", "json")
+def command(
+    new: str,
+    old: str,
+    game: str | None,
+    config: Path | None,
+    players: int | None,
+    fill: str,
+    margin: float,
+    error: float,
+    max_matches: int,
+    luck: bool | None,
+    require: str | None,
+    seed: int | None,
+    out: Path | None,
+    workers: int | None,
+    form: str,
+) -> None:
+    """Play two bots until it is clear which is stronger.
+
+    NEW and OLD are each a house bot's name, a Python file, a folder, or a bot of --config.
+    """
+    from dataclasses import replace
+
+    from tourney.config import load_for_duel
+    from tourney.config.model import Schedule
+    from tourney.runs.duel import Duel
+    from tourney.runs.duel_words import DuelConsole
+    from tourney.runs.options import Options
+    from tourney.runs.starting import start
+
+    loaded = load_for_duel(config, [new, old], game=game, players=players, seed=seed, workers=workers)
+    if fillers := [fill] * (loaded.games[0].players - 2):
+        loaded = load_for_duel(
+            config, [new, old, *fillers], game=game, players=players, seed=seed, workers=workers
+        )
+    if loaded.contest:
+        raise InputError(
+            f"{config} is a contest, and a duel plays each deal from every seat. Remove `contest`."
+        )
+    duel = Duel(margin, error, loaded.luck if luck is None else luck)
+    loaded = replace(loaded, schedule=Schedule(), matches=max_matches, luck=bool(duel.takes_luck_out))
+    console = DuelConsole(duel)
+    with playing.watched(console, form, duel):
+        run = start(loaded, out, Options(console), facts={"duel": duel.fact}, until=duel.follow)
+    playing.show(run, form, duel)
+    if require and duel.test.verdict not in _ACCEPTED[require]:
+        raise SystemExit(1)

@@ -1,0 +1,1 @@
+"""`tourney check`: puts one bot through named steps."""
