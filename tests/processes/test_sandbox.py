@@ -2,9 +2,7 @@
 
 import json
 import os
-import shutil
 import socket
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
@@ -14,9 +12,8 @@ import psutil
 import pytest
 
 from tests.processes.bots import in_a_loop, output_of, python_bot, said, shell_bot, start, write
-from tourney._errors import TourneyError
 from tourney.config.model import Bot
-from tourney.processes import BotFailure, Sandbox, build, mounts, require_sandbox, toolchains
+from tourney.processes import BotFailure, Sandbox, build, mounts, toolchains
 
 TRYING = """
 import json, socket
@@ -188,6 +185,18 @@ async def test_memory_is_capped(tmp_path, sandbox):
     await check(tmp_path, sandbox, {"os.memfd_create('uncounted')": False})
 
 
+@in_a_loop
+async def test_a_bot_can_make_no_namespace_and_no_timer_to_end_a_pause(tmp_path, sandbox):
+    source = """
+        import ctypes
+        libc = ctypes.CDLL("librt.so.1")
+        CLONE_NEWUSER = 0x10000000
+        print(libc.timer_create(0, None, ctypes.byref(ctypes.c_void_p())), libc.unshare(CLONE_NEWUSER))
+    """
+    assert await output_of(python_bot(tmp_path, source)) != "-1 -1"
+    assert await output_of(python_bot(tmp_path, source), sandbox=sandbox) == "-1 -1"
+
+
 @pytest.mark.parametrize("one_more", ["os.fork() or time.sleep(120)", "start_new_thread(time.sleep, (120,))"])
 @in_a_loop
 async def test_processes_and_threads_are_capped(tmp_path, sandbox, one_more):
@@ -235,11 +244,12 @@ def test_a_build_writes_only_to_its_own_folder(tmp_path, sandbox, port):
     expected = {
         "write('product')": True,
         "write(os.path.expanduser('~/cache'))": True,
+        "os.makedirs(os.environ['XDG_CACHE_HOME'] + '/kept')": True,
         "write('../bob/bot.py')": False,
         f"connect(socket.AF_INET, ('127.0.0.1', {port}))": False,
     }
     check_build(tmp_path / "alice", expected, network=False)
-    assert (tmp_path / "alice/product").exists()
+    assert (tmp_path / "alice/product").exists() and (tmp_path / "alice/.cache/kept").exists()
     shared = Bot("lone", dir=str(tmp_path), build=(("true",),))
     with pytest.raises(BotFailure, match="folder of its own"):
         build(shared, sandbox=True, network=False)
@@ -266,43 +276,8 @@ def test_a_build_with_the_network_gets_addresses_and_no_passwords(tmp_path, sand
     monkeypatch.setenv("SSL_CERT_FILE", str(home / "company.pem"))
     check_build(tmp_path / "alice", {f"connect(socket.AF_INET, ('127.0.0.1', {port}))": True}, network=True)
 
-    look = f'(env; cat "$SSL_CERT_FILE"; cd; cat {" ".join(settings)}) > seen'
+    look = f'(env; cat "$SSL_CERT_FILE" /.cargo/*; cd; cat {" ".join(settings)} || true) > seen'
     build(shell_bot(tmp_path / "alice", "", build=(("sh", "-c", look),)), sandbox=True, network=True)
     seen = (tmp_path / "alice/seen").read_text()
     assert "hunter2" not in seen and "proxy.test" in seen and "certificate" in seen
     assert all(f"http://{mirror}/{name}" in seen for name in ("npm", "pip", "go", "cargo", "maven", "proxy"))
-
-
-@pytest.mark.parametrize(
-    "command",
-    ["node -e 0", "java -version", "mvn -version", "go version", "cargo -V", "cmake --version", "g++ -v"],
-)
-@in_a_loop
-async def test_toolchains_start_under_the_default_limits(tmp_path, sandbox, command):
-    if not shutil.which(command.split()[0]):
-        pytest.skip(f"needs {command.split()[0]}")
-    await output_of(shell_bot(tmp_path, command), sandbox=sandbox)
-
-
-@pytest.mark.parametrize(
-    ("bwrap", "mend"),
-    [
-        (None, "apt install bubblewrap"),
-        ("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1", "Permission denied.*sysctl"),
-        ("echo 'bwrap: Unknown option --disable-userns' >&2; exit 1", r"0\.8 or later"),
-    ],
-)
-def test_a_machine_without_a_sandbox_is_told_the_mend(tmp_path, sandbox, monkeypatch, bwrap, mend):
-    if bwrap:
-        write(tmp_path, {"bwrap": f"#!/bin/sh\n{bwrap}"})
-        (tmp_path / "bwrap").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(TourneyError, match=f"(?s){mend}.*sandbox: false"):
-        require_sandbox.__wrapped__()
-
-
-def test_there_is_no_sandbox_on_the_portable_path():
-    program = "from tourney.processes import require_sandbox; require_sandbox()"
-    env = {**os.environ, "TOURNEY_PORTABLE": "1"}
-    done = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True, text=True)
-    assert "The sandbox needs Linux" in done.stderr

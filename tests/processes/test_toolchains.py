@@ -1,13 +1,17 @@
-"""A small program in each starter's language is built and run in the sandbox, under the default limits."""
+"""The sandbox holds what each starter's language needs, or the machine is told what it lacks."""
 
 import asyncio
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
-from tests.processes.bots import output_of, write
+from tests.processes.bots import in_a_loop, output_of, shell_bot, write
+from tourney._errors import TourneyError
 from tourney.config.model import Bot
-from tourney.processes import build
+from tourney.processes import build, require_sandbox
 
 PROGRAMS = {
     "node": (
@@ -35,7 +39,7 @@ PROGRAMS = {
     ),
     "cmake": (
         {
-            "CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(bot CXX)\nadd_executable(bot bot.cc)",
+            "CMakeLists.txt": "project(bot CXX)\nadd_executable(bot bot.cc)",
             "bot.cc": '#include <cstdio>\nint main() { std::puts("played"); }',
         },
         ["cmake -B build", "cmake --build build"],
@@ -61,3 +65,38 @@ def test_a_program_builds_and_runs_in_the_sandbox(tmp_path, sandbox, tool):
     )
     build(bot, sandbox=True, network=False)
     assert asyncio.run(output_of(bot, sandbox=sandbox)) == "played"
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["node -e 0", "java -version", "mvn -version", "go version", "cargo -V", "cmake --version", "g++ -v"],
+)
+@in_a_loop
+async def test_toolchains_start_under_the_default_limits(tmp_path, sandbox, command):
+    if not shutil.which(command.split()[0]):
+        pytest.skip(f"needs {command.split()[0]}")
+    await output_of(shell_bot(tmp_path, command), sandbox=sandbox)
+
+
+@pytest.mark.parametrize(
+    ("bwrap", "mend"),
+    [
+        (None, "apt install bubblewrap"),
+        ("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1", "Permission denied.*sysctl"),
+        ("echo 'bwrap: Unknown option --disable-userns' >&2; exit 1", r"0\.8 or later"),
+    ],
+)
+def test_a_machine_without_a_sandbox_is_told_the_mend(tmp_path, sandbox, monkeypatch, bwrap, mend):
+    if bwrap:
+        write(tmp_path, {"bwrap": f"#!/bin/sh\n{bwrap}"})
+        (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(TourneyError, match=f"(?s){mend}.*sandbox: false"):
+        require_sandbox.__wrapped__()
+
+
+def test_there_is_no_sandbox_on_the_portable_path():
+    program = "from tourney.processes import require_sandbox; require_sandbox()"
+    env = {**os.environ, "TOURNEY_PORTABLE": "1"}
+    done = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True, text=True)
+    assert "The sandbox needs Linux" in done.stderr

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tourney._errors import TourneyError
 from tourney.config.model import Bot
-from tourney.processes.downloads import download_paths, download_settings, download_variables
+from tourney.processes.downloads import download_paths, download_settings, download_variables, maven_settings
 from tourney.processes.keeper.messages import SANDBOX_STATUS, Job
 from tourney.processes.mounts import mounts
 from tourney.processes.sandbox import WAY_OUT, Sandbox
@@ -73,10 +73,11 @@ def _made_up_files(sandbox: Sandbox, *, building: bool) -> dict[str, str]:
     # Java, among others, looks up its user and its host.
     files = {"/etc/passwd": f"bot:x:{_USER}:{_USER}::{_HOME}:/bin/sh\n", "/etc/group": f"bot:x:{_USER}:\n"}
     if sandbox.network:
-        files |= {f"{_HOME}/{name}": text for name, text in download_settings().items()}
+        files |= {os.path.join(_HOME, name): text for name, text in download_settings().items()}
     else:
         files["/etc/hosts"] = "127.0.0.1 localhost sandbox\n"
     if building:
+        files.setdefault(f"{_HOME}/.m2/settings.xml", maven_settings([]))
         files["/etc/maven/settings.xml"] = "<settings/>"  # Debian's Maven insists on one.
     return files
 

@@ -1,4 +1,4 @@
-"""What package managers need in a build that has the network: registries, proxies and certificates.
+"""What package managers need in a sandboxed build: caches, registries, proxies and certificates.
 
 The user's settings files also hold passwords and tokens. So none is shown: the settings that say where
 to download from are copied out, and the `user:password@` of an address is dropped.
@@ -8,8 +8,9 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 _ADDRESS_VARIABLES = """
@@ -31,21 +32,32 @@ _MAVEN_KEYS = {"id", "url", "mirrorOf", "blocked", "active", "protocol", "host",
 _LOGIN = re.compile(r"(^|(?<=//))[^/\s]*@")
 
 
+def cache_variables(folder: str) -> dict[str, str]:
+    """Caches lie in the bot's own folder, so that they last from build to build and no other bot has them."""
+    cache = f"{folder}/.cache"
+    places = {"CARGO_HOME": "cargo", "GOMODCACHE": "go-modules", "npm_config_cache": "npm"}
+    variables = {name: f"{cache}/{place}" for name, place in places.items()}
+    # Without the flag Go makes its cache read-only, and the folder hard to delete.
+    return variables | {"XDG_CACHE_HOME": cache, "GOFLAGS": "-modcacherw"}
+
+
 def download_variables() -> dict[str, str]:
     names = (*_ADDRESS_VARIABLES.split(), *_CERTIFICATE_VARIABLES.split())
     return {name: _without_login(os.environ[name]) for name in names if name in os.environ}
 
 
 def download_paths() -> list[Path]:
+    """The files that are shown as they are: certificates, and the settings of the name service."""
+    settings = "\n".join(download_settings().values())
     certificates = [os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES.split()]
-    certificates += re.findall(r'^"?(?:cafile|cert|cainfo)"? ?= ?"?([^"\n]+)', _all_settings(), re.MULTILINE)
+    certificates += re.findall(r'^"?(?:cafile|cert|cainfo)"? ?= ?"?([^"\n]+)', settings, re.MULTILINE)
     return [
         Path(path) for path in (*_NAME_SERVICE, *certificates) if os.path.isabs(path) and os.path.exists(path)
     ]
 
 
 def download_settings() -> dict[str, str]:
-    """The settings files to write, by their path in the sandbox's home."""
+    """The settings files to write, by their path from the sandbox's home."""
     home = Path.home()
     config = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
     cargo = Path(os.environ.get("CARGO_HOME") or home / ".cargo")
@@ -55,14 +67,16 @@ def download_settings() -> dict[str, str]:
         ".npmrc": _assignments(npm, _NPM_KEYS),
         ".config/pip/pip.conf": "[global]\n" + _assignments(pip, _PIP_KEYS),
         ".config/go/env": _assignments([config / "go/env"], _GO_KEYS),
-        ".cargo/config.toml": _cargo(_read(cargo / "config.toml") or _read(cargo / "config")),
+        # Cargo's home is the bot's to write, so this goes where Cargo also looks: above every folder.
+        "/.cargo/config.toml": _cargo(_read(cargo / "config.toml") or _read(cargo / "config")),
         ".m2/settings.xml": maven_settings([home / ".m2/settings.xml", Path("/etc/maven/settings.xml")]),
     }
 
 
 def maven_settings(files: Iterable[Path]) -> str:
-    """The mirrors and proxies of these files."""
+    """The bot's own cache, and the mirrors and proxies of these files."""
     settings = ElementTree.Element("settings")
+    ElementTree.SubElement(settings, "localRepository").text = "${env.XDG_CACHE_HOME}/maven"
     originals = [root for file in files for root in _xml(_read(file))]
     for plural, singular in (("mirrors", "mirror"), ("proxies", "proxy")):
         section = ElementTree.SubElement(settings, plural)
@@ -74,10 +88,6 @@ def maven_settings(files: Iterable[Path]) -> str:
                 if (key := field.tag.rpartition("}")[2]) in _MAVEN_KEYS:
                     ElementTree.SubElement(copy, key).text = _without_login(field.text or "")
     return ElementTree.tostring(settings, encoding="unicode")
-
-
-def _all_settings() -> str:
-    return "\n".join(download_settings().values())
 
 
 def _assignments(files: Iterable[Path], keys: str) -> str:
@@ -96,7 +106,7 @@ def _cargo(text: str) -> str:
     return "".join(_cargo_lines((), tables))
 
 
-def _cargo_lines(names: tuple[str, ...], table: dict[str, object]) -> Iterator[str]:
+def _cargo_lines(names: tuple[str, ...], table: Mapping[Any, object]) -> Iterator[str]:
     values = {key: value for key, value in table.items() if key in _CARGO_KEYS and isinstance(value, str)}
     if values:
         yield f"[{'.'.join(map(json.dumps, names))}]\n"

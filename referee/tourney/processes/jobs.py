@@ -42,14 +42,16 @@ def play_job(bot: Bot, connection: Mapping[str, str], sandbox: Sandbox | None) -
 
 
 def build_job(bot: Bot, step: Sequence[str], sandbox: Sandbox | None) -> Job:
-    job = _job(bot, step, _environment(bot, sandbox, {}))
-    if sandbox:
-        from tourney.processes.bubblewrap import enclose
+    if not sandbox:
+        return _job(bot, step, _environment(bot, None, {}))
+    from tourney.processes.bubblewrap import enclose
+    from tourney.processes.downloads import cache_variables
 
-        # A compiler needs more than the bot that it makes.
-        job.memory = max(bot.limits.memory, _BUILD_MEMORY)
-        job.processes = max(bot.limits.processes, _BUILD_PROCESSES)
-        enclose(job, bot, sandbox, building=True)
+    job = _job(bot, step, _environment(bot, sandbox, cache_variables(bot.dir)))
+    # A compiler needs more than the bot that it makes.
+    job.memory = max(bot.limits.memory, _BUILD_MEMORY)
+    job.processes = max(bot.limits.processes, _BUILD_PROCESSES)
+    enclose(job, bot, sandbox, building=True)
     return job
 
 

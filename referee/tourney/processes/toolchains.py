@@ -22,7 +22,6 @@ _TOOLS = """
     gcc g++ clang protoc dotnet ruby julia ghc zig swift
 """
 _PARTS_OF_A_PREFIX = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
-_PARTS_OF_PYENV = ("bin", "libexec", "plugins", "pyenv.d", "shims", "version", "versions")
 
 
 @cache
@@ -35,13 +34,11 @@ def toolchain_paths() -> tuple[Path, ...]:
     paths += interpreter_paths(Path(sys.executable))
     if site.ENABLE_USER_SITE:
         paths.append(Path(site.getusersitepackages()))
-    for tool in filter(None, map(shutil.which, _TOOLS.split())):
-        paths += _installation(Path(tool).absolute())
-    for variable, folder in toolchain_settings().items():
-        if variable == "PYENV_ROOT":
-            paths += [Path(folder, part) for part in _PARTS_OF_PYENV]
-        elif variable != "PYTHONUSERBASE":
-            paths.append(Path(folder))
+    search_path = os.pathsep.join(map(str, _search_path()))
+    for tool in filter(None, (shutil.which(name, path=search_path) for name in _TOOLS.split())):
+        paths += _installation(Path(tool))
+    paths += [Path(folder) for name, folder in toolchain_settings().items() if name != "PYTHONUSERBASE"]
+    paths.append(_pyenv() / "versions")
     return tuple(path for path in dict.fromkeys(paths) if os.path.exists(path))
 
 
@@ -50,16 +47,13 @@ def toolchain_search_path() -> str:
     """The runner's PATH, without the folders in which a sandbox shows nothing."""
     shown = set(toolchain_paths())
     holders = shown | {path.parent for path in shown}
-    folders = map(Path, dict.fromkeys([*os.get_exec_path(), "/usr/local/bin", "/usr/bin", "/bin"]))
-    return os.pathsep.join(
-        str(folder) for folder in folders if folder in holders or shown & set(folder.parents)
-    )
+    folders = [folder for folder in _search_path() if folder in holders or shown & set(folder.parents)]
+    return os.pathsep.join(map(str, folders))
 
 
 def toolchain_settings() -> dict[str, str]:
     """The variables that tell tools where they are installed, since their home is another inside."""
-    home = Path.home()
-    usual = {"RUSTUP_HOME": home / ".rustup", "PYENV_ROOT": home / ".pyenv", "JAVA_HOME": "", "GOROOT": ""}
+    usual = {"RUSTUP_HOME": Path.home() / ".rustup", "JAVA_HOME": "", "GOROOT": ""}
     settings = {name: os.environ.get(name, str(default)) for name, default in usual.items()}
     if site.ENABLE_USER_SITE:
         settings["PYTHONUSERBASE"] = site.getuserbase()
@@ -70,6 +64,25 @@ def interpreter_paths(python: Path) -> list[Path]:
     """A Python's virtualenv, and every installation that its links lead through."""
     paths = [path for link in _chain(python) for path in (link, *_parts(link.parent.parent))]
     return [path for path in paths if os.path.exists(path)]
+
+
+def _search_path() -> list[Path]:
+    folders = map(Path, filter(os.path.isabs, [*os.get_exec_path(), "/usr/local/bin", "/usr/bin", "/bin"]))
+    # pyenv's shims fail after `pip install` if they cannot write, so the Python behind them stands in.
+    shims = _pyenv() / "shims"
+    return list(dict.fromkeys(_behind_pyenv() if folder == shims else folder for folder in folders))
+
+
+def _pyenv() -> Path:
+    return Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+
+
+def _behind_pyenv() -> Path:
+    """The programs of pyenv's chosen Python, or else of the one that tourney runs on."""
+    choice = _pyenv() / "version"
+    names = os.environ.get("PYENV_VERSION") or (choice.read_text() if choice.is_file() else "")
+    folders = [_pyenv() / "versions" / name / "bin" for name in names.replace(":", " ").split()]
+    return next(filter(os.path.isdir, folders), Path(sys.base_prefix, "bin"))
 
 
 def _installation(tool: Path) -> Iterator[Path]:
