@@ -104,10 +104,9 @@ def main() -> None:
             timings["matches"].append(time_listing(folder))
             timings["log"].append(time_log(folder, matches))
     for command, (small, large) in timings.items():
-        ratio = large.seconds / small.seconds
         print(
-            f"tourney {command}: {large.seconds:.2f} s ({large.cpu_seconds:.2f} s of CPU), {ratio:.1f} times "
-            f"its time at {sizes[0]:,} matches ({small.cpu_seconds:.2f} s of CPU)"
+            f"tourney {command}: {large.seconds:.2f} s, with {large.cpu_seconds:.2f} s of CPU, which is "
+            f"{large.cpu_seconds / small.cpu_seconds:.1f} times its CPU at {sizes[0]:,} matches"
         )
 
 

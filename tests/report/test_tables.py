@@ -55,6 +55,7 @@ def test_the_three_formats_give_the_same_figures(here):
     assert "The order is settled" in text
     assert "Head to head" in text
     assert "tourney view run" in text
+    assert "resume" not in text
 
 
 @pytest.mark.parametrize("method", ["online", "bradley-terry"])
@@ -76,6 +77,7 @@ def test_a_close_order_is_called_unsettled_with_the_matches_it_needs(here):
     text, summary = shown(here, TRIO[:2], played)
     assert not summary["tables"][0]["settled"]
     assert re.search(r"not settled: ann over bob could be chance. About [\d,]+ more matches", prose(text))
+    assert int(re.search(r"tourney resume run --matches (\d+)", text)[1]) > 200
     assert "ann has 56 wins, 0 ties and 44 losses against bob" in prose(text)
 
 

@@ -1,5 +1,6 @@
 """The tables and remarks that end a run, and that `tourney ratings` prints."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tourney._text import counted, printable
@@ -30,7 +31,7 @@ def run_lines(reader: RunReader, rated: Sequence[Table], width: int) -> Iterator
     yield from _remarks(words.about_faults(reader), width, fg="yellow")
     yield from _remarks(words.about_run(reader), width)
     if played:
-        yield from _further(reader, int(min(table.ids[0] for table in played)), width)
+        yield from _further(reader, played, width)
     if unfinished := words.about_progress(reader):
         yield from [""] if played else []
         yield from layout.paragraph(unfinished.text, width, fg="yellow")
@@ -141,7 +142,8 @@ def _remarks(remarks: Iterable[words.Remark], width: int, **style: str) -> list[
     return [*lines, ""] if lines else []
 
 
-def _further(reader: RunReader, first_id: int, width: int) -> Iterator[str]:
+def _further(reader: RunReader, played: Sequence[Table], width: int) -> Iterator[str]:
+    first_id = min(table.ids[0] for table in played)
     commands = {
         words.command_for(reader, "matches"): "list the matches",
         words.command_for(reader, "log", first_id): "read one, move by move",
@@ -150,9 +152,22 @@ def _further(reader: RunReader, first_id: int, width: int) -> Iterator[str]:
     }
     if reader.config.contest:
         commands[words.command_for(reader, "verify")] = "check every match and deal"
+    elif matches := _matches_a_table_to_settle(reader, played):
+        commands[words.command_for(reader, "resume", "--matches", matches)] = "play on, to settle the order"
     longest = max(layout.cells(printable(text)) for text in commands)
     explained = 2 + longest + 4 + max(map(len, commands.values())) <= width
     yield "Look further:"
     for text, purpose in commands.items():
         gap = " " * (longest - layout.cells(printable(text)))
         yield layout.command(text) + (f"{gap}  # {purpose}" if explained else "")
+
+
+def _matches_a_table_to_settle(reader: RunReader, played: Sequence[Table]) -> int | None:
+    """What `resume --matches` should be given, for a finished run whose schedule counts by the table."""
+    config = reader.config
+    by_table = config.schedule.kind in ("round-robin", "gauntlet")
+    one_off = any(reader.fact(key) is not None for key in ("duel", "only_deal"))
+    growth = max((table.ratings.matches_to_settle or 0) / table.ratings.matches for table in played)
+    if not (growth and by_table and reader.complete) or one_off:
+        return None
+    return words.roughly(math.ceil(config.matches * (1 + growth)))

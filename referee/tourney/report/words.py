@@ -39,6 +39,12 @@ def listed(items: Sequence[str], most: int | None = None) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def roughly(number: int) -> int:
+    """Rounded up to two digits."""
+    unit: int = 10 ** max(len(str(number)) - 2, 0)
+    return math.ceil(number / unit) * unit
+
+
 def gist(text: str) -> str:
     """The start of a detail or a reason, and its last line, where a traceback names its cause."""
     lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
@@ -167,7 +173,7 @@ def _order(table: "Table") -> Iterator[str]:
         outlook = (
             "There is no telling how many more matches would settle it: some bots may be equal."
             if more is None
-            else f"About {counted(_roughly(more), 'more match', 'more matches')} would settle it."
+            else f"About {counted(roughly(more), 'more match', 'more matches')} would settle it."
         )
         yield f"The order is not settled: {listed(close, _MOST_NAMED)} could be chance. {outlook}"
 
@@ -195,9 +201,3 @@ def _patterns(table: "Table") -> Iterator[str]:
         yield f"The first seat scores {seat.value:.1%} ({span}): {verdict}."
     if 0 < table.with_luck < ratings.matches:
         yield f"Luck is taken out of only {table.with_luck:,} of the {ratings.matches:,} matches."
-
-
-def _roughly(number: int) -> int:
-    """Rounded up to two digits."""
-    unit: int = 10 ** max(len(str(number)) - 2, 0)
-    return math.ceil(number / unit) * unit
