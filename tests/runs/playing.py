@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -97,6 +98,12 @@ def running(*arguments, **options):
             yield process
         finally:
             process.kill()
+
+
+def invitation(runner, variables):
+    """The environment that the runner prints for a bot that it does not start."""
+    exports = (shlex.split(line)[1] for line in runner.stderr if line.startswith("  export "))
+    return dict(next(exports).split("=", 1) for _ in range(variables))
 
 
 def descendants(pid=None):

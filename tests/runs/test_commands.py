@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import re
-import shlex
 import subprocess
 import sys
 
@@ -12,7 +11,7 @@ import pandas
 import pytest
 
 import tourney
-from tests.runs.playing import BOTS, config, config_file, play, running, timeless, unruly
+from tests.runs.playing import BOTS, config, config_file, invitation, play, running, timeless, unruly
 from tests.support import TOURNEY
 from tests.support import tourney as command
 from tourney.store import RunWriter
@@ -123,10 +122,7 @@ def test_an_attached_bot_is_awaited_and_has_no_clock(here, arguments):
     if "rerun" in arguments:
         assert play("earlier", *bots).matches(faults=True)
     with running(*arguments, "--attach", "mine", "--out", "run") as runner:
-        env = {}
-        while len(env) < 3:
-            word, *rest = shlex.split(runner.stderr.readline())
-            env |= [rest[0].split("=", 1)] if word == "export" else []
+        env = invitation(runner, 3)
         debugged = subprocess.run([sys.executable, BOTS / "unruly.py"], env=os.environ | env, timeout=100)
         runner.communicate(timeout=100)
     assert (debugged.returncode, runner.returncode) == (0, 0)

@@ -17,7 +17,8 @@ class Counter:
     def choose(self, view):
         self.moves += 1
         match = self.match
-        match.note(json.dumps([self.moves, match.seat, match.game, match.params, match.move_time, len(match.events)]))
+        known = [self.moves, match.seat, match.game, match.params, match.move_time, len(match.events)]
+        match.note(json.dumps(known))
         print("thinking aloud")
         return view.legal_moves[-1]
 

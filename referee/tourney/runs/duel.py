@@ -17,8 +17,8 @@ _DEALS_BEFORE_DECIDING_ON_LUCK = 12
 class Duel:
     """The config's first two bots are the duellists; any others fill the table.
 
-    All that it knows comes from the stored results, read in id order. So it decides the same with any workers,
-    and after any interruption.
+    All that it knows comes from the stored results, read in id order. So it decides the same with any
+    workers, and after any interruption.
     """
 
     def __init__(self, margin: float, error: float, luck: bool | None) -> None:

@@ -1,4 +1,4 @@
-"""An SDK bot that does `does` at its third move, in the share `rate` of its matches, chosen by their seeds."""
+"""An SDK bot that does `does` at its third move, in the share `rate` of its matches."""
 
 import os
 import signal
@@ -36,7 +36,7 @@ def linger():
 
 
 def ponder():
-    print("pondering")
+    print("pondering", file=sys.stderr)
     time.sleep(60)
 
 

@@ -98,8 +98,8 @@ class _Steps:
             if self._differs_in[game]:
                 raise _Doubt(
                     f"In {games.get(game).title} it chose other moves when a match was repeated.",
-                    "Take its chances from the match's seed, so that `rerun` and `resume` repeat it. A bot that "
-                    "thinks by the clock cannot, which is fine.",
+                    "Take its chances from the match's seed, so that `rerun` and `resume` repeat it. "
+                    "A bot that thinks by the clock cannot, which is fine.",
                 )
         return ""
 
@@ -122,7 +122,8 @@ class _Steps:
         seconds, limits = self._examiner.seconds or [0.0], self._bot.limits
         seen = (
             f"{mean(seconds) * 1000:,.1f} ms a move and {max(seconds) * 1000:,.0f} ms at most, "
-            f"of {limits.move * 1000:,.0f}; {self._examiner.peak_memory / 1e6:,.0f} MB of {limits.memory / 1e6:,.0f}"
+            f"of {limits.move * 1000:,.0f}; "
+            f"{self._examiner.peak_memory / 1e6:,.0f} MB of {limits.memory / 1e6:,.0f}"
         )
         if sum(time > limits.move for time in seconds) > 1:
             raise _Doubt(
@@ -185,7 +186,7 @@ async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Findin
     try:
         played: list[str] = []
         steps = _Steps(Examiner(bot, roster), played)
-        how = "It must connect to TOURNEY_ADDRESS and send Hello with TOURNEY_TOKEN; in Python, call run(choose)."
+        how = "Connect to TOURNEY_ADDRESS and send Hello with TOURNEY_TOKEN; in Python, call run(choose)."
         if not await take("connects", steps.connects(), how):
             return
         unplayed = " If it does not play this game, list its `games` in a bot.yaml, or give --game."
@@ -194,7 +195,7 @@ async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Findin
                 played.append(game)
         if played:
             await take("meets the rare positions", steps.meets_rare_positions())
-            how = "Keep each match's state apart, by its match_id; or ask for one match at a time (max_matches)."
+            how = "Keep each match's state apart, by its match_id; or set max_matches to 1."
             await take("keeps batched matches apart", steps.keeps_matches_apart(), how)
             how = "Later versions add fields. Parse with a protobuf library, and let it skip them."
             await take("ignores unknown fields", steps.ignores_unknown_fields(), how)

@@ -1,0 +1,62 @@
+"""The docs' listings and the example configs run, and the docs' links lead somewhere."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+import tourney
+from tests.runs.playing import play
+from tests.support import ROOT
+from tourney.config import load
+from tourney.runs.options import Options
+from tourney.runs.starting import start
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def listings(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_bots_of_the_docs_play(here):
+    bots = []
+    for number, listing in enumerate(listings("README.md") + listings("docs/writing-a-bot.md")):
+        (here / f"bot{number}.py").write_text(listing)
+        bots.append(
+            {"script": f"bot{number}.py", "games": "pickomino" if "Pickomino" in listing else "balloon-cup"}
+        )
+    run = play("run", "greedy", *bots, games=["balloon-cup", "pickomino"], schedule={"gauntlet": "greedy"})
+    assert [match["ending"] for match in run.matches()] == ["finished"] * 8
+
+
+def test_the_python_listing_of_the_commands_page_runs(here):
+    (listing,) = listings("docs/commands.md")
+    assert "planner" in subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True).stdout
+
+
+def test_the_monte_carlo_example_beats_random_in_every_game(here):
+    bot = {"script": str(ROOT / "examples" / "monte_carlo.py"), "params": {"rollouts": 1}}
+    run = play("run", "random", bot, games=["balloon-cup", "pinata", "pickomino"], limits={"bank": 100})
+    assert not run.matches(faults=True)
+    assert len(run.matches(bot="random", lost=True)) >= 5
+
+
+@pytest.mark.parametrize("name", ["quickstart", "ladder"])
+def test_an_example_config_plays(here, name):
+    config = replace(load(ROOT / "tournaments" / f"{name}.yaml"), matches=1, luck=False)
+    run = tourney.open_run(start(config, None, Options()))
+    assert run.complete
+    assert not run.matches(faults=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]

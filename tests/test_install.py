@@ -1,0 +1,63 @@
+"""The package, installed outside the checkout, runs the quickstart."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import ROOT
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.timeout(1200),
+    pytest.mark.skipif(not shutil.which("uv"), reason="needs uv"),
+]
+
+
+def call(*command):
+    env = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "PYTHONPATH")}
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=env)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(folder, *arguments):
+    call("uv", "venv", folder)
+    call("uv", "pip", "install", "--python", folder, *arguments)
+    return folder / "bin" / "tourney"
+
+
+def runs_the_quickstart(here, tourney):
+    shutil.copy(ROOT / "tournaments" / "quickstart.yaml", here)
+    summary = json.loads(call(tourney, "run", "quickstart.yaml", "--format", "json"))
+    assert summary["complete"]
+    assert [table["rows"][-1]["bot"] for table in summary["tables"]] == ["random", "random"]
+    assert not any(row["faults"] for table in summary["tables"] for row in table["rows"])
+    call(tourney, "proto", "protos")
+    assert (here / "protos" / "tourney" / "v1" / "session.proto").is_file()
+    call(tourney, "report", "last", "--out", "report.html")
+    call(tourney, "new", "starter", "--lang", "python")
+    assert "ready to play" in call(tourney, "check", "starter")
+
+
+def test_a_wheel_with_the_oldest_dependencies(here):
+    call("uv", "build", "--wheel", "--out-dir", here, ROOT)
+    (wheel,) = here.glob("*.whl")
+    floors = ["--resolution", "lowest-direct", "--requirements", ROOT / "pyproject.toml"]
+    tourney = install(here / "oldest", *floors, wheel)
+    assert "protobuf==5.29" in call("uv", "pip", "freeze", "--python", here / "oldest")
+    runs_the_quickstart(here, tourney)
+
+
+def test_a_git_url_with_the_newest_dependencies(here):
+    runs_the_quickstart(here, install(here / "newest", f"git+{ROOT.as_uri()}"))
+
+
+def test_a_bots_own_python_needs_only_grpcio_and_protobuf(here):
+    from tests.runs.playing import play, unruly
+
+    install(here / "bare", "grpcio", "protobuf")
+    run = play("run", "greedy", unruly("own") | {"python": "bare"})
+    assert [match["ending"] for match in run.matches()] == ["finished"] * 2

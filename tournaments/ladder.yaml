@@ -1,0 +1,9 @@
+# The house bots, each against the next. docs/writing-a-bot.md has the table.
+games:
+  - balloon-cup
+  - pinata
+  - pickomino
+  - {game: pickomino, players: 4, name: pickomino-4}
+bots: [random, greedy, planner, expert]
+matches: 1000
+seed: 20261225
