@@ -31,6 +31,18 @@ def opening(name, players=2, seed=0, events=260):
     return record
 
 
+def patched(view, changes):
+    """As scripts/frames.js does it."""
+    view = dict(view)
+    for name, new in changes.items():
+        old = view.get(name)
+        is_patch = isinstance(old, list) and isinstance(new, dict)
+        view[name] = (
+            [new[str(n)] if str(n) in new else old[n] for n in range(new["length"])] if is_patch else new
+        )
+    return view
+
+
 def exported(message):
     return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
 
@@ -41,7 +53,7 @@ def test_each_move_has_a_frame_with_the_views_and_moves_of_the_engine(name, play
     made = json.loads(json.dumps(film(record)))
     views, decisions = [{} for _ in made["frames"][0]["changes"]], {}
     for frame in made["frames"]:
-        views = [view | changes for view, changes in zip(views, frame["changes"], strict=True)]
+        views = [patched(view, changes) for view, changes in zip(views, frame["changes"], strict=True)]
         if "decision" in frame:
             decisions[frame["decision"]["number"]] = views, frame["decision"]
 

@@ -18,7 +18,7 @@ from tourney.config.names import first_free, folded
 from tourney.report.web.seat import Seat
 from tourney.runs.console import Console
 from tourney.runs.options import Invitation, Options
-from tourney.runs.starting import start
+from tourney.runs.starting import start_one
 from tourney.store import RunReader, folder
 from tourney.v1.session_pb2 import BotMessage, Hello, Move
 from tourney.v1.session_pb2_grpc import RefereeStub
@@ -65,7 +65,7 @@ class Sitting(Console):
         """Blocks until the match is stored. A match that is broken off leaves nothing behind."""
         options = Options(self, attach=[self._name])
         try:
-            path = start(self._config, None, options, facts={"only_deal": 0}, remember=False)
+            path = start_one(self._config, None, options, remember=False)
         except KeyboardInterrupt:
             if self.run:
                 shutil.rmtree(self.run, ignore_errors=True)

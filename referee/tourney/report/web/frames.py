@@ -57,10 +57,20 @@ class Storyboard:
         changed = {}
         for field in view.DESCRIPTOR.fields:
             value = getattr(view, field.name)
-            if field.name != "legal_moves" and known.get(field.name) != value:
+            if field.name != "legal_moves" and (old := known.get(field.name)) != value:
                 known[field.name] = value
-                changed[field.name] = _field_to_json(field, value)
+                changed[field.name] = _patch(field, old, value)
         return changed
+
+
+def _patch(field: Any, old: Any, new: Any) -> Any:
+    """The field's new value; for a list of messages, its length and the items that changed, by index."""
+    if not (field.message_type and isinstance(old, Sequence)):
+        return _field_to_json(field, new)
+    changed = {
+        index: to_json(item) for index, item in enumerate(new) if index >= len(old) or item != old[index]
+    }
+    return {"length": len(new), **changed}
 
 
 def _field_to_json(field: Any, value: Any) -> Any:

@@ -1,10 +1,19 @@
 // Reads the frames that frames.py makes.
 
+/** A field arrives whole, or if it is a list, perhaps as its length and the items that changed. */
+function patched(view, changes) {
+  const fields = Object.entries(changes).map(([name, value]) => {
+    const isPatch = Array.isArray(view[name]) && !Array.isArray(value);
+    return [name, isPatch ? Object.assign([...view[name]], value) : value];
+  });
+  return { ...view, ...Object.fromEntries(fields) };
+}
+
 /** Gives each frame whole views: it arrives with only the fields that changed. */
 export function unfold(frames, views = []) {
   return frames.map((frame) => {
     const before = views[0];
-    views = frame.changes.map((changes, index) => ({ ...views[index], ...changes }));
+    views = frame.changes.map((changes, index) => patched(views[index] ?? {}, changes));
     return { ...frame, views, before };
   });
 }

@@ -63,14 +63,14 @@ class ReplayPage {
       ["", "Everything"],
       ...replay.bots.map((name, seat) => [seat, `Seat ${seat}: ${name}`]),
     ];
-    const copy = button("Copy link to this move", async () => {
+    const copy = button("Copy link", async () => {
       this.#writeAddress();
       const copied = await navigator.clipboard?.writeText(location.href).then(
         () => true,
         () => false,
       );
       copy.textContent = copied ? "Link copied" : "Copy it from the address bar";
-      setTimeout(() => (copy.textContent = "Copy link to this move"), 2000);
+      setTimeout(() => (copy.textContent = "Copy link"), 2000);
     });
     return [
       html(

@@ -30,11 +30,11 @@ function balloon() {
 
 function pinata() {
   const cone = (angle) =>
-    svg("path", { class: "cone", d: "M-7-11L0-23 7-11z", transform: `rotate(${angle})` });
+    svg("path", { class: "cone", d: "M-8-12L0-25 8-12z", transform: `rotate(${angle})` });
   return [
     svg("path", { class: "string", d: "M25 2v14M19 47q-4 8 0 17m6-16q4 8 0 18m6-19q4 8 0 17" }),
     svg("g", { transform: "translate(25 31)" }, [0, 72, 144, 216, 288].map(cone)),
-    svg("circle", { class: "paint", cx: 25, cy: 31, r: 15 }),
+    svg("circle", { class: "paint", cx: 25, cy: 31, r: 17 }),
   ];
 }
 
