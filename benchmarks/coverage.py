@@ -87,7 +87,7 @@ def show_speed() -> None:
         )
 
 
-def main(runs: int = 2000) -> None:
+def main(runs: int = 1000) -> None:
     for name, league in (USUAL | HARD).items():
         show(name, league_coverage(league, runs))
     for name, (pair, deals) in TWINS.items():

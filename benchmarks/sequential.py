@@ -133,7 +133,7 @@ def usual_interval(scores: Floats) -> tuple[float, float]:
     return float(scores.mean() - half_width), float(scores.mean() + half_width)
 
 
-def main(runs: int = 2000) -> None:
+def main(runs: int = 1000) -> None:
     print(f"{runs:,} duels a row. For each test: mean matches, wrong verdicts, coverage of the interval.")
     print(f"{'':28}", *(f"{name:>22}" for name in ("tourney", "gsprt", "chess")))
     for name, pair in PAIRS.items():
