@@ -1,0 +1,80 @@
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+
+from scripts import fit_pickomino
+from tests.games.pickomino.positions import position
+from tests.games.playing import at_random, positions
+from tourney.games import CHANCE, OVER, Luck
+from tourney.games.pickomino import PICKOMINO
+from tourney.games.pickomino.judge import PickominoJudge, final_values
+from tourney.games.pickomino.network import SHARES, WINS
+from tourney.sdk import odds
+
+JUDGE = PICKOMINO.judge()
+
+
+def test_the_last_turn_is_judged_exactly():
+    state = position(stacks=[[21], [22]], turns=999)
+    assert JUDGE.win_chances(state)[0] == pytest.approx(odds.expected(lambda total: total >= 22), abs=1e-12)
+
+
+def test_a_move_that_wins_or_loses_at_once_is_worth_one_or_nothing():
+    assert JUDGE.move_values(position("1144W55", "2", stacks=[[21], [25]], grill=[27])) == [1]
+    assert JUDGE.move_values(position("1144W55", "2", stacks=[[21], [36]], grill=[27])) == [0]
+
+
+@pytest.mark.parametrize("players", range(2, 8))
+def test_the_start_is_about_even_and_a_great_lead_wins(players):
+    even = JUDGE.win_chances(position(stacks=[[]] * players))
+    assert even == pytest.approx([1 / players] * players, abs=0.04)
+    ahead = position(stacks=[[21]] + [[]] * (players - 2) + [[36, 35, 34, 33, 30, 22]], grill=[23, 24])
+    assert JUDGE.win_chances(ahead)[-1] > 0.95
+
+
+@pytest.mark.parametrize("players", [2, 5])
+def test_the_chance_of_a_position_is_that_of_its_best_move(players):
+    start = position(stacks=[[]] * players, any_lower_tile=True)
+    for state in islice(positions(start, Luck(1, "pickomino", 0), at_random(1)), 40):
+        if state.to_move != CHANCE:
+            assert max(JUDGE.move_values(state)) == pytest.approx(JUDGE.win_chances(state)[state.to_move])
+
+
+def test_shares_count_a_tie_as_half():
+    values = final_values(position(stacks=[[], [30], [], [21]]).table)
+    assert values[WINS].tolist() == [0, 1, 0, 0]
+    assert values[SHARES] == pytest.approx([1 / 6, 1, 1 / 6, 2 / 3])
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_luck_explains_most_of_the_result_between_equals(players):
+    results, lucks = [], []
+    for deal in range(10):
+        state, luck = position(stacks=[[]] * players), Luck(1, "pickomino", deal)
+        steps = positions(state, luck, lambda now: now.legal_moves()[np.argmax(JUDGE.move_values(now))])
+        lucks.append(
+            np.sum([JUDGE.luck(now, now.draw(luck)) for now in steps if now.to_move == CHANCE], axis=0)
+        )
+        results.append(final_values(state.table)[SHARES])
+        assert state.to_move == OVER
+    assert np.var(np.subtract(results, lucks)) < np.var(results) / 10
+
+
+def test_the_fitting_script_learns(monkeypatch):
+    monkeypatch.setattr(fit_pickomino, "ROUNDS", {"two": (8,)})
+    trained = fit_pickomino.fit("two")
+    monkeypatch.setattr(fit_pickomino, "ROUNDS", {"two": ()})
+    untrained = fit_pickomino.fit("two")
+    random, judge = Random(0), PickominoJudge()
+    examples = [
+        example
+        for _ in range(3)
+        for example in fit_pickomino.examples_from_match(
+            "two", fit_pickomino.network.load()["two"], judge, random
+        )
+    ]
+    described, targets = map(np.array, zip(*examples, strict=True))
+    before, after = (np.mean((net.values(described) - targets) ** 2) for net in (untrained, trained))
+    assert after < before
