@@ -9,7 +9,7 @@ from tourney.games.balloon_cup.tiles import FLIPPED, MOUNTAIN, PLAIN
 from tourney.v1 import balloon_cup_pb2 as pb
 
 _COLOURS = {RED: "red", YELLOW: "yellow", GREEN: "green", BLUE: "blue", GREY: "grey", WILD: "wild"}
-_TERRAINS = {PLAIN: "plain", MOUNTAIN: "mountain"}
+_TERRAINS: dict[int, str] = {PLAIN: "plain", MOUNTAIN: "mountain"}
 _WINNING_SUM = {PLAIN: "low", MOUNTAIN: "high"}
 
 
