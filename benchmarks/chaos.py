@@ -44,9 +44,8 @@ def main() -> None:
         record.id = 0
     if expected != got or any(name in names for name, _ in blamed):
         sys.exit("The matches among healthy bots differ from the clean run's, or a healthy bot was blamed.")
-    print(
-        f"{chaos.matches:,} matches, {incidents} incidents, faults: {dict(Counter(kind for _, kind in blamed))}"
-    )
+    kinds = dict(Counter(kind for _, kind in blamed))
+    print(f"{chaos.matches:,} matches, {incidents} incidents, faults: {kinds}")
     print(
         f"The {len(got):,} matches among healthy bots equal the clean run's, and no healthy bot has a fault."
     )

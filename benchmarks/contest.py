@@ -61,9 +61,8 @@ def main() -> None:
         run = tourney.open_run(home / "run")
         summary, matches = run.summary(), len(run.matches())
     rows = summary["tables"][0]["rows"]
-    print(
-        f"{matches:,} matches in {seconds:.0f} s. Left out: {', '.join(each['name'] for each in summary['left_out'])}"
-    )
+    left_out = ", ".join(each["name"] for each in summary["left_out"])
+    print(f"{matches:,} matches in {seconds:.0f} s. Left out: {left_out}")
     order = [*_TIERS, "faulty"]
     for tier in order:
         members = [row for row in rows if row["bot"].startswith(tier)]

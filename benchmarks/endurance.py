@@ -18,9 +18,7 @@ def main() -> None:
         run, samples = play_watched(
             home, games=["balloon-cup", "pickomino"], bots=twins("greedy"), matches=matches
         )
-    print(
-        f"{run.matches:,} matches, {run.moves:,} moves, {run.seconds:.0f} s. The peak in each fifth of that time:"
-    )
+    print(f"{run.matches:,} matches, {run.moves:,} moves, {run.seconds:.0f} s. Peaks in each fifth of it:")
     print("fifth  runner MB  worker MB  runner files  worker files")
     for part in range(_PARTS):
         within = samples[part * len(samples) // _PARTS : (part + 1) * len(samples) // _PARTS]

@@ -1,4 +1,4 @@
-"""A bare gRPC round trip between two Python processes, on the same kinds of server and client as tourney's."""
+"""A bare gRPC round trip between two Python processes, with tourney's kinds of server and client."""
 
 import asyncio
 import subprocess

@@ -34,7 +34,7 @@ def config(matches: int) -> dict[str, Any]:
 
 
 def soak(home: Path, kills: int, random: Random, longest_life: float) -> tuple[Path, int, Counter[str]]:
-    """The broken run, its final size, and who was killed. The run is extended whenever it gets near its end."""
+    """The broken run, its final size, and who was killed. It is extended whenever it nears its end."""
     matches = 60
     start, folder = prepare(home, **config(matches))
     victims: Counter[str] = Counter()
@@ -98,7 +98,7 @@ def main() -> None:
             f["kind"] for match in tourney.open_run(broken).matches(faults=True) for f in match["faults"]
         )
     print(
-        f"Killed the runner {victims['runner']} times and a worker {victims['worker']} times; no process was left."
+        f"Killed the runner {victims['runner']} times and a worker {victims['worker']}; no process was left."
     )
     print(f"All {unbroken.matches:,} matches and the ratings equal an unbroken run's. Faults: {dict(faults)}")
 

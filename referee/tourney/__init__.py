@@ -7,14 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tourney._errors import InputError, TourneyError
+from tourney._version import __version__
 
 if TYPE_CHECKING:
     from tourney.runs.public import run
     from tourney.runs.reading import Run, open_run
 
 __all__ = ["InputError", "Run", "TourneyError", "__version__", "open_run", "run"]
-
-__version__ = "0.1.0"
 
 # Loaded on first use, since every Python bot imports this package with only grpcio and protobuf at hand.
 _LAZY = {"run": "tourney.runs.public", "open_run": "tourney.runs.reading", "Run": "tourney.runs.reading"}

@@ -6,8 +6,9 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from tourney import __version__, games
+from tourney import games
 from tourney._errors import TourneyError
+from tourney._version import __version__
 from tourney.config import to_json
 from tourney.config.model import Config
 from tourney.match.results import Incident, Played
