@@ -57,6 +57,8 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
         files = [arguments.pop(f"cluster_{name}") for name in ("ca", "cert", "key")]
         if any(files) and not cluster:
             raise click.UsageError("The TLS files are for a cluster: give --cluster ADDRESS too.")
+        if cluster and arguments["workers"]:
+            raise click.UsageError("A cluster has a worker for each of its threads, so leave out --workers.")
         command(cluster=Cluster(cluster, *files) if cluster else None, **arguments)
 
     return with_cluster

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
@@ -80,6 +80,14 @@ class WorkerProcess:
         )
 
 
+def end_all(workers: Collection[WorkerProcess]) -> None:
+    for worker in workers:
+        worker.dismiss()
+    deadline = monotonic() + _SECONDS_TO_EXIT
+    for worker in workers:
+        worker.wait(deadline - monotonic())
+
+
 class LocalPool:
     """A worker starts with its first order, so a short run pays for few. Worker 0 receives the guests."""
 
@@ -112,11 +120,7 @@ class LocalPool:
         return worker, report
 
     def close(self) -> None:
-        for worker in self._workers.values():
-            worker.dismiss()
-        deadline = monotonic() + _SECONDS_TO_EXIT
-        for worker in self._workers.values():
-            worker.wait(deadline - monotonic())
+        end_all(self._workers.values())
 
     def _start(self, worker: int) -> None:
         setup = self._setup._replace(worker=worker, guests=self._setup.guests if worker == 0 else None)

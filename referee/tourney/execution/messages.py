@@ -75,6 +75,13 @@ class Presence(NamedTuple):
     ready: bool
 
 
+class Notice(NamedTuple):
+    """Something for the user to read."""
+
+    text: str
+    is_warning: bool = False
+
+
 class Broken(NamedTuple):
     """The run cannot go on, and no bot is to blame."""
 
@@ -89,7 +96,7 @@ class Died(NamedTuple):
 
 
 Order = TryBots | Unit
-Report = Tried | Progress | Done | Listening | Presence | Broken | Died
+Report = Tried | Progress | Done | Listening | Presence | Notice | Broken | Died
 
 
 def write(pipe: IO[bytes], message: Setup | Order | Report) -> None:

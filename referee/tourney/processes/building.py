@@ -1,7 +1,7 @@
 """Runs a bot's build steps."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from pathlib import Path
 
@@ -17,7 +17,14 @@ _INTERRUPTIBLE_WAIT = 0.2
 """On Windows, Ctrl-C does not end a wait."""
 
 
-def build(bot: Bot, *, sandbox: bool, network: bool, hidden: Sequence[Path] = ()) -> None:
+def build(
+    bot: Bot,
+    *,
+    sandbox: bool,
+    network: bool,
+    hidden: Sequence[Path] = (),
+    abandoned: Callable[[], bool] = lambda: False,
+) -> None:
     """Run the steps in order, within `limits.build` for all together. Nothing that they start is left.
 
     `network` and `hidden` matter only in a sandbox. Raises BotFailure if the bot is at fault, and
@@ -28,7 +35,7 @@ def build(bot: Bot, *, sandbox: bool, network: bool, hidden: Sequence[Path] = ()
     for step in bot.build:
         kept = Kept(bot.name, build_job(bot, step, walls))
         try:
-            while not kept.ended.done() and time.monotonic() < deadline:
+            while not kept.ended.done() and time.monotonic() < deadline and not abandoned():
                 wait([kept.ended], _INTERRUPTIBLE_WAIT)
         finally:
             kept.kill()

@@ -4,6 +4,7 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +18,7 @@ from tourney.execution.messages import (
     Done,
     Guests,
     Listening,
+    Notice,
     Presence,
     Progress,
     Setup,
@@ -76,6 +78,8 @@ class Crew:
                 self._invite(address)
             case _, Presence(bot, ready):
                 self._note_presence(bot, ready)
+            case _, Notice(text, is_warning):
+                (self._observer.warn if is_warning else self._observer.status)(text)
             case _, Broken(message, is_bug):
                 raise TourneyError(self._bug_report(message) if is_bug else message)
             case worker, Died() as report:
@@ -151,9 +155,11 @@ def _open_pool(config: Config, run: Path | None, guests: Guests | None, options:
         raise InputError(
             "remote and attached bots connect to this machine, so they cannot play on a cluster."
         )
-    from tourney.execution.cluster import ClusterPool
+    if not find_spec("distributed"):
+        raise InputError('--cluster needs Dask. In tourney\'s folder, run: pip install ".[cluster]"')
+    from tourney.execution.cluster.pool import ClusterPool
 
-    return ClusterPool(config, run, options.cluster, options.observer.status)
+    return ClusterPool(config, run, options.cluster)
 
 
 def _count_workers(config: Config, options: Options) -> int:

@@ -1,0 +1,1 @@
+"""Workers on a Dask cluster. Each thread of a Dask worker drives one of tourney's own worker processes."""
