@@ -56,11 +56,11 @@ def test_over_tls_the_sdk_connects_again_by_itself(here):
     )
     subprocess.run(make_certificate.split(), check=True, capture_output=True)
     listen = {"address": "127.0.0.1:0", "certificate": "server.pem", "key": "server.key"}
-    alice = ALICE | {"params": {"does": "dawdle"}, "limits": {"move": "200ms", "bank": 0}}
+    alice = ALICE | {"limits": {"move": "200ms", "bank": 0}}
     with running("run", config_file(here, alice, "greedy", listen=listen), "--out", "run") as runner:
         env = invitation(runner, 4)
         assert "UNAVAILABLE" in start(env, TOURNEY_TLS="").communicate()[1]
-        with start(env) as bot:
+        with start(env, TOURNEY_PARAMS='{"does": "dawdle"}') as bot:
             assert "Connecting again after ABORTED" in bot.stderr.readline()
             assert runner.wait(100) == 0
             bot.kill()
