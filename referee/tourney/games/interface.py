@@ -97,6 +97,25 @@ class Option:
     max_length: int = 0
 
 
+class Part(NamedTuple):
+    """A stretch of an observation array: whole numbers from 0 to `high`."""
+
+    name: str
+    shape: tuple[int, ...]
+    high: int
+    read: Callable[[Any], Sequence[int]]
+    """Its numbers for a view message, row after row."""
+
+
+class Arrays(NamedTuple):
+    """A game in numbers, for `tourney.envs`. Trained policies depend on all of it, so it never changes."""
+
+    parts: Sequence[Part]
+    action_count: int
+    actions: Callable[[Any], list[int]]
+    """A different action for each of a view message's legal moves, in their order."""
+
+
 @dataclass(frozen=True)
 class Game:
     """One line of the registry."""
@@ -137,3 +156,5 @@ class Game:
 
     judge: Callable[[], Judge]
     """Loads the value function, which may need numpy."""
+    arrays: Callable[[], Arrays]
+    """Loads the layout of observations and actions, which is the same for all options and table sizes."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tourney.games.balloon_cup import events, options, words
 from tourney.games.balloon_cup.sampling import sample
 from tourney.games.balloon_cup.state import State
-from tourney.games.interface import Game, Judge
+from tourney.games.interface import Arrays, Game, Judge
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent, BalloonCupRules, BalloonCupView
 
 
@@ -17,6 +17,12 @@ def _judge() -> Judge:
     from tourney.games.balloon_cup.value.judge import load
 
     return load()
+
+
+def _arrays() -> Arrays:
+    from tourney.games.balloon_cup.arrays import ARRAYS
+
+    return ARRAYS
 
 
 BALLOON_CUP = Game(
@@ -39,6 +45,7 @@ BALLOON_CUP = Game(
     describe_view=words.describe_view,
     features=events.features,
     judge=_judge,
+    arrays=_arrays,
 )
 
 PINATA = replace(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from random import Random
 
-from tourney.games.interface import Game, Judge, Option, OptionValue
+from tourney.games.interface import Arrays, Game, Judge, Option, OptionValue
 from tourney.games.pickomino import encoding, words
 from tourney.games.pickomino.state import Pickomino
 from tourney.games.pickomino.table import Table
@@ -39,6 +39,12 @@ def _judge() -> Judge:
     return PickominoJudge()
 
 
+def _arrays() -> Arrays:
+    from tourney.games.pickomino.arrays import ARRAYS
+
+    return ARRAYS
+
+
 PICKOMINO = Game(
     name="pickomino",
     title="Pickomino",
@@ -67,4 +73,5 @@ PICKOMINO = Game(
     describe_view=words.describe_view,
     features=words.features,
     judge=_judge,
+    arrays=_arrays,
 )

@@ -1,0 +1,73 @@
+"""Between views and arrays, and between moves and actions. Needs only numpy."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import prod
+from typing import Any, SupportsIndex
+
+import numpy as np
+from google.protobuf.message import Message
+from numpy.typing import NDArray
+
+from tourney import games
+from tourney.envs._arguments import whole_number
+from tourney.games.interface import Arrays
+
+Observation = dict[str, NDArray[Any]]
+
+_MOST_ACTIONS_LISTED = 20
+
+
+def observe(view: Any) -> Observation:
+    """What the environment gives the view's seat: `observation` (float32) and `action_mask` (int8)."""
+    arrays = _arrays_for(view.__class__)
+    numbers: list[int] = []
+    for part in arrays.parts:
+        numbers += part.read(view)
+    mask = np.zeros(arrays.action_count, np.int8)
+    mask[arrays.actions(view)] = 1
+    return {"observation": np.array(numbers, np.float32), "action_mask": mask}
+
+
+def move_of(view: Any, action: SupportsIndex) -> Any:
+    """The one of `view.legal_moves` that an action stands for. Raises ValueError if it is masked."""
+    index = index_among(_arrays_for(view.__class__).actions(view), action, view.seat)
+    return view.legal_moves[index]
+
+
+def action_of(view: Any, move: Any) -> int:
+    """The action for one of `view.legal_moves`, or for its index. Raises ValueError if there is none."""
+    actions = _arrays_for(view.__class__).actions(view)
+    moves = list(view.legal_moves)
+    index = moves.index(move) if isinstance(move, Message) and move in moves else whole_number(move)
+    if index is None or not 0 <= index < len(moves):
+        shown = " ".join(repr(move).split())
+        raise ValueError(f"Expected one of the {len(moves)} legal moves, or its index, not {shown:.200}")
+    return actions[index]
+
+
+def highs(arrays: Arrays) -> NDArray[np.float32]:
+    """A bound for each number of an observation."""
+    sizes = [prod(part.shape) for part in arrays.parts]
+    return np.repeat([part.high for part in arrays.parts], sizes).astype(np.float32)
+
+
+def index_among(legal: Sequence[int], action: object, seat: int) -> int:
+    number = whole_number(action)
+    if number is None:
+        raise TypeError(f"An action is a whole number, not {action!r:.100}.")
+    if not legal:
+        raise ValueError(f"No action is legal for seat {seat}, which is not to move.")
+    if number not in legal:
+        listed = ", ".join(map(str, sorted(legal)[:_MOST_ACTIONS_LISTED]))
+        more = ", …" if len(legal) > _MOST_ACTIONS_LISTED else ""
+        raise ValueError(f"Action {number} is not legal for seat {seat}. `action_mask` allows {listed}{more}")
+    return legal.index(number)
+
+
+@cache
+def _arrays_for(view_type: type[Any]) -> Arrays:
+    for game in map(games.get, games.NAMES):
+        if game.view_type is view_type:
+            return game.arrays()
+    raise TypeError(f"Expected a game's view, not a {view_type.__name__}.")

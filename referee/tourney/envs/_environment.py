@@ -1,0 +1,142 @@
+"""One of the referee's engines behind PettingZoo's AEC interface."""
+
+import secrets
+import warnings
+from collections.abc import Mapping
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from tourney import games
+from tourney._text import counted
+from tourney.envs._arguments import checked_players, checked_rules, checked_seed, one_of
+from tourney.envs._arrays import Observation, highs, index_among, observe
+from tourney.games import CHANCE, OVER, Game, Luck
+from tourney.games.interface import Arrays
+
+_RENDER_MODES = ("ansi", "human")
+
+
+class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish its types.
+    agent_selection: str
+
+    def __init__(self, game: str, players: int, rules: Mapping[str, Any], render_mode: str | None) -> None:
+        super().__init__()
+        # A Game cannot be pickled, and training libraries pickle environments.
+        self._game_name = one_of(games.NAMES, game, "game")
+        self._rules = checked_rules(self._game, rules)
+        self.possible_agents = [f"player_{seat}" for seat in range(checked_players(self._game, players))]
+        self.render_mode = None if render_mode is None else one_of(_RENDER_MODES, render_mode, "render mode")
+        self.metadata = {"name": game, "render_modes": list(_RENDER_MODES), "is_parallelizable": False}
+        # Each agent has spaces of its own, since a space holds a random generator.
+        arrays = self._game.arrays()
+        self.observation_spaces = {agent: _observation_space(arrays) for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.Discrete(arrays.action_count) for agent in self.possible_agents}
+        self._seed: int | None = None
+        self._deal = 0
+
+    @property
+    def _game(self) -> Game:
+        return games.get(self._game_name)
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start deal 0 of the seed, or with no seed the next deal. `options` is not used."""
+        if seed is not None:
+            self._seed, self._deal = checked_seed(seed), 0
+        elif self._seed is None:
+            # Not drawn sooner, or the copies of a new environment would all play the same deals.
+            self._seed = secrets.randbits(64)
+        else:
+            self._deal += 1
+        self._luck = Luck(self._seed, self._game_name, self._deal)
+        self._state = self._game.start(self._rules, len(self.possible_agents))
+        self.agents = self.possible_agents[:]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._advance()
+
+    def view(self, agent: str) -> Any:
+        """The view that a bot in the agent's seat would get."""
+        if self._seed is None:
+            raise RuntimeError("Call reset() before view().")
+        seat = self.possible_agents.index(one_of(self.possible_agents, agent, "agent"))
+        return self._game.view_type.FromString(self._state.view(seat))
+
+    def observe(self, agent: str) -> Observation:
+        return observe(self.view(agent))
+
+    def step(self, action: SupportsIndex | None) -> None:
+        """An action that is masked raises ValueError and changes nothing."""
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        view = self.view(agent)
+        index = index_among(self._game.arrays().actions(view), action, view.seat)
+        self._state.play(self._state.legal_moves()[index])
+        self._advance()
+
+    def _advance(self) -> None:
+        state = self._state
+        while state.to_move == CHANCE:
+            state.resolve(state.draw(self._luck))
+        if state.to_move == OVER:
+            self._finish()
+        else:
+            self.agent_selection = self.possible_agents[state.to_move]
+        if self.render_mode == "human":
+            self.render()
+
+    def _finish(self) -> None:
+        """A stall is an ending of the rules, with a result, so it terminates and does not truncate."""
+        ranks, scores, stalled = self._state.standing()
+        for agent, rank, score in zip(self.possible_agents, ranks, scores, strict=True):
+            beaten_less_lost_to = sum((rank < other) - (rank > other) for other in ranks)
+            self.rewards[agent] = beaten_less_lost_to / (len(ranks) - 1)
+            self.terminations[agent] = True
+            self.infos[agent] = {"rank": rank, "score": score, "ending": "stalled" if stalled else "finished"}
+        self._accumulate_rewards()
+
+    def render(self) -> str | None:
+        """The position as the selected agent sees it."""
+        if self.render_mode is None:
+            warnings.warn('There is nothing to render without render_mode="ansi" or "human".', stacklevel=2)
+            return None
+        position = self._game.describe_view(self.view(self.agent_selection), self.possible_agents)
+        text = f"{position}\n{self._status()}"
+        if self.render_mode == "ansi":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def _status(self) -> str:
+        if self._state.to_move != OVER:
+            return f"{self.agent_selection} is to move"
+        ranks, scores, stalled = self._state.standing()
+        places = (
+            f"{rank}. {agent} with {counted(score, *self._game.score_unit)}"
+            for rank, agent, score in sorted(zip(ranks, self.possible_agents, scores, strict=True))
+        )
+        return f"{'Stalled' if stalled else 'Finished'}: {', '.join(places)}"
+
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo wants this of every environment that renders."""
+
+
+def _observation_space(arrays: Arrays) -> spaces.Dict:
+    return spaces.Dict(
+        observation=spaces.Box(0, highs(arrays), dtype=np.float32),
+        action_mask=spaces.Box(0, 1, (arrays.action_count,), np.int8),
+    )

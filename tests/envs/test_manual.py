@@ -1,0 +1,47 @@
+"""The page's listings run, and a policy plays the same matches as a bot and in an environment."""
+
+import runpy
+
+from tests.runs.playing import play
+from tests.support import ROOT
+from tests.test_docs import listings
+from tourney import envs
+
+EXAMPLE = ROOT / "examples" / "policy_bot.py"
+
+WITHOUT_PETTINGZOO = f"""
+import runpy, sys
+sys.modules.update(dict.fromkeys(["pettingzoo", "gymnasium", "scipy", "pydantic"]))
+runpy.run_path({str(EXAMPLE)!r}, run_name="__main__")
+"""
+
+
+def test_the_listings_run(capsys):
+    for listing in listings("docs/pettingzoo.md"):
+        exec(listing, {})
+    printed = capsys.readouterr().out
+    assert printed.count("'rank'") == 3
+    assert printed.endswith("player_1\n")
+
+
+def test_the_example_plays_the_same_matches_in_a_run_and_in_an_environment(here):
+    (here / "policy.py").write_text(WITHOUT_PETTINGZOO)
+    (here / "last.py").write_text("from tourney.sdk import run\nrun(lambda view: view.legal_moves[-1])\n")
+    run = play("run", "policy.py", "last.py", games=["pickomino"], matches=4, seed=5, limits={"move": 30})
+    assert not run.matches(faults=True)
+
+    choose_all = runpy.run_path(EXAMPLE)["choose_all"]
+    bots = {"policy": lambda view: choose_all([view])[0], "last": lambda view: view.legal_moves[-1]}
+    env = envs.env("pickomino")
+    first_of_each_deal = run.matches()[::2]
+    assert [match["deal"] for match in first_of_each_deal] == [0, 1]
+    for match in first_of_each_deal:
+        env.reset(seed=None if match["deal"] else 5)
+        moves = 0
+        while not env.terminations["player_0"]:
+            view = env.view(env.agent_selection)
+            env.step(envs.action_of(view, bots[match["bots"][view.seat]](view)))
+            moves += 1
+        assert moves == match["moves"]
+        assert [info["score"] for info in env.infos.values()] == match["scores"]
+        assert list(env.rewards.values()) == [1 if rank == 1 else -1 for rank in match["ranks"]]
