@@ -1,5 +1,6 @@
 """Every game with every combination of its options, and matches of them to check laws on."""
 
+from copy import deepcopy
 from functools import cache
 from importlib import import_module
 from itertools import product
@@ -46,12 +47,19 @@ class Variant(NamedTuple):
             yield from (state.copy() for state in Random(seed).sample(match, min(count // 2, len(match))))
 
     def record(self, seed):
-        return play_record(self.game, self.chooser(seed), self.players, self.options, seed)
+        """A copy, which the test may damage."""
+        return deepcopy(_record(str(self), seed))
 
 
 @cache
 def _copies(variant, seed):
     return [state.copy() for state in _BY_NAME[variant].positions(seed)]
+
+
+@cache
+def _record(name, seed):
+    variant = _BY_NAME[name]
+    return play_record(variant.game, variant.chooser(seed), variant.players, variant.options, seed)
 
 
 def _values(option):
