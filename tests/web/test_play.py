@@ -16,6 +16,8 @@ from tourney.report.web.server import serving
 from tourney.v1.session_pb2 import RefereeMessage
 
 REPLAY = "a:text('Watch the replay')"
+# Seeds whose matches take the person few clicks. Any other would do.
+SHORT_BALLOON_CUP, SHORT_PICKOMINO = 19, 187
 # Finds the middle of what a hasty person would click next, once it is their turn; "over" after the match.
 NEXT_CLICK = """choices => {
   if (document.querySelector(".standings")) return "over";
@@ -48,11 +50,13 @@ def test_a_whole_match_of_balloon_cup_with_no_hidden_card_sent(page, here):
     choices = ["button.side", ".actions button", "button.card"]
     answers = []
     page.on("response", lambda response: "data/seat" in response.url and answers.append(response))
-    with served("play", "balloon-cup", "greedy", "--seat", 1, "--seed", 1) as address:
+    with served("play", "balloon-cup", "greedy", "--seat", 1, "--seed", SHORT_BALLOON_CUP) as address:
         open_at_full_pace(page, address)
         click_through(page, choices, most=6)
         expect(page.get_by_role("status")).to_have_text("Your move")
         assert "wait for the end" in fetch(address, "/data/replay?id=1")[1]
+        widths = page.locator(".hand svg").evaluate_all("cards => cards.map((card) => card.clientWidth)")
+        assert len(set(widths)) == 1, "a card that can be clicked keeps its size"
         before = page.locator(".table").inner_html(), page.locator(".log").inner_text()
         answers.clear()
         page.reload()
@@ -75,7 +79,8 @@ def test_a_whole_match_of_balloon_cup_with_no_hidden_card_sent(page, here):
 
 
 def test_a_whole_match_of_pickomino_for_three(page, here):
-    with served("play", "pickomino", "greedy", "greedy", "--rule", "short=true", "--seed", 1) as address:
+    arguments = ["pickomino", "greedy", "greedy", "--rule", "short=true", "--seed", SHORT_PICKOMINO]
+    with served("play", *arguments) as address:
         open_at_full_pace(page, address)
         page.get_by_role("button", name="Rules").click()
         expect(page.get_by_role("dialog")).to_contain_text("turned face down for good.")

@@ -56,18 +56,21 @@ def test_a_link_leads_to_a_move_as_all_or_as_one_seat_saw_it(page, run, report):
 
 def test_keys_buttons_and_the_graph_move_through_a_match(page, run, report):
     record = record_of(run, 2)
-    counter = page.locator(".counter")
+    counter, position = page.locator(".counter"), page.get_by_label("Position")
     page.goto(f"{report.as_uri()}#match=2")
     expect(counter).to_have_text(f"Move 1 of {len(record.thinking_us)}")
     page.keyboard.press("ArrowRight")
     expect(counter).to_contain_text("Move 2 of")
     page.keyboard.press("End")
     expect(page.locator(".commentary")).to_contain_text(f"{record.bots[list(record.ranks).index(1)]} wins")
+    last = int(position.input_value())
     page.keyboard.press("Shift+ArrowLeft")
+    expect(position).to_have_value(str(last - 10))
+    position.fill(str(last - 3))
     page.get_by_label("Speed").select_option("8")
     page.get_by_label("Play", exact=True).click()
     expect(counter).to_have_text("End")
-    page.get_by_label("Position").fill("0")
+    position.fill("0")
     expect(counter).to_contain_text("Move 1 of")
 
     worst = max(mistakes(record, [list(record.ranks).index(2)]), key=lambda mistake: mistake.cost)
@@ -96,7 +99,7 @@ def test_the_pickomino_board_shows_the_view(page, run, report):
         assert stack == [str(tile) for tile in reversed(player.stack)]
 
 
-def test_the_list_is_filtered_and_a_missing_replay_is_explained(page, report):
+def test_the_list_is_filtered_leads_to_a_fault_and_explains_a_missing_replay(page, report):
     ids = page.locator("#match-list tbody th")
     page.goto(report.as_uri())
     expect(ids).to_have_count(4)
@@ -104,6 +107,12 @@ def test_the_list_is_filtered_and_a_missing_replay_is_explained(page, report):
     expect(ids).to_contain_text(["3", "4"])
     page.get_by_label("Game").select_option(HOSTILE)
     expect(ids).to_have_count(1)
+    expect(page.locator(".entrant:has(.tag)")).to_have_text(re.compile("2ndcy.*crash"))
+    page.locator("#match-list tbody td").last.click()
+    page.get_by_role("button", name="After 9 moves").click()
+    expect(page.locator(".commentary")).to_contain_text("wins by forfeit")
+    expect(page.locator(".account dt").last).to_have_text("At forfeit")
+    page.go_back()
     page.get_by_label("Bot", exact=True).select_option("ann")
     expect(page.locator("#match-list")).to_contain_text("No match fits.")
     page.goto(f"{report.as_uri()}#match=99")
@@ -116,13 +125,8 @@ def test_every_page_fits_a_phone_and_keeps_hostile_text_as_text(page, report):
     for address, heading in (("", HOSTILE), *((f"#match={id_}&move=9", f"Match {id_}") for id_ in (1, 3, 4))):
         page.goto(report.as_uri() + address)
         expect(page.locator("h1:visible")).to_have_text(heading)
-        assert page.evaluate(
-            "[document.documentElement.scrollWidth, document.images.length, window.hit]"
-        ) == [
-            360,
-            0,
-            None,
-        ]
+        found = page.evaluate("[document.documentElement.scrollWidth, document.images.length, window.hit]")
+        assert found == [360, 0, None]
     background = "getComputedStyle(document.body).backgroundColor"
     dark = page.evaluate(background)
     page.get_by_label("Switch between light and dark").click()

@@ -20,7 +20,7 @@ def written(run, *arguments):
 
 
 def test_the_figures_are_those_of_the_ratings_command(tmp_path):
-    played = round_robin(4, 200, lambda one, other: 0.55 + 0.1 * (other - one))
+    played = round_robin(4, 170, lambda one, other: 0.55 + 0.1 * (other - one))
     run = store(tmp_path / "run", config_of(("ann", "bob", "cy", "di")), played)
     [table] = json.loads(cli("ratings", run, "--format", "json").stdout)["tables"]
     html = written(run, "--replays", 0)
@@ -34,7 +34,7 @@ def test_the_figures_are_those_of_the_ratings_command(tmp_path):
     assert "ann 500 µs" in text
     assert html.count('class="band"') == 4
     assert len(setup_of(html)["matches"]) == MOST_LISTED
-    assert "The list has 2,000 of the 2,400 matches" in text
+    assert "The list has 2,000 of the 2,040 matches" in text
 
 
 def test_faults_and_upsets_come_first_and_the_rest_is_owned_up_to(tmp_path):

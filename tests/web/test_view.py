@@ -13,6 +13,9 @@ from tourney.report.web.live import LiveRun
 from tourney.report.web.server import serving
 from tourney.store import RunReader, RunWriter
 
+# The page asks for news once a second, which no test need wait for.
+HURRY = "const later = setTimeout; window.setTimeout = (act, ms) => later(act, ms / 10);"
+
 
 @pytest.fixture(scope="module")
 def played():
@@ -82,6 +85,11 @@ def test_the_pages_of_a_filter_hold_each_match_once(address, played, query, fits
     assert ids == [result.id for result, _ in played if fits(result)]
 
 
+def test_a_bug_is_not_taken_for_a_server_that_has_gone():
+    with serving({"GET /": lambda _: 1 / 0}) as address:
+        assert fetch(address) == (500, "tourney hit a bug: see the terminal.")
+
+
 def test_a_port_that_is_taken_is_refused(address, run):
     port = urlsplit(address).port
     assert f"cannot listen on port {port}" in cli("view", run, "--port", port, "--no-browser", code=2).stderr
@@ -91,6 +99,7 @@ def test_the_page_follows_a_run_as_it_grows(page, tmp_path):
     config = config_of(entries=[entry("balloon-cup")])
     run = store(tmp_path / "run", config, [], total=2)
     with served("view", run) as address:
+        page.add_init_script(HURRY)
         page.goto(address)
         expect(page.locator("#overview")).to_contain_text("Incomplete: 0 of 2")
         with RunWriter.open(run) as writer:

@@ -93,5 +93,6 @@ class Sitting(Console):
         channel = grpc.insecure_channel(env["TOURNEY_ADDRESS"], [("grpc.enable_http_proxy", 0)])
         # If the stream breaks, the run either raises the cause or stores it as this seat's fault.
         with channel, suppress(grpc.RpcError):
-            for message in RefereeStub(channel).Play(iter(self._outbox.get, None)):
+            referee = RefereeStub(channel)  # type: ignore[no-untyped-call]
+            for message in referee.Play(iter(self._outbox.get, None)):
                 self.seat.hear(message)

@@ -16,7 +16,7 @@ Events = Sequence[Any]
 
 def to_json(message: Any) -> Json:
     """Protobuf's JSON, as in exported records. The result is shared, so it must not be changed."""
-    return _decoded(type(message), message.SerializeToString())
+    return _decoded(message.__class__, message.SerializeToString())
 
 
 @lru_cache(maxsize=16384)

@@ -70,7 +70,9 @@ class _Camera:
                 frames.append(self._frame(steps))
                 steps = []
             if step.seat != CHANCE:
-                frames[-1]["decision"] = self._decision(step)
+                frame, decision = frames[-1], self._decision(step)
+                chances = _with_chance(frame["chances"], step.seat, max(decision["values"]))
+                frame.update(decision=decision, chances=chances)
             steps.append(step.events)
         frames.append(self._frame(steps))
         return {
@@ -116,6 +118,13 @@ class _Camera:
             self._move_numbers[key] = len(self._moves)
             self._moves.append(describe_move(self._game, move, seat))
         return self._move_numbers[key]
+
+
+def _with_chance(chances: Sequence[float], mover: int, best: float) -> list[float]:
+    """Makes the mover's chance that of its best move, so that the graph agrees with the list of moves."""
+    others = sum(chance for seat, chance in enumerate(chances) if seat != mover)
+    shares = [chance / others if others else 1 / (len(chances) - 1) for chance in chances]
+    return _rounded([best if seat == mover else (1 - best) * share for seat, share in enumerate(shares)])
 
 
 def _rounded(chances: Sequence[float]) -> list[float]:

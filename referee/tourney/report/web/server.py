@@ -91,6 +91,10 @@ class _Handler(BaseHTTPRequestHandler):
                 HTTPStatus.BAD_REQUEST if isinstance(error, InputError) else HTTPStatus.INTERNAL_SERVER_ERROR
             )
             return self._send(status, "text/plain", str(error))
+        except Exception:
+            # With no answer, the page would say that tourney has been stopped.
+            self._send(HTTPStatus.INTERNAL_SERVER_ERROR, "text/plain", "tourney hit a bug: see the terminal.")
+            raise
         if isinstance(answer, str):
             return self._send(HTTPStatus.OK, "text/html", answer)
         return self._send(HTTPStatus.OK, "application/json", compact(answer))

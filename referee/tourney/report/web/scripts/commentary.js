@@ -36,12 +36,12 @@ export function decisionPanel(replay, decision, secret, onPreview) {
   const loss = cost(decision);
   const bestFirst = [...values.keys()].sort((one, other) => values[other] - values[one]);
   const verdict =
-    loss < LEAST_COST ? "No move looks better." : `The best is ${(100 * loss).toFixed(1)} points better.`;
+    loss < LEAST_COST ? "No move looks better." : `${(100 * loss).toFixed(1)} points below the best.`;
   const thought = byStandIn ? "A stand-in moves, after the bot’s fault." : `Thought for ${duration(time)}.`;
-  return panel(
+  const element = panel(
     [`Move ${number}`, seatName(seat, replay.bots[seat])],
     html("p", { class: "played" }, capitalised(replay.options[decision.options[decision.chosen]].words)),
-    html("p", { class: "quiet" }, thought, " ", !secret && values.length > 1 && verdict),
+    html("p", { class: "quiet small" }, thought, " ", !secret && values.length > 1 && verdict),
     secret
       ? html("p", { class: "quiet" }, "Its note and its other moves are hidden from this seat.")
       : [
@@ -59,6 +59,8 @@ export function decisionPanel(replay, decision, secret, onPreview) {
           ),
         ],
   );
+  element.classList.add("decision");
+  return element;
 }
 
 export function standings({ bots, ranks, scores, unit }) {
@@ -78,14 +80,15 @@ export function resultPanel(replay) {
   return panel("Result", html("p", { class: "played" }, outcome(replay)), standings(replay));
 }
 
-export function faultPanel({ faults, bots }) {
+/** `goTo` gets the number of a move. */
+export function faultPanel({ faults, bots }, goTo) {
   const line = ({ seat, kind, detail, after_moves: moves }) => [
     html(
       "p",
       { class: "row" },
       seatName(seat, bots[seat]),
       html("span", { class: "tag bad" }, kind.replace("_", " ")),
-      html("span", { class: "quiet" }, `after ${counted(moves, "move")}`),
+      button(`After ${counted(moves, "move")}`, () => goTo(moves + 1), { class: "small" }),
     ),
     html("pre", { tabindex: 0 }, detail),
   ];

@@ -1,7 +1,7 @@
 // One seat's chance to win through a match, and how much of each change was luck and how much was choice.
 
 import { html, svg } from "scripts/dom.js";
-import { cost } from "scripts/frames.js";
+import { cost, frameOfMove } from "scripts/frames.js";
 import { percent, points } from "scripts/words.js";
 
 // A strip never magnifies a change of less than this to its full height.
@@ -55,7 +55,7 @@ function strip(kind, changes, scale) {
   );
 }
 
-function account(frames, seat, { luck, choice }) {
+function account(frames, seat, { luck, choice }, ending) {
   const isOwn = (index) => frames[index].decision?.seat === seat;
   const term = (name, value) => html("div", null, html("dt", null, name), html("dd", null, value));
   return html(
@@ -65,12 +65,12 @@ function account(frames, seat, { luck, choice }) {
     term("Luck", points(sum(luck))),
     term("Own moves", points(sum(choice.filter((_, index) => isOwn(index))))),
     term("Others’ moves", points(sum(choice.filter((_, index) => !isOwn(index))))),
-    term("End", percent(frames.at(-1).chances[seat])),
+    term({ forfeit: "At forfeit", stalled: "At stall" }[ending] ?? "End", percent(frames.at(-1).chances[seat])),
   );
 }
 
 /** `marks` are the frames of the costliest moves, worst first. Returns the element, and what moves its cursor. */
-export function drawGraph(frames, seat, marks, seek) {
+export function drawGraph({ faults, ending, bots }, frames, seat, marks, seek) {
   const last = Math.max(1, frames.length - 1);
   const changes = causes(frames, seat);
   const scale = Math.max(LEAST_SCALE, ...[...changes.luck, ...changes.choice].map(Math.abs));
@@ -80,19 +80,22 @@ export function drawGraph(frames, seat, marks, seek) {
     const box = plot.getBoundingClientRect();
     if (event.buttons === 1) seek(Math.round(((event.clientX - box.left) / box.width) * last));
   };
-  const mark = (index, order) => {
+  const mark = (index, text, title, kind) => {
     const position = { "--x": index / last, "--y": frames[index].chances[seat] };
     const onpointerdown = (event) => {
       event.stopPropagation();
       seek(index);
     };
-    const title = `Move ${frames[index].decision.number}`;
-    return html("span", { class: "mark", title, onpointerdown, ...position }, order + 1);
+    return html("span", { class: ["mark", kind], title, onpointerdown, ...position }, text);
   };
+  const costly = marks.map((index, order) => mark(index, order + 1, `Move ${frames[index].decision.number}`));
+  const faulty = faults.map((fault) =>
+    mark(frameOfMove(frames, fault.after_moves + 1), "!", `Fault of ${bots[fault.seat]}`, "bad"),
+  );
   const plot = html(
     "div",
     { class: "plot", onpointerdown: scrub, onpointermove: scrub },
-    html("div", { class: "marked" }, curves(frames, seat), marks.map(mark)),
+    html("div", { class: "marked" }, curves(frames, seat), costly.reverse(), faulty),
     strip("luck", changes.luck, scale),
     strip("choice", changes.choice, scale),
     cursor,
@@ -108,8 +111,9 @@ export function drawGraph(frames, seat, marks, seek) {
     html("span", null, "Luck"),
     html("span", null, "Choice"),
   );
+  const graph = html("div", { class: "graph" }, labels, plot);
   return {
-    element: html("div", null, html("div", { class: "graph" }, labels, plot), account(frames, seat, changes)),
+    element: html("div", null, graph, account(frames, seat, changes, ending)),
     point(index) {
       cursor.style.setProperty("--x", index / last);
       reading.textContent = percent(frames[index].chances[seat]);

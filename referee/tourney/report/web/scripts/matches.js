@@ -4,7 +4,8 @@ import { button, fill, html, select } from "scripts/dom.js";
 import { setup, source } from "scripts/source.js";
 import { place } from "scripts/words.js";
 
-function seats({ bots, ranks, scores }) {
+function seats({ bots, ranks, scores, faults }) {
+  const tag = ({ kind }) => html("span", { class: "tag bad" }, kind.replace("_", " "));
   return bots.map((name, seat) =>
     html(
       "span",
@@ -12,17 +13,9 @@ function seats({ bots, ranks, scores }) {
       html("span", { class: "place" }, place(ranks[seat])),
       html("bdi", { class: "name", title: name }, name),
       html("span", { class: "quiet" }, scores[seat]),
+      faults.filter((fault) => fault.seat === seat).map(tag),
     ),
   );
-}
-
-function remarks({ bots, faults, ending }) {
-  return [
-    faults.map(({ seat, kind }) =>
-      html("span", { class: "tag bad", title: bots[seat] }, kind.replace("_", " ")),
-    ),
-    ending === "stalled" && html("span", { class: "tag" }, ending),
-  ];
 }
 
 function row(match) {
@@ -33,12 +26,16 @@ function row(match) {
     "▸\u00a0",
     number,
   );
+  const game = html("bdi", { class: "name game-name", title: match.name }, match.name);
+  const hasReplay = source.hasReplay(match.id);
+  const onclick = (event) => event.target !== link && link.click();
+  const stalled = match.ending === "stalled" && html("span", { class: "tag" }, match.ending);
   return html(
     "tr",
-    null,
-    html("th", { scope: "row", class: "number" }, source.hasReplay(match.id) ? link : number),
-    setup.games.length > 1 && html("td", { class: "wide-only" }, match.name),
-    html("td", null, html("div", { class: "entrants" }, seats(match), remarks(match))),
+    hasReplay ? { class: "opens", onclick } : null,
+    html("th", { scope: "row", class: "number" }, hasReplay ? link : number),
+    setup.games.length > 1 && html("td", { class: "wide-only" }, game),
+    html("td", null, html("div", { class: "entrants" }, seats(match), stalled)),
     html("td", { class: "number wide-only" }, match.deal),
     html("td", { class: "number wide-only" }, match.moves),
   );

@@ -119,7 +119,7 @@ class PlayPage {
     fill(this.#table, this.board.draw(scene));
     fill(this.#caption, frame.words.join(" "));
     fill(this.#status, result ? this.#verdict(result) : turn ? "Your move" : "The others are playing…");
-    fill(this.#turn, result ? this.#resultPanel(result) : turn && this.#moveList(turn));
+    fill(this.#turn, result ? this.#resultPanel(result) : this.#moveList(turn));
     this.#log.point(this.#frames.length - 1);
     if (this.#byKeyboard && document.activeElement === document.body)
       this.#table.querySelector("button")?.focus();
@@ -135,7 +135,9 @@ class PlayPage {
     return panel("Result", standings(result), html("p", null, replay));
   }
 
-  #moveList({ moves }) {
+  #moveList(turn) {
+    if (!turn) return html("p", { class: "panel quiet" }, "It is not your turn.");
+    const { moves } = turn;
     const list = html(
       "details",
       { class: "panel", open: this.#listOpen, ontoggle: () => (this.#listOpen = list.open) },

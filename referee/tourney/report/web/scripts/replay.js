@@ -24,7 +24,7 @@ function keyHelp() {
   return html(
     "p",
     { class: "quiet keys" },
-    html("span", null, html("i", { class: "fresh" }), " just came"),
+    html("span", null, html("i", { class: "fresh" }), " just moved"),
     html("span", null, html("i", { class: "previewed" }), " about to move"),
     html("span", null, key("←"), key("→"), " step"),
     html("span", null, key("Shift"), " by ten"),
@@ -39,6 +39,7 @@ class ReplayPage {
   #commentary = html("div", { class: "commentary" });
   #chances = html("div", { class: "chances" });
   #addressTimer = null;
+  #hash = location.hash;
 
   constructor(replay, board, address, signal) {
     this.replay = replay;
@@ -56,6 +57,7 @@ class ReplayPage {
   }
 
   seek = (index) => this.transport.seek(index);
+  goToMove = (number) => this.seek(frameOfMove(this.frames, number));
 
   layOut() {
     const { replay } = this;
@@ -63,6 +65,8 @@ class ReplayPage {
       ["", "Everything"],
       ...replay.bots.map((name, seat) => [seat, `Seat ${seat}: ${name}`]),
     ];
+    const see = (seat) => this.#see(seat === "" ? null : Number(seat));
+    const faults = faultPanel(replay, this.goToMove);
     const copy = button("Copy link", async () => {
       this.#writeAddress();
       const copied = await navigator.clipboard?.writeText(location.href).then(
@@ -85,7 +89,7 @@ class ReplayPage {
         html(
           "div",
           { class: "row" },
-          select("See", viewpoints, this.seat ?? "", (seat) => this.#see(seat === "" ? null : Number(seat))),
+          replay.has_secrets && select("See", viewpoints, this.seat ?? "", see),
           rotationLink(replay),
           !setup.playing && copy,
         ),
@@ -94,7 +98,7 @@ class ReplayPage {
         "div",
         { class: "columns" },
         html("div", { class: "main" }, this.#table, this.transport.element, this.#caption, this.#chances),
-        html("aside", null, this.#commentary, faultPanel(replay), panel("Log", this.log.element), keyHelp()),
+        html("aside", null, this.#commentary, faults, panel("Log", this.log.element), keyHelp()),
       ),
     ];
   }
@@ -112,7 +116,7 @@ class ReplayPage {
 
   #graph(seat) {
     const marks = costliest(this.frames, seat);
-    this.graph = drawGraph(this.frames, seat, marks, this.seek);
+    this.graph = drawGraph(this.replay, this.frames, seat, marks, this.seek);
     this.graph.point(this.transport.at);
     const tab = (name, other) =>
       button(seatName(other, name), () => this.#graph(other), {
@@ -128,7 +132,7 @@ class ReplayPage {
         html(
           "p",
           { class: "quiet small" },
-          "Estimates by tourney’s value function, which sees the whole position.",
+          "Changes are in percentage points. All are estimates by tourney’s value function, which sees everything.",
         ),
       ),
     );
@@ -173,8 +177,11 @@ class ReplayPage {
   }
 
   #writeAddress() {
+    // A link has been followed, and its page is about to replace this one.
+    if (location.hash !== this.#hash) return;
     const seat = this.seat === null ? "" : `&seat=${this.seat}`;
     history.replaceState(null, "", `#match=${this.replay.id}&move=${this.#moveNumber()}${seat}`);
+    this.#hash = location.hash;
   }
 }
 
@@ -186,5 +193,5 @@ export async function showReplay(stage, address, signal) {
   document.title = `Match ${replay.id} · ${document.title}`;
   fill(stage, page.layOut());
   scrollTo(0, 0);
-  page.seek(frameOfMove(page.frames, Number(address.get("move")) || 1));
+  page.goToMove(Number(address.get("move")) || 1);
 }

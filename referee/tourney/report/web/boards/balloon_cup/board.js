@@ -44,8 +44,8 @@ function side(tile, seat, scene) {
     html(
       "span",
       { class: ["total", tile.winner === seat && "banner"] },
+      tile.winner === seat && "✓ ",
       cards.length > 0 && total,
-      tile.winner === seat && " wins",
     ),
   );
 }
@@ -156,9 +156,9 @@ function supply(view, game) {
   return html(
     "div",
     { class: "supply" },
-    part("Trophies cost", view.open_trophies.map(price)),
-    part("Bag", view.bag.length ? heap(view.bag) : "empty"),
+    part("Trophies", view.open_trophies.map(price)),
     part("Deck", view.deck_size),
+    part("Bag", view.bag.length ? heap(view.bag) : "empty"),
     discards,
   );
 }

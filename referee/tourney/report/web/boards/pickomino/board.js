@@ -106,24 +106,17 @@ function actions(offer) {
 }
 
 function player({ stack, worms }, seat, active, scene) {
+  const buried = stack
+    .slice(0, -1)
+    .reverse()
+    .map((number) => tile(number));
   return html(
     "div",
     { class: ["player", `seat-${seat}`, active && "active"], "aria-current": active && "true" },
+    seatName(seat, scene.names[seat]),
     stack.length ? tileOnTable(stack.at(-1), scene) : gap("no tile"),
-    html(
-      "div",
-      { class: "holdings" },
-      seatName(seat, scene.names[seat]),
-      html("span", { class: "score" }, wormIcon(), counted(worms, "worm")),
-      html(
-        "div",
-        { class: "buried" },
-        stack
-          .slice(0, -1)
-          .reverse()
-          .map((number) => tile(number)),
-      ),
-    ),
+    html("span", { class: "score" }, wormIcon(), counted(worms, "worm")),
+    html("div", { class: "buried" }, buried),
   );
 }
 
