@@ -147,7 +147,9 @@ def test_measured_luck_gives_an_adjusted_score(here):
     played = [bare(id_, deal=id_, luck=(0.25, -0.25)) for id_ in range(1, 11)]
     text, summary = shown(here, TRIO[:2], played)
     assert [row["adjusted_score"] for row in summary["tables"][0]["rows"]] == pytest.approx([0.75, 0.25])
-    assert "100.0% 75.0%" in prose(text)
+    best = summary["tables"][0]["rows"][0]
+    assert best["adjusted_score_low"] < 0.75 < best["adjusted_score_high"]
+    assert f"100.0% 75.0%±{100 * (0.75 - best['adjusted_score_low']):.1f} " in prose(text)
 
 
 def test_a_contest_shows_who_was_left_out_and_keeps_its_seed_until_the_end(here):

@@ -11,19 +11,8 @@ from tourney.store import RunReader, seed_hash
 Row = dict[str, Any]
 
 CSV_COLUMNS = (
-    *(
-        "name",
-        "game",
-        "bot",
-        "rank",
-        "mu",
-        "sigma",
-        "mu_low",
-        "mu_high",
-        "matches",
-        "score",
-        "adjusted_score",
-    ),
+    *("name", "game", "bot", "rank", "mu", "sigma", "mu_low", "mu_high"),
+    *("matches", "score", "adjusted_score", "adjusted_score_low", "adjusted_score_high"),
     *("faults", "wins", "better_than_next", "withdrawn", "thinking_ms", "left_out"),
 )
 
@@ -111,6 +100,7 @@ def _table(table: Table) -> Row:
 
 
 def _row(table: Table, standing: Standing) -> Row:
+    adjusted = standing.adjusted_score
     return {
         "bot": table.names[standing.bot],
         "rank": standing.rank,
@@ -120,7 +110,9 @@ def _row(table: Table, standing: Standing) -> Row:
         "mu_high": standing.mu_high,
         "matches": standing.matches,
         "score": standing.score.value,
-        "adjusted_score": standing.adjusted_score and standing.adjusted_score.value,
+        "adjusted_score": adjusted and adjusted.value,
+        "adjusted_score_low": adjusted and adjusted.low,
+        "adjusted_score_high": adjusted and adjusted.high,
         "faults": table.faults[standing.bot],
         "wins": standing.wins,
         "better_than_next": standing.better_than_next,

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tourney._text import counted, printable
-from tourney.ratings import Method, Standing
+from tourney.ratings import Estimate, Method, Standing
 from tourney.report import layout, words
 from tourney.report.standings import LuckById, Table, tables
 from tourney.store import RunReader
 
 _MOST_IN_HEAD_TO_HEAD = 10
+_NO_LUCK = "no luck: the score with luck taken out, and its 95% range in points"
 _METHOD_TITLES = {
     "trueskill": "TrueSkill",
     "online": "TrueSkill in match order",
@@ -66,7 +67,7 @@ def _columns(table: Table) -> dict[str, Callable[[Standing], str]]:
         "Elo" if elo else "mu": lambda row: f"{row.mu:z.{digits}f}",
         "95% range": lambda row: f"{row.mu_low:z.{digits}f}..{row.mu_high:z.{digits}f}",
         "score": lambda row: f"{row.score.value:.1%}",
-        "no luck": lambda row: f"{row.adjusted_score.value:z.1%}" if row.adjusted_score else "",
+        "no luck": lambda row: _give_or_take(row.adjusted_score),
         "matches": lambda row: f"{row.matches:,}",
         "wins": lambda row: f"{row.wins:,}",
         "faults": lambda row: f"{table.faults[row.bot]:,}",
@@ -78,6 +79,13 @@ def _columns(table: Table) -> dict[str, Callable[[Standing], str]]:
     if len({standing.matches for standing in standings}) == 1:
         del columns["matches"]
     return columns
+
+
+def _give_or_take(score: Estimate | None) -> str:
+    """The ratings' ranges come from raw results, so only this shows what taking the luck out has gained."""
+    if score is None:
+        return ""
+    return f"{score.value:z.1%}±{100 * max(score.high - score.value, score.value - score.low):.1f}"
 
 
 def _milliseconds(time: float | None) -> str:
@@ -127,7 +135,7 @@ def _legend(played: Sequence[Table]) -> str:
     parts = [
         f"{'Elo' if method == 'bradley-terry' else 'mu'}: the rating ({_METHOD_TITLES[method]})",
         "score: the share of opponents beaten",
-        *(["no luck: the score with luck taken out"] if any(table.with_luck for table in played) else []),
+        *([_NO_LUCK] if any(table.with_luck for table in played) else []),
         ">next: the chance of being better than the next bot",
     ]
     return "; ".join(parts) + "."
