@@ -1,17 +1,21 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
-from tests.store.making import cli, config_of, play, store
+from benchmarks.luck import savings
+from tests.store.making import bare, cli, config_of, entry, play, store
 from tourney import games
 from tourney.games import CHANCE
 from tourney.games.replay import Replay
 from tourney.games.review import match_luck, mistakes, review
-from tourney.match.results import Fixture
+from tourney.match.results import Fixture, unpack
 from tourney.runs.luck import fill_luck
+from tourney.runs.luck_policy import LuckPolicy
 from tourney.runs.reading import open_run
 from tourney.store import RunReader, RunWriter
+from tourney.v1.record_pb2 import MatchRecord
 
 CONFIG = config_of()
 
@@ -98,3 +102,27 @@ def test_an_interruption_keeps_what_was_measured(short):
     with RunWriter.open(short) as writer, pytest.raises(KeyboardInterrupt):
         fill_luck(writer, interrupt)
     assert stored_luck(short) == [true_luck(short)[0], None]
+
+
+@pytest.mark.parametrize(("game", "matches", "moves"), [("pickomino", 100, 10), ("balloon-cup", 25, 6)])
+def test_luck_averages_zero_for_bots_that_the_judge_never_saw(game, matches, moves):
+    config = config_of(entries=[entry(game)])
+    played = (play(config, Fixture(n + 1, 0, n, (0, 1)), {moves: ("crash", "")}) for n in range(matches))
+    luck = np.array([match_luck(MatchRecord.FromString(unpack(match.record)))[0] for match in played])
+    assert 0 < abs(luck.mean()) < 3.5 * luck.std() / matches**0.5
+
+
+@pytest.mark.parametrize(
+    ("configured", "us_a_move", "games"), [(None, 100, []), (None, 10_000, [0]), (False, 10_000, [])]
+)
+def test_the_first_matches_decide_for_good_whether_luck_is_measured(here, configured, us_a_move, games):
+    played = [bare(id_, thinking_us=(10 * us_a_move,) * 2) for id_ in range(1, 65)]
+    with RunWriter.open(store(here / "run", config_of(luck=configured), played)) as writer:
+        LuckPolicy(writer).observe(writer.results())
+        assert LuckPolicy(writer).games == games
+
+
+def test_the_benchmark_finds_known_savings():
+    of_seat, known, rest = np.random.default_rng(1).normal(size=(3, 20_000, 2))
+    scores = of_seat[:, :1] * [1, -1] + 2 * known + rest
+    assert savings(scores, 2 * known) == pytest.approx([6 / 5, 6 / 2, 6], rel=0.05)

@@ -28,7 +28,12 @@ class DuelConsole(Console):
     def describe(self, done: int) -> str:
         score = self._duel.test.evidence.score
         matches = counted(self._duel.matches, "match", "matches")
-        return f"{matches}: {score.value:.1%}, between {score.low:.1%} and {score.high:.1%}"
+        return f"{matches}: {_percent(score.value)}, between {_percent(score.low)} and {_percent(score.high)}"
+
+
+def _percent(score: float) -> str:
+    """An estimate with the luck taken out can pass 0 or 1, which no true score does."""
+    return f"{min(max(score, 0), 1):.1%}"
 
 
 def duel_summary(duel: Duel, run: RunReader) -> dict[str, Any]:
@@ -60,13 +65,14 @@ def verdict_sentence(duel: Duel, run: RunReader) -> str:
     score, low, high, raw = (summary[key] for key in ("score", "score_low", "score_high", "raw_score"))
     if duel.test.verdict == "second":
         first, second, score, low, high, raw = second, first, 1 - score, 1 - high, 1 - low, 1 - raw
-    scores = f"scores {score:.1%}"
+    scores = f"scores {_percent(score)}"
     if duel.takes_luck_out:
-        scores += f" with luck taken out ({raw:.1%} with it)"
+        scores += f" with luck taken out ({raw:.1%} raw)"
     scores += f" over {counted(duel.matches, 'match', 'matches')}"
-    if duel.test.verdict in ("first", "second") and len(run.config.bots) == 2 and score < 0.99:
+    if duel.test.verdict in ("first", "second") and len(run.config.bots) == 2 and max(score, raw) < 0.99:
         scores += f", about {400 * math.log10(score / (1 - score)):+.0f} Elo"
-    sure = f"{100 * (1 - duel.test.error):g}% sure that its true score is between {low:.1%} and {high:.1%}"
+    span = f"between {_percent(low)} and {_percent(high)}"
+    sure = f"{100 * (1 - duel.test.error):.12g}% sure that its true score is {span}"
     if duel.test.verdict == "even":
         margin = f"{100 * duel.test.margin:g} points"
         return f"{first} and {second} are even to within {margin}: {first} {scores}, and we are {sure}."
