@@ -62,6 +62,8 @@ class Done(NamedTuple):
     """The unit is over. What no Progress brought was not played."""
 
     seconds: float
+    worth_opening: int = 1
+    """With fewer matches than this in a unit, these bots would mostly wait for round trips."""
 
 
 class Listening(NamedTuple):

@@ -7,7 +7,7 @@ from time import monotonic
 from tourney.config.model import Config
 from tourney.execution.clock import TICK, Clock
 from tourney.execution.connection import Connection
-from tourney.execution.messages import Progress, Report, Unit
+from tourney.execution.messages import Done, Progress, Report, Unit
 from tourney.match.pace import Pace
 from tourney.match.results import Played, unpack
 from tourney.match.session import Failure, Session
@@ -15,6 +15,8 @@ from tourney.match.sitting import Sitting
 from tourney.v1.record_pb2 import MatchRecord
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+# Beside a message that takes this long, its round trip costs little.
+_SECONDS_OF_A_FULL_MESSAGE = 0.005
 
 Summon = Callable[[int], Awaitable[Connection | Failure | None]]
 
@@ -36,7 +38,8 @@ class Table:
         self._reported_at = monotonic()
         self._closing_at = float("inf")
 
-    async def play(self, summon: Summon) -> None:
+    async def play(self, summon: Summon) -> Done:
+        began = monotonic()
         ticker = asyncio.create_task(self._tick())
         try:
             while not self._sitting.finished and await self._fill_seats(summon):
@@ -53,6 +56,7 @@ class Table:
             for connection in self._connections.values():
                 connection.host = None
         self._report_progress()
+        return self._done(max(monotonic() - began, TICK))
 
     def heard(self, bot: int, data: bytes) -> None:
         self._act(lambda now: self._sitting.receive(bot, data, now))
@@ -63,6 +67,11 @@ class Table:
     def broke(self, error: Exception) -> None:
         self._error = self._error or error
         self._idle.set()
+
+    def _done(self, seconds: float) -> Done:
+        sitting = self._sitting
+        growth = _SECONDS_OF_A_FULL_MESSAGE * sitting.messages / seconds
+        return Done(seconds, min(sitting.room, int(sitting.most_open * growth)))
 
     async def _fill_seats(self, summon: Summon) -> bool:
         """False if a guest is away."""

@@ -9,7 +9,6 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from time import monotonic
 from typing import IO
 
 from tourney._errors import TourneyError
@@ -62,14 +61,12 @@ class Worker:
         return Tried(failures)
 
     async def _play(self, unit: Unit) -> Done:
-        began = monotonic()
         first = unit.fixtures[0]
         paces = {bot: self._pace(first.game, bot) for bot in first.bots}
         for bot in unit.unbatched & paces.keys():
             paces[bot].stay_at_one()
         await self._roster.make_room(first.bots)
-        await Table(self._setup.config, unit, paces, self._report).play(self._summon)
-        return Done(monotonic() - began)
+        return await Table(self._setup.config, unit, paces, self._report).play(self._summon)
 
     async def _summon(self, bot: int) -> Connection | Failure | None:
         return await (self._lobby if self._lobby and bot in self._lobby else self._roster).get(bot)

@@ -38,6 +38,7 @@ class Sitting:
         self.incidents: list[Incident] = []
         self.died: set[int] = set()
         self.sessions: dict[int, Session] = {}
+        self.messages = self.most_open = 0
         self._config = config
         self._codec = GameCodec(config.games[fixtures[0].game])
         self._paces = paces
@@ -59,6 +60,12 @@ class Sitting:
     def finished(self) -> bool:
         return self.idle and not self._unopened and not self._replays
 
+    @property
+    def room(self) -> int:
+        """How many matches the seated bots may have open."""
+        rooms = [min(each.max_matches, self._paces[bot].open_matches) for bot, each in self.sessions.items()]
+        return min(rooms, default=1)
+
     def open_no_more(self) -> None:
         """Finish what was begun, replays included, and leave the rest unplayed."""
         self._unopened.clear()
@@ -76,6 +83,7 @@ class Sitting:
         for session in self.sessions.values():
             if session.waiting and not session.outstanding:
                 session.ask(now)
+                self.messages += 1
 
     def receive(self, bot: int, data: bytes, now: float) -> None:
         session = self.sessions[bot]
@@ -119,7 +127,7 @@ class Sitting:
     def _declare_incident(self, bot: int, failure: Failure) -> None:
         """Nobody can tell which match was the cause, so each is played again alone."""
         self.incidents.append(Incident(bot, *failure))
-        self._paces[bot].was_late()
+        self._paces[bot].was_late(len(self._open))
         for match in self._open:
             match.to_move = OVER
             self._replays.append(match.fixture)
@@ -163,7 +171,7 @@ class Sitting:
         if len(outstanding) < unanswered:
             session.heard_at, session.useless = now, 0
         if not outstanding:
-            self._paces[bot].answered(used)
+            self._paces[bot].answered(used, len(self._open))
             session.line.answered()
         return None
 
@@ -195,21 +203,16 @@ class Sitting:
 
     def _has_room(self) -> bool:
         if self._open:
-            if self._replaying or self._replays or self.vacancies():
+            if self._replaying or self._replays or len(self._open) >= self.room or self.vacancies():
                 return False
-            for bot in self._playing(self._unopened[0]):
-                session = self.sessions[bot]
-                if session.failure or len(self._open) >= min(
-                    session.max_matches, self._paces[bot].open_matches
-                ):
-                    return False
-            return True
+            return not any(self.sessions[bot].failure for bot in self._playing(self._unopened[0]))
         return self.idle and not self.vacancies()
 
     def _begin(self, fixture: Fixture) -> None:
         match = Match(self._config, self._codec, fixture, self._redeal)
         self._batched = bool(self._open)
         self._open[match] = None
+        self.most_open = max(self.most_open, len(self._open))
         for bot in self._playing(fixture):
             self.sessions[bot].used = True
         for seat, bot in enumerate(fixture.bots):
@@ -241,5 +244,5 @@ class Sitting:
         for bot, session in self.sessions.items():
             session.end(match, played.result)
             if not match.faults:
-                self._paces[bot].finished(len(self._open))
+                self._paces[bot].finished()
         del self._open[match]

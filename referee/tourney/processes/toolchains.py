@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import tourney
 from tourney.processes.sources import house_folder
 
 _SYSTEM = "usr bin sbin lib lib32 lib64 libx32 nix/store"
@@ -29,7 +28,7 @@ def toolchain_paths() -> tuple[Path, ...]:
     """The system's programs and libraries, tourney's Python, and the known tools on the PATH."""
     paths = [Path("/", name) for name in _SYSTEM.split()]
     paths += [path for pattern in _ETC.split() for path in Path("/etc").glob(pattern)]
-    paths += [Path(tourney.__file__).parent, house_folder()]
+    paths += [Path(__file__).parent.parent, house_folder()]
     paths += [path for prefix in (sys.prefix, sys.base_prefix) for path in _parts(Path(prefix))]
     paths += interpreter_paths(Path(sys.executable))
     if site.ENABLE_USER_SITE:

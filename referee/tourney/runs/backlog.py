@@ -59,11 +59,13 @@ class Backlog:
     def empty(self) -> bool:
         return self._source is None and not self._tables
 
-    def take(self, most: int, can_play: Callable[[Fixture], bool]) -> tuple[Fixture, ...]:
-        """The next matches of one table that a worker can play, or none."""
+    def take(self, wanted: int, can_play: Callable[[Fixture], bool]) -> tuple[Fixture, ...]:
+        """About so many next matches of one table that a worker can play, or none."""
         ready = [queue for queue in self._tables.values() if can_play(queue[0])]
         queue = min(ready, key=lambda queue: queue[0].id) if ready else self._draw(can_play)
-        unit = tuple(queue.popleft() for _ in range(min(most, len(queue))))
+        # A small rest would make a unit with small batches.
+        size = len(queue) if len(queue) < 1.5 * wanted else wanted
+        unit = tuple(queue.popleft() for _ in range(size))
         self._waiting -= len(unit)
         if unit and not queue:
             del self._tables[_table_of(unit[0])]

@@ -31,6 +31,7 @@ class Loop:
         self._versions = VersionGuard(writer, options)
         self._luck = LuckPolicy(writer)
         self._speed = Speed()
+        self._worth_opening = 1
         self._unit_seconds = _UNIT_SECONDS_WITH_STOP_RULE if until else _UNIT_SECONDS
         self._backlog = Backlog([])
         self._at_work: dict[int, dict[int, Fixture]] = {}
@@ -77,9 +78,10 @@ class Loop:
             match self._crew.next_report():
                 case worker, Progress() as progress:
                     self._store(worker, progress)
-                case worker, Done(seconds):
+                case worker, Done(seconds, worth_opening):
                     unplayed = self._at_work.pop(worker)
                     self._speed.note(self._unit_sizes[worker] - len(unplayed), seconds)
+                    self._worth_opening = max(worth_opening, self._worth_opening // 2)
                     self._backlog.put_back(unplayed.values())
                 case worker, Died():
                     self._play_again(self._at_work.pop(worker, {}).values())
@@ -104,13 +106,14 @@ class Loop:
                 self._crew.pool.give(worker, unit)
 
     def _block_size(self) -> int:
-        return max(2, self._speed.matches_in(self._unit_seconds))
+        """By time alone, a slow start would keep units small, and so batches, and so the run slow."""
+        return max(2, self._speed.matches_in(self._unit_seconds), self._worth_opening)
 
     def _unit_size(self) -> int:
         """Units shrink towards the end, so that the workers finish together."""
         left = self._total - self._done - sum(map(len, self._at_work.values()))
         fair_share = max(-(-left // self._crew.pool.size), self._speed.matches_in(_SHORTEST_UNIT_SECONDS))
-        return min(self._speed.matches_in(self._unit_seconds), fair_share)
+        return min(self._block_size(), fair_share)
 
     def _store(self, worker: int, progress: Progress) -> None:
         results = [played.result for played in progress.played]
