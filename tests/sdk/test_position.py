@@ -50,5 +50,5 @@ def test_a_wrong_move_or_view_is_named():
     view = views("pickomino", 2)[0]
     with pytest.raises(ValueError, match="there is no move -1"):
         sample(view, Random(1)).play(-1)
-    with pytest.raises(TypeError, match="takes a view"):
+    with pytest.raises(TypeError, match="view, not a PickominoMove"):
         sample(view.legal_moves[0], Random(1))

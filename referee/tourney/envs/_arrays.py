@@ -67,7 +67,4 @@ def index_among(legal: Sequence[int], action: object, seat: int) -> int:
 
 @cache
 def _arrays_for(view_type: type[Any]) -> Arrays:
-    for game in map(games.get, games.NAMES):
-        if game.view_type is view_type:
-            return game.arrays()
-    raise TypeError(f"Expected a game's view, not a {view_type.__name__}.")
+    return games.of_view(view_type).arrays()

@@ -6,7 +6,7 @@ from importlib import import_module
 from tourney.games.interface import CHANCE, OVER, Game, Judge, Standing, State
 from tourney.games.luck import Luck
 
-__all__ = ["CHANCE", "NAMES", "OVER", "Game", "Judge", "Luck", "Standing", "State", "get"]
+__all__ = ["CHANCE", "NAMES", "OVER", "Game", "Judge", "Luck", "Standing", "State", "get", "of_view"]
 
 # Folder and attribute. A game is imported only when it is played, which keeps start-up short.
 _REGISTRY = {
@@ -23,3 +23,12 @@ def get(name: str) -> Game:
     folder, attribute = _REGISTRY[name]
     game: Game = getattr(import_module(f"{__name__}.{folder}"), attribute)
     return game
+
+
+@cache
+def of_view(view_type: type) -> Game:
+    """Games that share a view share an engine, which reads the rules from the view."""
+    for game in map(get, NAMES):
+        if game.view_type is view_type:
+            return game
+    raise TypeError(f"Expected a game's view, not a {view_type.__name__}.")

@@ -80,19 +80,10 @@ class Position:
 
 def sample(view: Any, random: Random) -> Position:
     """A position that agrees with all that the view's seat knows; what is hidden is dealt at random."""
-    game = _game_of(view.__class__)
+    game = games.of_view(view.__class__)
     if not view.legal_moves:
         raise ValueError("sample() needs the view of the seat that is to move")
     return Position(game, game.sample(view, random), random)
-
-
-@cache
-def _game_of(view_type: type[Any]) -> Game:
-    # Games that share a view share an engine, which reads the rules from the view.
-    for name in games.NAMES:
-        if games.get(name).view_type is view_type:
-            return games.get(name)
-    raise TypeError(f"sample() takes a view, not a {view_type.__name__}")
 
 
 @cache
