@@ -35,8 +35,7 @@ export function decisionPanel(replay, decision, secret, onPreview) {
   const { seat, number, note, values, by_stand_in: byStandIn, thinking_us: time } = decision;
   const loss = cost(decision);
   const bestFirst = [...values.keys()].sort((one, other) => values[other] - values[one]);
-  const verdict =
-    loss < LEAST_COST ? "No move looks better." : `${(100 * loss).toFixed(1)} points below the best.`;
+  const verdict = loss < LEAST_COST ? "No move looks better." : `Cost: ${(100 * loss).toFixed(1)} points.`;
   const thought = byStandIn ? "A stand-in moves, after the bot’s fault." : `Thought for ${duration(time)}.`;
   const element = panel(
     [`Move ${number}`, seatName(seat, replay.bots[seat])],

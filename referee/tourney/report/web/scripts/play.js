@@ -78,9 +78,11 @@ class PlayPage {
         await new Promise((resolve) => setTimeout(resolve, this.#pace));
       }
       if (news.edition === edition) continue;
+      // The server's word that a move has arrived changes nothing on the page.
+      const isStill = !frames.length && !news.turn && !news.result && !this.#news.turn;
       this.#news = news;
       this.#picked = [];
-      this.#draw();
+      if (!isStill) this.#draw();
     }
   }
 
