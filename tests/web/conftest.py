@@ -17,36 +17,47 @@ QUIET = [
     "--no-first-run",
 ]
 PATIENCE_MS = 90_000
+# The pages pause between frames and between questions, which no test need wait for.
+HURRY = "const later = setTimeout; window.setTimeout = (act, ms) => later(act, ms / 5);"
 
 
 @pytest.fixture(scope="session")
-def chromium():
-    """The browser, and Playwright's event loop."""
-    if not (executable := shutil.which("chromium")):
+def window():
+    """One page for all tests, since a new one costs more than most of them; and Playwright's event loop."""
+    if not (executable := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=QUIET)
+        page = browser.new_page(reduced_motion="reduce")
+        page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(HURRY)
         loop = asyncio.get_running_loop()
-        yield browser, loop
+        yield page, loop
         asyncio._set_running_loop(loop)
         browser.close()
 
 
 @pytest.fixture
-def page(chromium):
+def page(window):
     """A page that fails its test on a script's error, and on any request beyond its own file or server."""
-    browser, loop = chromium
+    page, loop = window
     asyncio._set_running_loop(loop)
-    page = browser.new_page(viewport={"width": 1200, "height": 800}, reduced_motion="reduce")
-    page.set_default_timeout(PATIENCE_MS)
+    page.set_viewport_size({"width": 1000, "height": 760})
+    page.emulate_media(color_scheme="light")
     errors, requests = [], []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-    page.on("request", lambda request: requests.append(request.url))
+    listeners = {
+        "pageerror": lambda error: errors.append(error),
+        "console": lambda message: "Content Security" in message.text and errors.append(message.text),
+        "request": lambda request: requests.append(request.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     yield page
     own = page.url.partition("#")[0]
-    page.context.close()
+    page.goto("about:blank")
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     # Playwright leaves its loop marked as running, which would break asyncio.run in other tests.
     asyncio._set_running_loop(None)
     assert not errors

@@ -19,17 +19,21 @@ REPLAY = "a:text('Watch the replay')"
 # Seeds whose matches take the person few clicks. Any other would do.
 SHORT_BALLOON_CUP, SHORT_PICKOMINO = 19, 187
 # Finds the middle of what a hasty person would click next, once it is their turn; "over" after the match.
-NEXT_CLICK = """choices => {
-  if (document.querySelector(".standings")) return "over";
-  const piece = choices.map((choice) => [...document.querySelectorAll(choice)].at(-1)).find(Boolean);
-  const box = piece?.getBoundingClientRect();
-  return box && [box.x + box.width / 2, box.y + box.height / 2];
+NEXT_CLICK = """async (choices) => {
+  const table = document.querySelector(".table");
+  for (;;) {
+    if (document.querySelector(".standings")) return "over";
+    const piece = choices.map((choice) => [...document.querySelectorAll(choice)].at(-1)).find(Boolean);
+    const box = piece?.getBoundingClientRect();
+    if (box) return [box.x + box.width / 2, box.y + box.height / 2];
+    await new Promise((wake) => new MutationObserver(wake).observe(table, { childList: true }));
+  }
 }"""
 
 
 def click_through(page, choices, most=1000):
     for _ in range(most):
-        found = page.wait_for_function(NEXT_CLICK, arg=choices, polling=10).json_value()
+        found = page.evaluate(NEXT_CLICK, choices)
         if found == "over":
             return
         page.mouse.click(*found)
@@ -49,7 +53,11 @@ def stored_match():
 def test_a_whole_match_of_balloon_cup_with_no_hidden_card_sent(page, here):
     choices = ["button.side", ".actions button", "button.card"]
     answers = []
-    page.on("response", lambda response: "data/seat" in response.url and answers.append(response))
+
+    def keep(response):
+        if "data/seat" in response.url:
+            answers.append(response)
+
     with served("play", "balloon-cup", "greedy", "--seat", 1, "--seed", SHORT_BALLOON_CUP) as address:
         open_at_full_pace(page, address)
         click_through(page, choices, most=6)
@@ -58,11 +66,13 @@ def test_a_whole_match_of_balloon_cup_with_no_hidden_card_sent(page, here):
         widths = page.locator(".hand svg").evaluate_all("cards => cards.map((card) => card.clientWidth)")
         assert len(set(widths)) == 1, "a card that can be clicked keeps its size"
         before = page.locator(".table").inner_html(), page.locator(".log").inner_text()
-        answers.clear()
-        page.reload()
+        page.goto("about:blank")
+        page.on("response", keep)
+        page.goto(address)
         expect(page.get_by_role("status")).to_have_text("Your move")
         assert (page.locator(".table").inner_html(), page.locator(".log").inner_text()) == before
         click_through(page, choices)
+        page.remove_listener("response", keep)
         frames = [frame for answer in answers for frame in answer.json()["frames"]]
         page.click(REPLAY)
         expect(page.locator(".counter")).to_contain_text("Move 1 of")

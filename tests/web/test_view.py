@@ -13,9 +13,6 @@ from tourney.report.web.live import LiveRun
 from tourney.report.web.server import serving
 from tourney.store import RunReader, RunWriter
 
-# The page asks for news once a second, which no test need wait for.
-HURRY = "const later = setTimeout; window.setTimeout = (act, ms) => later(act, ms / 10);"
-
 
 @pytest.fixture(scope="module")
 def played():
@@ -99,7 +96,6 @@ def test_the_page_follows_a_run_as_it_grows(page, tmp_path):
     config = config_of(entries=[entry("balloon-cup")])
     run = store(tmp_path / "run", config, [], total=2)
     with served("view", run) as address:
-        page.add_init_script(HURRY)
         page.goto(address)
         expect(page.locator("#overview")).to_contain_text("Incomplete: 0 of 2")
         with RunWriter.open(run) as writer:
