@@ -10,8 +10,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from tourney import __version__
 from tourney._text import counted, printable
+from tourney._version import __version__
 from tourney.report.web.frames import Json
 
 _HERE = Path(__file__).parent
