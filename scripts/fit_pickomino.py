@@ -1,9 +1,7 @@
 """Fit Pickomino's value function from self-play, and show its calibration on fresh matches.
 
-    python scripts/fit_pickomino.py            # about ten minutes on one core; rewrites the weights
-    python scripts/fit_pickomino.py --check    # the calibration alone
-
-Raise `PickominoJudge.version` when new weights replace released ones.
+OMP_NUM_THREADS=1 python scripts/fit_pickomino.py          # about ten minutes; rewrites the weights
+OMP_NUM_THREADS=1 python scripts/fit_pickomino.py --check  # the calibration alone
 """
 
 import argparse
@@ -21,19 +19,27 @@ from tourney.games.pickomino.judge import PickominoJudge, final_values
 from tourney.games.pickomino.network import SHARES, WINS, Network
 from tourney.games.pickomino.solver import Floats
 from tourney.games.pickomino.state import Pickomino
-from tourney.games.pickomino.table import Rules, Table
+from tourney.games.pickomino.table import TILES, Rules, Table
 
 SEED = 1
 HIDDEN = (96, 32)
 SEATS = {"two": (2,), "more": (3, 3, 4, 4, 4, 5, 6, 7)}
 # Matches in each round. Early rounds are short, since their play is soon outgrown.
-ROUNDS = {"two": (200, 300, 400, 700, 1000, 1400, 1800), "more": (80, 120, 160, 250, 300, 400, 500)}
+ROUNDS = {"two": (200, 300, 400, 700, 1000, 1400, 1800), "more": (50, 70, 90, 120, 150, 200, 250, 300)}
 REMEMBERED_ROUNDS = 3
 EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 20, 256, 0.003, 0.05
-TRACE = 0.8
-"""The lambda of TD(lambda): how far a target trusts the rest of the match over the network."""
+TRACES = {"two": (0.8, 0.8), "more": (0.97, 0.8)}
+"""TD's lambda for WINS and SHARES: how far a target trusts the rest of the match over the network.
+
+At a large table those behind put off the end, so a win lies further ahead than a short trace reaches.
+"""
 BLUNDERS = 0.06
-"""The share of turns played at random, so that the lopsided positions of weak bots are met too."""
+"""The share of turns played at random, so that the positions that weak bots leave are met too."""
+HEAD_STARTS = 0.25
+"""The share of matches that begin with tiles dealt unevenly. Equal players seldom open a great lead."""
+
+CALIBRATION_MATCHES = {2: 1500, 4: 400, 7: 200}
+BANDS = (0, 0.2, 0.4, 0.6, 0.8)
 
 Example = tuple[Floats, Floats]
 """A position's features and the values that it should have."""
@@ -51,11 +57,25 @@ def play_turn(state: Pickomino, judge: PickominoJudge | None, random: Random) ->
             state.play(moves[int(np.argmax(values))])
 
 
+def uneven_table(rules: Rules, players: int, random: Random) -> Table:
+    """Some of the tiles are dealt to the seats, who get very different shares, or are turned face down."""
+    # As in play, the low tiles are the likeliest to be left on the grill.
+    tiles = sorted(TILES, key=lambda tile: tile + 24 * random.random())
+    face_up = 1 + int(random.random() * (len(tiles) - 1))
+    piles: list[list[int]] = [[] for _ in range(players + 1)]
+    shares = [random.random() ** 4 for _ in piles]
+    for tile in sorted(tiles[face_up:], key=lambda _: random.random()):
+        random.choices(piles, shares)[0].append(tile)
+    turned, *stacks = piles
+    return Table(rules, tuple(map(tuple, stacks)), tuple(sorted(tiles[:face_up])), tuple(sorted(turned)))
+
+
 def examples_from_match(kind: str, net: Network, judge: PickominoJudge, random: Random) -> Iterator[Example]:
     """A target is the exact value of the turn, plus the errors that later turns found. No dice enter it."""
     players = SEATS[kind][int(random.random() * len(SEATS[kind]))]
     rules = Rules(*(random.random() < 0.25 for _ in Rules._fields))
-    state = Pickomino(Table(rules, ((),) * players))
+    uneven = random.random() < HEAD_STARTS
+    state = Pickomino(uneven_table(rules, players, random) if uneven else Table(rules, ((),) * players))
     turns = []
     while state.to_move != OVER:
         wins = judge.values(state, WINS)
@@ -64,9 +84,9 @@ def examples_from_match(kind: str, net: Network, judge: PickominoJudge, random: 
         turns.append((features([state.table], state.active), solved, blunders))
         play_turn(state, None if blunders else judge, random)
 
-    later_error = np.zeros((2, players))
+    later_error, trace = np.zeros((2, players)), np.array(TRACES[kind])[:, None]
     for described, solved, blunders in reversed(turns):
-        target = solved if blunders else solved + TRACE * later_error
+        target = solved if blunders else solved + trace * later_error
         later_error = target - net.values(described)[0]
         yield described[0], target
 
@@ -120,7 +140,7 @@ def fit(kind: str) -> Network:
     return net
 
 
-def show_calibration(players: int, matches: int) -> None:
+def calibration_row(players: int, matches: int) -> str:
     """Each seat's forecast before each turn of the judge's own play, against how the match ended."""
     judge, random = PickominoJudge(), Random(f"calibration {players}")
     forecasts: list[float] = []
@@ -132,15 +152,19 @@ def show_calibration(players: int, matches: int) -> None:
             play_turn(state, judge, random)
         results += final_values(state.table)[WINS].tolist() * state.turns
     said, won = np.array(forecasts), np.array(results)
+    bands = [np.digitize(said, BANDS) == band + 1 for band in range(len(BANDS))]
+    cells = " | ".join(f"{said[band].mean():.1%}, won {won[band].mean():.1%}" for band in bands)
     brier, blind = np.mean((said - won) ** 2), np.mean((1 / players - won) ** 2)
-    print(
-        f"\n{players} players, {matches} matches: Brier score {brier:.3f}, against {blind:.3f} for even odds"
-    )
-    print("band      forecasts  mean forecast     won")
-    for band in range(10):
-        inside = np.minimum(said * 10, 9).astype(int) == band
-        row = f"{inside.sum():10} {said[inside].mean():14.1%} {won[inside].mean():7.1%}"
-        print(f"{band * 10:2}-{band * 10 + 10:3}% {row}")
+    return f"| {players} | {matches:,} | {cells} | {brier:.3f} ({blind:.3f}) |"
+
+
+def print_calibration() -> None:
+    """A Markdown table."""
+    bands = " | ".join(f"{edge:.0%} to {edge + 0.2:.0%}" for edge in BANDS)
+    print(f"| Players | Matches | {bands} | Brier score (of even odds) |")
+    print("|---" * (len(BANDS) + 3) + "|")
+    for players, matches in CALIBRATION_MATCHES.items():
+        print(calibration_row(players, matches), flush=True)
 
 
 def main() -> None:
@@ -157,8 +181,7 @@ def main() -> None:
         np.savez_compressed(
             Path(network.__file__).with_name(network.WEIGHTS_FILE), allow_pickle=False, **weights
         )
-    show_calibration(players=2, matches=1500)
-    show_calibration(players=4, matches=700)
+    print_calibration()
 
 
 if __name__ == "__main__":

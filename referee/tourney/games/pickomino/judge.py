@@ -73,9 +73,8 @@ class Outlook:
 
 
 class PickominoJudge:
-    version = 1
-
     def __init__(self, networks: Mapping[str, Network] | None = None) -> None:
+        self.version = 0 if networks else network.version()
         self._networks = networks or network.load()
         self._endings = lru_cache(maxsize=8)(self._find_endings)
         self._outlook = lru_cache(maxsize=16)(self._find_outlook)

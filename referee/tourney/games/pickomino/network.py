@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import Final
+from zlib import crc32
 
 import numpy as np
 
@@ -58,3 +59,8 @@ def load() -> dict[str, Network]:
             kind: Network([stored[name].astype(float) for name in sorted(stored) if name.startswith(kind)])
             for kind in KINDS
         }
+
+
+def version() -> int:
+    """A checksum of the stored weights."""
+    return crc32((files(__package__) / WEIGHTS_FILE).read_bytes())
