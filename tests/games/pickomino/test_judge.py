@@ -48,12 +48,26 @@ def test_shares_count_a_tie_as_half():
     assert values[SHARES] == pytest.approx([1 / 6, 1, 1 / 6, 2 / 3])
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_luck_explains_most_of_the_result_between_equals(players):
+def best_for_its_share(state):
+    def share(move):
+        after = state.copy()
+        after.play(move)
+        return JUDGE.values(after, SHARES)[state.active]
+
+    return max(state.legal_moves(), key=share)
+
+
+def best_to_win(state):
+    return state.legal_moves()[np.argmax(JUDGE.move_values(state))]
+
+
+@pytest.mark.parametrize(("players", "choose"), [(2, best_to_win), (4, best_for_its_share)])
+def test_luck_explains_most_of_the_result_between_equals(players, choose):
+    """Luck is measured in shares. Only at a table of two is playing to win the same as playing for those."""
     results, lucks = [], []
     for deal in range(10):
         state, luck = position(stacks=[[]] * players), Luck(1, "pickomino", deal)
-        steps = positions(state, luck, lambda now: now.legal_moves()[np.argmax(JUDGE.move_values(now))])
+        steps = positions(state, luck, choose)
         lucks.append(
             np.sum([JUDGE.luck(now, now.draw(luck)) for now in steps if now.to_move == CHANCE], axis=0)
         )
