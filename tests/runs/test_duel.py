@@ -103,3 +103,16 @@ def test_no_verdict_says_why(tmp_path, total, opening):
 def test_luck_is_taken_out_after_twelve_deals_if_the_bots_think(tmp_path, us_a_move, score):
     played = deals(24, [1, 2], luck_of_ann=0.1, thinking_us=(10 * us_a_move,) * 2)
     assert followed(tmp_path, played, luck=None)[0].test.evidence.score.value == pytest.approx(score)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "explained", "taken_out"),
+    [([1, 1, 2, 2], 0.8, True), ([1, 1, 2, 2], 0.2, False), ([1, 2], 0.8, False)],
+    ids=["mostly luck", "little luck", "level deals"],
+)
+def test_a_long_duel_of_quick_bots_takes_luck_out_if_it_is_mostly_luck(tmp_path, ranks, explained, taken_out):
+    played = [
+        bare(r.id, r.bots, r.ranks, r.deal, luck=tuple(explained * (1.5 - rank) for rank in r.ranks))
+        for r, _ in deals(64, ranks)
+    ]
+    assert followed(tmp_path, played, luck=None)[0].takes_luck_out is taken_out

@@ -1,5 +1,6 @@
 """A run of two bots that stops as soon as a sequential test knows which is stronger."""
 
+import math
 from dataclasses import replace
 from typing import Any, Self
 
@@ -8,10 +9,11 @@ from tourney.match.results import Result, share_beaten
 from tourney.ratings import SequentialTest
 from tourney.runs.ledger import StopRule
 from tourney.runs.luck import align_judges
-from tourney.runs.luck_policy import is_worthwhile
+from tourney.runs.luck_policy import is_mostly_luck, is_worthwhile
 from tourney.store import RunReader, RunWriter
 
-_DEALS_BEFORE_DECIDING_ON_LUCK = 12
+_SAMPLED_DEALS = 12
+_DEALS_OF_A_LONG_DUEL = 64  # A shorter one would not repay measuring the sample.
 
 
 class Duel:
@@ -29,7 +31,8 @@ class Duel:
         self.matches = 0
         self.raw_total = 0.0
         self._deal: list[float] = []
-        self._first_results: list[Result] = []
+        self._sample: list[Result] = []
+        self._all_level = True
 
     @classmethod
     def of(cls, run: RunReader) -> Self | None:
@@ -48,19 +51,38 @@ class Duel:
         return until
 
     def _count(self, run: RunReader, result: Result) -> None:
-        seats = result.bots.index(0), result.bots.index(1)
-        lead = share_beaten(result.ranks, seats[0]) - share_beaten(result.ranks, seats[1])
+        raw = _score(result)
         self.matches += 1
-        self.raw_total += (1 + lead) / 2
-        if self.takes_luck_out:
-            luck = result.luck or match_luck(run.record(result.id))
-            lead -= luck[seats[0]] - luck[seats[1]]
-        elif self.takes_luck_out is None:
-            self._first_results.append(result)
-        self._deal.append((1 + lead) / 2)
+        self.raw_total += raw
+        self._deal.append(raw - _luck(run, result) if self.takes_luck_out else raw)
+        if self.test.deals < _SAMPLED_DEALS:
+            self._sample.append(result)
         if len(self._deal) == len(result.bots):
-            self.test.add(sum(self._deal) / len(self._deal))
+            score = sum(self._deal) / len(self._deal)
             self._deal.clear()
+            self._all_level &= math.isclose(score, 0.5)
             # Luck averages zero, so raw deals followed by adjusted ones bias nothing.
-            if self.takes_luck_out is None and self.test.deals == _DEALS_BEFORE_DECIDING_ON_LUCK:
-                self.takes_luck_out = is_worthwhile(self._first_results)
+            if self.test.add(score) == "undecided" and self.takes_luck_out is None:
+                self._decide_on_luck(run)
+
+    def _decide_on_luck(self, run: RunReader) -> None:
+        if self.test.deals == _SAMPLED_DEALS and is_worthwhile(self._sample):
+            self.takes_luck_out = True
+        elif self.test.deals == _DEALS_OF_A_LONG_DUEL:
+            # While every deal ends level, shared deals leave no noise to take out.
+            self.takes_luck_out = not self._all_level and is_mostly_luck(
+                [_score(result) for result in self._sample],
+                [_score(result) - _luck(run, result) for result in self._sample],
+            )
+
+
+def _score(result: Result) -> float:
+    """The first duellist's: ½, plus half of its lead over the second."""
+    first, second = (share_beaten(result.ranks, result.bots.index(bot)) for bot in (0, 1))
+    return (1 + first - second) / 2
+
+
+def _luck(run: RunReader, result: Result) -> float:
+    """What luck added to that score."""
+    luck = result.luck or match_luck(run.record(result.id))
+    return (luck[result.bots.index(0)] - luck[result.bots.index(1)]) / 2

@@ -1,7 +1,8 @@
 """Decides for each game entry whether measuring luck saves more time than it costs."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from statistics import pvariance
 
 from tourney.match.results import Result
 from tourney.runs.luck import align_judges, fill_luck
@@ -10,14 +11,21 @@ from tourney.store import RunWriter
 # Enough for quick bots to be playing in batches, so that round trips do not pass for thinking.
 _SAMPLE = 64
 _SMALLEST_SAMPLE = 8
-# Luck at least halves the matches needed, and measuring it costs less than this for each move.
+# Measuring luck costs 0.2 to 0.8 ms a move (benchmarks/luck.py), so beyond this it never doubles a run.
 _WORTHWHILE_US_A_MOVE = 1000
+# Clear of both the 1.5 of a weak value function and the 10 of a strong one, even in a small sample.
+_LARGE_SAVING = 4
 
 
 def is_worthwhile(results: Iterable[Result]) -> bool:
     """By the median match, since a bot's first pays for its imports."""
     times = sorted(sum(result.thinking_us) / sum(result.moves) for result in results if not result.faults)
     return bool(times) and times[len(times) // 2] > _WORTHWHILE_US_A_MOVE
+
+
+def is_mostly_luck(scores: Sequence[float], adjusted: Sequence[float]) -> bool:
+    """Whether taking the luck out saves so many matches that it pays between quick bots too."""
+    return pvariance(scores) > _LARGE_SAVING * pvariance(adjusted)
 
 
 class LuckPolicy:

@@ -27,7 +27,7 @@ _FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
 @click.option(
     "--max-matches", type=click.IntRange(1, 10**9), default=40_000, show_default=True, help="The cap."
 )
-@click.option("--luck/--no-luck", default=None, help="Take the luck out.  [default: if the bots think]")
+@click.option("--luck/--no-luck", default=None, help="Take the luck out.  [default: where that saves time]")
 @click.option(
     "--require", type=click.Choice(list(_ACCEPTED)), help="Exit with 1 unless NEW is shown to be so."
 )
