@@ -62,7 +62,8 @@ def savings(scores: Floats, luck: Floats) -> Floats:
         adjusted.var(axis=0).mean(),
         2 * adjusted.mean(axis=1).var(),
     ]
-    return np.asarray(scores.var(axis=0).mean() / variances)
+    with np.errstate(divide="ignore"):  # A resample of near twins can be all level deals.
+        return np.asarray(scores.var(axis=0).mean() / variances)
 
 
 def savings_with_ranges(scores: Floats, luck: Floats) -> Floats:
@@ -91,7 +92,7 @@ def show(name: str, measured: Measured) -> None:
     print(f"  measuring luck took {cost}", flush=True)
 
 
-def main(deals: str = "1000", *names: str) -> None:
+def main(deals: str = "500", *names: str) -> None:
     for game in names or ("pickomino", "balloon-cup", "pinata"):
         for pair, bots in PAIRS.items():
             with scratch() as parent:
