@@ -15,7 +15,7 @@ from tourney.processes import build, require_sandbox
 
 PROGRAMS = {
     "node": (
-        {"package.json": '{"name": "bot"}', "bot.js": "console.log('played')"},
+        {"package.json": '{"name": "bot", "version": "1.0.0"}', "bot.js": "console.log('played')"},
         ["npm pack"],
         "node bot.js",
     ),
