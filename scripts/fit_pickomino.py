@@ -38,7 +38,7 @@ BLUNDERS = 0.06
 HEAD_STARTS = 0.25
 """The share of matches that begin with tiles dealt unevenly. Equal players seldom open a great lead."""
 
-CALIBRATION_MATCHES = {2: 1500, 4: 400, 7: 200}
+CALIBRATION_MATCHES = {2: 1500, 4: 300, 7: 100}
 BANDS = (0, 0.2, 0.4, 0.6, 0.8)
 
 Example = tuple[Floats, Floats]

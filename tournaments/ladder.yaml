@@ -1,9 +1,10 @@
-# The house bots, each against the next. docs/writing-a-bot.md has the table.
+# The house bots, each against all the others. docs/writing-a-bot.md has the table.
 games:
   - balloon-cup
   - pinata
   - pickomino
   - {game: pickomino, players: 4, name: pickomino-4}
 bots: [random, greedy, planner, expert]
-matches: 1000
+matches: 400
+luck: false
 seed: 20261225
