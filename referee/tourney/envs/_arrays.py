@@ -66,5 +66,5 @@ def index_among(legal: Sequence[int], action: object, seat: int) -> int:
 
 
 @cache
-def _arrays_for(view_type: type[Any]) -> Arrays:
+def _arrays_for(view_type: type) -> Arrays:
     return games.of_view(view_type).arrays()

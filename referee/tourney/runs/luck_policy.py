@@ -11,8 +11,9 @@ from tourney.store import RunWriter
 # Enough for quick bots to be playing in batches, so that round trips do not pass for thinking.
 _SAMPLE = 64
 _SMALLEST_SAMPLE = 8
-# Measuring luck costs 0.2 to 0.8 ms a move (benchmarks/luck.py), so beyond this it never doubles a run.
-_WORTHWHILE_US_A_MOVE = 1000
+# Measuring luck costs 0.2 to 0.8 ms a move (benchmarks/luck.py), which the weakest value function repays
+# from about here. Quick bots stay below this on a busy machine too.
+_WORTHWHILE_US_A_MOVE = 2000
 # Clear of both the 1.5 of a weak value function and the 10 of a strong one, even in a small sample.
 _LARGE_SAVING = 4
 

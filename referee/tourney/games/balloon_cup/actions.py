@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement, permutations
 
 from tourney.games.balloon_cup.messages import read_cards, read_move
-from tourney.games.balloon_cup.moves import DECLINE, TRIPLE, Claim, Exchange, Move, Place, Trade, exchanges
+from tourney.games.balloon_cup.moves import DECLINE, TRIPLE, Claim, Move, Place, Trade, exchanges
 from tourney.games.balloon_cup.pieces import COLOURS, CUBES, EVERY_CARD, HAND_SIZE, TILE_SIZES, TROPHY_COST
 from tourney.v1.balloon_cup_pb2 import BalloonCupView
 
@@ -43,13 +43,13 @@ _ACTIONS_OF_SEAT: list[dict[Move, int]] = [
 def actions(view: BalloonCupView) -> list[int]:
     action_of = _ACTIONS_OF_SEAT[view.seat]
     if view.legal_moves and view.legal_moves[0].HasField("exchange"):
-        action_of = {**action_of, **_exchange_actions(read_cards(view.hand))}
+        action_of = action_of | _exchange_actions(read_cards(view.hand))
     return [action_of[read_move(move)] for move in view.legal_moves]
 
 
-def _exchange_actions(hand: bytes) -> dict[Exchange, int]:
+def _exchange_actions(hand: bytes) -> dict[Move, int]:
     """Of equal wild cards, the earliest in the hand are discarded."""
-    found: dict[Exchange, int] = {}
+    found: dict[Move, int] = {}
     for action, slots in enumerate(_SLOTS, _FIRST_EXCHANGE):
         found.setdefault(tuple([hand[slot] for slot in slots]), action)
     return found
