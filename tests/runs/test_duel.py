@@ -76,6 +76,13 @@ def test_other_seats_are_filled_and_luck_is_taken_out(here):
     assert sorted(seated) == ["greedy", "greedy-2", "greedy-3", "random"]
 
 
+def test_two_broken_bots_get_no_verdict_and_resume_keeps_the_requirement(here):
+    (here / "broken.py").write_text("from tourney.sdk import run\nrun(lambda view: 1 / 0)\n")
+    summary = duel("broken.py", "broken.py", *GAME, "--require", "not-weaker", code=1)
+    assert (summary["verdict"], summary["faults"]) == ("undecided", [6, 6])
+    assert cli("resume", "last", code=1).stdout.startswith("There is no verdict: all 12 matches had a fault")
+
+
 def test_a_duel_needs_a_game(here):
     assert "--game" in cli("duel", "greedy", "random", code=2).stderr
 

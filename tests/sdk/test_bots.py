@@ -5,6 +5,8 @@ import subprocess
 import sys
 
 from tests.runs.playing import faults_of, play
+from tourney.sdk._answering import FunctionAnswerer
+from tourney.v1.session_pb2 import MatchStart, Observation, RefereeMessage
 
 STATEFUL = """
 import json
@@ -76,3 +78,25 @@ def test_the_sdk_imports_nothing_but_grpc_and_protobuf():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"numpy", "click", "pydantic", "rich", "psutil", "sqlite3"} & set(loaded)
+
+
+def test_the_move_returned_is_played_though_the_bot_sorts_its_view(here):
+    (here / "sorter.py").write_text(
+        "from tourney.sdk import run\n"
+        "def choose(view, depth=2):\n"
+        "    view.legal_moves.sort(key=lambda move: depth * move.total, reverse=True)\n"
+        "    return view.legal_moves[0]\n"
+        "run(choose)\n"
+    )
+    moves = [m for m in play("run", "greedy", "sorter.py", games="pickomino").moves() if m["bot"] == "sorter"]
+    assert any(move["index"] for move in moves)
+    for move in moves:
+        assert move["move"]["total"] == max(other["total"] for other in move["view"]["legal_moves"])
+
+
+def test_events_that_were_not_asked_for_are_an_error_and_not_an_empty_list():
+    start = MatchStart(match_id=1)
+    message = RefereeMessage(starts=[start], observations=[Observation(id=1, match_id=1)]).SerializeToString()
+    answerer = FunctionAnswerer({}, lambda view, match=None: len(match.events))
+    assert "events=True" in answerer.answer(message, with_events=False).moves[0].error
+    assert answerer.answer(message, with_events=True).moves[0].HasField("index")

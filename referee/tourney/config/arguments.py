@@ -14,6 +14,7 @@ from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.config.names import first_free, folded
 from tourney.config.places import Place, Refusal, shown
 from tourney.config.roster import single_bot
+from tourney.games import NAMES
 
 
 def bots_from_arguments(
@@ -60,8 +61,8 @@ def _chosen_entry(entries: Sequence[GameEntry], game: str | None, players: int |
             return game_entry(game, 2 if players is None else players)
         called = [entry for entry in called if folded(entry.name) == folded(game)] or called
     if len(called) != 1:
-        choices = f": {', '.join(entry.name for entry in called)}" if called else ""
-        raise InputError(f"Say which game to play, with --game{choices}.")
+        choices = ", ".join([entry.name for entry in called] or NAMES)
+        raise InputError(f"Say which game to play, with --game: {choices}.")
     (entry,) = called
     return (
         entry if players is None else replace(game_entry(entry.game, players, entry.rules), name=entry.name)

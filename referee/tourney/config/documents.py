@@ -26,6 +26,8 @@ def read_file(path: Path) -> Place:
         raise InputError(f"{os.fspath(path)!r} is not the name of a file.")
     path = paths.located(os.fspath(path), Path.cwd())
     file = Place(path.parent, file=shown_path(path))
+    if path.suffix == ".py":
+        raise file.error("This is a Python file, and no config. To try a bot, use `tourney duel` or `check`.")
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)

@@ -93,6 +93,8 @@ def _table(table: Table) -> Row:
                 "ties": meeting.ties,
                 "losses": meeting.losses,
                 "score": meeting.score.value,
+                "score_low": meeting.score.low,
+                "score_high": meeting.score.high,
             }
             for meeting in ratings.head_to_head
         ],

@@ -12,6 +12,8 @@ from tourney.runs.luck import align_judges
 from tourney.runs.luck_policy import is_mostly_luck, is_worthwhile
 from tourney.store import RunReader, RunWriter
 
+_REQUIREMENTS = {"stronger": {"first"}, "not-weaker": {"first", "even"}}
+_MATCHES_TO_GIVE_UP = 12
 _SAMPLED_DEALS = 12
 _DEALS_OF_A_LONG_DUEL = 64  # A shorter one would not repay measuring the sample.
 
@@ -23,9 +25,9 @@ class Duel:
     workers, and after any interruption.
     """
 
-    def __init__(self, margin: float, error: float, luck: bool | None) -> None:
+    def __init__(self, margin: float, error: float, luck: bool | None, require: str | None = None) -> None:
         self.test = SequentialTest(margin, error)
-        self.fact = {"margin": margin, "error": error, "luck": luck}
+        self.fact = {"margin": margin, "error": error, "luck": luck, "require": require}
         """What the run stores, under "duel"."""
         self.takes_luck_out = luck
         self.matches = 0
@@ -33,12 +35,15 @@ class Duel:
         self._deal: list[float] = []
         self._sample: list[Result] = []
         self._all_level = True
+        self._require = require
+        self._faulted: set[int] = set()
+        self._every_match_faulted = True
 
     @classmethod
     def of(cls, run: RunReader) -> Self | None:
         """A stored run's duel, before its first match."""
         fact: dict[str, Any] | None = run.fact("duel")
-        return cls(fact["margin"], fact["error"], fact["luck"]) if fact else None
+        return cls(fact["margin"], fact["error"], fact["luck"], fact["require"]) if fact else None
 
     def follow(self, writer: RunWriter) -> StopRule:
         def until(result: Result) -> bool:
@@ -46,13 +51,24 @@ class Duel:
             if self.takes_luck_out and not writer.config.luck:
                 align_judges(writer)
                 writer.update(config=replace(writer.config, luck=True))
-            return self.test.verdict != "undecided"
+            return self.test.verdict != "undecided" or self.neither_plays
 
         return until
+
+    @property
+    def neither_plays(self) -> bool:
+        """Then the scores would tell only which of two broken bots breaks later."""
+        return self.matches >= _MATCHES_TO_GIVE_UP and self._every_match_faulted and self._faulted >= {0, 1}
+
+    @property
+    def meets_requirement(self) -> bool:
+        return not self._require or self.test.verdict in _REQUIREMENTS[self._require]
 
     def _count(self, run: RunReader, result: Result) -> None:
         raw = _score(result)
         self.matches += 1
+        self._faulted.update(result.bots[fault.seat] for fault in result.faults)
+        self._every_match_faulted &= bool(result.faults)
         self.raw_total += raw
         self._deal.append(raw - _luck(run, result) if self.takes_luck_out else raw)
         if self.test.deals < _SAMPLED_DEALS:

@@ -61,6 +61,10 @@ def duel_summary(duel: Duel, run: RunReader) -> dict[str, Any]:
 
 def verdict_sentence(duel: Duel, run: RunReader) -> str:
     first, second = (bot.name for bot in run.config.bots[:2])
+    if duel.neither_plays:
+        return f"There is no verdict: all {duel.matches} matches had a fault, of {first} or of {second}."
+    if not duel.test.deals:
+        return "The duel stopped before a whole deal was played."
     summary = duel_summary(duel, run)
     score, low, high, raw = (summary[key] for key in ("score", "score_low", "score_high", "raw_score"))
     if duel.test.verdict == "second":
@@ -83,6 +87,8 @@ def verdict_sentence(duel: Duel, run: RunReader) -> str:
 
 
 def next_step(duel: Duel, run: RunReader) -> str:
+    if duel.neither_plays:
+        return f"See what goes wrong with: {command_line('tourney', 'log', run.path, 1)}"
     if duel.test.verdict != "undecided":
         weaker = run.config.bots[duel.test.verdict == "first"].name
         look = command_line("tourney", "matches", run.path, "--bot", weaker, "--lost", "--sort", "mistake")

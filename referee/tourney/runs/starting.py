@@ -66,7 +66,7 @@ def resume(path: Path, options: Options, *, matches: int | None = None, until: U
             # A run that looks whole is still read through, since a kill may have cut a withdrawal short.
             if writer.count() < total:
                 preparing.refuse(config, preparing.build_bots(config, options))
-                VersionGuard(writer, options).check(range(len(config.bots)))
+                VersionGuard(writer, options).check(range(len(config.bots)), matches)
                 _try_bots(config, crew)
                 writer.update(config=config, total=total)
             if config.contest:

@@ -20,7 +20,7 @@ class VersionGuard:
             if not bot.remote and bot.name not in options.attach
         }
 
-    def check(self, bots: Iterable[int]) -> None:
+    def check(self, bots: Iterable[int], extending_to: int | None = None) -> None:
         """Call it before storing results of these bots."""
         changed = [bot for bot in bots if bot in self._watches and self._watches[bot].changed()]
         if not changed:
@@ -28,7 +28,8 @@ class VersionGuard:
         names = [self._writer.config.bots[bot].name for bot in changed]
         subject = f"the files of {', '.join(names)} have changed since the run began"
         if not self._options.allow_changed:
-            insist = command_line("tourney", "resume", self._writer.path, "--allow-changed")
+            more = ["--matches", extending_to] if extending_to else []
+            insist = command_line("tourney", "resume", self._writer.path, *more, "--allow-changed")
             raise TourneyError(
                 f"{subject}, and two versions of a bot are not rated as one. The matches so far are stored. "
                 f"Undo the change and resume, or start a new run, or go on all the same with:\n  {insist}"

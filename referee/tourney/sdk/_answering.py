@@ -10,7 +10,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from tourney.sdk._match import Match
-from tourney.v1.session_pb2 import BotMessage, MatchEnd, RefereeMessage
+from tourney.v1.session_pb2 import BotMessage, MatchEnd, Observation, RefereeMessage
 
 _MAX_ERROR_CHARACTERS = 4000
 
@@ -21,18 +21,22 @@ class Answerer:
     def __init__(self, params: Mapping[str, Any]) -> None:
         self._params = params
         self._matches: dict[int, Match] = {}
+        self._data = b""
+        self._untouched: dict[int, Observation] = {}
 
-    def answer(self, message: RefereeMessage) -> BotMessage:
+    def answer(self, data: bytes, with_events: bool) -> BotMessage:
+        message = RefereeMessage.FromString(data)
+        self._data, self._untouched = data, {}
         for end in message.ends:
             self._end(self._matches.pop(end.match_id), end)
         for start in message.starts:
-            self._matches[start.match_id] = Match._from_start(start, self._params)
+            self._matches[start.match_id] = Match._from_start(start, self._params, with_events)
         matches, views = [], []
         for observation in message.observations:
             match = self._matches[observation.match_id]
             match._observation = observation
-            if observation.events:
-                match.events += observation.events
+            if with_events:
+                match.events.extend(observation.events)
             matches.append(match)
             field = observation.WhichOneof("view")
             views.append(getattr(observation, field) if field else None)
@@ -52,7 +56,17 @@ class Answerer:
         raise NotImplementedError
 
     def _end(self, match: Match, end: MatchEnd) -> None:
-        match.events += end.events
+        if end.events:
+            match.events.extend(end.events)
+
+    def _index(self, choice: Any, match: Match) -> int:
+        if type(choice) is int and 0 <= choice < 2**32:
+            return choice
+        # From a second reading of the message, since the bot may have sorted or filtered its own view.
+        if not self._untouched:
+            self._untouched = {each.id: each for each in RefereeMessage.FromString(self._data).observations}
+        observation = self._untouched[match._observation.id]
+        return index_of(choice, getattr(observation, observation.WhichOneof("view") or "", None))
 
 
 class FunctionAnswerer(Answerer):
@@ -64,7 +78,7 @@ class FunctionAnswerer(Answerer):
         choices: list[int | str] = []
         for view, match in zip(views, matches, strict=True):
             try:
-                choices.append(index_of(self._function(view, match), view))
+                choices.append(self._index(self._function(view, match), match))
             except Exception as error:
                 choices.append(_report(error))
         return choices
@@ -104,7 +118,7 @@ class BatchAnswerer(Answerer):
             choices = list(self._function(views, matches))
             if len(choices) != len(views):
                 raise ValueError(f"the bot returned {len(choices)} moves for {len(views)} views")
-            return list(map(index_of, choices, views))
+            return list(map(self._index, choices, matches))
         except Exception as error:
             if len(views) == 1:
                 return [_report(error)]
@@ -115,23 +129,28 @@ class BatchAnswerer(Answerer):
 
 
 def with_optional_last(function: Callable[..., Any], count: int) -> Callable[..., Any]:
-    """A function of `count` arguments, from one that may leave out the last."""
+    """A function of `count` arguments, from one that may leave out the last, which is the match."""
+    form = signature(function)
     try:
-        signature(function).bind(*range(count))
+        last = form.parameters[list(form.bind(*range(count)).arguments)[-1]]
+        # In `choose(view, depth=2)` it is the bot's own.
+        if last.default is last.empty or "match" in f"{last.name} {last.annotation}".lower():
+            return function
     except TypeError:
-        return lambda *arguments: function(*arguments[:-1])
-    return function
+        pass
+    return lambda *arguments: function(*arguments[:-1])
 
 
 def index_of(choice: Any, view: Any) -> int:
-    if type(choice) is int and 0 <= choice < 2**32:
-        return choice
     if isinstance(choice, Message):
         for index, move in enumerate(view.legal_moves):
             if move == choice:
                 return index
         shown = " ".join(str(choice).split())
-        raise ValueError(f"the bot returned a move that is not among view.legal_moves: {shown}")
+        raise ValueError(
+            f"the bot returned a move that is not among view.legal_moves: {shown}. "
+            "Pick one from that list, since every field must agree."
+        )
     if hasattr(choice, "__index__") and not isinstance(choice, bool) and 0 <= choice < 2**32:
         return operator.index(choice)
     raise TypeError(f"the bot returned {choice!r:.200}; it must return one of view.legal_moves, or its index")

@@ -14,7 +14,7 @@ os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 import grpc
 
 from tourney.sdk._answering import Answerer
-from tourney.v1.session_pb2 import BotMessage, Hello, RefereeMessage
+from tourney.v1.session_pb2 import BotMessage, Hello
 
 _PLAY = "/tourney.v1.Referee/Play"
 _OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)]
@@ -24,15 +24,16 @@ _RECONNECT_SECONDS = 60.0
 _NOT_STARTED_BY_TOURNEY = """\
 This is a tourney bot, and TOURNEY_ADDRESS or TOURNEY_TOKEN is not set. Let tourney start it:
   tourney check {bot}
-  tourney duel {bot} greedy --game pickomino
-To start it yourself, as in a debugger, use: tourney run CONFIG --attach NAME"""
+  tourney duel {bot} greedy --game GAME
+To start it yourself, as in a debugger, use: tourney run CONFIG --attach NAME
+To import it, as in a test, put its call of run() under: if __name__ == "__main__":"""
 
 
 def connect(new_answerer: Callable[[Mapping[str, Any]], Answerer], max_matches: int, events: bool) -> None:
     """Play until the referee ends the stream. A remote bot connects again after a drop."""
     address, token = os.environ.get("TOURNEY_ADDRESS"), os.environ.get("TOURNEY_TOKEN")
     if not address or not token:
-        sys.exit(_NOT_STARTED_BY_TOURNEY.format(bot=sys.argv[0]))
+        sys.exit(_NOT_STARTED_BY_TOURNEY.format(bot=sys.argv[0] if Path(sys.argv[0]).suffix else "BOT"))
     params = json.loads(os.environ.get("TOURNEY_PARAMS") or "{}")
     trust = os.environ.get("TOURNEY_TLS")
     hello = BotMessage(hello=Hello(token=token, max_matches=max_matches, wants_events=events))
@@ -46,7 +47,7 @@ def connect(new_answerer: Callable[[Mapping[str, Any]], Answerer], max_matches: 
                 play: Any = channel.stream_stream(_PLAY)
                 for data in play(iter(outbox.get, None)):
                     dropped_at = None
-                    for reply in _encoded(answerer.answer(RefereeMessage.FromString(data))):
+                    for reply in _encoded(answerer.answer(data, events)):
                         outbox.put(reply)
                 return
             except grpc.RpcError as error:

@@ -28,14 +28,22 @@ class Match:
         self.seed = seed
         self.params: Mapping[str, Any] = params or {}
         """The bot's `params` from the config."""
-        self.events: list[Event] = []
-        """All that this seat has seen happen, if the bot is run with `events=True`."""
+        self._events: list[Event] | None = []
         self._observation = _NO_OBSERVATION
         self._note = ""
 
     @classmethod
-    def _from_start(cls, start: MatchStart, params: Mapping[str, Any]) -> "Match":
-        return cls(game=start.game, seat=start.seat, players=start.players, seed=start.seed, params=params)
+    def _from_start(cls, start: MatchStart, params: Mapping[str, Any], with_events: bool) -> "Match":
+        match = cls(game=start.game, seat=start.seat, players=start.players, seed=start.seed, params=params)
+        match._events = [] if with_events else None
+        return match
+
+    @property
+    def events(self) -> list[Event]:
+        """All that this seat has seen happen. The bot must be run with `events=True`."""
+        if self._events is None:
+            raise RuntimeError("events are sent only to a bot that asks for them: run(bot, events=True)")
+        return self._events
 
     @cached_property
     def random(self) -> Random:

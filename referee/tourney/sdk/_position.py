@@ -43,6 +43,8 @@ class Position:
 
     def view(self, seat: int | None = None) -> Any:
         """What a seat would see; by default the seat to move, or seat 0 when the game is over."""
+        if seat is not None and not 0 <= seat < (players := len(self.result().ranks)):
+            raise ValueError(f"there is no seat {seat}; the seats are 0 to {players - 1}")
         return self._game.view_type.FromString(
             self._state.view((self.to_move or 0) if seat is None else seat)
         )

@@ -63,6 +63,8 @@ def move_values(view: PickominoView, payoff: Callable[[Take], float], *, failure
     `payoff(take)` is what ending the turn with that tile is worth, and `failure` what failing is worth.
     The tiles that each total offers follow from the view and its rule options.
     """
+    if not isinstance(view, PickominoView):
+        raise TypeError(f"odds are for a PickominoView, not a {type(view).__name__}")
     now, seat, kept = encoding.read_table(view), view.active_seat, bytes(view.kept)
     worths = _numbers([failure, *map(payoff, _takes(now, seat))])
     rolling, taking = _plan(now, seat, worths)

@@ -7,7 +7,6 @@ import click
 from tourney._errors import InputError
 from tourney.cli import options, playing
 
-_ACCEPTED = {"stronger": {"first"}, "not-weaker": {"first", "even"}}
 _FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
 
 
@@ -19,7 +18,7 @@ _FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
     "--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules, limits and bots' keys."
 )
 @click.option("--players", type=click.IntRange(2), metavar="N", help="Seats at the table.  [default: 2]")
-@click.option("--fill", default="greedy", show_default=True, metavar="BOT", help="Takes the other seats.")
+@click.option("--fill", metavar="BOT", help="Takes the other seats.  [default: greedy]")
 @click.option("--margin", type=_FRACTION, default=0.02, show_default=True, help="So close to 0.5 is even.")
 @click.option(
     "--error", type=_FRACTION, default=0.05, show_default=True, help="The chance of a wrong verdict."
@@ -29,7 +28,9 @@ _FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
 )
 @click.option("--luck/--no-luck", default=None, help="Take the luck out.  [default: where that saves time]")
 @click.option(
-    "--require", type=click.Choice(list(_ACCEPTED)), help="Exit with 1 unless NEW is shown to be so."
+    "--require",
+    type=click.Choice(["stronger", "not-weaker"]),
+    help="Exit with 1 unless NEW is shown to be so.",
 )
 @playing.seed_option
 @playing.out_option
@@ -41,7 +42,7 @@ def command(
     game: str | None,
     config: Path | None,
     players: int | None,
-    fill: str,
+    fill: str | None,
     margin: float,
     error: float,
     max_matches: int,
@@ -66,19 +67,25 @@ def command(
     from tourney.runs.starting import start
 
     loaded = load_for_duel(config, [new, old], game=game, players=players, seed=seed, workers=workers)
-    if fillers := [fill] * (loaded.games[0].players - 2):
+    if fillers := [fill or "greedy"] * (loaded.games[0].players - 2):
         loaded = load_for_duel(
             config, [new, old, *fillers], game=game, players=players, seed=seed, workers=workers
         )
+    elif fill:
+        raise InputError("a table of two has no seat for --fill. Give --players too.")
     if loaded.contest:
         raise InputError(
             f"{config} is a contest, and a duel plays each deal from every seat. Remove `contest`."
         )
-    duel = Duel(margin, error, loaded.luck if luck is None else luck)
-    loaded = replace(loaded, schedule=Schedule(), matches=max_matches, luck=bool(duel.takes_luck_out))
+    duel = Duel(margin, error, loaded.luck if luck is None else luck, require)
+    # After a withdrawal, forfeits would pass for evidence.
+    bots = tuple(replace(bot, limits=replace(bot.limits, faults_in_a_row=0)) for bot in loaded.bots)
+    loaded = replace(
+        loaded, bots=bots, schedule=Schedule(), matches=max_matches, luck=bool(duel.takes_luck_out)
+    )
     console = DuelConsole(duel)
     with playing.watched(console, form, duel):
         run = start(loaded, out, Options(console), facts={"duel": duel.fact}, until=duel.follow)
     playing.show(run, form, duel)
-    if require and duel.test.verdict not in _ACCEPTED[require]:
+    if not duel.meets_requirement:
         raise SystemExit(1)

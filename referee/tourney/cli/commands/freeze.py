@@ -24,8 +24,9 @@ def command(argument: str, folder: Path) -> None:
         click.echo(printable(warning), err=True)
     # A folder called `greedy` would be taken for the house bot.
     copy = folder if len(folder.parts) > 1 else f"./{folder}"
+    game = bot.games[0] if len(bot.games) == 1 else "GAME"
     lines = [
         f"Copied {counted(frozen.files, 'file')} of {bot.name} to {folder}. After your next change:",
-        f"  {command_line('tourney', 'duel', argument, copy, '--game', bot.games[0])}",
+        f"  {command_line('tourney', 'duel', argument, copy, '--game', game)}",
     ]
     click.echo("\n".join(map(printable, lines)))

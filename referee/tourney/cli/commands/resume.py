@@ -41,3 +41,5 @@ def command(
         how = Options(console, workers, attach, allow_changed, cluster)
         resume(path, how, matches=matches, until=duel.follow if duel else None)
     playing.show(path, form, duel)
+    if duel and not duel.meets_requirement:
+        raise SystemExit(1)

@@ -17,4 +17,11 @@ if __name__ == "__main__":
         if place == 0 or folder == standard_library or os.path.basename(folder) in ("lib-dynload", "DLLs")
     )
     sys.path.insert(last_standard + 1, os.path.dirname(os.path.realpath(sys.argv[0])))
-    runpy.run_path(sys.argv[0], run_name="__main__")
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except Exception as error:
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename != sys.argv[0]:
+            frames = frames.tb_next  # The author's traceback begins in the author's file.
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        sys.exit(1)

@@ -29,10 +29,10 @@ _UNKNOWN_FIELD = nested(1999, b"from a later version")
 _MENDS: dict[FaultKind, str] = {
     "crash": "Its process must live until the referee ends the stream.",
     "timeout": "Answer every observation, and sooner; or raise `limits` in its bot.yaml.",
-    "illegal_move": "An index counts from 0, and must be below legal_move_count.",
+    "illegal_move": "An index counts from 0, and must be below the number of legal moves.",
     "protocol": "Send one Move for each observation, with its id and an index. docs/protocol.md shows how.",
     "memory": "Use less memory, or raise `limits.memory` in its bot.yaml.",
-    "error": "Mend that error.",
+    "error": "See the error above.",
 }
 
 
@@ -98,7 +98,8 @@ class _Steps:
             if self._differs_in[game]:
                 raise _Doubt(
                     f"In {games.get(game).title} it chose other moves when a match was repeated.",
-                    "Take its chances from the match's seed, so that `rerun` and `resume` repeat it. "
+                    "Take its chances from the match's seed, and carry no state from one match to the next, "
+                    "so that `rerun` and `resume` repeat it. "
                     "A bot that thinks by the clock cannot, which is fine.",
                 )
         return ""
@@ -186,16 +187,23 @@ async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Findin
     try:
         played: list[str] = []
         steps = _Steps(Examiner(bot, roster), played)
-        how = "Connect to TOURNEY_ADDRESS and send Hello with TOURNEY_TOKEN; in Python, call run(choose)."
+        how = (
+            "If its output shows an error, mend that. Otherwise it must connect to TOURNEY_ADDRESS and send "
+            "Hello with TOURNEY_TOKEN; in Python, call run(choose)."
+        )
         if not await take("connects", steps.connects(), how):
             return
         unplayed = " If it does not play this game, list its `games` in a bot.yaml, or give --game."
+        unplayed = unplayed if len(game_names) > 1 else ""
         for game in game_names:
             if await take(f"plays {games.get(game).title}", steps.plays(game), advice=unplayed):
                 played.append(game)
         if played:
             await take("meets the rare positions", steps.meets_rare_positions())
-            how = "Keep each match's state apart, by its match_id; or set max_matches to 1."
+            how = (
+                "Keep each match's state apart: by its match_id, or in Python in a class and not in globals. "
+                "Or set max_matches to 1."
+            )
             await take("keeps batched matches apart", steps.keeps_matches_apart(), how)
             how = "Later versions add fields. Parse with a protobuf library, and let it skip them."
             await take("ignores unknown fields", steps.ignores_unknown_fields(), how)
