@@ -1,5 +1,6 @@
 """The tests share one cluster, and the last of them takes it apart."""
 
+import os
 import shutil
 import sys
 
@@ -25,6 +26,7 @@ def built_bot(folder):
     """It cannot start until its build has run, which needs a file's run bit and a folder called tests."""
     (folder / "tests").mkdir(parents=True)
     shutil.copy(BOTS / "unruly.py", folder / "tests")
+    (folder / os.fsdecode(b"Latin-1 \xdcbung.txt")).touch()
     (folder / "make").write_text(
         "#!/bin/sh\necho built >> ../builds\n"
         "(echo 'import os; print(os.getcwd())'; cat tests/unruly.py) > bot.py\n"
@@ -75,6 +77,7 @@ def test_a_stranger_is_refused(here, cluster):
     [
         ({}, ["--workers=2"], "leave out --workers"),
         ({}, ["--attach=greedy"], "cannot play on a cluster"),
+        ({}, ["--cluster=127.0.0.1:abc"], "takes HOST:PORT"),
         ({}, ["--cluster-ca=config.yaml"], "TLS needs"),
         ({"sandbox": True, "build_network": True}, [], "leave its sandbox"),
     ],

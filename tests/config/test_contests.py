@@ -52,6 +52,22 @@ def test_a_pattern_takes_python_files_and_folders(here):
     assert {bot.limits.move for bot in config.bots} == {2}
 
 
+def test_a_folder_without_the_patterns_script_is_run_by_its_own_bot_file():
+    write("in/eve/bot.yaml", "script: bot.py")
+    write("in/fay/main.py")
+    write("in/fay/bot.yaml", "script: main.py")
+    config = loaded(CONTEST + "bots: {glob: in/*, script: bot.py}")
+    assert [Path(bot.script).name for bot in config.bots] == ["alice.py", "bot.py", "bot.py", "main.py"]
+
+
+def test_an_entry_in_the_wrong_form_is_left_out_by_name():
+    write("in/dave.zip")
+    write("in/bob.zip")
+    (left_out,) = contest("script: bot.py").left_out
+    assert left_out.name == "dave"
+    assert "dave.zip is not a Python file or a folder" in left_out.reason
+
+
 def test_a_bot_listed_by_itself_is_not_matched_again():
     config = contest("script: bot.py", "[in/*, in/a*, {dir: in/bob, limits: {move: 9s}}]")
     assert [(bot.name, bot.limits.move) for bot in config.bots] == [("alice", 1), ("eve", 1), ("bob", 9)]

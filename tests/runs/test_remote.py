@@ -59,7 +59,8 @@ def test_over_tls_the_sdk_connects_again_by_itself(here):
     alice = ALICE | {"limits": {"move": "200ms", "bank": 0}}
     with running("run", config_file(here, alice, "greedy", listen=listen), "--out", "run") as runner:
         env = invitation(runner, 4)
-        assert "UNAVAILABLE" in start(env, TOURNEY_TLS="").communicate()[1]
+        assert "set TOURNEY_TLS" in start(env, TOURNEY_TLS="").communicate()[1]
+        assert "must be its certificate" in start(env, TOURNEY_TLS="system").communicate()[1]
         with start(env, TOURNEY_PARAMS='{"does": "dawdle"}') as bot:
             assert "Connecting again after ABORTED" in bot.stderr.readline()
             assert runner.wait(100) == 0

@@ -59,7 +59,12 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError("The TLS files are for a cluster: give --cluster ADDRESS too.")
         if cluster and arguments["workers"]:
             raise click.UsageError("A cluster has a worker for each of its threads, so leave out --workers.")
-        command(cluster=Cluster(cluster, *files) if cluster else None, **arguments)
+        try:
+            command(cluster=Cluster(cluster, *files) if cluster else None, **arguments)
+        except KeyboardInterrupt:
+            if cluster:
+                click.echo("To resume on the cluster, give its options again.", err=True)
+            raise
 
     return with_cluster
 

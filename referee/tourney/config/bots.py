@@ -107,7 +107,10 @@ class _Maker:
         if not deciding:
             lack = f"{shown_path(self._folder)} has no bot.yaml that says" if self._folder else "Nothing says"
             place = self._layers[0].place
-            raise place.error(f"{lack} how to run this bot. Give it `script`, `command` or `house`.")
+            keys = "`script` or `command`" if self._folder else "`script`, `command` or `house`"
+            raise place.error(f"{lack} how to run this bot. Give it {keys}.")
+        if len(deciding) > 1 and self._lacks_the_patterns_script():
+            deciding.pop()
         form, place = layer = deciding[-1]
         if form.house or form.remote:
             return Bot("", house=form.house, remote=form.remote)
@@ -126,6 +129,11 @@ class _Maker:
             build=tuple(paths.native_words(step, folder, is_built=True) for step in steps),
             files=tuple(pattern.replace("\\", "/") for pattern in self._top("files").form.files),
         )
+
+    def _lacks_the_patterns_script(self) -> bool:
+        """Then the folder's own bot.yaml decides, so that one pattern takes entries of both kinds."""
+        script = self._listed.form.script
+        return bool(self._is_match and self._folder and script and not paths.existing(script, [self._folder]))
 
     def _working_folder(self) -> Path | None:
         if self._own and self._own.form.dir:

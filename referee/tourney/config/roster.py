@@ -18,6 +18,9 @@ from tourney.config.places import Place, nearest, shown, shown_path
 
 # What Python and archivers leave among the entries. Patterns pass over hidden files by themselves.
 _LITTER = ("__pycache__", "__MACOSX", "__init__.py")
+# A contest says that it leaves these out, since each is likely to be somebody's entry.
+_WRONG_FORMS = {".zip", ".tar", ".gz", ".tgz", ".7z", ".rar", ".ipynb", ".jar", ".exe"}
+_WRONG_FORMS |= {".js", ".ts", ".go", ".rs", ".java", ".c", ".cc", ".cpp"}
 _NOT_FOR_A_FILE = ("script", "command", "build")
 
 
@@ -34,7 +37,7 @@ def roster(
 ) -> tuple[tuple[Bot, ...], tuple[LeftOut, ...]]:
     listings: list[_Listing] = []
     for index, item in enumerate(items):
-        listings += _listings(item, place / index)
+        listings += _listings(item, place / index, setting.contest)
         if len(listings) > MAX_BOTS:
             raise place.error(f"There are more than {MAX_BOTS:,} bots, which is the limit.", index)
     made = [(listing, _bot_or_reason(listing, setting)) for listing in _without_repeats(listings)]
@@ -51,11 +54,11 @@ def single_bot(word: str, place: Place, setting: Setting) -> Bot:
     return make_bot(listing.layer, listing.folder, setting)
 
 
-def _listings(item: str | ListedBotForm, place: Place) -> list[_Listing]:
+def _listings(item: str | ListedBotForm, place: Place, contest: bool) -> list[_Listing]:
     if isinstance(item, str):
         is_pattern = glob.escape(item) != item and not paths.existing(item, [place.folder])
         item = ListedBotForm(glob=item) if is_pattern else _long_form(item, place)
-    return _matches(item, item.glob, place) if item.glob else [_listing(item, place)]
+    return _matches(item, item.glob, place, contest) if item.glob else [_listing(item, place)]
 
 
 def _long_form(word: str, place: Place) -> ListedBotForm:
@@ -70,7 +73,7 @@ def _long_form(word: str, place: Place) -> ListedBotForm:
         return ListedBotForm(dir=str(path.parent))
     if paths.exists(path):
         cause = f"{shown_path(path)} is not a Python file or a folder."
-        raise place.error(f"{cause} For another program, give `command` in a config or a bot.yaml.")
+        raise place.error(f"{cause} Name the folder with its bot.yaml, or give `command` in a config.")
     mend = (
         nearest(word, HOUSE_BOTS)
         or paths.nearest_file(path)
@@ -87,12 +90,12 @@ def _listing(form: ListedBotForm, place: Place) -> _Listing:
     return _Listing(layer, existing_folder(form.dir, place / "dir") if form.dir else None)
 
 
-def _matches(form: ListedBotForm, pattern: str, place: Place) -> list[_Listing]:
+def _matches(form: ListedBotForm, pattern: str, place: Place, contest: bool) -> list[_Listing]:
     for key in ("name", "dir", "house", "remote"):
         if getattr(form, key):
             raise place.error(f"`{key}` cannot go with `glob`, where each bot is a file or folder.", key)
     Layer(form, place).kind()
-    found = list(islice(_found(pattern, place), MAX_BOTS + 1))
+    found = list(islice(_found(pattern, place, contest), MAX_BOTS + 1))
     if not found:
         cause = f"No Python file or folder matches {shown(pattern)} in {place.folder}."
         raise place.error(f"{cause} Put the bots there, or change the pattern.", "glob")
@@ -105,14 +108,21 @@ def _matches(form: ListedBotForm, pattern: str, place: Place) -> list[_Listing]:
     ]
 
 
-def _found(pattern: str, place: Place) -> Iterator[Path]:
+def _found(pattern: str, place: Place, contest: bool) -> Iterator[Path]:
     pattern = paths.native(pattern)
     if "**" in pattern or len(Path(pattern).parts) > 100:
         raise place.error("A pattern cannot search to any depth. Give each level, as in */*.py.", "glob")
     for match in glob.iglob(pattern, root_dir=place.folder):  # noqa: PTH207
         path = paths.located(match, place.folder)
-        if path.name not in _LITTER and (paths.is_folder(path) or paths.is_python_file(path)):
+        is_bot = paths.is_folder(path) or paths.is_python_file(path)
+        if path.name not in _LITTER and (is_bot or (contest and _is_in_the_wrong_form(path))):
             yield path
+
+
+def _is_in_the_wrong_form(path: Path) -> bool:
+    """But not if it has been unpacked beside itself."""
+    unpacked = path.parent / path.name.partition(".")[0]
+    return path.suffix.lower() in _WRONG_FORMS and not paths.exists(unpacked) and paths.is_file(path)
 
 
 def _without_repeats(listings: list[_Listing]) -> Iterator[_Listing]:
@@ -135,6 +145,8 @@ def _bot_or_reason(listing: _Listing, setting: Setting) -> Bot | LeftOut:
     try:
         if setting.contest and match and match.is_symlink():
             raise layer.place.error(f"{shown_path(match)} is a symbolic link. Hand in the files themselves.")
+        if match and _is_in_the_wrong_form(match):
+            raise InputError(f"{shown_path(match)} is not a Python file or a folder with a bot.yaml.")
         return make_bot(layer, folder, setting, is_match=match is not None)
     except InputError as error:
         if not setting.contest or entry is None:

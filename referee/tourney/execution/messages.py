@@ -89,6 +89,7 @@ class Broken(NamedTuple):
 
     message: str
     is_bug: bool
+    is_bad_input: bool = False
 
 
 class Died(NamedTuple):

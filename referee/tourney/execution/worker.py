@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import IO
 
-from tourney._errors import TourneyError
+from tourney._errors import InputError, TourneyError
 from tourney.execution import messages
 from tourney.execution.connection import Connection, MachineFailure
 from tourney.execution.lobby import Lobby
@@ -42,7 +42,7 @@ class Worker:
         except MachineFailure as error:
             self._report(Died(str(error)))
         except TourneyError as error:
-            self._report(Broken(str(error), is_bug=False))
+            self._report(Broken(str(error), is_bug=False, is_bad_input=isinstance(error, InputError)))
         except Exception:
             self._report(Broken(traceback.format_exc(), is_bug=True))
 

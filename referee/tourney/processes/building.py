@@ -49,5 +49,5 @@ def build(
         late = ending.stopped and not (ending.memory_limit or ending.process_limit)
         outcome = f"passed `limits.build`, {bot.limits.build:g} s" if late else ending.describe()
         if sandbox and not network and not late:
-            outcome += " (a sandboxed build has no network unless `build_network: true` is set)"
+            outcome += " (downloads would need `build_network: true`)"
         raise BotFailure(bot.name, with_output(f"{subject} {outcome}", kept.tail()))

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tourney.config.model import Bot
@@ -118,7 +119,7 @@ def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
     for candidate in [local] if is_path else [os.path.join(place, word) for place in places]:
         for program in (*(candidate + extension for extension in extensions), candidate):
             if os.path.isfile(program) and os.access(program, os.X_OK):
-                return program
+                return _runnable(bot, program)
     if os.path.isfile(local):
         mend = "Make it executable with `chmod +x`, or put its interpreter before it."
         raise BotFailure(bot.name, f"{local} is not executable. {mend}")
@@ -131,6 +132,14 @@ def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
         raise BotFailure(bot.name, f"{os.path.normpath(local)} does not exist. {mend}")
     mend = _nearest(word, places) or "Install it, or check the spelling."
     raise BotFailure(bot.name, f"the program {word!r} is neither on the PATH nor in {folder}. {mend}")
+
+
+def _runnable(bot: Bot, program: str) -> str:
+    """The system would say only that there is no such file."""
+    with suppress(OSError), open(program, "rb") as file:
+        if (line := file.readline(256)).startswith(b"#!") and line.endswith(b"\r\n") and os.name != "nt":
+            raise BotFailure(bot.name, f"{program} has Windows line endings. Save it with LF alone.")
+    return program
 
 
 def _nearest(word: str, places: Sequence[str]) -> str:

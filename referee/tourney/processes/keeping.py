@@ -23,8 +23,7 @@ _TAIL_LINES = 30
 _TAIL_WAIT = 0.5
 
 _COMMAND_ERRORS = {
-    errno.ENOENT: "the interpreter on its first line, or a library loader that it needs, is missing. "
-    "Windows line endings in a script have this effect too",
+    errno.ENOENT: "the interpreter on its first line, or a library loader that it needs, is missing",
     errno.ENOEXEC: "it is not a program for this machine. A script needs a first line such as #!/bin/sh",
     errno.EACCES: "permission is denied",
     errno.EPERM: "permission is denied",

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tourney.report.standings import Table
 
 _MOST_NAMED = 3
-_GIST_LENGTH = 150
+_GIST_LENGTH = 200
 
 
 class Remark(NamedTuple):
@@ -48,8 +48,8 @@ def roughly(number: int) -> int:
 def gist(text: str) -> str:
     """The start of a detail or a reason, and its last line, where a traceback names its cause."""
     lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
-    ends = lines[:1] + lines[1:][-1:]
-    return " ... ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}..." for line in ends)
+    ends = [lines[0].removesuffix(" Its output ends:"), *lines[1:][-1:]]
+    return " ... ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}…" for line in ends)
 
 
 def describe_entry(entry: GameEntry) -> str:

@@ -51,6 +51,10 @@ class Console(Observer):
         self._say(f"Waiting for {invitation.bot}. {how} this environment:")
         for name, value in invitation.env.items():
             self._say(f"  {_assignment(name, value)}")
+        if "TOURNEY_TLS" in invitation.env:
+            self._say(
+                "  # The host must be one that the certificate is for, and the path that of their copy."
+            )
 
     def started(self, run: RunReader, done: int) -> None:
         self.run, self._total = run.path, run.total

@@ -80,6 +80,8 @@ class Crew:
                 self._note_presence(bot, ready)
             case _, Notice(text, is_warning):
                 (self._observer.warn if is_warning else self._observer.status)(text)
+            case _, Broken(message, is_bad_input=True):
+                raise InputError(message)
             case _, Broken(message, is_bug):
                 raise TourneyError(self._bug_report(message) if is_bug else message)
             case worker, Died() as report:

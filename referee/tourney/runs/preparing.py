@@ -1,13 +1,16 @@
 """What must be true of the bots before play."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from tourney._errors import InputError
 from tourney._text import counted
-from tourney.config.model import Config, LeftOut
+from tourney.config.model import Bot, Config, LeftOut
 from tourney.execution.hiding import hidden_paths
 from tourney.processes import BotFailure, build, fingerprint, require_sandbox
+from tourney.report.words import gist
 from tourney.runs.options import Options
 
 Failures = Mapping[int, str]
@@ -55,8 +58,14 @@ def refuse(config: Config, failures: Failures) -> None:
 
 def leave_out(config: Config, failures: Failures, options: Options) -> Config:
     """A contest goes on without the entries that cannot play."""
-    left_out = [LeftOut(config.bots[bot].name, reason) for bot, reason in sorted(failures.items())]
+    left_out = [_left_out(config.bots[bot], reason) for bot, reason in sorted(failures.items())]
     for entry in left_out:
-        options.observer.warn(f"{entry.name} is left out: {entry.reason.splitlines()[0]}")
+        options.observer.warn(f"{entry.name} is left out: {gist(entry.reason)}")
     playing = tuple(bot for index, bot in enumerate(config.bots) if index not in failures)
     return replace(config, bots=playing, left_out=(*config.left_out, *left_out))
+
+
+def _left_out(bot: Bot, reason: str) -> LeftOut:
+    """The reason will be published, so its paths begin at the entry's folder."""
+    above = Path(bot.dir).parent
+    return LeftOut(bot.name, reason.replace(f"{above}{os.sep}", "") if above.name else reason)

@@ -26,7 +26,7 @@ class VersionGuard:
         if not changed:
             return
         names = [self._writer.config.bots[bot].name for bot in changed]
-        subject = f"the files of {', '.join(names)} have changed since the run began"
+        subject = f"the files of {', '.join(names)} have changed or moved since the run began"
         if not self._options.allow_changed:
             more = ["--matches", extending_to] if extending_to else []
             insist = command_line("tourney", "resume", self._writer.path, *more, "--allow-changed")

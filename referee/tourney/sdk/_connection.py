@@ -20,6 +20,7 @@ _PLAY = "/tourney.v1.Referee/Play"
 _OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)]
 _MAX_MESSAGE_BYTES = 1_000_000
 _RECONNECT_SECONDS = 60.0
+_SIGNS_OF_DISTRUST = ("CERTIFICATE_VERIFY_FAILED", "Hostname Verification", "not in peer certificate")
 
 _NOT_STARTED_BY_TOURNEY = """\
 This is a tourney bot, and TOURNEY_ADDRESS or TOURNEY_TOKEN is not set. Let tourney start it:
@@ -52,15 +53,28 @@ def connect(new_answerer: Callable[[Mapping[str, Any]], Answerer], max_matches: 
                 return
             except grpc.RpcError as error:
                 dropped_at = dropped_at or time.monotonic()
-                final = error.code() == grpc.StatusCode.UNAUTHENTICATED
-                if not trust or final or time.monotonic() - dropped_at > _RECONNECT_SECONDS:
-                    sys.exit(
-                        f"The referee at {address} ended the session: {error.code().name}: {error.details()}"
-                    )
+                refused = error.code() == grpc.StatusCode.UNAUTHENTICATED or _is_distrusted(error)
+                if not trust or refused or time.monotonic() - dropped_at > _RECONNECT_SECONDS:
+                    sys.exit(_last_words(address, error, with_tls=bool(trust)))
                 print(f"Connecting again after {error.code().name}: {error.details()}", file=sys.stderr)
             finally:
                 outbox.put(None)
         time.sleep(0.5)
+
+
+def _is_distrusted(error: grpc.RpcError) -> bool:
+    return any(sign in (error.details() or "") for sign in _SIGNS_OF_DISTRUST)
+
+
+def _last_words(address: str, error: grpc.RpcError, *, with_tls: bool) -> str:
+    words = f"The session with the referee at {address} ended: {error.code().name}: {error.details()}"
+    if _is_distrusted(error):
+        return (
+            f"{words}\nTOURNEY_TLS must be its certificate, and TOURNEY_ADDRESS name a host that it is for."
+        )
+    if error.code() == grpc.StatusCode.UNAVAILABLE and not with_tls:
+        return f"{words}\nIf the run is still going on and uses TLS, set TOURNEY_TLS."
+    return words
 
 
 def _channel(address: str, trust: str | None) -> grpc.Channel:

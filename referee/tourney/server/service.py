@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import ssl
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -57,14 +58,14 @@ class Server:
         try:
             if listen.certificate and listen.key:
                 pair = Path(listen.key).read_bytes(), Path(listen.certificate).read_bytes()
+                _require_pair(listen.certificate, listen.key)
                 port = self._server.add_secure_port(listen.address, grpc.ssl_server_credentials([pair]))
             else:
                 port = self._server.add_insecure_port(listen.address)
         except OSError as error:
             raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
         except RuntimeError:
-            key = ", and that the key is the certificate's and both are PEM" if listen.key else ""
-            mend = f"Check that the address is this machine's and the port is free{key}."
+            mend = "Check that the address is this machine's and the port is free."
             raise TourneyError(f"cannot listen on {listen.address}. {mend}") from None
         await self._server.start()
         is_socket = listen.address.startswith("unix:")
@@ -108,6 +109,16 @@ class Server:
         if not message.HasField("hello") or message.moves:
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a Hello alone")
         return message.hello
+
+
+def _require_pair(certificate: str, key: str) -> None:
+    """gRPC would say only that it cannot listen."""
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except ssl.SSLError:
+        raise InputError(
+            f"{key} is not the key of {certificate}. Both must be PEM, and the key without a password."
+        ) from None
 
 
 def _digest(token: str) -> bytes:

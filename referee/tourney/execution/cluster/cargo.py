@@ -25,17 +25,23 @@ class Cargo(NamedTuple):
     """A bot that has files has paths relative to its archive."""
     archives: Mapping[int, str]
     """For such a bot, the name of its archive."""
+    unsent: Mapping[int, str]
+    """For a bot whose files could not be packed, why."""
     edition: str
 
 
 def load(config: Config) -> tuple[Cargo, dict[str, bytes]]:
     """The cargo, and the archives by name."""
-    packed = {
-        index: archives.pack(bot, confined=config.sandbox) for index, bot in enumerate(config.bots) if bot.dir
-    }
+    packed, unsent = {}, {}
+    for index, bot in enumerate(config.bots):
+        try:
+            if bot.dir:
+                packed[index] = archives.pack(bot, confined=config.sandbox)
+        except BotFailure as failure:
+            unsent[index] = failure.reason
     bots = tuple(packed[index].bot if index in packed else bot for index, bot in enumerate(config.bots))
     names = {index: archive.name for index, archive in packed.items()}
-    cargo = Cargo(replace(config, bots=bots), names, edition(config))
+    cargo = Cargo(replace(config, bots=bots), names, unsent, edition(config))
     return cargo, {archive.name: archive.data for archive in packed.values()}
 
 
@@ -70,12 +76,13 @@ class Depot:
 
     def install(self, sent: Mapping[str, bytes], abandoned: Callable[[], bool]) -> dict[int, str]:
         """Unpack and build what is missing. Returns why the bots that fail do."""
-        failures = {}
+        failures = dict(self._cargo.unsent)
         for index, folder in self._folders.items():
             with _LOCKS[folder]:
                 if _mark(folder).exists() or abandoned():
                     continue
                 shutil.rmtree(folder, ignore_errors=True)
+                Path(self.config.bots[index].dir).mkdir(parents=True)
                 archives.unpack(sent[self._cargo.archives[index]], folder)
                 try:
                     self._build(self.config.bots[index], abandoned)

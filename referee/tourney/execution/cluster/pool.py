@@ -11,30 +11,29 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from distributed import Client, Security
-
-from tourney._errors import InputError, TourneyError
+from tourney._errors import TourneyError
 from tourney.config.model import Config
 from tourney.execution.cluster.cargo import load
+from tourney.execution.cluster.connecting import connect
 from tourney.execution.cluster.fleet import Fleet
 from tourney.execution.messages import Broken, Order, Report
 from tourney.execution.pool import Cluster
 
-_SECONDS_TO_CONNECT = 10
 _SECONDS_TO_CLOSE = 1.7
 
 
 class ClusterPool:
     def __init__(self, config: Config, run: Path | None, cluster: Cluster) -> None:
-        self._address, security = _route(cluster, config)
+        self._cluster = cluster
         self._reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
         self._tasks: set[asyncio.Task[None]] = set()
         # What goes wrong reaches the user as one message of ours.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client", "tornado"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", "Sending large graph")
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        asyncio.run_coroutine_threadsafe(self._connect(config, run, security), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._connect(config, run, cluster), self._loop).result()
 
     @property
     def size(self) -> int:
@@ -55,20 +54,9 @@ class ClusterPool:
             asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(_SECONDS_TO_CLOSE)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    async def _connect(self, config: Config, run: Path | None, security: Security | None) -> None:
+    async def _connect(self, config: Config, run: Path | None, cluster: Cluster) -> None:
         cargo, archives = load(config)
-        try:
-            self._client = await Client(
-                self._address,
-                security=security,
-                timeout=_SECONDS_TO_CONNECT,
-                asynchronous=True,
-                set_as_default=False,
-            )
-        except Exception as error:
-            mend = "Check the address, that the scheduler runs, and that both or neither use TLS."
-            cause = error.__cause__ or error
-            raise InputError(f"cannot join the cluster at {self._address}: {cause}. {mend}") from None
+        self._client = await connect(cluster, config)
         self._fleet = Fleet(self._client, cargo, archives, run, lambda notice: self._reports.put((0, notice)))
         self._begin(self._fleet.follow())
 
@@ -88,10 +76,8 @@ class ClusterPool:
         if isinstance(error, TourneyError):
             broken = Broken(str(error), is_bug=False)
         elif isinstance(error, OSError) or self._client.status != "running":
-            lost = (
-                f"the scheduler at {self._address} was lost. The matches so far are stored: resume the run."
-            )
-            broken = Broken(lost, is_bug=False)
+            go_on = "The matches so far are stored, and `tourney resume` goes on."
+            broken = Broken(f"the scheduler at {self._cluster.address} was lost. {go_on}", is_bug=False)
         else:
             broken = Broken("".join(traceback.format_exception(error)), is_bug=True)
         self._reports.put((0, broken))
@@ -103,24 +89,3 @@ class ClusterPool:
             await self._fleet.close()
         finally:
             await self._client.close()
-
-
-def _route(cluster: Cluster, config: Config) -> tuple[str, Security | None]:
-    """Without files of its own, a tls:// address takes them from Dask's configuration."""
-    has_files = cluster.ca or cluster.certificate or cluster.key
-    scheme, _, place = cluster.address.rpartition("://")
-    scheme = scheme or ("tls" if has_files else "tcp")
-    if has_files and not (scheme == "tls" and cluster.ca and cluster.certificate):
-        raise InputError("TLS needs an address that begins with tls://, --cluster-ca and --cluster-cert.")
-    if scheme != "tls" and config.sandbox and config.build_network:
-        raise InputError(
-            "with `build_network`, a build could leave its sandbox by sending tasks to the scheduler. "
-            "Use a cluster with TLS, which admits only those who hold a certificate."
-        )
-    security = Security(
-        require_encryption=True,
-        tls_ca_file=str(cluster.ca),
-        tls_client_cert=str(cluster.certificate),
-        tls_client_key=cluster.key and str(cluster.key),
-    )
-    return f"{scheme}://{place}", security if has_files else None
