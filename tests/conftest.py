@@ -8,6 +8,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+# The tests start thousands of processes, and each would compile all its modules again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_addoption(parser):

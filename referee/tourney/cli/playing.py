@@ -69,6 +69,13 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_cluster
 
 
+def warm_up() -> None:
+    """Call it first of all, so that the other cores have work while this process loads its modules."""
+    from tourney.execution.local import early_worker
+
+    click.get_current_context().with_resource(early_worker())
+
+
 @contextmanager
 def watched(console: "Console", form: str, duel: "Duel | None" = None) -> Iterator[None]:
     """Play inside this. After Ctrl-C or SIGTERM it shows the run so far, with the command that resumes."""

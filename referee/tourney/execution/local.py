@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from time import monotonic
@@ -59,6 +59,11 @@ class WorkerProcess:
         with suppress(OSError):
             self._orders.close()
 
+    def discard(self) -> None:
+        """End one that has not begun."""
+        self._process.kill()
+        self._process.communicate()
+
     def wait(self, seconds: float) -> None:
         try:
             self._process.wait(max(seconds, 0))
@@ -86,6 +91,21 @@ def end_all(workers: Collection[WorkerProcess]) -> None:
     deadline = monotonic() + _SECONDS_TO_EXIT
     for worker in workers:
         worker.wait(deadline - monotonic())
+
+
+_SPARES: list[WorkerProcess] = []
+
+
+@contextmanager
+def early_worker() -> Iterator[None]:
+    """For the next pool. Its imports then run beside ours, which a short run feels."""
+    with suppress(TourneyError):
+        _SPARES.append(WorkerProcess())
+    try:
+        yield
+    finally:
+        if _SPARES:
+            _SPARES.pop().discard()
 
 
 class LocalPool:
@@ -124,5 +144,5 @@ class LocalPool:
 
     def _start(self, worker: int) -> None:
         setup = self._setup._replace(worker=worker, guests=self._setup.guests if worker == 0 else None)
-        self._workers[worker] = WorkerProcess()
+        self._workers[worker] = _SPARES.pop() if _SPARES else WorkerProcess()
         self._workers[worker].begin(setup, lambda report: self._reports.put((worker, report)))

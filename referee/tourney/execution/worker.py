@@ -20,7 +20,7 @@ from tourney.execution.roster import Roster
 from tourney.execution.table import Table
 from tourney.match.pace import Pace
 from tourney.match.session import Failure
-from tourney.processes import usable_cores
+from tourney.processes import allow_many_files, usable_cores
 
 
 class Worker:
@@ -107,6 +107,7 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     setup = messages.read(sys.stdin.buffer)
     if setup is not None:
+        allow_many_files()
         # Matches make many objects but no cycles, so the collector has little to find.
         gc.freeze()
         gc.set_threshold(20_000)

@@ -1,7 +1,7 @@
 """Private. Builds, starts, limits and ends bots' processes, and knows which files make a bot."""
 
 from tourney.processes.building import build
-from tourney.processes.capacity import max_live_bots, max_workers, usable_cores
+from tourney.processes.capacity import allow_many_files, max_live_bots, max_workers, usable_cores
 from tourney.processes.endings import BotFailure, Exit
 from tourney.processes.fingerprints import FileWatch, fingerprint
 from tourney.processes.running import BotProcess, Usage, launch
@@ -15,6 +15,7 @@ __all__ = [
     "FileWatch",
     "Sandbox",
     "Usage",
+    "allow_many_files",
     "bot_files",
     "build",
     "fingerprint",

@@ -63,8 +63,8 @@ def _bot_memory(config: Config) -> int:
     return max(1, sum(needs) // max(1, len(needs)))
 
 
-def _open_files(seats: int) -> int:
-    """The limit on open files, raised first if it can be. Workers started later inherit it."""
+def allow_many_files() -> int:
+    """The limit on open files, raised first if it can be."""
     if sys.platform == "win32":
         return _WANTED_FILES
     import resource
@@ -77,6 +77,11 @@ def _open_files(seats: int) -> int:
         with suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
             soft = wanted
+    return soft
+
+
+def _open_files(seats: int) -> int:
+    soft = allow_many_files()
     needed = _FILES_OF_A_PROCESS + seats * _FILES_FOR_A_BOT
     if soft < needed:
         raise TourneyError(

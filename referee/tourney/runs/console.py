@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from importlib import import_module
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Self
@@ -55,6 +56,10 @@ class Console(Observer):
             self._say(
                 "  # The host must be one that the certificate is for, and the path that of their copy."
             )
+
+    def idle(self) -> None:
+        # The tables at the end need it, and it is slow to load.
+        import_module("tourney.report.terminal")
 
     def started(self, run: RunReader, done: int) -> None:
         self.run, self._total = run.path, run.total

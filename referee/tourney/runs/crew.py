@@ -64,6 +64,7 @@ class Crew:
         """Start each bot that is ours to start, and say why those that fail do."""
         order = TryBots(tuple(bot for bot in bots if not self._guests or bot not in self._guests.tokens))
         self.pool.give(0, order)
+        self._observer.idle()
         while True:
             match self.next_report():
                 case _, Tried(failures):

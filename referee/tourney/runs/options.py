@@ -28,6 +28,9 @@ class Observer:
     def invite(self, invitation: Invitation) -> None:
         """The run now waits for this bot."""
 
+    def idle(self) -> None:
+        """The runner has nothing to do while the bots start."""
+
     def started(self, run: RunReader, done: int) -> None:
         """Play begins. From now on an interruption leaves a run that can be resumed."""
 

@@ -57,6 +57,7 @@ def command(
 
     NEW and OLD are each a house bot's name, a Python file, a folder, or a bot of --config.
     """
+    playing.warm_up()
     from dataclasses import replace
 
     from tourney.config import load_for_duel

@@ -36,6 +36,8 @@ def command(
     cluster: "Cluster | None",
 ) -> None:
     """Play the tournament that CONFIG describes, and rate its bots."""
+    if not cluster:
+        playing.warm_up()
     from tourney.config import load
     from tourney.runs.console import Console
     from tourney.runs.options import Options
