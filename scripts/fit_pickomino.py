@@ -25,13 +25,16 @@ SEED = 1
 HIDDEN = (96, 32)
 SEATS = {"two": (2,), "more": (3, 3, 4, 4, 4, 5, 6, 7)}
 # Matches in each round. Early rounds are short, since their play is soon outgrown.
-ROUNDS = {"two": (200, 300, 400, 700, 1000, 1400, 1800), "more": (50, 70, 90, 120, 150, 200, 250, 300)}
+ROUNDS = {
+    "two": (200, 300, 500, 800, 1200, 1800, 2600, 3400, 4000),
+    "more": (50, 70, 90, 120, 150, 200, 250, 300),
+}
 REMEMBERED_ROUNDS = 3
 EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 20, 256, 0.003, 0.05
-TRACES = {"two": (0.8, 0.8), "more": (0.97, 0.8)}
+TRACES = {"two": (0.95, 0.95), "more": (0.97, 0.8)}
 """TD's lambda for WINS and SHARES: how far a target trusts the rest of the match over the network.
 
-At a large table those behind put off the end, so a win lies further ahead than a short trace reaches.
+Those behind put off the end, most of all at a large table, so a win lies beyond a short trace.
 """
 BLUNDERS = 0.06
 """The share of turns played at random, so that the positions that weak bots leave are met too."""
