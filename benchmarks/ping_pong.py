@@ -9,11 +9,15 @@ from typing import Any
 
 import grpc
 
+from tourney.sdk._connection import prefer_the_quicker_client
+
 _PING, _PONG = b"o" * 150, b"m" * 8
 
 
-def seconds_a_trip(trips: int) -> float:
-    output = subprocess.run([sys.executable, __file__, "serve", str(trips)], capture_output=True, check=True)
+def seconds_a_trip(trips: int, *, tuned: bool) -> float:
+    """With gRPC's default settings, or `tuned` as the SDK is."""
+    role = "serve-tuned" if tuned else "serve"
+    output = subprocess.run([sys.executable, __file__, role, str(trips)], capture_output=True, check=True)
     return float(output.stdout)
 
 
@@ -49,4 +53,6 @@ def _answer(port: int) -> None:
 
 if __name__ == "__main__":
     role, number = sys.argv[1], int(sys.argv[2])
-    asyncio.run(_serve(number)) if role == "serve" else _answer(number)
+    if role == "serve-tuned":
+        prefer_the_quicker_client()
+    _answer(number) if role == "answer" else asyncio.run(_serve(number))

@@ -59,16 +59,16 @@ def _fastchess(home: Path, binary: Path, random_mover: Path) -> float:
 
 def unbatched(home: Path, _: argparse.Namespace) -> Iterator[Line]:
     for game, matches in (("pickomino", 20), ("balloon-cup", 200)):
-        trips, moves = [], []
+        config = {"games": [game], "bots": twins("random"), "workers": 1, "limits": {"open_matches": 1}}
+        rounds = []
         for _repeat in range(_REPEATS):
-            trips.append(ping_pong.seconds_a_trip(15_000))
-            config = {"games": [game], "bots": twins("random"), "workers": 1, "limits": {"open_matches": 1}}
             short, long = play(home, **config, matches=2), play(home, **config, matches=matches)
-            moves.append((long.seconds - short.seconds) / (long.moves - short.moves))
-        move, trip = median(moves) * 1e6, median(trips) * 1e6
-        yield Line(
-            f"{game}: unbatched move / gRPC ping-pong", move / trip, "<= 1.5", f"{move:.0f} / {trip:.0f} µs"
-        )
+            trips = [ping_pong.seconds_a_trip(10_000, tuned=tuned) for tuned in (False, True)]
+            rounds.append([(long.seconds - short.seconds) / (long.moves - short.moves), *trips])
+        move, bare, tuned = (median(times) * 1e6 for times in zip(*rounds, strict=True))
+        for name, trip, target in (("gRPC", bare, "<= 1.5"), ("tuned", tuned, "")):
+            what = f"{game}: unbatched move / {name} ping-pong"
+            yield Line(what, move / trip, target, f"{move:.0f} / {trip:.0f} µs")
 
 
 def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:

@@ -1,6 +1,6 @@
 """What the referee needs of a game."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, Final, NamedTuple, Protocol, Self
@@ -84,6 +84,9 @@ class Judge(Protocol):
 
         Its mean over `state.outcomes()` is exactly zero.
         """
+
+    def lucks(self, steps: Iterable[tuple[Any, Outcome]]) -> Sequence[Sequence[float]]:
+        """`luck` for each position and outcome, which may be quicker. Each holds only until the next."""
 
 
 @dataclass(frozen=True)

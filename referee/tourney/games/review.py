@@ -1,7 +1,6 @@
 """What a game's value function makes of a record: luck, chances to win, and the cost of each choice."""
 
 from collections.abc import Collection, Iterator
-from operator import add
 from typing import NamedTuple
 
 from tourney.games.interface import CHANCE, Judge
@@ -34,12 +33,8 @@ class Reviewed(NamedTuple):
 def match_luck(record: MatchRecord) -> tuple[float, ...]:
     """What chance added to each seat's score. A forfeit keeps the luck so far."""
     replay = Replay(record)
-    judge = replay.game.judge()
-    total = [0.0] * len(record.bots)
-    for step in replay:
-        if step.seat == CHANCE:
-            total = list(map(add, total, judge.luck(replay.state, step.choice)))
-    return tuple(map(float, total))
+    lucks = replay.game.judge().lucks((replay.state, step.choice) for step in replay if step.seat == CHANCE)
+    return tuple(float(sum(luck[seat] for luck in lucks)) for seat in range(len(record.bots)))
 
 
 def review(record: MatchRecord) -> list[Reviewed]:

@@ -11,6 +11,8 @@ from tourney.store import RunWriter
 # Enough for quick bots to be playing in batches, so that round trips do not pass for thinking.
 _SAMPLE = 64
 _SMALLEST_SAMPLE = 8
+# Bots this many times slower need no large sample, whose matches the runner would have to measure alone.
+_PLAINLY, _PLAIN_SAMPLE = 3, 4
 # Measuring luck costs 0.2 to 0.8 ms a move (benchmarks/luck.py), which the weakest value function repays
 # from about here. Quick bots stay below this on a busy machine too.
 _WORTHWHILE_US_A_MOVE = 2000
@@ -18,10 +20,10 @@ _WORTHWHILE_US_A_MOVE = 2000
 _LARGE_SAVING = 4
 
 
-def is_worthwhile(results: Iterable[Result]) -> bool:
+def is_worthwhile(results: Iterable[Result], times_over: int = 1) -> bool:
     """By the median match, since a bot's first pays for its imports."""
     times = sorted(sum(result.thinking_us) / sum(result.moves) for result in results if not result.faults)
-    return bool(times) and times[len(times) // 2] > _WORTHWHILE_US_A_MOVE
+    return bool(times) and times[len(times) // 2] > times_over * _WORTHWHILE_US_A_MOVE
 
 
 def is_mostly_luck(scores: Sequence[float], adjusted: Sequence[float]) -> bool:
@@ -48,8 +50,10 @@ class LuckPolicy:
     def observe(self, results: Iterable[Result]) -> None:
         for result in results:
             if self._decision(result.game) is None and not result.faults:
-                self._samples[result.game].append(result)
-                if len(self._samples[result.game]) == _SAMPLE:
+                sample = self._samples[result.game]
+                sample.append(result)
+                is_plain = len(sample) >= _PLAIN_SAMPLE and is_worthwhile(sample, _PLAINLY)
+                if is_plain or len(sample) == _SAMPLE:
                     self._decide(result.game)
 
     def finish(self) -> None:

@@ -20,6 +20,8 @@ _PLAY = "/tourney.v1.Referee/Play"
 _OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)]
 _MAX_MESSAGE_BYTES = 1_000_000
 _RECONNECT_SECONDS = 60.0
+_NEWEST_WITH_THE_OLDER_CLIENT = (1, 86)
+"""As far as it has been tried."""
 _SIGNS_OF_DISTRUST = ("CERTIFICATE_VERIFY_FAILED", "Hostname Verification", "not in peer certificate")
 
 _NOT_STARTED_BY_TOURNEY = """\
@@ -77,8 +79,15 @@ def _last_words(address: str, error: grpc.RpcError, *, with_tls: bool) -> str:
     return words
 
 
+def prefer_the_quicker_client() -> None:
+    """gRPC's older client saves a quarter of an unbatched move. A version without the switch complains."""
+    if tuple(map(int, grpc.__version__.split(".")[:2])) <= _NEWEST_WITH_THE_OLDER_CLIENT:
+        os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
+
+
 def _channel(address: str, trust: str | None) -> grpc.Channel:
     if not trust:
+        prefer_the_quicker_client()
         return grpc.insecure_channel(address, _OPTIONS)
     try:
         roots = None if trust == "system" else Path(trust).read_bytes()

@@ -1,6 +1,6 @@
 """The value function: a learned value of positions between turns, and exact play within a turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -105,6 +105,9 @@ class PickominoJudge:
         outlook = self._outlook(*_turn(state), SHARES)
         before, after = outlook.before_roll(state.kept), outlook.after_roll(state.kept, outcome)
         return [now - then for now, then in zip(after, before, strict=True)]
+
+    def lucks(self, steps: Iterable[tuple[Pickomino, Dice]]) -> list[Sequence[float]]:
+        return [self.luck(state, outcome) for state, outcome in steps]
 
     def _find_endings(self, table: Table, seat: int, is_last: bool) -> Endings:
         return Endings(self._networks[network.kind_for(len(table.stacks))], table, seat, is_last)

@@ -1,10 +1,11 @@
 """Win chances, move values and luck, from the network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
-from operator import itemgetter
+from itertools import chain, islice
+from operator import itemgetter, mul
 from typing import NamedTuple
 from zlib import crc32
 
@@ -20,6 +21,9 @@ from tourney.games.interface import OVER
 
 WEIGHTS = files(__package__) / "weights.npz"
 
+# Enough rows to repay numpy's cost for each call, and few enough to stay in the cache.
+_BATCH = 256
+
 Row = bytes | bytearray
 
 
@@ -30,6 +34,15 @@ class Prospect(NamedTuple):
     seat: int
     """Whose row it is; or, with no row, the winner, or OVER for a draw."""
     row: Row | None
+
+
+class Draw(NamedTuple):
+    """All that a chance step could have brought, as rows of one seat, and the index of what came."""
+
+    seat: int
+    afters: Sequence[Row]
+    probabilities: Sequence[float]
+    came: int
 
 
 class Judge:
@@ -57,19 +70,33 @@ class Judge:
         return best_by_move(found, iter(chances), state.seat)
 
     def luck(self, state: State, outcome: int) -> list[float]:
-        pieces, probabilities = zip(*state.outcomes(), strict=True)
-        if len(pieces) == 1:
-            return [0.0, 0.0]
-        seat = next_to_place(state)
-        row = row_of(state, seat)
-        if state.unfilled:
-            afters = [rows.after_adding_cube(row, state.unfilled[0], colour) for colour in pieces]
-        else:
-            hand = rows.OWN_HAND if state.drawer() == seat else rows.OTHER_HAND
-            afters = [rows.after_moving(row, (card,), rows.DECK, hand) for card in pieces]
-        chances = self.evaluate(afters)
-        gain = chances[pieces.index(outcome)] - float(np.dot(chances, probabilities))
-        return [-gain, gain] if seat else [gain, -gain]
+        return self.lucks([(state, outcome)])[0]
+
+    def lucks(self, steps: Iterable[tuple[State, int]]) -> list[list[float]]:
+        draws = [_draw(state, outcome) for state, outcome in steps]
+        afters = [after for draw in draws for after in draw.afters]
+        batches = (afters[first : first + _BATCH] for first in range(0, len(afters), _BATCH))
+        all_chances = chain.from_iterable(map(self.evaluate, batches))
+        found = []
+        for draw in draws:
+            chances = list(islice(all_chances, len(draw.afters)))
+            gain = chances[draw.came] - sum(map(mul, chances, draw.probabilities)) if chances else 0.0
+            found.append([-gain, gain] if draw.seat else [gain, -gain])
+        return found
+
+
+def _draw(state: State, outcome: int) -> Draw:
+    pieces, probabilities = zip(*state.outcomes(), strict=True)
+    if len(pieces) == 1:
+        return Draw(0, [], (), 0)
+    seat = next_to_place(state)
+    row = row_of(state, seat)
+    if state.unfilled:
+        afters = [rows.after_adding_cube(row, state.unfilled[0], colour) for colour in pieces]
+    else:
+        hand = rows.OWN_HAND if state.drawer() == seat else rows.OTHER_HAND
+        afters = [rows.after_moving(row, (card,), rows.DECK, hand) for card in pieces]
+    return Draw(seat, afters, probabilities, pieces.index(outcome))
 
 
 def prospects(state: State, look_further: bool = True) -> list[Prospect]:
