@@ -73,14 +73,11 @@ def unbatched(home: Path, _: argparse.Namespace) -> Iterator[Line]:
 
 def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
     bots = [{"name": name, "script": str(BOTS / "thinker.py")} for name in "ab"]
-    run = play(home, games=["balloon-cup"], bots=bots, matches=60 * usable_cores())
-    thought, available = run.moves * thinker.SECONDS, run.seconds * usable_cores()
-    yield Line(
-        "10 ms bots: thinking / core time",
-        thought / available,
-        ">= 0.9",
-        f"{thought:.1f} / {available:.1f} s",
-    )
+    for luck, what, target in (("auto", "10 ms bots", ">= 0.9"), (False, "the same, luck off", "")):
+        run = play(home, games=["balloon-cup"], bots=bots, matches=100 * usable_cores(), luck=luck)
+        thought, available = run.moves * thinker.SECONDS, run.seconds * usable_cores()
+        figures = f"{thought:.1f} / {available:.1f} s"
+        yield Line(f"{what}: thinking / core time", thought / available, target, figures)
 
 
 def start_up(home: Path, _: argparse.Namespace) -> Iterator[Line]:

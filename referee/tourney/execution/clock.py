@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-TICK = 0.01
+TICK = 0.02
 _LONGEST_STEP = 0.05
 
 

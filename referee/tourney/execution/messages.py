@@ -63,7 +63,7 @@ class Done(NamedTuple):
 
     seconds: float
     worth_opening: int = 1
-    """With fewer matches than this in a unit, these bots would mostly wait for round trips."""
+    """So many matches of these bots could be played side by side, which saves round trips."""
 
 
 class Listening(NamedTuple):

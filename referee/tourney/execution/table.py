@@ -15,8 +15,8 @@ from tourney.match.sitting import Sitting
 from tourney.v1.record_pb2 import MatchRecord
 
 _SECONDS_BETWEEN_REPORTS = 0.25
-# Beside a message that takes this long, its round trip costs little.
-_SECONDS_OF_A_FULL_MESSAGE = 0.005
+# Matches side by side take about so many messages, which may together fill a unit's time.
+_USUAL_MESSAGES = 150
 
 Summon = Callable[[int], Awaitable[Connection | Failure | None]]
 
@@ -70,7 +70,7 @@ class Table:
 
     def _done(self, seconds: float) -> Done:
         sitting = self._sitting
-        growth = _SECONDS_OF_A_FULL_MESSAGE * sitting.messages / seconds
+        growth = self._unit.seconds / _USUAL_MESSAGES * sitting.messages / seconds
         return Done(seconds, min(sitting.room, int(sitting.most_open * growth)))
 
     async def _fill_seats(self, summon: Summon) -> bool:
