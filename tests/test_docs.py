@@ -44,7 +44,7 @@ def test_the_monte_carlo_example_beats_random_in_every_game(here):
     assert len(run.matches(bot="random", lost=True)) >= 5
 
 
-@pytest.mark.parametrize("name", ["quickstart", "ladder"])
+@pytest.mark.parametrize("name", ["quickstart", pytest.param("ladder", marks=pytest.mark.slow)])
 def test_an_example_config_plays(here, name):
     config = replace(load(ROOT / "tournaments" / f"{name}.yaml"), matches=1, luck=False)
     run = tourney.open_run(start(config, None, Options()))

@@ -21,6 +21,8 @@ from tests.runs.playing import (
 from tests.support import tourney
 from tourney import open_run
 
+pytestmark = pytest.mark.slow
+
 
 def built_bot(folder):
     """It cannot start until its build has run, which needs a file's run bit and a folder called tests."""

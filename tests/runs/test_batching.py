@@ -1,5 +1,7 @@
 """Batching and workers change how fast results come, and nothing else."""
 
+import pytest
+
 from tests.runs.playing import faults_of, play, timeless, unruly
 
 
@@ -7,14 +9,19 @@ def incidents(run):
     return {bot["name"]: bot["incidents"] for bot in run.summary()["bots"]}
 
 
-def test_records_are_the_same_with_any_workers_and_batching(here):
+@pytest.mark.parametrize(
+    "game",
+    ["balloon-cup", pytest.param({"game": "pickomino", "players": 3}, marks=pytest.mark.slow)],
+    ids=["two seats", "three seats"],
+)
+def test_records_are_the_same_with_any_workers_and_batching(here, game):
     bots = [
         "greedy",
         unruly("crashing", "crash", rate=0.04, at=20),
         unruly("stalling", "hang", rate=0.04, at=15, limits={"move": "500ms", "bank": 0}),
         unruly("erring", "raise", rate=0.2),
     ]
-    keys = {"games": ["balloon-cup", {"game": "pickomino", "players": 3}], "matches": 18, "seed": 3}
+    keys = {"games": [game], "matches": 18, "seed": 3}
     plain = play("plain", *bots, **keys, limits={"open_matches": 1})
     batched = play("batched", *bots, **keys)
     spread = play("spread", *bots, **keys, workers=4)

@@ -88,6 +88,7 @@ def test_a_whole_match_of_balloon_cup_with_no_hidden_card_sent(page, here):
     assert [view["seat"] for frame in frames for view in frame["changes"] if "seat" in view] == [1]
 
 
+@pytest.mark.slow
 def test_a_whole_match_of_pickomino_for_three(page, here):
     arguments = ["pickomino", "greedy", "greedy", "--rule", "short=true", "--seed", SHORT_PICKOMINO]
     with served("play", *arguments) as address:

@@ -61,7 +61,9 @@ def best_to_win(state):
     return state.legal_moves()[np.argmax(JUDGE.move_values(state))]
 
 
-@pytest.mark.parametrize(("players", "choose"), [(2, best_to_win), (4, best_for_its_share)])
+@pytest.mark.parametrize(
+    ("players", "choose"), [(2, best_to_win), pytest.param(4, best_for_its_share, marks=pytest.mark.slow)]
+)
 def test_luck_explains_most_of_the_result_between_equals(players, choose):
     """Luck is measured in shares. Only at a table of two is playing to win the same as playing for those."""
     results, lucks = [], []

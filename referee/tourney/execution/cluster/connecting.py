@@ -34,9 +34,11 @@ async def connect(cluster: Cluster, config: Config) -> Client:
     except (OSError, UnicodeError) as error:
         mend = "Check the address, and that the scheduler runs."
         raise InputError(f"cannot join the cluster at {address}: {error}. {mend}") from None
-    client = Client(address, security=security, asynchronous=True, set_as_default=False)
+    client = Client(
+        address, security=security, timeout=_SECONDS_TO_CONNECT, asynchronous=True, set_as_default=False
+    )
     try:
-        await asyncio.wait_for(client, _SECONDS_TO_CONNECT)
+        await asyncio.wait_for(client, _SECONDS_TO_CONNECT + 1)
     except Exception as error:
         with suppress(Exception):
             await asyncio.wait_for(client.close(), 1)
