@@ -1,6 +1,6 @@
 """Fit Pickomino's value function from self-play, and show its calibration on fresh matches.
 
-OMP_NUM_THREADS=1 python scripts/fit_pickomino.py          # about ten minutes; rewrites the weights
+OMP_NUM_THREADS=1 python scripts/fit_pickomino.py          # a quarter of an hour; rewrites the weights
 OMP_NUM_THREADS=1 python scripts/fit_pickomino.py --check  # the calibration alone
 """
 

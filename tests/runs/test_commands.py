@@ -79,7 +79,7 @@ def test_python_runs_a_dict_and_gives_data_frames(here):
 
 
 def test_luck_is_measured_by_default_between_bots_that_think(here):
-    run = play("run", "greedy", unruly("thinker", sleep=0.004), matches=8, luck="auto")
+    run = play("run", "greedy", unruly("thinker", sleep=0.007), matches=8, luck="auto")
     assert all(row["adjusted_score"] is not None for row in run.ratings())
 
 

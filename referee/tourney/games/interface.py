@@ -79,6 +79,9 @@ class Judge(Protocol):
     def move_values(self, state: Any) -> Sequence[float]:
         """The mover's chance to win after each legal move."""
 
+    def move_scores(self, state: Any) -> Sequence[float]:
+        """The mover's expected share of opponents beaten after each legal move."""
+
     def luck(self, state: Any, outcome: Outcome) -> Sequence[float]:
         """What an outcome of the pending chance step adds to each seat's expected share of opponents beaten.
 

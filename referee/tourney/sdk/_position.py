@@ -79,6 +79,10 @@ class Position:
         """The mover's chance to win after each legal move, by the game's value function. Needs numpy."""
         return [] if self._state.to_move == OVER else _judge(self._game.name).move_values(self._state)
 
+    def move_scores(self) -> Sequence[float]:
+        """Like `move_values`, for the share of opponents beaten, which is what a larger table is rated by."""
+        return [] if self._state.to_move == OVER else _judge(self._game.name).move_scores(self._state)
+
 
 def sample(view: Any, random: Random) -> Position:
     """A position that agrees with all that the view's seat knows; what is hidden is dealt at random."""

@@ -49,27 +49,22 @@ def test_shares_count_a_tie_as_half():
 
 
 def best_for_its_share(state):
-    def share(move):
-        after = state.copy()
-        after.play(move)
-        return JUDGE.values(after, SHARES)[state.active]
-
-    return max(state.legal_moves(), key=share)
+    return state.legal_moves()[np.argmax(JUDGE.move_scores(state))]
 
 
-def best_to_win(state):
-    return state.legal_moves()[np.argmax(JUDGE.move_values(state))]
+def test_a_moves_score_is_the_share_that_it_leads_to():
+    start = position(stacks=[[]] * 4)
+    for state in islice(positions(start, Luck(1, "pickomino", 0), at_random(1)), 20):
+        if state.to_move != CHANCE:
+            assert max(JUDGE.move_scores(state)) == pytest.approx(JUDGE.values(state, SHARES)[state.to_move])
 
 
-@pytest.mark.parametrize(
-    ("players", "choose"), [(2, best_to_win), pytest.param(4, best_for_its_share, marks=pytest.mark.slow)]
-)
-def test_luck_explains_most_of_the_result_between_equals(players, choose):
-    """Luck is measured in shares. Only at a table of two is playing to win the same as playing for those."""
+@pytest.mark.parametrize("players", [2, 4])
+def test_luck_explains_most_of_the_result_between_equals(players):
     results, lucks = [], []
     for deal in range(10):
         state, luck = position(stacks=[[]] * players), Luck(1, "pickomino", deal)
-        steps = positions(state, luck, choose)
+        steps = positions(state, luck, best_for_its_share)
         lucks.append(
             np.sum([JUDGE.luck(now, now.draw(luck)) for now in steps if now.to_move == CHANCE], axis=0)
         )

@@ -93,7 +93,13 @@ class PickominoJudge:
         return [min(max(value, 0.0), 1.0) for value in values]
 
     def move_values(self, state: Pickomino) -> Sequence[float]:
-        rolling, stopping = self._plan(*_turn(state))
+        return self._after_each_move(state, WINS)
+
+    def move_scores(self, state: Pickomino) -> Sequence[float]:
+        return self._after_each_move(state, WINS if len(state.table.stacks) == 2 else SHARES)
+
+    def _after_each_move(self, state: Pickomino, measure: int) -> Sequence[float]:
+        rolling, stopping = self._plan(*_turn(state), measure)
         return [
             rolling.item(solver.index(kept_after(state.kept, move.face, move.dice)))
             if move.action == ROLL
@@ -115,11 +121,13 @@ class PickominoJudge:
     def _find_outlook(self, table: Table, seat: int, is_last: bool, measure: int) -> Outlook:
         return Outlook(self._endings(table, seat, is_last), measure)
 
-    def _find_plan(self, table: Table, seat: int, is_last: bool) -> tuple[Floats, dict[int, float]]:
-        """Only the mover's chance to win, which is cheaper: by hand if it rolls, by tile if it stops."""
+    def _find_plan(
+        self, table: Table, seat: int, is_last: bool, measure: int
+    ) -> tuple[Floats, dict[int, float]]:
+        """Only the mover's value, which is cheaper: by hand if it rolls, by tile if it stops."""
         endings = self._endings(table, seat, is_last)
-        stopping = {tile: values.item(WINS, seat) for tile, values in endings.values.items()}
-        return solver.solve(endings.payoffs(WINS)[:1]).rolling[0], stopping
+        stopping = {tile: values.item(measure, seat) for tile, values in endings.values.items()}
+        return solver.solve(endings.payoffs(measure)[:1]).rolling[0], stopping
 
 
 def _turn(state: Pickomino) -> tuple[Table, int, bool]:

@@ -69,6 +69,8 @@ class Judge:
         chances = self.evaluate([prospect.row for prospect in found if prospect.row])
         return best_by_move(found, iter(chances), state.seat)
 
+    move_scores = move_values
+
     def luck(self, state: State, outcome: int) -> list[float]:
         return self.lucks([(state, outcome)])[0]
 
