@@ -14,12 +14,13 @@ from distributed import LocalCluster
 
 from benchmarks.measuring import prepare, scratch, timed, twins
 
-_RUNS = {("balloon-cup", "greedy"): 20_000, ("pickomino", "greedy"): 20_000, ("pickomino", "planner"): 1000}
+# Fewer would cost the runner less than its start-up varies.
+_MATCHES = 20_000
 
 
-def cpu_seconds(home: Path, address: str, game: str, house: str, matches: int) -> tuple[float, float]:
+def cpu_seconds(home: Path, address: str, game: str, matches: int) -> tuple[float, float]:
     """Of the runner, and of the whole machine without it."""
-    command, _ = prepare(home, games=[game], bots=twins(house), matches=matches, luck=False)
+    command, _ = prepare(home, games=[game], bots=twins("greedy"), matches=matches, luck=False)
     before = _busy()
     timed([*command, "--cluster", address], home)
     runner, machine = (now - then for now, then in zip(_busy(), before, strict=True))
@@ -35,10 +36,10 @@ def main() -> None:
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with scratch() as home, LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         print(f"{'':<24}{'a match':>10}{'the runner':>12}{'cores':>8}")
-        for (game, house), matches in _RUNS.items():
-            short, long = (cpu_seconds(home, cluster.scheduler_address, game, house, n) for n in (2, matches))
-            runner, rest = ((more - less) / matches * 1e6 for less, more in zip(short, long, strict=True))
-            print(f"{f'{game}, {house}':<24}{rest:>7,.0f} µs{runner:>9,.0f} µs{rest / runner:>8,.0f}")
+        for game in ("balloon-cup", "pickomino"):
+            short, long = (cpu_seconds(home, cluster.scheduler_address, game, n) for n in (2, _MATCHES))
+            runner, rest = ((more - less) / _MATCHES * 1e6 for less, more in zip(short, long, strict=True))
+            print(f"{game:<24}{rest:>7,.0f} µs{runner:>9,.0f} µs{rest / runner:>8,.0f}")
 
 
 if __name__ == "__main__":

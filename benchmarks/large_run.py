@@ -1,23 +1,15 @@
 """Times reading a run of a million matches among 20 bots.
 
-    python benchmarks/large_run.py [--matches N]
-
 The results are made up, from known strengths, and stored by the real writer. Every match has the same real
 record, so that the file has its true size: about 1 GB for a million.
 """
 
-import argparse
-import os
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from itertools import count, islice, permutations
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
+from benchmarks.measuring import TOURNEY, timed
 from tourney.config import game_entry
 from tourney.config.model import Bot, Config
 from tourney.games import OVER
@@ -31,47 +23,33 @@ MATCHES = 1_000_000
 _MATCHES_A_WRITE = 500
 
 
-class Timing(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-
-
-def build(folder: Path, matches: int = MATCHES) -> float:
-    """Store a round robin in a new folder. It gives the writer's CPU seconds for each match."""
+def build(folder: Path, matches: int = MATCHES) -> None:
+    """Store a round robin in a new folder."""
     entry = game_entry("balloon-cup")
     bots = tuple(Bot(f"bot-{number}", house="random", games=(entry.name,)) for number in range(BOTS))
     config = Config("large", (entry,), bots, seed=1)
-    stream, writing = islice(_made_up(config), matches), 0.0
+    stream = islice(_made_up(config), matches)
     with RunWriter.create(folder, config, {}, matches, remember=False) as writer:
         while block := list(islice(stream, _MATCHES_A_WRITE)):
-            before = time.process_time()
             writer.add(block)
-            writing += time.process_time() - before
-    return writing / matches
 
 
-def time_rating(folder: Path) -> Timing:
+def time_rating(folder: Path) -> float:
     """All of `tourney ratings`, with intervals."""
     return _time("ratings", folder, "--format", "json")
 
 
-def time_listing(folder: Path) -> Timing:
+def time_listing(folder: Path) -> float:
     """The first screen of one bot's lost matches."""
     return _time("matches", folder, "--bot", "bot-0", "--lost", "--limit", 50)
 
 
-def time_log(folder: Path, match: int = MATCHES) -> Timing:
+def time_log(folder: Path, match: int = MATCHES) -> float:
     return _time("log", folder, match)
 
 
-def _time(*arguments: object) -> Timing:
-    began, before = time.perf_counter(), os.times()
-    subprocess.run(
-        [sys.executable, "-m", "tourney", *map(str, arguments)], stdout=subprocess.DEVNULL, check=True
-    )
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return Timing(time.perf_counter() - began, cpu)
+def _time(command: str, folder: Path, *arguments: object) -> float:
+    return timed([*TOURNEY, command, folder, *arguments], folder)
 
 
 def _made_up(config: Config) -> Iterator[Played]:
@@ -85,30 +63,3 @@ def _made_up(config: Config) -> Iterator[Played]:
         for first, second in permutations(range(BOTS), 2):
             ranks = (1, 2) if random.gauss((second - first) / BOTS, 1) > 0 else (2, 1)
             yield Played(real._replace(id=next(ids), deal=deal, bots=(first, second), ranks=ranks), record)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Time reading a large run, beside a small one.")
-    parser.add_argument("--matches", type=int, default=MATCHES)
-    sizes = (1000, parser.parse_args().matches)
-    timings: dict[str, list[Timing]] = {"ratings": [], "matches": [], "log": []}
-    for matches in sizes:
-        with TemporaryDirectory() as scratch:
-            folder = Path(scratch, "run")
-            writing = build(folder, matches)
-            size = sum(file.stat().st_size for file in folder.iterdir()) / matches
-            print(
-                f"{matches:,} matches: {size:,.0f} bytes and {writing * 1e6:.1f} µs of the writer's CPU each"
-            )
-            timings["ratings"].append(time_rating(folder))
-            timings["matches"].append(time_listing(folder))
-            timings["log"].append(time_log(folder, matches))
-    for command, (small, large) in timings.items():
-        print(
-            f"tourney {command}: {large.seconds:.2f} s, with {large.cpu_seconds:.2f} s of CPU, which is "
-            f"{large.cpu_seconds / small.cpu_seconds:.1f} times its CPU at {sizes[0]:,} matches"
-        )
-
-
-if __name__ == "__main__":
-    main()

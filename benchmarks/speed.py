@@ -122,9 +122,9 @@ def million(home: Path, _: argparse.Namespace) -> Iterator[Line]:
         ("listing", large_run.time_listing(small), large_run.time_listing(large)),
         ("one log", large_run.time_log(small, 1000), large_run.time_log(large)),
     ):
-        times = f"{many.seconds:.2f} / {few.seconds:.2f} s"
-        yield Line(f"{what}: a million matches / a thousand", many.seconds / few.seconds, "about 1", times)
-    rating = large_run.time_rating(large).seconds
+        times = f"{many:.2f} / {few:.2f} s"
+        yield Line(f"{what}: a million matches / a thousand", many / few, "about 1", times)
+    rating = large_run.time_rating(large)
     for game in ("balloon-cup", "pickomino"):
         playing = play(home, games=[game], bots=twins("greedy"), matches=3000).seconds
         yield Line(
