@@ -37,6 +37,7 @@ def test_the_python_listing_of_the_commands_page_runs(here):
     assert "planner" in subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True).stdout
 
 
+@pytest.mark.slow
 def test_the_monte_carlo_example_beats_random_in_every_game(here):
     bot = {"script": str(ROOT / "examples" / "monte_carlo.py"), "params": {"rollouts": 1}}
     run = play("run", "random", bot, games=["balloon-cup", "pinata", "pickomino"], limits={"bank": 100})

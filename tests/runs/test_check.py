@@ -57,6 +57,7 @@ def test_a_sound_bot_passes_every_step():
         ("clingy", {}, {"exits when the stream closes": "failed"}, "still running"),
     ],
 )
+@pytest.mark.slow
 def test_a_flaw_fails_its_own_step_only(here, flaw, keys, troubles, said):
     entry = {"script": str(BOTS / "flawed.py"), "params": {"flaw": flaw}, "games": "balloon-cup", **keys}
     (here / "bot.yaml").write_text(json.dumps(entry))

@@ -59,6 +59,7 @@ def test_a_bad_command_names_its_cause(here, arguments, cause):
     assert cause in command(*arguments, code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_dry_run_counts_and_estimates_and_stores_nothing(here):
     path = config_file(
         here, "greedy", unruly("flaky", "raise"), matches=1_000_000, limits={"faults_in_a_row": 0}
@@ -78,11 +79,13 @@ def test_python_runs_a_dict_and_gives_data_frames(here):
     assert tourney.open_run("last").path == run.path
 
 
+@pytest.mark.slow
 def test_luck_is_measured_by_default_between_bots_that_think(here):
     run = play("run", "greedy", unruly("thinker", sleep=0.007), matches=8, luck="auto")
     assert all(row["adjusted_score"] is not None for row in run.ratings())
 
 
+@pytest.mark.slow
 def test_processes_live_across_matches_and_max_processes_holds(here):
     (here / "counted.py").write_text(
         "import os\nfrom tourney.sdk import run\nrun(lambda view, match: match.note(os.getpid()) or 0)\n"
@@ -91,6 +94,7 @@ def test_processes_live_across_matches_and_max_processes_holds(here):
     assert len({note["text"] for record in run.records() for note in record["notes"]}) == 1
 
 
+@pytest.mark.slow
 def test_a_swiss_run_resumes_to_the_same_rounds(here):
     bots = ["greedy", "random", unruly("a"), unruly("b")]
     whole = play("whole", *bots, schedule={"swiss": {"rounds": 3}})
@@ -102,6 +106,7 @@ def test_a_swiss_run_resumes_to_the_same_rounds(here):
     assert timeless(part) == timeless(whole)
 
 
+@pytest.mark.slow
 def test_rerun_repeats_a_match_with_the_bot_as_it_is_now(here):
     source = "from tourney.sdk import run\nprint('hello from mine')\nrun(lambda view, match: {})\n"
     (here / "mine.py").write_text(source.format("match.random.choice(view.legal_moves)"))

@@ -20,6 +20,7 @@ def contest_file(here, *bots, **keys):
     return "contest.yaml"
 
 
+@pytest.mark.slow
 def test_the_example_goes_from_a_folder_to_a_report_and_a_csv(here):
     try:
         require_sandbox()

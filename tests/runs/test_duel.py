@@ -45,6 +45,7 @@ def deals(count, ranks_of_ann, luck_of_ann=0.0, **fields):
     return played
 
 
+@pytest.mark.slow
 def test_a_duel_decides_the_same_with_any_workers_and_after_a_kill(here):
     arguments = ("planner", "greedy", *GAME, "--no-luck", "--error", 1e-4)
     alone = duel(*arguments, "--out", "alone", "--require", "stronger")
@@ -59,6 +60,7 @@ def test_a_duel_decides_the_same_with_any_workers_and_after_a_kill(here):
     assert stored("alone") == alone["matches"]
 
 
+@pytest.mark.slow
 def test_twins_are_even_once_the_cap_is_raised(here):
     options = ("--no-luck", "--margin", 0.3, "--max-matches", 2, "--require", "not-weaker")
     capped = duel("greedy", "greedy", *GAME, *options, code=1)

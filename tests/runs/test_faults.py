@@ -96,6 +96,7 @@ def test_a_refused_run_leaves_nothing_to_mistake_for_results(here):
     assert not list(here.glob("runs/*"))
 
 
+@pytest.mark.slow
 def test_start_up_and_overtime_have_limits_of_their_own(here):
     slow_start = unruly("slow-start", env={"LOAD_SECONDS": 1.5}, limits={"move": "100ms"})
     overtime = unruly("overtime", "dawdle", limits={"move": "100ms", "bank": "30s"})
@@ -121,6 +122,7 @@ def test_a_stand_in_finishes_the_seat_and_the_earliest_fault_ranks_last(here):
     command("verify", "run")
 
 
+@pytest.mark.slow
 def test_withdrawal_counts_in_match_order_whatever_the_workers(here):
     bots = ["greedy", "random", unruly("broken", "raise"), unruly("also-broken", "illegal", rate=0.9)]
     keys = {

@@ -78,6 +78,7 @@ def test_a_killed_workers_unit_is_played_again(here, unbroken):
     assert not alive(family)
 
 
+@pytest.mark.slow
 def test_an_extended_run_is_the_longer_run(here, unbroken):
     play("run", *BOTS, **KEYS | {"matches": 50})
     summary = json.loads(command("resume", "run", "--matches", 60, "--format", "json").stdout)
@@ -86,6 +87,7 @@ def test_an_extended_run_is_the_longer_run(here, unbroken):
     assert "60" in command("resume", "run", "--matches", 10, code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_run_can_be_read_but_not_written_while_it_goes_on(here):
     with running("run", config_file(here, *BOTS, matches=10_000_000), "--out", "run") as runner:
         wait_until(lambda: stored("run"))
@@ -96,6 +98,7 @@ def test_a_run_can_be_read_but_not_written_while_it_goes_on(here):
         assert "Playing 10,000,000 matches" in runner.communicate(timeout=30)[1]
 
 
+@pytest.mark.slow
 def test_a_changed_bot_stops_the_run_unless_the_user_insists(here):
     source = "import time\nfrom tourney.sdk import run\nrun(lambda view: time.sleep(0.001) or {})\n"
     (here / "mine.py").write_text(source.format(0))
@@ -110,6 +113,7 @@ def test_a_changed_bot_stops_the_run_unless_the_user_insists(here):
     assert stored("run") == 40
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_keeps_what_was_stored(here, unbroken):
     def shrink_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (80_000, 80_000))
@@ -137,6 +141,7 @@ def test_a_bug_in_an_engine_stops_the_run_and_blames_no_bot(here, monkeypatch):
     assert stored("run") == 0
 
 
+@pytest.mark.slow
 def test_a_referee_that_is_held_up_charges_nobody(here):
     bots = "greedy", unruly("steady", sleep=0.01)
     with running(
@@ -154,6 +159,7 @@ def test_a_referee_that_is_held_up_charges_nobody(here):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells how long a process waited for a core")
+@pytest.mark.slow
 def test_waiting_for_a_core_is_on_nobodys_clock(here):
     core = min(os.sched_getaffinity(0))
     hogs = []
@@ -173,6 +179,7 @@ def test_waiting_for_a_core_is_on_nobodys_clock(here):
     assert [match["faults"] for match in tourney.open_run("run").matches()] == [[], []]
 
 
+@pytest.mark.slow
 def test_few_open_files_scale_the_run_down_or_refuse_it(here):
     def allow(files):
         return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))

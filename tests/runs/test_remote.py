@@ -18,6 +18,7 @@ def start(env, **changes):
     return subprocess.Popen(command, env=os.environ | env | changes, stderr=subprocess.PIPE, text=True)
 
 
+@pytest.mark.slow
 def test_others_play_on_until_it_joins_and_it_may_return_after_a_drop(here):
     with running(
         "run", config_file(here, ALICE, "greedy", "random", limits={"bank": 100}), "--out", "run"

@@ -50,6 +50,7 @@ def stored_match():
     return match
 
 
+@pytest.mark.slow
 def test_a_whole_match_of_balloon_cup_with_no_hidden_card_sent(page, here):
     choices = ["button.side", ".actions button", "button.card"]
     answers = []
@@ -156,6 +157,7 @@ def view_offering(action, trade):
     raise AssertionError(f"no {action} in random play")
 
 
+@pytest.mark.slow
 def test_exchanges_trades_claims_and_passes_are_offered(page):
     sent = SimpleQueue()
     seat = Seat(entry("balloon-cup"), ["human", "bot"], 0, sent.put)

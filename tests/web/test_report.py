@@ -37,6 +37,7 @@ def test_the_figures_are_those_of_the_ratings_command(tmp_path):
     assert "The list has 2,000 of the 2,040 matches" in text
 
 
+@pytest.mark.slow
 def test_faults_and_upsets_come_first_and_the_rest_is_owned_up_to(tmp_path):
     config = config_of(entries=[entry("balloon-cup")])
     played = []

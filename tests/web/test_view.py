@@ -92,6 +92,7 @@ def test_a_port_that_is_taken_is_refused(address, run):
     assert f"cannot listen on port {port}" in cli("view", run, "--port", port, "--no-browser", code=2).stderr
 
 
+@pytest.mark.slow
 def test_the_page_follows_a_run_as_it_grows(page, tmp_path):
     config = config_of(entries=[entry("balloon-cup")])
     run = store(tmp_path / "run", config, [], total=2)

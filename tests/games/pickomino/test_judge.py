@@ -60,6 +60,7 @@ def test_a_moves_score_is_the_share_that_it_leads_to():
 
 
 @pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.slow
 def test_luck_explains_most_of_the_result_between_equals(players):
     results, lucks = [], []
     for deal in range(10):
