@@ -10,15 +10,15 @@ def incidents(run):
 
 
 @pytest.mark.parametrize(
-    "game",
-    ["balloon-cup", pytest.param({"game": "pickomino", "players": 3}, marks=pytest.mark.slow)],
+    ("game", "rate"),
+    [("balloon-cup", 0.04), pytest.param({"game": "pickomino", "players": 3}, 0.2, marks=pytest.mark.slow)],
     ids=["two seats", "three seats"],
 )
-def test_records_are_the_same_with_any_workers_and_batching(here, game):
+def test_records_are_the_same_with_any_workers_and_batching(here, game, rate):
     bots = [
         "greedy",
-        unruly("crashing", "crash", rate=0.04, at=20),
-        unruly("stalling", "hang", rate=0.04, at=15, limits={"move": "500ms", "bank": 0}),
+        unruly("crashing", "crash", rate=rate, at=20),
+        unruly("stalling", "hang", rate=rate, at=15, limits={"move": "500ms", "bank": 0}),
         unruly("erring", "raise", rate=0.2),
     ]
     keys = {"games": [game], "matches": 18, "seed": 3}
