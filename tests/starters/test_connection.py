@@ -142,7 +142,9 @@ def test_a_remote_bot_keeps_its_token_from_a_referee_it_cannot_trust(starter, tm
         scripted_referee(conversation, tls=self_signed(tmp_path)) as address,
         started(starter, address, TOURNEY_TLS=str(trusted)) as bot,
     ):
-        assert any("connecting" in line.lower() for line in bot.stderr)
+        # The SDK gives up at once, and the other starters try again.
+        sign = "must be its certificate" if starter.language == "python" else "connecting"
+        assert any(sign in line.lower() for line in bot.stderr)
     assert conversation.hello is None
 
 
