@@ -33,7 +33,7 @@ class ClusterPool:
         warnings.filterwarnings("ignore", "Sending large graph")
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        asyncio.run_coroutine_threadsafe(self._connect(config, run, cluster), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._connect(config, run), self._loop).result()
 
     @property
     def size(self) -> int:
@@ -54,9 +54,9 @@ class ClusterPool:
             asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(_SECONDS_TO_CLOSE)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    async def _connect(self, config: Config, run: Path | None, cluster: Cluster) -> None:
+    async def _connect(self, config: Config, run: Path | None) -> None:
         cargo, archives = load(config)
-        self._client = await connect(cluster, config)
+        self._client = await connect(self._cluster, config)
         self._fleet = Fleet(self._client, cargo, archives, run, lambda notice: self._reports.put((0, notice)))
         self._begin(self._fleet.follow())
 

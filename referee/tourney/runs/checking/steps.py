@@ -26,6 +26,7 @@ _SECONDS_FOR_A_MATCH = 2.0
 _SECONDS_TO_EXIT = 5.0
 _UNKNOWN_FIELD = nested(1999, b"from a later version")
 
+_IF_IT_PLAYS_FEWER_GAMES = " If it does not play this game, list its `games` in a bot.yaml, or give --game."
 _MENDS: dict[FaultKind, str] = {
     "crash": "Its process must live until the referee ends the stream.",
     "timeout": "Answer every observation, and sooner; or raise `limits` in its bot.yaml.",
@@ -193,8 +194,7 @@ async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Findin
         )
         if not await take("connects", steps.connects(), how):
             return
-        unplayed = " If it does not play this game, list its `games` in a bot.yaml, or give --game."
-        unplayed = unplayed if len(game_names) > 1 else ""
+        unplayed = _IF_IT_PLAYS_FEWER_GAMES if len(game_names) > 1 else ""
         for game in game_names:
             if await take(f"plays {games.get(game).title}", steps.plays(game), advice=unplayed):
                 played.append(game)
