@@ -12,10 +12,10 @@ from random import Random
 from benchmarks.measuring import TOURNEY, timed
 from tourney.config import game_entry
 from tourney.config.model import Bot, Config
-from tourney.games import OVER
-from tourney.match.encoding import GameCodec
-from tourney.match.match import Match
-from tourney.match.results import Fixture, Played
+from tourney.game._engine import OVER
+from tourney.model import Fixture, Played
+from tourney.referee.encoding import GameCodec
+from tourney.referee.match import Match
 from tourney.store import RunWriter
 
 BOTS = 20

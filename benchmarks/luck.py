@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.measuring import BOTS, play, scratch
-from tourney import games
-from tourney.games.review import match_luck
-from tourney.match.results import share_beaten
+from tourney.game import _registry as games
+from tourney.game._review import match_luck
+from tourney.model import share_beaten
 from tourney.ratings.model import Floats
 from tourney.store import RunReader
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from benchmarks import large_run, ping_pong
 from benchmarks.bots import thinker
 from benchmarks.measuring import BOTS, TOURNEY, play, play_watched, prepare, scratch, timed, twins
-from tourney.processes import usable_cores
+from tourney.process.capacity import usable_cores
 
 _REPEATS = 3
 _MB = 1_000_000

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney import games
-from tourney.games import CHANCE, OVER
+from tourney.game import _registry as games
+from tourney.game._engine import CHANCE, OVER
 from tourney.games.balloon_cup.moves import Move, Place
 from tourney.games.balloon_cup.options import read_rules
 from tourney.games.balloon_cup.pieces import without

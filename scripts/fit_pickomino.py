@@ -12,7 +12,7 @@ from random import Random
 
 import numpy as np
 
-from tourney.games import CHANCE, OVER
+from tourney.game._engine import CHANCE, OVER
 from tourney.games.pickomino import network
 from tourney.games.pickomino.features import features
 from tourney.games.pickomino.judge import PickominoJudge, final_values

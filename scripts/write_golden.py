@@ -10,8 +10,9 @@ from random import Random
 from textwrap import indent
 from typing import Any
 
-from tourney import games
-from tourney.games import CHANCE, OVER, Game, Luck, State
+from tourney.game import _registry as games
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER, Game, State
 from tourney.sdk import Match
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "games" / "golden"
@@ -39,7 +40,7 @@ def _lines(game: Game) -> Iterator[str]:
     state = game.start(
         game.rules({name: option.default for name, option in game.options.items()}), len(names)
     )
-    luck, random, moves = Luck(SEED, game.name, deal=0), Random(SEED), 0
+    luck, random, moves = DealRng(SEED, game.name, deal=0), Random(SEED), 0
     yield f"{game.title}, seed {SEED}, deal 0. Written by scripts/write_golden.py."
     yield "In the margin: the move's number, its index among the legal moves, and how many those are.\n"
     while state.to_move != OVER:

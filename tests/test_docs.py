@@ -8,11 +8,11 @@ from dataclasses import replace
 import pytest
 
 import tourney
-from tests.runs.playing import play
+from tests.runner.playing import play
 from tests.support import ROOT
 from tourney.config import load
-from tourney.runs.options import Options
-from tourney.runs.starting import start
+from tourney.runner.options import Options
+from tourney.runner.start import start
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 

@@ -56,7 +56,7 @@ def test_a_git_url_with_the_newest_dependencies(here):
 
 
 def test_a_bots_own_python_needs_only_grpcio_and_protobuf(here):
-    from tests.runs.playing import play, unruly
+    from tests.runner.playing import play, unruly
 
     install(here / "bare", "grpcio", "protobuf")
     run = play("run", "greedy", unruly("own") | {"python": "bare"})

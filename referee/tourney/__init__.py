@@ -10,19 +10,18 @@ from tourney._errors import InputError, TourneyError
 from tourney._version import __version__
 
 if TYPE_CHECKING:
-    from tourney.runs.public import run
-    from tourney.runs.reading import Run, open_run
+    from tourney.api import Run, open_run, run
 
 __all__ = ["InputError", "Run", "TourneyError", "__version__", "open_run", "run"]
 
 # Loaded on first use, since every Python bot imports this package with only grpcio and protobuf at hand.
-_LAZY = {"run": "tourney.runs.public", "open_run": "tourney.runs.reading", "Run": "tourney.runs.reading"}
+_LAZY = ("Run", "open_run", "run")
 
 
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'tourney' has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+    return getattr(import_module("tourney.api"), name)
 
 
 def __dir__() -> list[str]:

@@ -2,7 +2,7 @@
 
 
 class TourneyError(Exception):
-    """The job could not be done. The message names the cause, the place and the mend."""
+    """The job could not be done. The message names the cause, the place and the fix."""
 
     exit_code = 1
 

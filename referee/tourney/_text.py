@@ -3,9 +3,11 @@
 import os
 import re
 import shlex
+from collections.abc import Sequence
 
 # Control characters, the marks that reorder text, and what cannot be encoded.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_GIST_LENGTH = 200
 
 
 def printable(text: str, *, keep_lines: bool = False) -> str:
@@ -34,3 +36,17 @@ def duration(seconds: float) -> str:
         if seconds >= 1.5 * length:
             return counted(round(seconds / length), unit)
     return counted(max(1, round(seconds)), "second")
+
+
+def listed(items: Sequence[str], most: int | None = None) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    if most is not None and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def gist(text: str) -> str:
+    """The start of a detail or a reason, and its last line, where a traceback names its cause."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    ends = [lines[0].removesuffix(" Its output ends:"), *lines[1:][-1:]]
+    return " ... ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}…" for line in ends)

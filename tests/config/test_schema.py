@@ -31,8 +31,8 @@ def parsed(source):
 
 def test_the_shipped_schema_is_fresh():
     shipped = files("tourney.config").joinpath("config.schema.json").read_text()
-    mend = "python -m tourney.config.schema > referee/tourney/config/config.schema.json"
-    assert json.loads(shipped) == json.loads(generate()), mend
+    fix = "python -m tourney.config.schema > referee/tourney/config/config.schema.json"
+    assert json.loads(shipped) == json.loads(generate()), fix
 
 
 def test_it_is_a_schema(schema):

@@ -11,7 +11,8 @@ from pettingzoo.utils.wrappers import TerminateIllegalWrapper
 
 from tests.games.playing import rules_of
 from tests.games.variants import VARIANTS
-from tourney import InputError, envs, games
+from tourney import InputError, envs
+from tourney.game import _registry as games
 
 TABLES = [
     ("balloon-cup", 2, {}),

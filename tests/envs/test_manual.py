@@ -2,7 +2,7 @@
 
 import runpy
 
-from tests.runs.playing import play
+from tests.runner.playing import play
 from tests.support import ROOT
 from tests.test_docs import listings
 from tourney import envs

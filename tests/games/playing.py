@@ -2,8 +2,9 @@
 
 from random import Random
 
-from tourney import games
-from tourney.games import CHANCE, OVER, Luck
+from tourney.game import _registry as games
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import ENDING_FINISHED, ENDING_STALLED
 
@@ -41,7 +42,7 @@ def play_record(game, choose, players=2, options=None, seed=0):
     game = games.get(game) if isinstance(game, str) else game
     rules = rules_of(game, options)
     state = game.start(rules, players)
-    moves = sum(state.to_move != CHANCE for _ in positions(state, Luck(seed, game.name, 0), choose))
+    moves = sum(state.to_move != CHANCE for _ in positions(state, DealRng(seed, game.name, 0), choose))
     standing = state.standing()
     return MatchRecord(
         id=1,

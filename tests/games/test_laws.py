@@ -10,8 +10,9 @@ from google.protobuf.message import DecodeError
 
 from tests.games.playing import NAMES
 from tests.games.variants import VARIANTS
-from tourney.games import CHANCE, OVER, Luck
-from tourney.games.replay import Replay, ReplayError
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER
+from tourney.game._replay import Replay, ReplayError
 
 pytestmark = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 
@@ -98,7 +99,7 @@ def test_an_outcome_that_only_one_view_shows_is_hidden_in_the_events_of_the_othe
 
 
 def test_a_copy_is_independent_and_meets_the_same_luck(variant):
-    luck = Luck(1, variant.game.name, 0)
+    luck = DealRng(1, variant.game.name, 0)
     for state in islice(variant.positions(1), 0, None, 23):
         before = views(variant, state), list(state.events)
         twin = state.copy()
@@ -137,7 +138,7 @@ def test_chance_is_fair_whatever_came_before(variant):
         raise AssertionError(f"{outcome} is not listed")
 
     for seed in range(0, 16, 2):
-        luck = Luck(seed, variant.game.name, 0)
+        luck = DealRng(seed, variant.game.name, 0)
         for state in islice(variant.positions(seed), 300):
             if state.to_move == CHANCE:
                 dealt[tenth(state, state.draw(luck))] += 1

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from scripts import write_golden
 from tests.games.playing import at_random, play_record, positions, rules_of
-from tourney import games
-from tourney.games import Game, Luck
+from tourney.game import _registry as games
+from tourney.game._chance import DealRng
+from tourney.game._engine import Game
 
 
 class Variant(NamedTuple):
@@ -38,7 +39,7 @@ class Variant(NamedTuple):
 
     def positions(self, seed, state=None):
         """One state, changed in place, before each step of a match."""
-        return positions(state or self.start(), Luck(seed, self.game.name, 0), self.chooser(seed))
+        return positions(state or self.start(), DealRng(seed, self.game.name, 0), self.chooser(seed))
 
     def snapshots(self, count):
         """Copies of so many positions, spread over each of two matches."""

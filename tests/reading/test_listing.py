@@ -7,8 +7,8 @@ import pytest
 
 from tests.store.making import bare, cli, config_of, prose, store
 from tests.support import TOURNEY
-from tourney.games.review import review
-from tourney.runs.reading import open_run
+from tourney.api import open_run
+from tourney.game._review import review
 
 
 def lines(*arguments):

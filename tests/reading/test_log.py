@@ -3,9 +3,9 @@ import re
 import pytest
 
 from tests.store.making import cli, config_of, play, prose, store
-from tourney.games.review import match_luck
-from tourney.match.results import Fixture
-from tourney.runs.reading import open_run
+from tourney.api import open_run
+from tourney.game._review import match_luck
+from tourney.model import Fixture
 
 
 def log(*arguments):

@@ -6,14 +6,14 @@ import pytest
 
 from benchmarks.luck import savings
 from tests.store.making import bare, cli, config_of, entry, play, store
-from tourney import games
-from tourney.games import CHANCE
-from tourney.games.replay import Replay
-from tourney.games.review import match_luck, mistakes, review
-from tourney.match.results import Fixture, unpack
-from tourney.runs.luck import fill_luck
-from tourney.runs.luck_policy import LuckPolicy
-from tourney.runs.reading import open_run
+from tourney.api import open_run
+from tourney.game import _registry as games
+from tourney.game._engine import CHANCE
+from tourney.game._replay import Replay
+from tourney.game._review import match_luck, mistakes, review
+from tourney.model import Fixture, unpack
+from tourney.runner.luck import fill_luck
+from tourney.runner.luck_policy import LuckPolicy
 from tourney.store import RunReader, RunWriter
 from tourney.v1.record_pb2 import MatchRecord
 

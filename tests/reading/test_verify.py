@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.store.making import cli, config_of, entry, play, prose, store
-from tourney.match.results import Fault, Fixture, Played, pack, unpack
+from tourney.model import Fault, Fixture, Played, pack, unpack
 from tourney.store import seed_hash
 from tourney.v1.record_pb2 import MatchRecord
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.store.making import bare, cli, config_of, entry, prose, round_robin, store
 from tourney.config.model import LeftOut
-from tourney.match.results import Fault, Incident
+from tourney.model import Fault, Incident
 from tourney.report import layout
 from tourney.store import RunWriter, seed_hash
 

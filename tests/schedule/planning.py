@@ -1,7 +1,7 @@
 """Makes configs without reading any, and lists their fixtures."""
 
 from tourney.config import Bot, Config, GameEntry, Schedule
-from tourney.match.results import Result
+from tourney.model import Result
 from tourney.schedule import plan
 
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from tests.runs.playing import faults_of, play
+from tests.runner.playing import faults_of, play
 from tourney.sdk._answering import FunctionAnswerer
 from tourney.v1.session_pb2 import MatchStart, Observation, RefereeMessage
 

@@ -11,7 +11,7 @@ from tests.starters.workshop import LANGUAGES
 from tests.support import ROOT
 from tourney.cli import main
 from tourney.config import load
-from tourney.runs import starters
+from tourney.tools import scaffold
 
 SHELF = ROOT / "bots" / "starters"
 BUILD_PRODUCTS = ["build/bot", "gen/a.go", "target/bot.jar", "node_modules/a/a.js", "Cargo.lock"]
@@ -42,7 +42,7 @@ def built_in_place(root):
         (shelf / "rust" / product).write_text("left by a build")
 
 
-@pytest.mark.parametrize("starter", starters.STARTERS, ids=LANGUAGES)
+@pytest.mark.parametrize("starter", scaffold.STARTERS, ids=LANGUAGES)
 def test_a_new_folder_stands_alone(here, starter):
     folder = Path("my bots", "greedy")
     assert starter.strategy in command("new", str(folder), "--lang", starter.title).stdout
@@ -64,7 +64,7 @@ def test_a_starter_in_the_checkout_builds_from_the_one_copy_of_the_protocol(lang
 def test_build_products_are_not_copied(here, monkeypatch):
     command("new", "clean", "--lang", "rust")
     built_in_place(here)
-    monkeypatch.setattr(starters, "shipped", lambda folder: here / folder)
+    monkeypatch.setattr(scaffold, "shipped", lambda folder: here / folder)
     command("new", "after", "--lang", "rust")
     assert contents("after") == contents("clean")
 

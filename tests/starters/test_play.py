@@ -12,7 +12,7 @@ import pytest
 from tests.starters.scripted import closed_port, finish, proxy_settings, self_signed, started
 from tests.starters.workshop import BUILD_TIMEOUT, LANGUAGES, inviting, play, rows, write_config
 from tests.support import ROOT, tourney
-from tourney.runs.starters import starter_for
+from tourney.tools.scaffold import starter_for
 
 GAMES = ["balloon-cup", "pinata", "pickomino"]
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.support import TOURNEY, tourney
 from tourney.config import load
-from tourney.processes import build
-from tourney.runs.starters import STARTERS, starter_for
+from tourney.process.build import build
+from tourney.tools.scaffold import STARTERS, starter_for
 
 LANGUAGES = [starter.name for starter in STARTERS]
 # It covers waiting for another test's build, too.

@@ -7,13 +7,14 @@ from random import Random
 
 from click.testing import CliRunner
 
-from tourney import games, sdk
+from tourney import sdk
 from tourney.cli import main
 from tourney.config.model import Bot, Config, GameEntry
-from tourney.games import OVER
-from tourney.match.encoding import GameCodec
-from tourney.match.match import Match
-from tourney.match.results import Fixture, Played, Result, pack
+from tourney.game import _registry as games
+from tourney.game._engine import OVER
+from tourney.model import Fixture, Played, Result, pack
+from tourney.referee.encoding import GameCodec
+from tourney.referee.match import Match
 from tourney.store import RunWriter
 
 

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from tests.store.making import bare, cli, config_of, entry, mixed_run, store
 from tests.support import ROOT
 from tourney._errors import InputError, TourneyError
-from tourney.match.results import Fault, Incident
+from tourney.model import Fault, Incident
 from tourney.store import RunReader, RunWriter, file_name, find_run, output_file, seed_hash
 
 CONFIG = config_of(("ann", "bob", "cy"), [entry(), entry(players=3, name="trio")])

@@ -1,5 +1,5 @@
 // From the root of the checkout:
-//   npx --yes eslint@9.39.1 --config tests/web/eslint.config.mjs referee/tourney/report/web
+//   npx --yes eslint@9.39.1 --config tests/web/eslint.config.mjs referee/tourney/web referee/tourney/games
 // It imports no shared rule set, since npx installs only ESLint itself.
 
 const browser = `AbortController Blob CSS DecompressionStream Response URLSearchParams addEventListener atob clearTimeout

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from tests.store.making import config_of, entry, play, prose, store
 from tests.support import TOURNEY
 from tourney.config.model import LeftOut
-from tourney.match.results import Fixture
+from tourney.model import Fixture
 
 HOSTILE = '</script><img src=x onerror="window.hit=1">{{7*7}}<!--'
 NOTED_MOVE = 3

@@ -8,13 +8,13 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from tests.games.playing import random_record
-from tourney import games
-from tourney.games import CHANCE
-from tourney.games.replay import Replay
-from tourney.report import web
-from tourney.report.web.following import moments
-from tourney.report.web.frames import ends_frame
-from tourney.report.web.replays import film
+from tourney import web
+from tourney.game import _registry as games
+from tourney.game._engine import CHANCE
+from tourney.game._replay import Replay
+from tourney.web.following import moments
+from tourney.web.frames import ends_frame
+from tourney.web.replays import film
 
 WEB = Path(web.__file__).parent
 
@@ -123,7 +123,7 @@ def test_every_game_has_a_board_and_nothing_else_names_one():
     fields = {games.get(name).field for name in games.NAMES}
     for field in fields:
         assert {"board.js", "board.css", "rules.html"} <= {
-            file.name for file in (WEB / "boards" / field).iterdir()
+            file.name for file in (WEB.parent / "games" / field / "board").iterdir()
         }
     shared = [*WEB.glob("*.py"), *WEB.glob("scripts/*"), *WEB.glob("styles/*"), *WEB.glob("templates/*")]
     for file in shared:

@@ -9,11 +9,11 @@ from playwright.sync_api import expect
 from tests.games.playing import at_random, positions, rules_of
 from tests.store.making import cli, entry
 from tests.web.making import fetch, served
-from tourney import games
-from tourney.games import Luck
-from tourney.report.web.seat import Seat
-from tourney.report.web.server import serving
+from tourney.game import _registry as games
+from tourney.game._chance import DealRng
 from tourney.v1.session_pb2 import RefereeMessage
+from tourney.web.seat import Seat
+from tourney.web.server import serving
 
 REPLAY = "a:text('Watch the replay')"
 # Seeds whose matches take the person few clicks. Any other would do.
@@ -150,7 +150,7 @@ def view_offering(action, trade):
     game = games.get("balloon-cup")
     for seed in range(200):
         state = game.start(rules_of(game, {"trade": trade}), 2)
-        for _ in positions(state, Luck(seed, game.name, 0), at_random(seed)):
+        for _ in positions(state, DealRng(seed, game.name, 0), at_random(seed)):
             view = game.view_type.FromString(state.view(0))
             if any(move.HasField(action) for move in view.legal_moves):
                 return view

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.making import HOSTILE, NOTED_MOVE
-from tourney.games import CHANCE
-from tourney.games.replay import Replay
-from tourney.games.review import mistakes
+from tourney.game._engine import CHANCE
+from tourney.game._replay import Replay
+from tourney.game._review import mistakes
 from tourney.store import RunReader
 from tourney.v1.balloon_cup_pb2 import BalloonCupColour
 

@@ -8,10 +8,10 @@ import pytest
 
 from tests.store.making import bare, cli, config_of, entry, play, round_robin, store
 from tests.web.making import HOSTILE, replays_of, setup_of, text_of
-from tourney.match.results import Fault, Fixture
-from tourney.report.web.redacting import redactor
-from tourney.report.web.single_file import MOST_LISTED
+from tourney.model import Fault, Fixture
 from tourney.store import RunReader, seed_hash
+from tourney.web.redacting import redactor
+from tourney.web.single_file import MOST_LISTED
 
 
 def written(run, *arguments):

@@ -8,10 +8,10 @@ from playwright.sync_api import expect
 
 from tests.store.making import cli, config_of, entry, play, round_robin, store
 from tests.web.making import fetch, served
-from tourney.match.results import Fixture
-from tourney.report.web.live import LiveRun
-from tourney.report.web.server import serving
+from tourney.model import Fixture
 from tourney.store import RunReader, RunWriter
+from tourney.web.live import LiveRun
+from tourney.web.server import serving
 
 
 @pytest.fixture(scope="module")

@@ -13,8 +13,8 @@ import click
 from tourney._text import printable
 
 if TYPE_CHECKING:
-    from tourney.runs.console import Console
-    from tourney.runs.duel import Duel
+    from tourney.report.progress import Console
+    from tourney.runner.duel import Duel
     from tourney.store import RunReader
 
 out_option = click.option(
@@ -52,7 +52,7 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--cluster-key", type=_PEM, help="Its key, unless the certificate's file holds it.")
     @wraps(command)
     def with_cluster(*, cluster: str | None, **arguments: Any) -> None:
-        from tourney.execution.pool import Cluster
+        from tourney.runner.pools.pool import Cluster
 
         files = [arguments.pop(f"cluster_{name}") for name in ("ca", "cert", "key")]
         if any(files) and not cluster:
@@ -71,7 +71,7 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def warm_up() -> None:
     """Call it first of all, so that the other cores have work while this process loads its modules."""
-    from tourney.execution.local import early_worker
+    from tourney.runner.pools.local import early_worker
 
     click.get_current_context().with_resource(early_worker())
 
@@ -109,8 +109,8 @@ def show(run: Path, form: str, duel: "Duel | None" = None) -> None:
 
 
 def _show_duel(duel: "Duel", run: "RunReader", form: str) -> None:
+    from tourney.report.duel import duel_summary, next_step, verdict_sentence
     from tourney.report.words import about_faults
-    from tourney.runs.duel_words import duel_summary, next_step, verdict_sentence
 
     for remark in about_faults(run):
         click.echo(printable(f"{remark.text}\n  {remark.command}".rstrip(), keep_lines=True), err=True)

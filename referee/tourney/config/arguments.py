@@ -7,14 +7,14 @@ from pathlib import Path
 
 from tourney._errors import InputError
 from tourney.config import values
+from tourney.config.bot_list import single_bot
 from tourney.config.bots import Setting
 from tourney.config.game_entries import entries_called, game_entry
 from tourney.config.loading import Source, read_form, with_bots, without_bots
 from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.config.names import first_free, folded
 from tourney.config.places import Place, Refusal, shown
-from tourney.config.roster import single_bot
-from tourney.games import NAMES
+from tourney.game._registry import NAMES
 
 
 def bots_from_arguments(

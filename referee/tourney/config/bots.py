@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tourney import games
 from tourney.config import confinement, paths
 from tourney.config.documents import read_file
 from tourney.config.forms import BotForm
@@ -14,6 +13,7 @@ from tourney.config.game_entries import entries_called
 from tourney.config.model import Bot, GameEntry, Limits
 from tourney.config.names import name_of
 from tourney.config.places import Place, shown, shown_path, spelt_like, unknown
+from tourney.game import _registry as games
 
 _KINDS = ("house", "script", "command", "remote")
 _NOT_FOR = {
@@ -147,10 +147,10 @@ class _Maker:
         found = paths.existing(written, starts)
         if len(found) > 1:
             choices = " or ".join(map(shown_path, found))
-            mend = (
+            fix = (
                 f"Write {os.path.relpath(found[0], place.folder)} or {os.path.relpath(found[1], starts[0])}."
             )
-            raise place.error(f"{shown(written)} could be {choices}. {mend}")
+            raise place.error(f"{shown(written)} could be {choices}. {fix}")
         script = found[0] if found else paths.located(written, starts[0])
         if (
             self._setting.contest

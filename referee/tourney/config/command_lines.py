@@ -12,7 +12,7 @@ _PIECE = re.compile(r"""(?P<space>\s+)|'(?P<single>[^']*)'|"(?P<double>[^"]*)"|(
 _SHELL_SYNTAX = re.compile(r"&&|\|\||[|&<>`]|;$|\$[({]|\$[A-Za-z_]\w*")
 _OPERATORS = ("&&", "||", "|", "&", "<", ">", ">>", "2>", "2>&1")
 _CONTINUED_LINE = re.compile(r"[ \t]\\\n")
-_MENDS = {
+_FIXES = {
     "cd": "Set `dir` instead.",
     "export": "Set variables under `env`.",
     "source": "For a virtualenv, set `python`; for variables, `env`.",
@@ -30,9 +30,9 @@ def command(value: object) -> Words:
         words = _split(_CONTINUED_LINE.sub(" ", _as_typed(value)))
     if not words or not words[0].strip():
         raise Refusal("The command is empty. Name a program.")
-    mend = _MENDS["export"] if re.match(r"[A-Za-z_]\w*=", words[0]) else _MENDS.get(words[0])
-    if mend:
-        raise Refusal(f"No shell runs this command, so it cannot start with {shown(words[0])}. {mend}")
+    fix = _FIXES["export"] if re.match(r"[A-Za-z_]\w*=", words[0]) else _FIXES.get(words[0])
+    if fix:
+        raise Refusal(f"No shell runs this command, so it cannot start with {shown(words[0])}. {fix}")
     return words
 
 

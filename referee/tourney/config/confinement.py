@@ -35,8 +35,8 @@ def check_keys(form: BotForm, place: Place, folder: Path) -> None:
     # With `dir`, a build could point a link elsewhere after it was checked.
     for key in ("house", "remote", "dir"):
         if getattr(form, key):
-            mend = "Remove it, and run a `script` or `command` from the entry's own folder."
-            raise place.error(f"A contest's entry cannot set `{key}`. {mend}", key)
+            fix = "Remove it, and run a `script` or `command` from the entry's own folder."
+            raise place.error(f"A contest's entry cannot set `{key}`. {fix}", key)
     for pattern in form.files:
         posix = PurePosixPath(pattern.replace("\\", "/"))
         if PureWindowsPath(pattern).anchor or ".." in posix.parts or not _is_inside(folder / posix, folder):

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic_core import CoreSchema
 
-from tourney import games
 from tourney.config import command_lines, values
 from tourney.config.command_lines import Words
 from tourney.config.model import Config, Limits
 from tourney.config.places import Refusal
 from tourney.config.validation import Form, key, one_or_more, read_by
+from tourney.game import _registry as games
 
 HOUSE_BOTS = ("random", "greedy", "planner", "expert")
 SCHEDULES = ("round-robin", "gauntlet", "sample", "swiss")

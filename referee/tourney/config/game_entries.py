@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from tourney import games
 from tourney.config import values
 from tourney.config.documents import read_python
 from tourney.config.forms import GameForm
 from tourney.config.model import GameEntry
 from tourney.config.names import folded
 from tourney.config.places import Place, Refusal, shown, spelt_like, unknown
-from tourney.games.interface import Option, OptionValue
+from tourney.game import _registry as games
+from tourney.game._engine import Option, OptionValue
 
 
 def game_entry(name: str, players: int = 2, rules: Mapping[str, object] | None = None) -> GameEntry:

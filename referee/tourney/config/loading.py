@@ -11,6 +11,7 @@ from typing import Any
 from tourney._errors import InputError
 from tourney._text import counted
 from tourney.config import paths
+from tourney.config.bot_list import roster
 from tourney.config.bots import Setting
 from tourney.config.documents import read_file, read_python
 from tourney.config.forms import ANY_LOOPBACK_PORT, ConfigForm, ListenForm, ScheduleForm
@@ -18,7 +19,6 @@ from tourney.config.game_entries import game_entries
 from tourney.config.model import Config, Limits, Listen, Schedule
 from tourney.config.names import folded, name_of
 from tourney.config.places import Place, shown, shown_path, unknown
-from tourney.config.roster import roster
 
 Source = os.PathLike[str] | str | Mapping[str, Any]
 
@@ -101,8 +101,8 @@ def _check_seats(config: Config, place: Place) -> None:
         playing = sum(entry.name in bot.games for bot in config.bots)
         if playing < entry.players:
             cause = f"{shown(entry.name)} has {entry.players} seats but only {counted(playing, 'bot')}."
-            mend = "Add bots: a house bot can play again under another name, as {name: twin, house: greedy}."
-            raise place.error(f"{cause} {mend}{_left_out(config)}", "games", index, "players")
+            fix = "Add bots: a house bot can play again under another name, as {name: twin, house: greedy}."
+            raise place.error(f"{cause} {fix}{_left_out(config)}", "games", index, "players")
 
 
 def _left_out(config: Config) -> str:

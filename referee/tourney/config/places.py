@@ -114,5 +114,5 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     listed = ", ".join(choices[:20]) + (", …" if len(choices) > 20 else "")
-    mend = nearest(word, choices) or (f" Choose from: {listed}." if choices else " There are none.")
-    return f"There is no {kind} {shown(word)}.{mend}"
+    fix = nearest(word, choices) or (f" Choose from: {listed}." if choices else " There are none.")
+    return f"There is no {kind} {shown(word)}.{fix}"

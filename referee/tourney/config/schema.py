@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from tourney import games
 from tourney.config.forms import HOUSE_BOTS, BotForm, ConfigForm, ListedBotForm
-from tourney.games.interface import Game, Option
+from tourney.game import _registry as games
+from tourney.game._engine import Game, Option
 
 Schema = dict[str, Any]
 

@@ -23,7 +23,7 @@ _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
 
 # The start of a complaint of the parser, and what is usually behind it.
-_MENDS = {
+_FIXES = {
     "mapping values are not allowed": "Line up the keys of one level, and quote text that holds ': '.",
     "found unexpected end of stream": "Close the quote.",
     "expected ',' or": "Close the bracket, part its items with commas, and quote text with brackets.",
@@ -59,9 +59,9 @@ def _syntax_error(error: Any, text: str, file: Place) -> InputError:
         mark = error.context_mark
     elif error.context_mark and error.context_mark.line != mark.line:
         problem += f", {error.context} that starts on line {error.context_mark.line + 1}"
-    mends = (mend for start, mend in _MENDS.items() if problem.startswith(start))
-    mend = next(mends, "Check the indentation, brackets and quotes.")
-    return replace(file, line=mark.line + 1).error(f"This is not valid YAML: {problem}. {mend}")
+    fixes = (fix for start, fix in _FIXES.items() if problem.startswith(start))
+    fix = next(fixes, "Check the indentation, brackets and quotes.")
+    return replace(file, line=mark.line + 1).error(f"This is not valid YAML: {problem}. {fix}")
 
 
 class _BackslashScanner(Scanner):
@@ -162,8 +162,8 @@ class _Builder:
                 raise self._error(event, cause)
             value_event = next(self._events)
             if in_braces and ":" not in self._text[event.end_mark.index : value_event.end_mark.index + 1]:
-                mend = "Put a space after each colon, and quote text that holds a comma."
-                raise self._error(event, f"{shown(key)} is read as a key with no value. {mend}")
+                fix = "Put a space after each colon, and quote text that holds a comma."
+                raise self._error(event, f"{shown(key)} is read as a key with no value. {fix}")
             value = self._value(value_event, depth + 1)
             if isinstance(key, Bare) and key == "<<":
                 merged += value if isinstance(value, Items) else [value]

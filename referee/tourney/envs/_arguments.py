@@ -7,8 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from tourney._errors import InputError
-from tourney.games import Game
-from tourney.games.interface import Option, OptionValue
+from tourney.game._engine import Game, Option, OptionValue
 
 
 def whole_number(value: Any) -> int | None:

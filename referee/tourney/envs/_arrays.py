@@ -9,9 +9,9 @@ import numpy as np
 from google.protobuf.message import Message
 from numpy.typing import NDArray
 
-from tourney import games
 from tourney.envs._arguments import whole_number
-from tourney.games.interface import Arrays
+from tourney.game import _registry as games
+from tourney.game._engine import Arrays
 
 Observation = dict[str, NDArray[Any]]
 

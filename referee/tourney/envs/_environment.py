@@ -9,12 +9,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from tourney import games
 from tourney._text import counted
 from tourney.envs._arguments import checked_players, checked_rules, checked_seed, one_of
 from tourney.envs._arrays import Observation, highs, index_among, observe
-from tourney.games import CHANCE, OVER, Game, Luck
-from tourney.games.interface import Arrays
+from tourney.game import _registry as games
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER, Arrays, Game
 
 _RENDER_MODES = ("ansi", "human")
 
@@ -56,7 +56,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
             self._seed = secrets.randbits(64)
         else:
             self._deal += 1
-        self._luck = Luck(self._seed, self._game_name, self._deal)
+        self._luck = DealRng(self._seed, self._game_name, self._deal)
         self._state = self._game.start(self._rules, len(self.possible_agents))
         self.agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(self.agents, 0.0)

@@ -1,5 +1,6 @@
 """Private. Results to tables and verdicts: arrays in, numbers out, and no I/O."""
 
+from tourney.ratings.history import history, upsets
 from tourney.ratings.model import (
     METHODS,
     Estimate,
@@ -12,7 +13,6 @@ from tourney.ratings.model import (
     Upset,
 )
 from tourney.ratings.sequential import DEFAULT_ERROR, DEFAULT_MARGIN, Evidence, SequentialTest, Verdict
-from tourney.ratings.story import history, upsets
 from tourney.ratings.table import rate
 
 __all__ = [

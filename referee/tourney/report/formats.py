@@ -7,10 +7,10 @@ from typing import Any, TextIO
 
 from tourney._text import printable
 from tourney.config.model import Config
-from tourney.games.interface import CHANCE
-from tourney.games.replay import Replay
-from tourney.games.review import Mistake, is_bots_move
-from tourney.match.results import Result
+from tourney.game._engine import CHANCE
+from tourney.game._replay import Replay
+from tourney.game._review import Mistake, is_bots_move
+from tourney.model import Result
 from tourney.v1.record_pb2 import MatchRecord
 
 Row = dict[str, Any]

@@ -6,7 +6,7 @@ import click
 
 from tourney._text import printable
 from tourney.config.model import Config
-from tourney.games.review import Mistake
+from tourney.game._review import Mistake
 from tourney.report import layout
 from tourney.report.formats import Row
 from tourney.report.words import describe_mistake

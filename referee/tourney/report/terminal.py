@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tourney._text import counted, printable
+from tourney._text import counted, listed, printable
 from tourney.ratings import Estimate, Method, Standing
 from tourney.report import layout, words
 from tourney.report.standings import LuckById, Table, tables
@@ -107,7 +107,7 @@ def _head_to_head(table: Table, width: int) -> Iterator[str]:
         met = meetings[bots[0], bots[1]]
         tally = [counted(met.wins, "win"), counted(met.ties, "tie"), counted(met.losses, "loss", "losses")]
         yield from layout.paragraph(
-            f"Head to head, {names[met.bot]} has {words.listed(tally)} against {names[met.opponent]}.", width
+            f"Head to head, {names[met.bot]} has {listed(tally)} against {names[met.opponent]}.", width
         )
     if len(bots) <= 2:
         return

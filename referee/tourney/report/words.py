@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from tourney import games
-from tourney._text import command_line, counted
+from tourney._text import command_line, counted, gist, listed
 from tourney.config.model import GameEntry
+from tourney.game import _registry as games
 from tourney.store import FaultCount, RunReader, seed_hash
 
 if TYPE_CHECKING:
-    from tourney.games.review import Mistake
+    from tourney.game._review import Mistake
     from tourney.report.standings import Table
 
 _MOST_NAMED = 3
-_GIST_LENGTH = 200
 
 
 class Remark(NamedTuple):
@@ -32,24 +31,10 @@ def command_for(reader: RunReader, name: str, *arguments: object) -> str:
     return command_line("tourney", name, f"./{folder}" if misread else folder, *arguments)
 
 
-def listed(items: Sequence[str], most: int | None = None) -> str:
-    """Such as "a, b and c", or "a, b and 7 more"."""
-    if most is not None and len(items) > most + 1:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
 def roughly(number: int) -> int:
     """Rounded up to two digits."""
     unit: int = 10 ** max(len(str(number)) - 2, 0)
     return math.ceil(number / unit) * unit
-
-
-def gist(text: str) -> str:
-    """The start of a detail or a reason, and its last line, where a traceback names its cause."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
-    ends = [lines[0].removesuffix(" Its output ends:"), *lines[1:][-1:]]
-    return " ... ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}…" for line in ends)
 
 
 def describe_entry(entry: GameEntry) -> str:

@@ -11,9 +11,9 @@ from functools import lru_cache
 from math import lcm
 
 from tourney.config.model import Config
-from tourney.match.results import Fixture
-from tourney.schedule.lots import shuffled
+from tourney.model import Fixture
 from tourney.schedule.pairings import Meeting, Pairing, Table
+from tourney.schedule.rng import shuffled
 
 
 def laps_in(length: int, pace: int) -> int:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count, permutations
 from math import gcd
 
-from tourney.schedule.lots import shuffled
 from tourney.schedule.pairings import Meeting, Table
+from tourney.schedule.rng import shuffled
 from tourney.schedule.rounds import laps_in
 
 Layout = Sequence[tuple[int, ...]]

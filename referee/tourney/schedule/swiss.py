@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import permutations, product
 
-from tourney.match.results import Result
+from tourney.model import Result
 from tourney.schedule.pairings import Table
 
 # Changing either of these changes the fixtures of a seed.

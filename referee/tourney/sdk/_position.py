@@ -5,8 +5,8 @@ from functools import cache
 from random import Random
 from typing import Any, NamedTuple
 
-from tourney import games
-from tourney.games import CHANCE, OVER, Game, Judge, State
+from tourney.game import _registry as games
+from tourney.game._engine import CHANCE, OVER, Game, Judge, State
 from tourney.sdk._answering import index_of
 
 

@@ -9,12 +9,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from tourney import games
 from tourney._errors import InputError, TourneyError
 from tourney._text import counted
 from tourney.config import from_json
 from tourney.config.model import Config
-from tourney.match.results import Fault, FaultKind, Incident, Result, unpack
+from tourney.game import _registry as games
+from tourney.model import Fault, FaultKind, Incident, Result, unpack
 from tourney.store import schema
 from tourney.store.database import Database, damaged
 from tourney.store.folder import DATABASE

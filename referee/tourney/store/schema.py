@@ -5,7 +5,7 @@ from struct import Struct
 from typing import get_args
 from zlib import crc32
 
-from tourney.match.results import Ending, Result
+from tourney.model import Ending, Result
 
 APPLICATION_ID = int.from_bytes(b"trny")
 FORMAT = 1

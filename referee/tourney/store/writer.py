@@ -6,12 +6,12 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from tourney import games
 from tourney._errors import TourneyError
 from tourney._version import __version__
 from tourney.config import to_json
 from tourney.config.model import Config
-from tourney.match.results import Incident, Played
+from tourney.game import _registry as games
+from tourney.model import Incident, Played
 from tourney.store import folder, schema
 from tourney.store.database import Database, unwritable
 from tourney.store.reader import RunReader, database_file

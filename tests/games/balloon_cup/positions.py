@@ -4,7 +4,7 @@ A colour is a letter: Red, Yellow, Green, Blue, grEy, Wild. Cards are "r7 e13", 
 """
 
 from tests.games.playing import NAMES, rules_of
-from tourney.games import CHANCE
+from tourney.game._engine import CHANCE
 from tourney.games.balloon_cup import BALLOON_CUP
 from tourney.games.balloon_cup.moves import Place
 from tourney.games.balloon_cup.pieces import CUBES, HAND_SIZE, TROPHY_COST, card_of, without

@@ -8,7 +8,7 @@ import pytest
 from scripts import fit_balloon_cup as fitting
 from tests.games.balloon_cup.positions import cards, mountain, place, plain, position
 from tests.games.variants import VARIANTS
-from tourney.games import CHANCE
+from tourney.game._engine import CHANCE
 from tourney.games.balloon_cup import BALLOON_CUP
 from tourney.games.balloon_cup.moves import Trade
 from tourney.games.balloon_cup.pieces import GREY, RED

@@ -2,7 +2,7 @@
 
 from tests.games.balloon_cup.laws import check_pieces
 from tests.games.balloon_cup.positions import cards, cubes, place, plain, play, position, view_of
-from tourney.games import OVER
+from tourney.game._engine import OVER
 from tourney.games.balloon_cup import PINATA
 from tourney.games.balloon_cup.moves import DECLINE, Claim, Trade
 from tourney.games.balloon_cup.pieces import BLUE, GREEN, GREY, RED, YELLOW

@@ -19,7 +19,7 @@ from tests.games.balloon_cup.positions import (
     view_of,
 )
 from tests.games.playing import rules_of
-from tourney.games import CHANCE, OVER, Standing
+from tourney.game._engine import CHANCE, OVER, Standing
 from tourney.games.balloon_cup import BALLOON_CUP
 from tourney.games.balloon_cup.messages import read_cards
 from tourney.games.balloon_cup.pieces import BLUE, COLOUR, COLOURS, GREY, RED, TROPHY_COST

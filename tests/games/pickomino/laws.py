@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from tourney.games import CHANCE, OVER
+from tourney.game._engine import CHANCE, OVER
 
 
 def check_pieces(state):

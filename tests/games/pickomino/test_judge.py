@@ -7,7 +7,8 @@ import pytest
 from scripts import fit_pickomino
 from tests.games.pickomino.positions import position
 from tests.games.playing import at_random, positions
-from tourney.games import CHANCE, OVER, Luck
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER
 from tourney.games.pickomino import PICKOMINO
 from tourney.games.pickomino.judge import PickominoJudge, final_values
 from tourney.games.pickomino.network import SHARES, WINS
@@ -37,7 +38,7 @@ def test_the_start_is_about_even_and_a_great_lead_wins(players):
 @pytest.mark.parametrize("players", [2, 5])
 def test_the_chance_of_a_position_is_that_of_its_best_move(players):
     start = position(stacks=[[]] * players, any_lower_tile=True)
-    for state in islice(positions(start, Luck(1, "pickomino", 0), at_random(1)), 40):
+    for state in islice(positions(start, DealRng(1, "pickomino", 0), at_random(1)), 40):
         if state.to_move != CHANCE:
             assert max(JUDGE.move_values(state)) == pytest.approx(JUDGE.win_chances(state)[state.to_move])
 
@@ -54,7 +55,7 @@ def best_for_its_share(state):
 
 def test_a_moves_score_is_the_share_that_it_leads_to():
     start = position(stacks=[[]] * 4)
-    for state in islice(positions(start, Luck(1, "pickomino", 0), at_random(1)), 20):
+    for state in islice(positions(start, DealRng(1, "pickomino", 0), at_random(1)), 20):
         if state.to_move != CHANCE:
             assert max(JUDGE.move_scores(state)) == pytest.approx(JUDGE.values(state, SHARES)[state.to_move])
 
@@ -64,7 +65,7 @@ def test_a_moves_score_is_the_share_that_it_leads_to():
 def test_luck_explains_most_of_the_result_between_equals(players):
     results, lucks = [], []
     for deal in range(10):
-        state, luck = position(stacks=[[]] * players), Luck(1, "pickomino", deal)
+        state, luck = position(stacks=[[]] * players), DealRng(1, "pickomino", deal)
         steps = positions(state, luck, best_for_its_share)
         lucks.append(
             np.sum([JUDGE.luck(now, now.draw(luck)) for now in steps if now.to_move == CHANCE], axis=0)

@@ -4,7 +4,8 @@ from itertools import pairwise
 import pytest
 
 from tests.games.pickomino.positions import dice, position, view_of
-from tourney.games import CHANCE, OVER, Luck
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER
 from tourney.games.pickomino import PICKOMINO
 from tourney.games.pickomino.moves import FAIL, ROLL, TAKE
 from tourney.games.pickomino.table import worms_on
@@ -198,13 +199,13 @@ def test_a_view_shows_the_whole_position():
 
 def test_fewer_dice_are_some_of_the_same_dice():
     for deal in range(50):
-        luck = Luck(1, "pickomino", deal)
+        luck = DealRng(1, "pickomino", deal)
         throws = [Counter(position("W" * kept).draw(luck)) for kept in range(1, 8)]
         assert all(fewer < more for more, fewer in pairwise(throws))
 
 
 def test_dice_go_by_the_seat_and_its_own_turn_and_by_nothing_else():
-    luck = Luck(1, "pickomino", 0)
+    luck = DealRng(1, "pickomino", 0)
     third_turn = position(active=1, turns=5).draw(luck)
     assert position(stacks=[[30], [], [21]], active=1, turns=7).draw(luck) == third_turn
     assert position(active=0, turns=4).draw(luck) != third_turn != position(active=1, turns=3).draw(luck)
@@ -215,7 +216,7 @@ def test_no_die_serves_two_throws():
     kept = ["", "1", "12", "123", "1234", "12345"]
     apart = set()
     for deal in range(3000):
-        luck = Luck(1, "pickomino", deal)
+        luck = DealRng(1, "pickomino", deal)
         throws = [set(position(faces).draw(luck)) for faces in kept]
         apart |= {number for number in range(5) if throws[number].isdisjoint(throws[number + 1])}
     assert apart == set(range(5))

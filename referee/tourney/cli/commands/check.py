@@ -17,14 +17,14 @@ _MARGIN = " " * 9
     "--game", "wanted", multiple=True, metavar="GAME", help="Only this game.  [default: all that it lists]"
 )
 def command(bot: str, wanted: tuple[str, ...]) -> None:
-    """Test that a bot follows the protocol, and say how to mend it.
+    """Test that a bot follows the protocol, and say how to fix it.
 
     The exit code is 1 if any step fails.
     """
-    from tourney import games
     from tourney.config import bots_from_arguments, game_entry
     from tourney.config.model import Limits
-    from tourney.runs.checking.steps import Finding, check
+    from tourney.game import _registry as games
+    from tourney.tools.check.steps import Finding, check
 
     (entry,) = bots_from_arguments([bot], [game_entry(name) for name in games.NAMES], Limits())
     if entry.remote:
@@ -39,7 +39,7 @@ def command(bot: str, wanted: tuple[str, ...]) -> None:
         if finding.outcome == "failed":
             failures.append(finding)
         click.echo(label + finding.step)
-        click.echo(indent(printable(f"{finding.detail}\nMend: {finding.mend}", keep_lines=True), _MARGIN))
+        click.echo(indent(printable(f"{finding.detail}\nMend: {finding.fix}", keep_lines=True), _MARGIN))
 
     check(entry, list(dict.fromkeys(game_entry(name).game for name in wanted)) or entry.games, show)
     verdict = f"failed {counted(len(failures), 'step')}" if failures else "is ready to play"

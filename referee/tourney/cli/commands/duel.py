@@ -62,10 +62,10 @@ def command(
 
     from tourney.config import load_for_duel
     from tourney.config.model import Schedule
-    from tourney.runs.duel import Duel
-    from tourney.runs.duel_words import DuelConsole
-    from tourney.runs.options import Options
-    from tourney.runs.starting import start
+    from tourney.report.duel import DuelConsole
+    from tourney.runner.duel import Duel
+    from tourney.runner.options import Options
+    from tourney.runner.start import start
 
     loaded = load_for_duel(config, [new, old], game=game, players=players, seed=seed, workers=workers)
     if fillers := [fill or "greedy"] * (loaded.games[0].players - 2):

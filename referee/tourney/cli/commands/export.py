@@ -22,7 +22,7 @@ from tourney.cli import options
 def command(run: str, per: str, limit: int | None, **filters: Any) -> None:
     """Print a run's records or moves as JSON Lines."""
     from tourney.report.formats import message_row, move_rows, write_json_lines
-    from tourney.runs.selecting import Selection, replayable
+    from tourney.store.selection import Selection, replayable
 
     with options.read(run) as reader:
         results = islice(Selection(**filters).results(reader), limit)

@@ -11,10 +11,10 @@ def command(argument: str, folder: Path) -> None:
 
     DIR must be new or empty. The copy is named after it.
     """
-    from tourney import games
     from tourney._text import command_line, counted, printable
+    from tourney.botfiles.freeze import freeze
     from tourney.config import Limits, bots_from_arguments, game_entry
-    from tourney.processes.freezing import freeze
+    from tourney.game import _registry as games
 
     entries = [game_entry(name) for name in games.NAMES]
     (bot,) = bots_from_arguments([argument], entries, Limits())

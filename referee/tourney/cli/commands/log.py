@@ -17,10 +17,11 @@ def command(run: str, match: int, seat: int | None) -> None:
 
     It shows notes, faults and strokes of luck, and marks each bot's costliest choices with the better move.
     """
+    from tourney._text import listed
     from tourney.report import layout
-    from tourney.report.story import Story
-    from tourney.report.words import describe_entry, listed
-    from tourney.runs.selecting import replayable
+    from tourney.report.match_log import Story
+    from tourney.report.words import describe_entry
+    from tourney.store.selection import replayable
 
     with options.read(run) as reader:
         result = reader.result(match)

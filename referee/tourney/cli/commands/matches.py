@@ -11,8 +11,8 @@ from tourney.cli import options
 
 if TYPE_CHECKING:
     from tourney.report.formats import Row
-    from tourney.runs.selecting import Selection
     from tourney.store import RunReader
+    from tourney.store.selection import Selection
 
 
 @click.command("matches")
@@ -33,7 +33,7 @@ def command(run: str, limit: int | None, sort: str, form: str, **filters: Any) -
     """
     from tourney.report import formats, layout
     from tourney.report.listing import match_lines
-    from tourney.runs.selecting import Selection
+    from tourney.store.selection import Selection
 
     with options.read(run) as reader:
         rows = _rows(reader, Selection(**filters), sort, limit)
@@ -54,7 +54,7 @@ def command(run: str, limit: int | None, sort: str, form: str, **filters: Any) -
 
 def _rows(reader: "RunReader", selection: "Selection", sort: str, limit: int | None) -> Iterator["Row"]:
     from tourney.report.formats import match_row, with_mistake
-    from tourney.runs.selecting import by_mistake
+    from tourney.store.selection import by_mistake
 
     if sort == "id":
         return (match_row(reader.config, result) for result in islice(selection.results(reader), limit))

@@ -19,7 +19,7 @@ def command(folder: Path, language: str) -> None:
     DIR must be new or empty.
     """
     from tourney._text import command_line, printable
-    from tourney.runs.starters import starter_for, write_starter
+    from tourney.tools.scaffold import starter_for, write_starter
 
     starter = starter_for(language)
     write_starter(folder, starter)

@@ -40,19 +40,19 @@ def command(
 
     You have no clock. The match is stored as a run of its own.
     """
-    from tourney.report.web.server import serving
     from tourney.report.words import command_for
-    from tourney.runs.playing import Sitting, config_for
     from tourney.store import RunReader
+    from tourney.web.human_match import HumanMatch, config_for
+    from tourney.web.server import serving
 
     config = config_for(game, bots, seat, dict(map(_option_and_value, rules)), seed)
-    sitting = Sitting(config, seat, on_ready=lambda: browsing.announce(address, browser))
+    human_match = HumanMatch(config, seat, on_ready=lambda: browsing.announce(address, browser))
     with (
-        serving(sitting.seat.routes(), port) as address,
-        RunReader(sitting.play()) as reader,
+        serving(human_match.seat.routes(), port) as address,
+        RunReader(human_match.play()) as reader,
         browsing.then_wait_for_ctrl_c(),
     ):
-        sitting.seat.finish(reader)
+        human_match.seat.finish(reader)
         click.echo(
             f"The match is stored. To see it later:\n  {printable(command_for(reader, 'view'))}", err=True
         )

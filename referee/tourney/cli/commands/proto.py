@@ -11,7 +11,7 @@ def command(folder: Path) -> None:
     They go into DIR/tourney/v1, so DIR is the import path for protoc or buf.
     """
     from tourney._text import printable
-    from tourney.runs.starters import write_proto
+    from tourney.tools.scaffold import write_proto
 
     for path in write_proto(folder):
         click.echo(printable(str(path)))

@@ -52,7 +52,7 @@ def command(run: str, form: str, method: "Method", luck: bool) -> None:
 
 def _add_luck(reader: "RunReader") -> "LuckById | None":
     """Store the missing luck, or give all the luck if the run cannot be written."""
-    from tourney.runs.luck import count_unmeasured, fill_luck, measure_luck
+    from tourney.runner.luck import count_unmeasured, fill_luck, measure_luck
     from tourney.store import RunWriter
 
     if not (missing := count_unmeasured(reader)):

@@ -32,7 +32,7 @@ def command(run: str, out: Path | None, megabytes: float) -> None:
 
     It holds the ratings, their charts, the faults, a list of matches, and replays: faults and upsets first.
     """
-    from tourney.report.web.single_file import report
+    from tourney.web.single_file import report
 
     if not megabytes >= 0:
         raise InputError("--replays takes a number of megabytes, such as 2.")

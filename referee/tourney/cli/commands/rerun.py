@@ -18,11 +18,11 @@ def command(run: str, match: int, out: Path | None, attach: tuple[str, ...]) -> 
 
     It is a new run with the same deal, seating and bot seeds, and the bots as they are now.
     """
-    from tourney.runs.comparing import compare_rerun
-    from tourney.runs.console import Console
-    from tourney.runs.options import Options
-    from tourney.runs.starting import rerun
+    from tourney.report.progress import Console
+    from tourney.runner.options import Options
+    from tourney.runner.start import rerun
     from tourney.store import find_run
+    from tourney.tools.rerun import compare_rerun
 
     path, console = find_run(run), Console(show_progress=False)
     with playing.watched(console, "table"):

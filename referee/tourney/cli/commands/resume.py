@@ -7,7 +7,7 @@ import click
 from tourney.cli import options, playing
 
 if TYPE_CHECKING:
-    from tourney.execution.pool import Cluster
+    from tourney.runner.pools.pool import Cluster
 
 
 @click.command("resume")
@@ -28,11 +28,11 @@ def command(
     cluster: "Cluster | None",
 ) -> None:
     """Finish a run, or extend it."""
-    from tourney.runs.console import Console
-    from tourney.runs.duel import Duel
-    from tourney.runs.duel_words import DuelConsole
-    from tourney.runs.options import Options
-    from tourney.runs.starting import resume
+    from tourney.report.duel import DuelConsole
+    from tourney.report.progress import Console
+    from tourney.runner.duel import Duel
+    from tourney.runner.options import Options
+    from tourney.runner.start import resume
 
     with options.read(run) as reader:
         path, duel = reader.path, Duel.of(reader)

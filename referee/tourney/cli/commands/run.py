@@ -10,8 +10,8 @@ from tourney._text import counted, duration, printable
 from tourney.cli import options, playing
 
 if TYPE_CHECKING:
-    from tourney.execution.pool import Cluster
-    from tourney.runs.estimating import Estimate
+    from tourney.runner.dry_run import Estimate
+    from tourney.runner.pools.pool import Cluster
 
 
 @click.command("run")
@@ -39,16 +39,16 @@ def command(
     if not cluster:
         playing.warm_up()
     from tourney.config import load
-    from tourney.runs.console import Console
-    from tourney.runs.options import Options
-    from tourney.runs.starting import start
+    from tourney.report.progress import Console
+    from tourney.runner.options import Options
+    from tourney.runner.start import start
 
     loaded = load(config, seed=seed, workers=workers)
     console = Console()
     how = Options(console, attach=attach, allow_changed=allow_changed, cluster=cluster)
     with playing.watched(console, form):
         if dry_run:
-            from tourney.runs.estimating import estimate
+            from tourney.runner.dry_run import estimate
 
             _show_estimate(estimate(loaded, how), form)
             return

@@ -17,7 +17,7 @@ def command(run: str) -> None:
     It checks each move, that all chance came from the seed, and each result. The exit code is 1 if any fails.
     """
     from tourney.report import layout, words
-    from tourney.runs.verifying import MEND, verdicts
+    from tourney.tools.verify import FIX, verdicts
 
     width = layout.screen_width()
     with options.read(run) as reader:
@@ -32,7 +32,7 @@ def command(run: str) -> None:
         layout.show(shown)
         if failed:
             more = f" The first {_MOST_SHOWN} are shown." if failed > _MOST_SHOWN else ""
-            raise TourneyError(f"{failed:,} of {counted(checked, 'match', 'matches')} failed.{more} {MEND}")
+            raise TourneyError(f"{failed:,} of {counted(checked, 'match', 'matches')} failed.{more} {FIX}")
         passed = [
             f"Verified {counted(checked, 'match', 'matches')}: every move is legal, all chance came from the "
             "seed, and every result is what the rules give."

@@ -13,8 +13,8 @@ def command(run: str, port: int, browser: bool) -> None:
 
     The page follows a run that is still going. Only this machine can reach it.
     """
-    from tourney.report.web.live import LiveRun
-    from tourney.report.web.server import serving
+    from tourney.web.live import LiveRun
+    from tourney.web.server import serving
 
     with (
         options.read(run) as reader,

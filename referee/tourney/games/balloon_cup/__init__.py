@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from tourney.game._engine import Arrays, Game, Judge
 from tourney.games.balloon_cup import events, options, words
 from tourney.games.balloon_cup.sampling import sample
 from tourney.games.balloon_cup.state import State
-from tourney.games.interface import Arrays, Game, Judge
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent, BalloonCupRules, BalloonCupView
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from tourney.game._engine import Arrays, Part
+from tourney.game._tallies import tally
 from tourney.games.balloon_cup.actions import ACTION_COUNT, actions
 from tourney.games.balloon_cup.messages import read_cards
 from tourney.games.balloon_cup.options import BAG_TRADING, FREE, FULL_SIDE, OWN_FIRST, WILD_TRADING
@@ -16,8 +18,6 @@ from tourney.games.balloon_cup.state import (
     WINNER_CLAIM,
 )
 from tourney.games.balloon_cup.tiles import MOUNTAIN
-from tourney.games.interface import Arrays, Part
-from tourney.games.tallies import tally
 from tourney.v1.balloon_cup_pb2 import BalloonCupCard, BalloonCupPlayer, BalloonCupSide, BalloonCupView
 
 Item = TypeVar("Item")

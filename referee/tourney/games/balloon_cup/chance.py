@@ -7,14 +7,14 @@ true deck or bag, whatever came before. Changing anything here changes the deals
 from math import factorial
 from typing import Any
 
+from tourney.game._chance import DealRng
 from tourney.games.balloon_cup.pieces import EVERY_CARD, Card, Colour
-from tourney.games.luck import Luck
 
 _ORDERS = factorial(len(EVERY_CARD))
 _PLACES = bytes(range(len(EVERY_CARD)))
 
 
-def next_card(luck: Luck, deck: bytes, shuffle: int, seat: int) -> Card:
+def next_card(luck: DealRng, deck: bytes, shuffle: int, seat: int) -> Card:
     """Each shuffle is one order of all cards, and the seats draw from opposite ends of it.
 
     So what a seat gets does not depend on how many cards the other has drawn.
@@ -25,18 +25,18 @@ def next_card(luck: Luck, deck: bytes, shuffle: int, seat: int) -> Card:
     return order[max(places) if seat else min(places)]
 
 
-def next_card_among_twins(luck: Luck, deck: bytes, shuffle: int) -> Card:
+def next_card_among_twins(luck: DealRng, deck: bytes, shuffle: int) -> Card:
     """One order cannot tell two equal cards apart, so here each draw has a key of its own."""
     return deck[luck.below(len(deck), b"card/%d/%d" % (shuffle, len(deck)))]
 
 
-def next_cube(luck: Luck, bag: bytes, tile: int, number: int) -> Colour:
+def next_cube(luck: DealRng, bag: bytes, tile: int, number: int) -> Colour:
     """A tile's n-th cube lies at the same fraction of the sorted bag, so like bags give like colours."""
     fraction = int.from_bytes(luck.digest(b"cube/%d/%d" % (tile, number))[:16])
     return bag[fraction * len(bag) >> 128]
 
 
-def _shuffle(luck: Luck, shuffle: int) -> tuple[bytes, bytes]:
+def _shuffle(luck: DealRng, shuffle: int) -> tuple[bytes, bytes]:
     number = luck.below(_ORDERS, b"shuffle/%d" % shuffle)
     left, order = list(EVERY_CARD), bytearray()
     while left:

@@ -2,6 +2,8 @@
 
 from functools import cache, lru_cache
 
+from tourney.game._memo import Memo
+from tourney.game._wire import nested
 from tourney.games.balloon_cup.messages import (
     card_field,
     card_fields,
@@ -14,8 +16,6 @@ from tourney.games.balloon_cup.messages import (
 from tourney.games.balloon_cup.moves import Move
 from tourney.games.balloon_cup.pieces import COLOURS, TROPHY_COST, Card, Colour
 from tourney.games.balloon_cup.tiles import Tile
-from tourney.games.memo import Memo
-from tourney.games.wire import nested
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent as Event
 from tourney.v1.balloon_cup_pb2 import BalloonCupHandShown, BalloonCupScoring
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from tourney.game._memo import Memo
+from tourney.game._wire import nested
 from tourney.games.balloon_cup.moves import DECLINE, Claim, Decline, Move, Place, Trade
 from tourney.games.balloon_cup.pieces import COLOUR, EVERY_CARD, VALUE, Card
-from tourney.games.memo import Memo
-from tourney.games.wire import nested
 from tourney.v1 import balloon_cup_pb2 as pb
 
 _CARDS = {(COLOUR[card], VALUE[card]): card for card in EVERY_CARD}

@@ -5,6 +5,7 @@ from enum import Enum
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
+from tourney.game._memo import Memo
 from tourney.games.balloon_cup.options import FREE, FULL_SIDE, OWN_FIRST, Rules
 from tourney.games.balloon_cup.pieces import (
     COLOUR,
@@ -18,7 +19,6 @@ from tourney.games.balloon_cup.pieces import (
     Colour,
 )
 from tourney.games.balloon_cup.tiles import SIDES_OF_SEAT, Tile, side_bit
-from tourney.games.memo import Memo
 
 MOST_DISCARDS = 4
 TRIPLE = 3

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from tourney.game._engine import Option
 from tourney.games.balloon_cup.pieces import COLOURED_CARDS, VALUES, WILD, card_of, joined
-from tourney.games.interface import Option
 from tourney.v1 import balloon_cup_pb2 as pb
 
 BAG_TRADING = pb.BALLOON_CUP_TRADING_BAG

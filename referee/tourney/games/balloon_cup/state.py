@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import Self
 
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER, Standing
 from tourney.games.balloon_cup import chance, events, jam, views
 from tourney.games.balloon_cup.moves import (
     DECLINE,
@@ -36,8 +38,6 @@ from tourney.games.balloon_cup.pieces import (
     without,
 )
 from tourney.games.balloon_cup.tiles import FLIPPED, MOUNTAIN, PLAIN, Tile
-from tourney.games.interface import CHANCE, OVER, Standing
-from tourney.games.luck import Luck
 from tourney.v1 import balloon_cup_pb2 as pb
 
 TURN = pb.BALLOON_CUP_PHASE_TURN
@@ -259,7 +259,7 @@ class State:
     def is_possible(self, outcome: object) -> bool:
         return isinstance(outcome, int) and outcome in tuple(self._pool())
 
-    def draw(self, luck: Luck) -> int:
+    def draw(self, luck: DealRng) -> int:
         if self.unfilled:
             size = self.unfilled[0]
             return chance.next_cube(luck, self._pool(), size, self.cubes_drawn[size - 1])

@@ -4,8 +4,8 @@ A set of sides is a byte, with two bits for each tile. A *room* is such a set fo
 so that the room of the whole table is the `|` of its tiles'.
 """
 
+from tourney.game._memo import Memo
 from tourney.games.balloon_cup.pieces import COLOUR, ONE, WILD, Card, total, without
-from tourney.games.memo import Memo
 from tourney.v1 import balloon_cup_pb2 as pb
 
 PLAIN = pb.BALLOON_CUP_TERRAIN_PLAIN

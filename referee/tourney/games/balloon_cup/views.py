@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from tourney.game._memo import Memo
+from tourney.game._wire import message_tag, nested, varint
 from tourney.games.balloon_cup.messages import card_field, encode, encode_move, packed
 from tourney.games.balloon_cup.moves import Move, exchanges
 from tourney.games.balloon_cup.options import Rules
 from tourney.games.balloon_cup.pieces import COLOUR, COLOURS, HAND_SIZE, TROPHY_COST, VALUE, Card, total
 from tourney.games.balloon_cup.tiles import Tile
-from tourney.games.memo import Memo
-from tourney.games.wire import message_tag, nested, varint
 from tourney.v1.balloon_cup_pb2 import BalloonCupPlayer as Player
 from tourney.v1.balloon_cup_pb2 import BalloonCupSide as Side
 from tourney.v1.balloon_cup_pb2 import BalloonCupTile

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from random import Random
 
-from tourney.games.interface import Arrays, Game, Judge, Option, OptionValue
+from tourney.game._engine import Arrays, Game, Judge, Option, OptionValue
 from tourney.games.pickomino import encoding, words
 from tourney.games.pickomino.state import Pickomino
 from tourney.games.pickomino.table import Table

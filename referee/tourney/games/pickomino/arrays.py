@@ -1,11 +1,11 @@
 """A view as numbers, with the seats in turn order from its own. docs/pettingzoo.md describes each part."""
 
-from tourney.games.interface import Arrays, Part
+from tourney.game._engine import Arrays, Part
+from tourney.game._tallies import tally
 from tourney.games.pickomino.actions import ACTION_COUNT, actions
 from tourney.games.pickomino.dice import DICE, FACES
 from tourney.games.pickomino.state import MAX_TURNS
 from tourney.games.pickomino.table import TILES
-from tourney.games.tallies import tally
 from tourney.v1.pickomino_pb2 import PickominoPlayer, PickominoView
 
 # Smaller tables are padded, so that one policy can play at any.

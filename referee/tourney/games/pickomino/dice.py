@@ -6,8 +6,8 @@ from itertools import combinations_with_replacement
 from math import factorial, prod
 from typing import Final
 
-from tourney.games.luck import Luck
-from tourney.games.memo import Memo
+from tourney.game._chance import DealRng
+from tourney.game._memo import Memo
 
 Dice = bytes
 
@@ -31,7 +31,7 @@ def total(dice: Dice) -> int:
     return sum(dice) - dice.count(WORM)
 
 
-def faces_of_turn(luck: Luck, seat: int, turn: int) -> bytes:
+def faces_of_turn(luck: DealRng, seat: int, turn: int) -> bytes:
     """What each die of each throw would show in a seat's turn, counted from 0."""
     return luck.digest(b"dice/%d/%d" % (seat, turn)).translate(_FACE_OF_BYTE, _UNEVEN_BYTES)
 

@@ -4,11 +4,11 @@ from collections.abc import Hashable
 from functools import cache, lru_cache
 from typing import Any
 
-from tourney.games.memo import Memo
+from tourney.game._memo import Memo
+from tourney.game._wire import message_tag
 from tourney.games.pickomino.dice import WORM, Dice, total
 from tourney.games.pickomino.moves import Move
 from tourney.games.pickomino.table import Rules, Table, Tiles, worms_on
-from tourney.games.wire import message_tag
 from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoRules, PickominoView
 
 _GRILL = message_tag(PickominoView.GRILL_FIELD_NUMBER)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tourney.games.interface import CHANCE, OVER
+from tourney.game._engine import CHANCE, OVER
 from tourney.games.pickomino import network, solver
 from tourney.games.pickomino.dice import Dice, groups
 from tourney.games.pickomino.features import features

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from tourney.games.memo import Memo
+from tourney.game._memo import Memo
 from tourney.games.pickomino.dice import DICE, FACES, WORM, Dice, handful, total
 from tourney.games.pickomino.table import TILES, Tiles, worms_on
 from tourney.v1.pickomino_pb2 import (

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import Final, Self
 
-from tourney.games.interface import CHANCE, OVER, Standing
-from tourney.games.luck import Luck
+from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE, OVER, Standing
 from tourney.games.pickomino import dice, encoding
 from tourney.games.pickomino.dice import DICE, FACES, Dice
 from tourney.games.pickomino.moves import ROLL, TAKE, Move, choices, keeps, kept_after
@@ -30,7 +30,7 @@ class Pickomino:
         self._moves: tuple[Move, ...] = ()
         # Worked out when first needed, and remembered while they hold.
         self._encoded_moves = self._encoded_table = self._faces = b""
-        self._faces_from: Luck | None = None
+        self._faces_from: DealRng | None = None
 
     def resolve(self, outcome: Dice) -> None:
         """Roll the dice not yet kept. The turn fails if they show only faces that have been."""
@@ -103,7 +103,7 @@ class Pickomino:
             and outcome[-1] in FACES
         )
 
-    def draw(self, luck: Luck) -> Dice:
+    def draw(self, luck: DealRng) -> Dice:
         if luck is not self._faces_from:
             own_turns = self.turns // len(self.table.stacks)
             self._faces, self._faces_from = dice.faces_of_turn(luck, self.active, own_turns), luck

@@ -1,0 +1,147 @@
+"""The public Python: what `import tourney` gives."""
+
+import operator
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+from tourney._errors import InputError
+from tourney._text import counted
+from tourney.config import load
+from tourney.game._engine import CHANCE
+from tourney.game._replay import Replay
+from tourney.model import Result
+from tourney.ratings import METHODS
+from tourney.report import formats
+from tourney.report.progress import Console
+from tourney.report.summary import rating_rows, summary
+from tourney.runner.options import Options
+from tourney.runner.start import start
+from tourney.store import RunReader, find_run
+from tourney.store.selection import Selection, replayable
+from tourney.v1.record_pb2 import MatchRecord
+
+
+def run(
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    seed: int | None = None,
+    progress: bool = True,
+) -> "Run":
+    """Play a tournament, from a config's path or a dict of its keys, and return the stored run.
+
+    Paths in a dict are relative to the working directory. Bad input raises `tourney.InputError`, and other
+    failures `tourney.TourneyError`. After a KeyboardInterrupt the run so far is `open_run("last")`.
+    """
+    loaded = load(config if isinstance(config, Mapping) else Path(config), seed=seed, workers=workers)
+    with Console(show_progress=progress) as console:
+        return Run(start(loaded, None if out is None else Path(out), Options(console)))
+
+
+def open_run(path: str | os.PathLike[str]) -> "Run":
+    """Read a run folder, or "last": the newest run started from this directory."""
+    return Run(find_run(path) if isinstance(path, str) else path)
+
+
+class Run:
+    """A run, finished or not. Each call reads the folder afresh, and nothing needs closing.
+
+    `ratings`, `matches`, `records` and `moves` give dicts, which `pandas.DataFrame` takes as they are. The
+    last three take the same filters: `bot` and `game` keep the matches of that bot or game entry, `lost`
+    those where another ranked above `bot`, and `faults` those where `bot`, or else any seat, faulted.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        RunReader(Path(path)).close()
+        self._path = Path(path).absolute()
+
+    def __repr__(self) -> str:
+        return f"tourney.open_run({str(self._path)!r})"
+
+    @property
+    def path(self) -> Path:
+        """The run's folder."""
+        return self._path
+
+    @property
+    def complete(self) -> bool:
+        """Whether every match has been played."""
+        with RunReader(self._path) as reader:
+            return reader.complete
+
+    def summary(self, method: str = "trueskill") -> dict[str, Any]:
+        """What `tourney ratings --format json` prints."""
+        if method not in METHODS:
+            raise InputError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
+        with RunReader(self._path) as reader:
+            return summary(reader, cast(Any, method))
+
+    def ratings(self, method: str = "trueskill") -> list[dict[str, Any]]:
+        """A row for each bot in each game entry, best first."""
+        return list(rating_rows(self.summary(method)))
+
+    def matches(
+        self, *, bot: str | None = None, lost: bool = False, faults: bool = False, game: str | None = None
+    ) -> list[dict[str, Any]]:
+        """A row for each match, in id order, as `tourney matches --format jsonl` prints."""
+        with RunReader(self._path) as reader:
+            results = Selection(bot, lost, faults, game).results(reader)
+            return [formats.match_row(reader.config, result) for result in results]
+
+    def records(
+        self, *, bot: str | None = None, lost: bool = False, faults: bool = False, game: str | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """Each match's whole record, one at a time, as `tourney export` prints."""
+        selection = Selection(bot, lost, faults, game)
+        return self._rows(selection, lambda reader, result: [formats.message_row(reader.record(result.id))])
+
+    def moves(
+        self, *, bot: str | None = None, lost: bool = False, faults: bool = False, game: str | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """Each view and the move chosen, one at a time, as `tourney export --per move` prints."""
+        selection = Selection(bot, lost, faults, game)
+        return self._rows(selection, lambda reader, result: formats.move_rows(replayable(reader, result)))
+
+    def record(self, match: int) -> MatchRecord:
+        """One match's record, as its protobuf message."""
+        with RunReader(self._path) as reader:
+            return reader.record(operator.index(match))
+
+    def view(self, match: int, move: int) -> Any:
+        """The typed view that a bot had to answer, such as a `PickominoView`.
+
+        Moves are counted over all seats from 1, as in `tourney log`. In a forfeit, the number after the last
+        move gives the view that was left unanswered.
+        """
+        with RunReader(self._path) as reader:
+            replay = Replay(replayable(reader, reader.result(operator.index(match))))
+        views = 0
+        for seat in _seats_to_move(replay):
+            views += 1
+            if views == move:
+                return replay.game.view_type.FromString(replay.state.view(seat))
+        raise InputError(
+            f"match {match} has no move {move}: it has {counted(views, 'move')}, counted from 1."
+        )
+
+    def _rows(
+        self, selection: Selection, rows_of: Callable[[RunReader, Result], Iterable[dict[str, Any]]]
+    ) -> Iterator[dict[str, Any]]:
+        with RunReader(self._path) as reader:
+            selection.results(reader)  # A wrong name fails at the call, not at the first row.
+
+        def rows() -> Iterator[dict[str, Any]]:
+            with RunReader(self._path) as reader:
+                for result in selection.results(reader):
+                    yield from rows_of(reader, result)
+
+        return rows()
+
+
+def _seats_to_move(replay: Replay) -> Iterator[int]:
+    yield from (step.seat for step in replay if step.seat != CHANCE)
+    if replay.state.to_move >= 0:
+        yield replay.state.to_move

@@ -1,0 +1,166 @@
+"""What the referee needs of a game."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Final, NamedTuple, Protocol, Self
+
+from google.protobuf.message import Message
+
+from tourney.game._chance import DealRng
+
+CHANCE: Final = -1
+OVER: Final = -2
+
+# An engine's own hashable values. Nothing outside the game's folder looks inside them.
+Move = Any
+Outcome = Any
+
+OptionValue = str | bool | tuple[int, ...]
+
+
+class Standing(NamedTuple):
+    """Who is ahead, by seat. Rank 1 is best, and tied seats share the better rank: 1, 1, 3."""
+
+    ranks: tuple[int, ...]
+    scores: tuple[int, ...]
+    stalled: bool
+
+
+class State(Protocol):
+    """A position, changed in place. It holds no order of the deck or bag: chance picks each piece."""
+
+    to_move: int
+    """A seat, CHANCE or OVER."""
+
+    events: list[bytes]
+    """All that has happened, as the game's encoded event messages, with nothing hidden."""
+
+    def legal_moves(self) -> Sequence[Move]:
+        """The moves of the seat to move: distinct, never none, and in an order that never changes."""
+
+    def play(self, move: Move) -> None:
+        """Make one of the legal moves. It is not checked."""
+
+    def outcomes(self) -> Sequence[tuple[Outcome, float]]:
+        """All that the pending chance step can bring, with probabilities."""
+
+    def is_possible(self, outcome: Outcome) -> bool:
+        """Whether it is among `outcomes()`, without listing them. It may be any move or outcome."""
+
+    def draw(self, luck: DealRng) -> Outcome:
+        """What the pending chance step brings in this deal. The position stays as it is."""
+
+    def draw_at_random(self, random: Random) -> Outcome:
+        """An outcome of the pending chance step, for a bot that searches ahead."""
+
+    def resolve(self, outcome: Outcome) -> None:
+        """Take the pending chance step. It is not checked."""
+
+    def view(self, seat: int) -> bytes:
+        """The seat's encoded view, in any position. It lists legal moves only for the seat to move."""
+
+    def standing(self) -> Standing:
+        """The result, or the result if the match stopped now."""
+
+    def copy(self) -> Self:
+        """An independent position, with no events."""
+
+
+class Judge(Protocol):
+    """A game's value function. It sees the whole position."""
+
+    version: int
+    """Changes with the weights, so that luck from two judges is never mixed."""
+
+    def win_chances(self, state: Any) -> Sequence[float]:
+        """Each seat's chance to win, in any position; a shared win is split."""
+
+    def move_values(self, state: Any) -> Sequence[float]:
+        """The mover's chance to win after each legal move."""
+
+    def move_scores(self, state: Any) -> Sequence[float]:
+        """The mover's expected share of opponents beaten after each legal move."""
+
+    def luck(self, state: Any, outcome: Outcome) -> Sequence[float]:
+        """What an outcome of the pending chance step adds to each seat's expected share of opponents beaten.
+
+        Its mean over `state.outcomes()` is exactly zero.
+        """
+
+    def lucks(self, steps: Iterable[tuple[Any, Outcome]]) -> Sequence[Sequence[float]]:
+        """`luck` for each position and outcome, which may be quicker. Each holds only until the next."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """A rule option of the config: one of `choices`, a boolean, or a list of numbers."""
+
+    default: OptionValue
+    help: str
+    choices: tuple[str, ...] = ()
+    numbers: range = range(0)
+    max_length: int = 0
+
+
+class Part(NamedTuple):
+    """A stretch of an observation array: whole numbers from 0 to `high`."""
+
+    name: str
+    shape: tuple[int, ...]
+    high: int
+    read: Callable[[Any], Sequence[int]]
+    """Its numbers for a view message, row after row."""
+
+
+class Arrays(NamedTuple):
+    """A game in numbers, for `tourney.envs`. Trained policies depend on all of it, so it never changes."""
+
+    parts: Sequence[Part]
+    action_count: int
+    actions: Callable[[Any], list[int]]
+    """A different action for each of a view message's legal moves, in their order."""
+
+
+@dataclass(frozen=True)
+class Game:
+    """One line of the registry."""
+
+    name: str
+    title: str
+    rules_version: int
+    """Raised when a record made under the old rules might not replay."""
+    players: range
+    options: Mapping[str, Option]
+    score_unit: tuple[str, str]
+    """What a score counts, in the singular and the plural."""
+
+    field: str
+    """The game's field in the session's Rules, Observation and Event."""
+    view_type: type[Any]
+    event_type: type[Any]
+
+    rules: Callable[[Mapping[str, OptionValue]], Message]
+    """The rules message for a value of every option."""
+    start: Callable[[Any, int], State]
+    """The position before any chance, for a rules message and a number of players."""
+    sample: Callable[[Any, Random], State]
+    """A position that gives this view of the seat to move, with what is hidden dealt at random."""
+    step_of: Callable[[Any], Hashable | None]
+    """The move or outcome that an event message records, or None if it only follows from one."""
+    hide: Callable[[bytes, int], bytes]
+    """An encoded event as a seat saw it."""
+
+    describe_events: Callable[[Sequence[Any], Sequence[str]], str]
+    """One step in words, for its event message, those that follow from it, and the seats' names."""
+    describe_move: Callable[[Any, int], str]
+    """A move message of a seat as a short imperative, such as "keep the worms and take 24"."""
+    describe_view: Callable[[Any, Sequence[str]], str]
+    """A view message as a few lines of plain text."""
+    features: Callable[[Any], frozenset[str]]
+    """The rare things that an event message shows, by name: "steal", "jam"."""
+
+    judge: Callable[[], Judge]
+    """Loads the value function, which may need numpy."""
+    arrays: Callable[[], Arrays]
+    """Loads the layout of observations and actions, which is the same for all options and table sizes."""

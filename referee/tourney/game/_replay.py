@@ -1,0 +1,69 @@
+"""Walks a record through the rules."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tourney._errors import TourneyError
+from tourney.game import _registry as games
+from tourney.game._engine import CHANCE, OVER, State
+from tourney.v1.record_pb2 import MatchRecord
+
+
+class ReplayError(TourneyError):
+    """A record breaks the rules."""
+
+
+class Step(NamedTuple):
+    """A move or an outcome of chance that is about to be applied."""
+
+    seat: int
+    """Who moves, or CHANCE."""
+    choice: Any
+    """The engine's move or outcome."""
+    move_number: int
+    """From 1 over all seats; for chance, the number of the last move."""
+    events: list[Any]
+    """The game's event messages: this step's own, then those that follow from it."""
+
+
+class Replay:
+    """Iterating yields each step while `state` is the position before it, and leaves the last position."""
+
+    def __init__(self, record: MatchRecord) -> None:
+        self.game = games.get(record.game)
+        self.state: State = self.game.start(getattr(record.rules, self.game.field), len(record.bots))
+        self._record = record
+
+    def __iter__(self) -> Iterator[Step]:
+        state, moves = self.state, 0
+        for choice, events in self._recorded_steps():
+            seat = state.to_move
+            if seat == OVER:
+                raise self._error(moves, "it goes on after the end of the game")
+            if seat != CHANCE:
+                moves += 1
+                if choice not in state.legal_moves():
+                    raise self._error(moves, "the move is not legal")
+            elif not state.is_possible(choice):
+                raise self._error(moves, "chance cannot have brought that")
+            yield Step(seat, choice, moves, events)
+            known = len(state.events)
+            (state.resolve if seat == CHANCE else state.play)(choice)
+            if list(map(self.game.event_type.FromString, state.events[known:])) != events:
+                raise self._error(moves, "its events are not those that the rules give")
+
+    def _recorded_steps(self) -> list[tuple[Any, list[Any]]]:
+        steps: list[tuple[Any, list[Any]]] = []
+        for wrapped in self._record.events:
+            event = getattr(wrapped, self.game.field)
+            try:
+                choice = self.game.step_of(event)
+            except (LookupError, ValueError):
+                raise self._error(0, "an event names a piece that the game does not have") from None
+            if choice is not None or not steps:
+                steps.append((choice, []))
+            steps[-1][1].append(event)
+        return steps
+
+    def _error(self, move: int, cause: str) -> ReplayError:
+        return ReplayError(f"match {self._record.id} does not replay: at move {move}, {cause}")

@@ -1,0 +1,1 @@
+"""Private. Builds, starts, limits and ends bots' processes."""

@@ -1,0 +1,53 @@
+"""Runs a bot's build steps."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import wait
+from pathlib import Path
+
+from tourney._errors import TourneyError
+from tourney._text import command_line
+from tourney.config.model import Bot
+from tourney.process.exits import BotFailure, with_output
+from tourney.process.jobs import build_job
+from tourney.process.keeper_client import Kept
+from tourney.sandbox.settings import Sandbox
+
+_INTERRUPTIBLE_WAIT = 0.2
+"""On Windows, Ctrl-C does not end a wait."""
+
+
+def build(
+    bot: Bot,
+    *,
+    sandbox: bool,
+    network: bool,
+    hidden: Sequence[Path] = (),
+    abandoned: Callable[[], bool] = lambda: False,
+) -> None:
+    """Run the steps in order, within `limits.build` for all together. Nothing that they start is left.
+
+    `network` and `hidden` matter only in a sandbox. Raises BotFailure if the bot is at fault, and
+    TourneyError if the machine is.
+    """
+    deadline = time.monotonic() + bot.limits.build
+    walls = Sandbox(None, tuple(hidden), network=network) if sandbox else None
+    for step in bot.build:
+        kept = Kept(bot.name, build_job(bot, step, walls))
+        try:
+            while not kept.ended.done() and time.monotonic() < deadline and not abandoned():
+                wait([kept.ended], _INTERRUPTIBLE_WAIT)
+        finally:
+            kept.kill()
+            ending = kept.ended.result()
+        kept.started.result()
+        subject = f"build step `{command_line(*step)}`"
+        if ending.machine_failure:
+            raise TourneyError(with_output(f"Bot {bot.name}: {subject} {ending.describe()}", kept.tail()))
+        if ending.code == 0 and not ending.stopped:
+            continue
+        late = ending.stopped and not (ending.memory_limit or ending.process_limit)
+        outcome = f"passed `limits.build`, {bot.limits.build:g} s" if late else ending.describe()
+        if sandbox and not network and not late:
+            outcome += " (downloads would need `build_network: true`)"
+        raise BotFailure(bot.name, with_output(f"{subject} {outcome}", kept.tail()))

@@ -1,0 +1,166 @@
+"""The owner's side of a keeper."""
+
+import codecs
+import errno
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from io import BufferedIOBase
+from pathlib import Path
+from threading import Event, Thread
+from typing import cast
+
+from tourney._text import printable
+from tourney.process.exits import BotFailure, Exit
+from tourney.process.keeper import messages
+from tourney.process.keeper.messages import MARK, Job, Sender
+from tourney.process.keeper.system import LINUX, Tree
+
+_TAIL_LINES = 30
+_TAIL_WAIT = 0.5
+
+_COMMAND_ERRORS = {
+    errno.ENOENT: "the interpreter on its first line, or a library loader that it needs, is missing",
+    errno.ENOEXEC: "it is not a program for this machine. A script needs a first line such as #!/bin/sh",
+    errno.EACCES: "permission is denied",
+    errno.EPERM: "permission is denied",
+    errno.E2BIG: "its arguments, `params` or `env` are too long",
+    errno.ENOTDIR: "a part of its path is not a folder",
+    errno.ELOOP: "its links form a loop",
+    errno.ENAMETOOLONG: "its name is too long",
+    errno.EINVAL: "it is not a program for this machine",
+}
+"""Any other error is the machine's."""
+
+
+class Kept:
+    """A job under a keeper. A thread of its own reads the keeper's reports and settles the futures."""
+
+    def __init__(self, bot: str, job: Job) -> None:
+        self.started: Future[None] = Future()
+        """Raises BotFailure if the command is at fault. If the machine is, `ended` says so."""
+        self.ended: Future[Exit] = Future()
+        self.peak_memory = 0
+        self.tree: Tree | None = None
+        """None unless the job is running."""
+        self._bot = bot
+        self._job = job
+        self._tail = b""
+        self._tail_came = Event()
+        self._requests: Sender | None = None
+        for future in (self.started, self.ended):
+            future.set_running_or_notify_cancel()  # No waiter can cancel it for the others.
+        job.env[MARK] = os.urandom(8).hex()
+        try:
+            self._start()
+        except (OSError, RuntimeError) as error:
+            self.kill()
+            self._settle(Exit(None, machine_failure=f"the machine could not start a process ({error})"))
+
+    def stop(self, grace: float) -> None:
+        """Send SIGTERM when half of the grace has passed, and SIGKILL at its end."""
+        if self._requests:
+            self._requests.send(messages.STOP, grace)
+
+    def kill(self) -> None:
+        if self._requests:
+            self._requests.close()
+
+    def tail(self) -> str:
+        """The last lines of the output, fit to print. While the job runs this is a call to the keeper."""
+        if self._requests and self.tree:
+            self._tail_came.clear()
+            self._requests.send(messages.SEND_TAIL)
+            self._tail_came.wait(_TAIL_WAIT)
+        text = self._tail.decode(errors="replace").replace("\r\n", "\n").rstrip()
+        return printable("\n".join(text.split("\n")[-_TAIL_LINES:]), keep_lines=True)
+
+    def _start(self) -> None:
+        # -I keeps out the user's modules and settings. -S saves time, but would hide psutil.
+        flags = ["-I", "-S"] if LINUX else ["-I"]
+        paths = [str(Path(__file__).parent), *([] if LINUX else [_psutil_folder()])]
+        program = "import sys; sys.path += sys.argv[1:]; from keeper.main import main; main()"
+        keeper = subprocess.Popen(
+            [sys.executable, *flags, "-X", f"utf8={sys.flags.utf8_mode}", "-c", program, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            # Out of the terminal's reach, so that Ctrl-C comes only to the runner.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._requests = Sender(cast(BufferedIOBase, keeper.stdin))
+        self._requests.send(messages.RUN, vars(self._job))
+        Thread(target=self._follow, args=(keeper,), name=f"keeper of {self._bot}", daemon=True).start()
+
+    def _follow(self, keeper: subprocess.Popen[bytes]) -> None:
+        with cast(BufferedIOBase, keeper.stdout) as reports:
+            ending = self._read(reports)
+        self.tree = None
+        self.kill()
+        code = keeper.wait()
+        try:
+            if ending is None or ending.code is None:
+                _kill_strays(self._job.env[MARK])
+        finally:
+            self._settle(ending or Exit(None, machine_failure=f"its keeper {Exit(code).describe()}"))
+
+    def _read(self, reports: BufferedIOBase) -> Exit | None:
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        for kind, value in messages.receive(reports):
+            match kind:
+                case messages.STARTED:
+                    self.tree = Tree(value, self._job.env[MARK])
+                    self.started.set_result(None)
+                case messages.REFUSED:
+                    return self._refusal(value)
+                case messages.OUTPUT:
+                    _echo(decoder.decode(value))
+                case messages.TAIL:
+                    self._tail = value
+                    self._tail_came.set()
+                case messages.PEAK:
+                    self.peak_memory = value
+                case messages.ENDED:
+                    return Exit(**value)
+        return None
+
+    def _refusal(self, number: int) -> Exit:
+        if number not in _COMMAND_ERRORS or self._job.sandbox_files is not None:
+            return Exit(None, machine_failure=f"the machine could not start it ({os.strerror(number)})")
+        reason = f"{self._job.argv[0]} cannot be run: {_COMMAND_ERRORS[number]}."
+        self.started.set_exception(BotFailure(self._bot, reason))
+        return Exit(127)
+
+    def _settle(self, ending: Exit) -> None:
+        self._tail_came.set()
+        self.ended.set_result(ending)
+        if not self.started.done():
+            self.started.set_result(None)
+
+
+def _psutil_folder() -> str:
+    """It may be among the user's own packages, which -I leaves out."""
+    import psutil
+
+    return str(Path(psutil.__file__).parent.parent)
+
+
+def _echo(text: str) -> None:
+    with suppress(OSError, ValueError):
+        sys.stderr.write(printable(text.replace("\r\n", "\n"), keep_lines=True))
+        sys.stderr.flush()
+
+
+def _kill_strays(mark: str) -> None:
+    """Do the last duty of a keeper that was lost."""
+    from tourney.process.keeper.portable import Tree as MarkedTree
+
+    strays = MarkedTree(-1, mark)
+    for _ in range(500):
+        if not strays.kill():
+            return
+        time.sleep(0.01)

@@ -1,0 +1,186 @@
+"""One match, told move by move."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import click
+
+from tourney._text import counted, listed, printable
+from tourney.game._engine import CHANCE
+from tourney.game._replay import Replay, Step
+from tourney.game._review import Mistake, Reviewed, is_bots_move, review
+from tourney.report import layout
+from tourney.report.words import describe_mistake
+from tourney.v1 import session_pb2 as pb
+from tourney.v1.record_pb2 import MatchRecord
+
+_MARKED_MISTAKES = 3
+_NOTABLE_COST = 0.01
+_NOTABLE_LUCK = 0.05
+_INDENT = " " * 6
+
+_FAULTS = {
+    pb.FAULT_KIND_CRASH: "crashes",
+    pb.FAULT_KIND_TIMEOUT: "runs out of time",
+    pb.FAULT_KIND_ILLEGAL_MOVE: "makes an illegal move",
+    pb.FAULT_KIND_PROTOCOL: "breaks the protocol",
+    pb.FAULT_KIND_MEMORY: "runs out of memory",
+    pb.FAULT_KIND_ERROR: "gives up with an error",
+    pb.FAULT_KIND_WITHDRAWN: "has been withdrawn",
+}
+
+
+class Story:
+    """With a `seat`, it holds nothing that the seat could not know."""
+
+    def __init__(self, record: MatchRecord, seat: int | None, width: int) -> None:
+        self._record, self._seat, self._width = record, seat, width
+        self._replay = Replay(record)
+        self._game = self._replay.game
+        self._names = [printable(name) for name in record.bots]
+        self._notes = {note.move_number: note.text for note in record.notes}
+        self._faults = list(record.faults)
+        self._active: int | None = None
+        # The value function sees the whole position, so its figures would betray what a seat has not seen.
+        events = [getattr(event, self._game.field) for event in record.events]
+        self._review = review(record) if self._as_seen(events) == events else None
+        self._marked = _costliest(self._review or ())
+
+    def lines(self, title: str) -> Iterator[str]:
+        seats = listed([f"{name} (seat {seat})" for seat, name in enumerate(self._names)])
+        seen_by = "" if self._seat is None else f" This is what {self._names[self._seat]} saw."
+        yield from layout.paragraph(title, self._width, bold=True)
+        yield from layout.paragraph(f"The players are {seats}.{seen_by}", self._width)
+        yield ""
+        for by_chance, steps in groupby(enumerate(self._replay), lambda numbered: numbered[1].seat == CHANCE):
+            if by_chance:
+                yield from self._chance(list(steps))
+                continue
+            for _, step in steps:
+                yield from self._move(step)
+        yield from self._faults_before(None)
+        yield ""
+        yield from self._ending()
+
+    def _chance(self, steps: Sequence[tuple[int, Step]]) -> Iterator[str]:
+        """All the chance between two moves, with a paragraph for each bot that it is about."""
+        told = groupby(self._describe(step) for _, step in steps)
+        sentences = [_repeated(sentence, len(list(times))) for sentence, times in told]
+        paragraphs = [(subject, " ".join(about)) for subject, about in groupby(sentences, self._subject)]
+        for place, (subject, text) in enumerate(paragraphs, 1):
+            if subject is not None and self._active not in (None, subject):
+                yield ""
+            self._active = subject
+            if place == len(paragraphs):
+                text += self._stroke_of_luck([index for index, _ in steps], paragraphs[0][0])
+            yield from layout.paragraph(text, self._width, _INDENT, _INDENT, dim=True)
+
+    def _subject(self, sentence: str) -> int | None:
+        seats = [seat for seat, name in enumerate(self._names) if sentence.startswith(f"{name} ")]
+        return max(seats, key=lambda seat: len(self._names[seat]), default=None)
+
+    def _stroke_of_luck(self, steps: Sequence[int], subject: int | None) -> str:
+        if self._review is None:
+            return ""
+        luck = _summed([self._review[index] for index in steps], len(self._names))
+        # Between two players luck is mirrored, so it is told of the one whom the words are about.
+        seat = max(range(len(luck)), key=lambda seat: (round(abs(luck[seat]), 4), seat == subject))
+        if abs(luck[seat]) < _NOTABLE_LUCK:
+            return ""
+        return f" [{'Good' if luck[seat] > 0 else 'Bad'} luck for {self._names[seat]}: {luck[seat]:+.0%}]"
+
+    def _move(self, step: Step) -> Iterator[str]:
+        self._active = step.seat
+        yield from self._faults_before(step.move_number)
+        text = self._describe(step) + ("" if is_bots_move(self._record, step) else " [Stand-in]")
+        yield from layout.paragraph(text, self._width, f"{step.move_number:>4}  ", _INDENT)
+        if (note := self._notes.get(step.move_number)) and self._may_know(step.seat):
+            yield from layout.paragraph(f'Note: "{note}"', self._width, _INDENT, _INDENT + "  ", fg="cyan")
+        if mistake := self._marked.get(step.move_number):
+            verdict = f"This costs {mistake.cost:.1%} of the chance to win. Better: {mistake.better}."
+            yield from layout.paragraph(verdict, self._width, "   ?  ", _INDENT, fg="yellow")
+            yield from self._position(step.seat, _INDENT + "| ")
+
+    def _faults_before(self, move_number: int | None) -> Iterator[str]:
+        while self._faults and (move_number is None or self._faults[0].after_moves < move_number):
+            fault = self._faults.pop(0)
+            kind = pb.FaultKind.Name(fault.kind).removeprefix("FAULT_KIND_").lower()
+            text = f"{self._names[fault.seat]} {_FAULTS.get(fault.kind, 'faults')} (fault: {kind})."
+            if move_number is not None:
+                text += " A stand-in plays its seat at random from here."
+            yield from layout.paragraph(text, self._width, "   !  ", _INDENT, fg="red")
+            if self._may_know(fault.seat):
+                for line in printable(fault.detail.replace("\r\n", "\n"), keep_lines=True).splitlines():
+                    yield f"{_INDENT}| {line}"
+
+    def _position(self, seat: int, indent: str) -> Iterator[str]:
+        view = self._game.view_type.FromString(self._replay.state.view(seat))
+        for line in self._game.describe_view(view, self._names).splitlines():
+            yield from layout.paragraph(line, self._width, indent, indent + "  ", dim=True)
+
+    def _ending(self) -> Iterator[str]:
+        record, names = self._record, self._names
+        winners = [name for name, rank in zip(names, record.ranks, strict=True) if rank == 1]
+        outcome = f"{winners[0]} wins" if len(winners) == 1 else f"{listed(winners)} tie"
+        how = {pb.ENDING_FORFEIT: " by forfeit", pb.ENDING_STALLED: ", as the match has stalled,"}
+        text = f"{outcome}{how.get(record.ending, '')} after {counted(len(record.thinking_us), 'move')}."
+        yield from layout.paragraph(text, self._width, bold=True)
+        yield ""
+        yield from self._results()
+        if self._review is None:
+            hidden = "Luck and mistakes rest on what this seat did not see: leave out --seat for them."
+            yield from ["", *layout.paragraph(hidden, self._width, dim=True)]
+        elif self._marked:
+            yield from ["", click.style("The costliest choices, by the game's value function:", bold=True)]
+            for mistake in sorted(self._marked.values(), key=lambda mistake: -mistake.cost):
+                text = describe_mistake(mistake, names)
+                yield from layout.paragraph(text, self._width, "  ", "    ")
+
+    def _results(self) -> Iterator[str]:
+        record = self._record
+        columns = {"#": list(map(str, record.ranks)), "bot": self._names}
+        columns[self._game.score_unit[1]] = list(map(str, record.scores))
+        if self._review is not None:
+            columns["luck"] = [f"{luck:+z.0%}" for luck in _summed(self._review, len(self._names))]
+        rows = sorted(zip(*columns.values(), strict=True), key=lambda row: int(row[0]))
+        return layout.grid(list(columns), rows, self._width)
+
+    def _describe(self, step: Step) -> str:
+        return self._game.describe_events(self._as_seen(step.events), self._names)
+
+    def _as_seen(self, events: list[Any]) -> list[Any]:
+        if self._seat is None:
+            return events
+        game = self._game
+        return [
+            game.event_type.FromString(game.hide(event.SerializeToString(), self._seat)) for event in events
+        ]
+
+    def _may_know(self, seat: int) -> bool:
+        return self._seat in (None, seat)
+
+
+def _repeated(sentence: str, times: int) -> str:
+    return sentence if times == 1 else f"{sentence.removesuffix('.')} ({times} times)."
+
+
+def _summed(steps: Sequence[Reviewed], players: int) -> list[float]:
+    """Their luck, by seat."""
+    return [sum(step.luck[seat] for step in steps if step.luck) for seat in range(players)]
+
+
+def _costliest(steps: Sequence[Reviewed]) -> dict[int, Mistake]:
+    """By move number: each seat's worst mistake, and the next few if they are notable."""
+    by_seat = defaultdict(list)
+    for mistake in sorted(
+        (step.mistake for step in steps if step.mistake), key=lambda mistake: -mistake.cost
+    ):
+        by_seat[mistake.seat].append(mistake)
+    return {
+        mistake.move_number: mistake
+        for own in by_seat.values()
+        for mistake in own[:_MARKED_MISTAKES]
+        if mistake is own[0] or mistake.cost >= _NOTABLE_COST
+    }

@@ -1,0 +1,100 @@
+"""Reads the stored results in id order, and decides what depends on that order.
+
+Workers finish matches in any order, and each is stored at once. So a withdrawal can come to light after later
+matches of that bot were played. They are removed and played again as forfeits, which leaves what one worker,
+playing one match at a time, would have left.
+"""
+
+from collections.abc import Callable
+
+from tourney.model import Fixture, Result
+from tourney.store import RunWriter
+
+StopRule = Callable[[Result], bool]
+"""Is shown each result in id order, from the first. True ends the run with that match."""
+
+Until = Callable[[RunWriter], StopRule]
+
+
+class Ledger:
+    def __init__(self, writer: RunWriter, until: Until | None = None) -> None:
+        self._writer = writer
+        self._until = until(writer) if until else None
+        self.stopped = False
+        self._withdrawn: list[dict[int, int]] = [{} for _ in writer.config.games]
+        # A stop rule must see every result again; without one the reading goes on where it was.
+        saved = {} if until else writer.fact("ledger", {})
+        self.next_id: int = saved.get("next_id", 1)
+        self._streaks: dict[tuple[int, int], int] = {
+            (game, bot): n for game, bot, n in saved.get("streaks", [])
+        }
+        games = [entry.name for entry in writer.config.games]
+        bots = [bot.name for bot in writer.config.bots]
+        for withdrawal in writer.fact("withdrawn", []):
+            self._withdrawn[games.index(withdrawal["game"])][bots.index(withdrawal["bot"])] = withdrawal[
+                "after"
+            ]
+
+    def withdrawn(self, game: int) -> dict[int, int]:
+        """For each bot withdrawn from a game entry, the id of the last match that it may play."""
+        return dict(self._withdrawn[game])
+
+    def is_void(self, result: Result) -> bool:
+        """Whether a bot played in it that had been withdrawn by then."""
+        withdrawn = self._withdrawn[result.game]
+        return bool(withdrawn) and any(
+            result.id > withdrawn.get(bot, result.id)
+            and not any(fault.seat == seat and fault.kind == "withdrawn" for fault in result.faults)
+            for seat, bot in enumerate(result.bots)
+        )
+
+    def catch_up(self) -> list[Fixture]:
+        """Read on as far as no match is missing. Returns the matches that must be played again."""
+        for result in self._writer.results(self.next_id):
+            if result.id != self.next_id or self.stopped:
+                break
+            self.next_id += 1
+            leaving = self._count_faults(result) if result.faults or self._streaks else []
+            void = self._withdraw(result, leaving) if leaving else []
+            if self._until and self._until(result):
+                self._writer.remove_from(self.next_id)
+                self._writer.update(total=result.id)
+                self.stopped = True
+                break
+            if void:
+                return void
+        return []
+
+    def save(self) -> None:
+        streaks = [[game, bot, length] for (game, bot), length in self._streaks.items()]
+        self._writer.set_fact("ledger", {"next_id": self.next_id, "streaks": streaks})
+
+    def _count_faults(self, result: Result) -> list[int]:
+        """The bots whose streak of faults this match completes."""
+        faulted = {fault.seat: fault.kind for fault in result.faults}
+        leaving = []
+        for seat, bot in enumerate(result.bots):
+            key = result.game, bot
+            if faulted.get(seat, "withdrawn") != "withdrawn":
+                self._streaks[key] = self._streaks.get(key, 0) + 1
+                if self._streaks[key] == self._writer.config.bots[bot].limits.faults_in_a_row:
+                    del self._streaks[key]
+                    leaving.append(bot)
+            elif result.ending != "forfeit":
+                # A match that another bot cut short proves nothing, or two broken bots would save each other.
+                self._streaks.pop(key, None)
+        return leaving
+
+    def _withdraw(self, last: Result, bots: list[int]) -> list[Fixture]:
+        config = self._writer.config
+        self._withdrawn[last.game].update(dict.fromkeys(bots, last.id))
+        void = [Fixture(*later[:4]) for later in self._writer.results(last.id + 1) if self.is_void(later)]
+        # In this order, a kill between the two writes leaves a withdrawal that is simply found again.
+        self._writer.remove(fixture.id for fixture in void)
+        withdrawals = [
+            {"game": entry.name, "bot": config.bots[bot].name, "after": after}
+            for entry, withdrawn in zip(config.games, self._withdrawn, strict=True)
+            for bot, after in withdrawn.items()
+        ]
+        self._writer.set_fact("withdrawn", withdrawals)
+        return void

@@ -1,0 +1,154 @@
+"""The run loop: gives units to free workers and stores what comes back."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from time import monotonic
+
+from tourney.model import Fixture
+from tourney.runner.ledger import Ledger, Until
+from tourney.runner.luck_policy import LuckPolicy
+from tourney.runner.options import Options
+from tourney.runner.queue import MatchQueue, Speed, unplayed_tables
+from tourney.runner.supervisor import Supervisor
+from tourney.runner.version_guard import VersionGuard
+from tourney.schedule import plan
+from tourney.store import RunWriter
+from tourney.worker.messages import Died, Done, Progress, Unit
+
+_UNIT_SECONDS = 3.0
+# A stop rule waits for the lowest ids, so what other workers play far ahead of them is often wasted.
+_UNIT_SECONDS_WITH_STOP_RULE = 0.6
+_SHORTEST_UNIT_SECONDS = 0.3
+_SECONDS_BETWEEN_SAVES = 30.0
+
+
+class Loop:
+    def __init__(
+        self, writer: RunWriter, supervisor: Supervisor, options: Options, until: Until | None = None
+    ) -> None:
+        self._writer = writer
+        self._supervisor = supervisor
+        self._observer = options.observer
+        self._ledger = Ledger(writer, until)
+        self._versions = VersionGuard(writer, options)
+        self._luck = LuckPolicy(writer)
+        self._speed = Speed()
+        self._worth_opening = 1
+        self._unit_seconds = _UNIT_SECONDS_WITH_STOP_RULE if until else _UNIT_SECONDS
+        self._queue = MatchQueue([])
+        self._at_work: dict[int, dict[int, Fixture]] = {}
+        """For each busy worker, the matches of its unit that it has not reported."""
+        self._unit_sizes: dict[int, int] = {}
+        self._unbatched = frozenset(writer.fact("unbatched", []))
+        self._redeal: int = writer.fact("redeal", 0)
+        self._total = writer.total
+        self._done = 0
+        self._saved_at = monotonic()
+
+    def play(self) -> None:
+        """Play all that the run lacks."""
+        while self._ledger.catch_up():
+            pass
+        self._done = self._writer.count()
+        self._observer.started(self._writer, self._done)
+        for tables in self._rounds():
+            self._queue = MatchQueue(tables)
+            self._play_round()
+            if self._ledger.stopped:
+                break
+        self._ledger.save()
+        self._luck.finish()
+
+    def _rounds(self) -> Iterator[Iterable[list[Fixture]]]:
+        if (deal := self._writer.fact("only_deal")) is not None:
+            seating = tuple(range(len(self._writer.config.bots)))
+            yield [] if self._done else [[Fixture(1, 0, deal, seating)]]
+            return
+        schedule = plan(self._writer.config)
+        played = 0
+        for number in range(schedule.rounds):
+            earlier = (result for result in self._writer.results() if result.id <= played)
+            round_ = schedule.round(number, earlier)
+            played = round_.ids(range(round_.steps)).stop - 1
+            yield unplayed_tables(round_, self._writer, self._ledger.next_id, self._block_size)
+
+    def _play_round(self) -> None:
+        while not self._ledger.stopped:
+            self._hand_out()
+            if self._queue.empty and not self._at_work:
+                return
+            match self._supervisor.next_report():
+                case worker, Progress() as progress:
+                    self._store(worker, progress)
+                case worker, Done(seconds, worth_opening):
+                    unplayed = self._at_work.pop(worker)
+                    self._speed.note(self._unit_sizes[worker] - len(unplayed), seconds)
+                    self._worth_opening = max(worth_opening, self._worth_opening // 2)
+                    self._queue.put_back(unplayed.values())
+                case worker, Died():
+                    self._play_again(self._at_work.pop(worker, {}).values())
+            self._observer.progress(self._done)
+
+    def _hand_out(self) -> None:
+        for worker in range(self._supervisor.pool.size):
+            if worker in self._at_work:
+                continue
+            if fixtures := self._queue.take(self._unit_size(), partial(self._supervisor.can_play, worker)):
+                game = fixtures[0].game
+                unit = Unit(
+                    fixtures,
+                    withdrawn=self._ledger.withdrawn(game),
+                    unbatched=self._unbatched,
+                    redeal=self._redeal,
+                    luck=game in self._luck.games,
+                    seconds=2 * self._unit_seconds,
+                )
+                self._at_work[worker] = {fixture.id: fixture for fixture in fixtures}
+                self._unit_sizes[worker] = len(fixtures)
+                self._supervisor.pool.give(worker, unit)
+
+    def _block_size(self) -> int:
+        """By time alone, a slow start would keep units small, and so batches, and so the run slow."""
+        return max(2, self._speed.matches_in(self._unit_seconds), self._worth_opening)
+
+    def _unit_size(self) -> int:
+        """Units shrink towards the end, so that the workers finish together."""
+        left = self._total - self._done - sum(map(len, self._at_work.values()))
+        fair_share = max(
+            -(-left // self._supervisor.pool.size), self._speed.matches_in(_SHORTEST_UNIT_SECONDS)
+        )
+        return min(self._block_size(), fair_share)
+
+    def _store(self, worker: int, progress: Progress) -> None:
+        results = [played.result for played in progress.played]
+        self._versions.check(results[0].bots if results else ())
+        valid = [played for played in progress.played if not self._ledger.is_void(played.result)]
+        self._writer.add(valid, progress.incidents)
+        self._done += len(valid)
+        reported = {result.id: self._at_work[worker].pop(result.id) for result in results}
+        self._play_again([reported[result.id] for result in results if self._ledger.is_void(result)])
+        self._luck.observe(results)
+        if not progress.died <= self._unbatched:
+            self._unbatched |= progress.died
+            self._writer.set_fact("unbatched", sorted(self._unbatched))
+        if self._ledger.next_id in reported:
+            while void := self._ledger.catch_up():
+                self._done -= len(void)
+                self._play_again(void)
+        if monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self._ledger.save()
+            self._saved_at = monotonic()
+
+    def _play_again(self, fixtures: Iterable[Fixture]) -> None:
+        """For matches whose deals a bot may have seen."""
+        if fixtures := list(fixtures):
+            if self._writer.config.contest:
+                self._redeal = draw_afresh(self._writer)
+            self._queue.put_back(fixtures)
+
+
+def draw_afresh(writer: RunWriter) -> int:
+    """Give all of a contest's unplayed deals new luck. It is stored before any bot can see it."""
+    redeal: int = writer.fact("redeal", 0) + 1
+    writer.set_fact("redeal", redeal)
+    return redeal

@@ -1,0 +1,108 @@
+"""What a runner sends to each Dask worker, and how the bots are installed there."""
+
+import hashlib
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tourney._version import __version__
+from tourney.botfiles import archives
+from tourney.botfiles.fingerprints import fingerprint
+from tourney.botfiles.relocate import settled
+from tourney.config.model import Bot, Config
+from tourney.game import _registry as games
+from tourney.process.build import build
+from tourney.process.exits import BotFailure
+from tourney.sandbox.hidden_paths import hidden_paths
+
+_LOCKS: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
+"""Two runs may bring the same bot at once."""
+
+
+class Cargo(NamedTuple):
+    config: Config
+    """A bot that has files has paths relative to its archive."""
+    archives: Mapping[int, str]
+    """For such a bot, the name of its archive."""
+    unsent: Mapping[int, str]
+    """For a bot whose files could not be packed, why."""
+    edition: str
+
+
+def load(config: Config) -> tuple[Cargo, dict[str, bytes]]:
+    """The cargo, and the archives by name."""
+    packed, unsent = {}, {}
+    for index, bot in enumerate(config.bots):
+        try:
+            if bot.dir:
+                packed[index] = archives.pack(bot, confined=config.sandbox)
+        except BotFailure as failure:
+            unsent[index] = failure.reason
+    bots = tuple(packed[index].bot if index in packed else bot for index, bot in enumerate(config.bots))
+    names = {index: archive.name for index, archive in packed.items()}
+    cargo = Cargo(replace(config, bots=bots), names, unsent, edition(config))
+    return cargo, {archive.name: archive.data for archive in packed.values()}
+
+
+def edition(config: Config) -> str:
+    """What must be the same on every machine, for the matches to be."""
+    rules = [games.get(entry.game).rules_version for entry in config.games]
+    house = [fingerprint(bot) for bot in config.bots if bot.house]
+    return f"{__version__} ({_digest(rules, house)[:8]})"
+
+
+class Depot:
+    """The bots that a Dask worker holds. They stay for later runs, until Dask clears its folder."""
+
+    def __init__(self, cargo: Cargo, home: Path) -> None:
+        self._cargo = cargo
+        self._folders = {
+            # Two builds of the same files must not overwrite each other.
+            index: home / f"{name}-{_digest(bot.build, dict(bot.env), cargo.config.sandbox)[:12]}"
+            for index, name in cargo.archives.items()
+            for bot in [cargo.config.bots[index]]
+        }
+        bots = tuple(
+            settled(bot, self._folders[index]) if index in self._folders else bot
+            for index, bot in enumerate(cargo.config.bots)
+        )
+        self.config = replace(cargo.config, bots=bots)
+
+    def missing(self) -> set[str]:
+        """The archives that it needs."""
+        lacking = (index for index, folder in self._folders.items() if not _mark(folder).exists())
+        return {self._cargo.archives[index] for index in lacking}
+
+    def install(self, sent: Mapping[str, bytes], abandoned: Callable[[], bool]) -> dict[int, str]:
+        """Unpack and build what is missing. Returns why the bots that fail do."""
+        failures = dict(self._cargo.unsent)
+        for index, folder in self._folders.items():
+            with _LOCKS[folder]:
+                if _mark(folder).exists() or abandoned():
+                    continue
+                shutil.rmtree(folder, ignore_errors=True)
+                Path(self.config.bots[index].dir).mkdir(parents=True)
+                archives.unpack(sent[self._cargo.archives[index]], folder)
+                try:
+                    self._build(self.config.bots[index], abandoned)
+                    _mark(folder).touch()
+                except BotFailure as failure:
+                    failures[index] = failure.reason
+        return failures
+
+    def _build(self, bot: Bot, abandoned: Callable[[], bool]) -> None:
+        config = self.config
+        hidden = hidden_paths(config, None)
+        build(bot, sandbox=config.sandbox, network=config.build_network, hidden=hidden, abandoned=abandoned)
+
+
+def _mark(folder: Path) -> Path:
+    return folder.with_suffix(".built")
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()

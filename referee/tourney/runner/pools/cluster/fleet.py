@@ -1,0 +1,165 @@
+"""Follows a cluster's Dask workers as they come and go, and gives each order to a thread of one."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from distributed import Client
+
+from tourney._errors import TourneyError
+from tourney._text import counted
+from tourney.runner.pools.cluster import site
+from tourney.runner.pools.cluster.bundle import Cargo
+from tourney.runner.pools.cluster.node import Gone, Node
+from tourney.worker.messages import Died, Done, Notice, Order, Report, Tried, TryBots
+
+_SECONDS_BETWEEN_COUNTS = 0.5
+_SECONDS_BETWEEN_LOOKS = 0.02
+
+_Place = tuple[Node, int]
+
+
+class Fleet:
+    """The run loop's workers are numbers without gaps. Each keeps its place for as long as that lasts."""
+
+    def __init__(
+        self,
+        client: Client,
+        cargo: Cargo,
+        archives: Mapping[str, bytes],
+        run: Path | None,
+        tell: Callable[[Notice], None],
+    ) -> None:
+        self.size = 1
+        """Never 0, so that there is an order to wait for a worker."""
+        self._client = client
+        self._cargo = cargo
+        self._archives = archives
+        self._run = run
+        self._tell = tell
+        self._archive = cache(self._send)
+        self._trial: asyncio.Future[TryBots] = asyncio.get_running_loop().create_future()
+        self._nodes: dict[Node, asyncio.Task[None]] = {}
+        self._verdicts: dict[Node, Tried | str] = {}
+        """For a node that has been prepared, how its bots did, or why it is of no use."""
+        self._trial_is_over = False
+        self._free: list[_Place] = []
+        self._held: dict[int, _Place] = {}
+        self._busy: set[int] = set()
+
+    async def follow(self) -> None:
+        """Runs until it is cancelled, or the scheduler is lost."""
+        trial = await self._trial
+        before: Mapping[str, int] | None = None
+        while True:
+            threads: Mapping[str, int] = await self._client.nthreads()
+            for node in [node for node in self._nodes if node.address not in threads or node.gone.done()]:
+                self._drop(node)
+            for address in threads.keys() - {node.address for node in self._nodes}:
+                node = Node(self._client, address, threads[address], self._run)
+                self._nodes[node] = asyncio.create_task(self._admit(node, trial))
+            if threads != before:
+                size = (
+                    f"{counted(len(threads), 'Dask worker')}, with {counted(sum(threads.values()), 'thread')}"
+                )
+                self._tell(
+                    Notice(f"The cluster has {size}." if threads else "Waiting for a Dask worker to join.")
+                )
+            before = threads
+            await asyncio.sleep(_SECONDS_BETWEEN_COUNTS)
+
+    async def perform(self, worker: int, order: Order) -> list[Report]:
+        if not self._trial.done():
+            self._trial.set_result(order if isinstance(order, TryBots) else TryBots(()))
+        if isinstance(order, TryBots):
+            return [await self._trial_on_all(order)]
+        if not (place := await self._place(worker)):
+            return [Done(0.0)]
+        node, thread = place
+        self._busy.add(worker)
+        try:
+            return await node.perform(thread, order)
+        except Gone:
+            self._drop(node)
+            return [Died(f"the Dask worker at {node.address} has left")]
+        finally:
+            self._busy.discard(worker)
+            self._close_gaps()
+
+    async def close(self) -> None:
+        nodes = {node.name: node for node in self._nodes}
+        answers = await self._client.run(site.close_sites, list(nodes), on_error="ignore")
+        for outputs in answers.values():
+            for name, output in outputs.items():
+                nodes[name].save(output)
+
+    def _send(self, name: str) -> Any:
+        """As a task and not as scattered data, which would be lost with the worker that holds it."""
+        return self._client.submit(bytes, self._archives[name], key=f"archive-{name}")
+
+    async def _admit(self, node: Node, trial: TryBots) -> None:
+        verdict: Tried | str
+        try:
+            verdict = await node.prepare(self._cargo, self._archive, trial)
+        except Gone:
+            return
+        except TourneyError as error:
+            verdict = str(error)
+        except Exception as error:
+            verdict = f"{error!r}. Install this version of tourney on the scheduler and on every worker."
+        self._verdicts[node] = verdict
+        if isinstance(verdict, Tried) and not verdict.failures:
+            self._free += [(node, thread) for thread in reversed(range(node.threads))]
+            self._close_gaps()
+        elif self._trial_is_over:
+            self._tell(Notice(self._why_unfit(node), is_warning=True))
+
+    async def _trial_on_all(self, order: TryBots) -> Tried:
+        """A bot must start on every node that is there at the beginning."""
+        while not self._nodes or len(self._verdicts) < len(self._nodes):
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        self._trial_is_over = True
+        failures: dict[int, str] = {}
+        for node, verdict in self._verdicts.items():
+            if isinstance(verdict, str):
+                raise TourneyError(self._why_unfit(node))
+            asked = {bot: why for bot, why in verdict.failures.items() if bot in order.bots}
+            failures = {bot: f"on {node.address}, {why}" for bot, why in asked.items()} | failures
+            if verdict.failures and not asked:
+                self._tell(Notice(self._why_unfit(node), is_warning=True))
+        return Tried(failures)
+
+    async def _place(self, worker: int) -> _Place | None:
+        """None if the cluster has shrunk below this number."""
+        while worker not in self._held:
+            if worker >= self.size:
+                return None
+            if self._free:
+                self._held[worker] = self._free.pop()
+            elif self._nodes and not self._held and len(self._verdicts) == len(self._nodes):
+                raise TourneyError(self._why_unfit(next(iter(self._nodes))))
+            else:
+                await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        return self._held[worker]
+
+    def _drop(self, node: Node) -> None:
+        node.leave()
+        self._nodes.pop(node, None)
+        self._verdicts.pop(node, None)
+        self._free = [place for place in self._free if place[0] is not node]
+        self._held = {worker: place for worker, place in self._held.items() if place[0] is not node}
+        self._close_gaps()
+
+    def _close_gaps(self) -> None:
+        self.size = max(1, len(self._free) + len(self._held))
+        for worker in [worker for worker in self._held if worker >= self.size and worker not in self._busy]:
+            self._free.append(self._held.pop(worker))
+
+    def _why_unfit(self, node: Node) -> str:
+        why = self._verdicts[node]
+        if isinstance(why, Tried):
+            bot, reason = next(iter(why.failures.items()))
+            why = f"{self._cargo.config.bots[bot].name}: {reason}"
+        return f"the Dask worker at {node.address} cannot play: {why}"

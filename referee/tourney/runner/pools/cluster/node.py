@@ -1,0 +1,104 @@
+"""One Dask worker, as the runner sees it."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable
+from concurrent.futures import CancelledError
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import Client, Future, KilledWorker
+
+from tourney._errors import TourneyError
+from tourney.runner.pools.cluster import site
+from tourney.runner.pools.cluster.bundle import Cargo
+from tourney.store.folder import output_file
+from tourney.worker.messages import Broken, Died, Order, Report, Tried, TryBots
+
+_Value = TypeVar("_Value")
+_LOSSES = (KilledWorker, CancelledError)
+
+
+class Gone(Exception):
+    """The Dask worker has left, or has lost what the run had there."""
+
+
+class Node:
+    def __init__(self, client: Client, address: str, threads: int, run: Path | None) -> None:
+        self.address = address
+        self.threads = threads
+        self.name = f"tourney-{secrets.token_hex(4)}"
+        self.gone: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._client = client
+        self._run = run
+        self._serials = count(1)
+        self._lease = self._submit(bool, key=self.name)
+
+    def leave(self) -> None:
+        if not self.gone.done():
+            self.gone.set_result(None)
+            self._lease.release()
+
+    async def prepare(self, cargo: Cargo, archive: Callable[[str], Future[bytes]], trial: TryBots) -> Tried:
+        """Install the bots, and start those of the trial."""
+        await self._outcome(self._lease)
+        missing = await self._call(site.open_site, cargo, self.threads)
+        failures = await self._call(site.install, {name: archive(name) for name in missing})
+        built = TryBots(tuple(bot for bot in trial.bots if bot not in failures))
+        match (await self.perform(0, built))[-1]:
+            case Tried(not_starting):
+                return Tried({**failures, **not_starting})
+            case Died(cause) | Broken(cause):
+                raise TourneyError(f"tourney's worker process failed: {cause}")
+        raise AssertionError("a trial ends in one of those")
+
+    async def perform(self, thread: int, order: Order) -> list[Report]:
+        answer = await self._call(site.perform, thread, next(self._serials), order)
+        self.save(answer.output)
+        return answer.reports
+
+    def save(self, output: site.Output) -> None:
+        if not self._run:
+            return
+        for (bot, thread), text in output.items():
+            file = output_file(self._run, bot, f"{self.name.removeprefix('tourney-')}-{thread}")
+            try:
+                file.parent.mkdir(exist_ok=True)
+                file.write_bytes(text)
+            except OSError:
+                return  # As on one machine, a full disk loses output before it stops the run.
+
+    async def _call(self, task: Callable[..., _Value | None], *arguments: object) -> _Value:
+        # Dask looks through lists and tuples for futures, and would rebuild ours one by one.
+        sealed = [each if isinstance(each, dict) else _Sealed(each) for each in arguments]
+        value: _Value | None = await self._outcome(self._submit(_unsealing, task, self.name, *sealed))
+        if value is None:
+            self.leave()
+            raise Gone
+        return value
+
+    def _submit(self, function: Callable[..., Any], *arguments: object, key: str | None = None) -> Any:
+        """Not pure, or two equal calls would share one result."""
+        return self._client.submit(function, *arguments, key=key, workers=[self.address], pure=False)
+
+    async def _outcome(self, future: Awaitable[Any]) -> Any:
+        """A task that is bound to a worker waits for it for ever, so its leaving must end the wait."""
+        result = asyncio.ensure_future(future)
+        try:
+            await asyncio.wait([result, self.gone], return_when=asyncio.FIRST_COMPLETED)
+            if not result.done() or result.cancelled() or isinstance(result.exception(), _LOSSES):
+                self.leave()
+                raise Gone
+            return result.result()
+        finally:
+            result.cancel()
+
+
+class _Sealed:
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
+def _unsealing(task: Callable[..., _Value], *arguments: object) -> _Value:
+    return task(*(each.value if isinstance(each, _Sealed) else each for each in arguments))

@@ -1,0 +1,91 @@
+"""A blocking face on a fleet, which lives in an event loop of its own."""
+
+import asyncio
+import logging
+import threading
+import traceback
+import warnings
+from collections.abc import Coroutine
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from tourney._errors import TourneyError
+from tourney.config.model import Config
+from tourney.runner.pools.cluster.bundle import load
+from tourney.runner.pools.cluster.client import connect
+from tourney.runner.pools.cluster.fleet import Fleet
+from tourney.runner.pools.pool import Cluster
+from tourney.worker.messages import Broken, Order, Report
+
+_SECONDS_TO_CLOSE = 1.7
+
+
+class ClusterPool:
+    def __init__(self, config: Config, run: Path | None, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
+        self._tasks: set[asyncio.Task[None]] = set()
+        # What goes wrong reaches the user as one message of ours.
+        for logger in ("distributed", "distributed.client", "tornado"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", "Sending large graph")
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        asyncio.run_coroutine_threadsafe(self._connect(config, run), self._loop).result()
+
+    @property
+    def size(self) -> int:
+        return self._fleet.size
+
+    def give(self, worker: int, order: Order) -> None:
+        self._loop.call_soon_threadsafe(self._begin, self._perform(worker, order))
+
+    def next_report(self, timeout: float) -> tuple[int, Report] | None:
+        try:
+            return self._reports.get(timeout=timeout)
+        except Empty:
+            return None
+
+    def close(self) -> None:
+        # If this fails, each site closes itself once the scheduler has noticed that we are gone.
+        with suppress(Exception):
+            asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(_SECONDS_TO_CLOSE)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    async def _connect(self, config: Config, run: Path | None) -> None:
+        cargo, archives = load(config)
+        self._client = await connect(self._cluster, config)
+        self._fleet = Fleet(self._client, cargo, archives, run, lambda notice: self._reports.put((0, notice)))
+        self._begin(self._fleet.follow())
+
+    async def _perform(self, worker: int, order: Order) -> None:
+        for report in await self._fleet.perform(worker, order):
+            self._reports.put((worker, report))
+
+    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
+        task = self._loop.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if task.cancelled() or not (error := task.exception()):
+            return
+        if isinstance(error, TourneyError):
+            broken = Broken(str(error), is_bug=False)
+        elif isinstance(error, OSError) or self._client.status != "running":
+            go_on = "The matches so far are stored, and `tourney resume` goes on."
+            broken = Broken(f"the scheduler at {self._cluster.address} was lost. {go_on}", is_bug=False)
+        else:
+            broken = Broken("".join(traceback.format_exception(error)), is_bug=True)
+        self._reports.put((0, broken))
+
+    async def _close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        try:
+            await self._fleet.close()
+        finally:
+            await self._client.close()

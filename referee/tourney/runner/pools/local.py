@@ -1,0 +1,148 @@
+"""Workers that are processes of this machine."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+from time import monotonic
+
+from tourney._errors import TourneyError
+from tourney.worker import messages
+from tourney.worker.messages import Died, Listening, Order, Report, Setup
+
+_SECONDS_TO_EXIT = 1.3
+
+
+class WorkerProcess:
+    """A plain subprocess: `multiprocessing` would import the user's main module again, and fails under Dask.
+
+    It exits when its stdin closes, so it never outlives us.
+    """
+
+    def __init__(self) -> None:
+        try:
+            self._process = subprocess.Popen(
+                # -P keeps the user's own modules, such as a random.py, from shadowing ours.
+                [sys.executable, "-P", "-m", "tourney.worker.main"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={
+                    **os.environ,
+                    "OMP_NUM_THREADS": "1",
+                    "GRPC_VERBOSITY": "NONE",
+                    "GRPC_ENABLE_FORK_SUPPORT": "0",
+                },
+                # Ctrl-C is for the runner alone.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except OSError as error:
+            raise TourneyError(f"cannot start a worker: {error.strerror}. Try fewer workers.") from None
+        assert self._process.stdin and self._process.stdout
+        self._orders, self._reports = self._process.stdin, self._process.stdout
+
+    def begin(self, setup: Setup, on_report: Callable[[Report], None]) -> None:
+        """`on_report` is called from another thread, and last of all with a Died."""
+        threading.Thread(target=self._listen, args=[on_report], daemon=True).start()
+        self.give(setup)
+
+    def give(self, order: Setup | Order) -> None:
+        # If it has died, `_listen` reports that.
+        with suppress(OSError, ValueError):
+            messages.write(self._orders, order)
+
+    def dismiss(self) -> None:
+        with suppress(OSError):
+            self._orders.close()
+
+    def discard(self) -> None:
+        """End one that has not begun."""
+        self._process.kill()
+        self._process.communicate()
+
+    def wait(self, seconds: float) -> None:
+        try:
+            self._process.wait(max(seconds, 0))
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _listen(self, on_report: Callable[[Report], None]) -> None:
+        died = None
+        with self._reports:
+            while (report := messages.read(self._reports)) is not None:
+                if isinstance(report, Died):
+                    died = report
+                else:
+                    on_report(report)
+        code = self._process.wait()
+        on_report(
+            died or Died(f"it was killed by signal {-code}" if code < 0 else f"it exited with code {code}")
+        )
+
+
+def end_all(workers: Collection[WorkerProcess]) -> None:
+    for worker in workers:
+        worker.dismiss()
+    deadline = monotonic() + _SECONDS_TO_EXIT
+    for worker in workers:
+        worker.wait(deadline - monotonic())
+
+
+_SPARES: list[WorkerProcess] = []
+
+
+@contextmanager
+def early_worker() -> Iterator[None]:
+    """For the next pool. Its imports then run beside ours, which a short run feels."""
+    with suppress(TourneyError):
+        _SPARES.append(WorkerProcess())
+    try:
+        yield
+    finally:
+        if _SPARES:
+            _SPARES.pop().discard()
+
+
+class LocalPool:
+    """A worker starts with its first order, so a short run pays for few. Worker 0 receives the guests."""
+
+    def __init__(self, setup: Setup, size: int) -> None:
+        self.size = size
+        self._setup = setup
+        self._workers: dict[int, WorkerProcess] = {}
+        self._reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
+
+    def give(self, worker: int, order: Order) -> None:
+        if worker not in self._workers:
+            self._start(worker)
+        self._workers[worker].give(order)
+
+    def next_report(self, timeout: float) -> tuple[int, Report] | None:
+        try:
+            worker, report = self._reports.get(timeout=timeout)
+        except Empty:
+            return None
+        guests = self._setup.guests
+        if guests and isinstance(report, Listening):
+            # A worker that takes its place must listen on the same port.
+            self._setup = self._setup._replace(
+                guests=guests._replace(listen=replace(guests.listen, address=report.address))
+            )
+        if isinstance(report, Died):
+            self._workers.pop(worker).dismiss()
+            if guests and worker == 0:
+                self._start(0)
+        return worker, report
+
+    def close(self) -> None:
+        end_all(self._workers.values())
+
+    def _start(self, worker: int) -> None:
+        setup = self._setup._replace(worker=worker, guests=self._setup.guests if worker == 0 else None)
+        self._workers[worker] = _SPARES.pop() if _SPARES else WorkerProcess()
+        self._workers[worker].begin(setup, lambda report: self._reports.put((worker, report)))

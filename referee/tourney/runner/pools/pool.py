@@ -1,0 +1,32 @@
+"""What the run loop needs of a set of workers."""
+
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from tourney.worker.messages import Order, Report
+
+
+class Cluster(NamedTuple):
+    """A Dask scheduler, and the PEM files for TLS."""
+
+    address: str
+    ca: Path | None = None
+    certificate: Path | None = None
+    key: Path | None = None
+
+
+class Pool(Protocol):
+    """Workers are numbered from 0, and each has one order at a time."""
+
+    @property
+    def size(self) -> int:
+        """How many workers there are now."""
+
+    def give(self, worker: int, order: Order) -> None:
+        """A TryBots ends with Tried and a Unit with Done, unless Died or Broken comes first."""
+
+    def next_report(self, timeout: float) -> tuple[int, Report] | None:
+        """The next report of any worker, in the order in which each made them."""
+
+    def close(self) -> None:
+        """End all workers and their bots, within about a second."""

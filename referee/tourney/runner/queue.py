@@ -1,0 +1,94 @@
+"""Cuts a round into units that take a few seconds each."""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+from tourney.model import Fixture
+from tourney.schedule import Round
+from tourney.store import RunReader
+
+_FIRST_UNIT = 2
+_LARGEST_UNIT = 4096
+_LARGEST_BLOCK = 100_000
+_MOST_WAITING = 200_000
+
+
+class Speed:
+    """Matches a second on one worker, lately."""
+
+    def __init__(self) -> None:
+        self._matches = 0.0
+        self._seconds = 0.0
+
+    def note(self, matches: int, seconds: float) -> None:
+        self._matches = self._matches / 2 + matches
+        self._seconds = self._seconds / 2 + seconds
+
+    def matches_in(self, seconds: float) -> int:
+        expected = self._matches / self._seconds * seconds if self._seconds else _FIRST_UNIT
+        return max(1, min(round(expected), _LARGEST_UNIT))
+
+
+def unplayed_tables(
+    round_: Round, run: RunReader, first_id: int, size: Callable[[], int]
+) -> Iterator[list[Fixture]]:
+    """The fixtures from `first_id` on that are not stored, in blocks of about `size()` for each table.
+
+    Every table plays a block before any plays the next, so a run that is cut short is balanced.
+    """
+    steps = range(round_.steps)
+    longest = max(1, _LARGEST_BLOCK * len(steps) // max(1, len(round_.ids(steps))))
+    step = bisect_right(steps, first_id, key=lambda step: round_.ids(steps[: step + 1]).stop)
+    while block := steps[step : step + min(size(), longest)]:
+        stored = run.stored_ids(round_.ids(block))
+        for table in round_.tables(block):
+            yield [fixture for fixture in table if fixture.id not in stored]
+        step = block.stop
+
+
+class MatchQueue:
+    """The matches that no worker has. They are drawn from the schedule only as they are needed."""
+
+    def __init__(self, tables: Iterable[Iterable[Fixture]]) -> None:
+        self._source: Iterator[Iterable[Fixture]] | None = iter(tables)
+        self._tables: dict[tuple[int, frozenset[int]], deque[Fixture]] = {}
+        self._waiting = 0
+
+    @property
+    def empty(self) -> bool:
+        return self._source is None and not self._tables
+
+    def take(self, wanted: int, can_play: Callable[[Fixture], bool]) -> tuple[Fixture, ...]:
+        """About so many next matches of one table that a worker can play, or none."""
+        ready = [queue for queue in self._tables.values() if can_play(queue[0])]
+        queue = min(ready, key=lambda queue: queue[0].id) if ready else self._draw(can_play)
+        # A small rest would make a unit with small batches.
+        size = len(queue) if len(queue) < 1.5 * wanted else wanted
+        unit = tuple(queue.popleft() for _ in range(size))
+        self._waiting -= len(unit)
+        if unit and not queue:
+            del self._tables[_table_of(unit[0])]
+        return unit
+
+    def put_back(self, fixtures: Iterable[Fixture]) -> None:
+        for fixture in sorted(fixtures, reverse=True):
+            self._tables.setdefault(_table_of(fixture), deque()).appendleft(fixture)
+            self._waiting += 1
+
+    def _draw(self, can_play: Callable[[Fixture], bool]) -> deque[Fixture]:
+        while self._source is not None and self._waiting < _MOST_WAITING:
+            table = next(self._source, None)
+            if table is None:
+                self._source = None
+            elif fixtures := list(table):
+                queue = self._tables.setdefault(_table_of(fixtures[0]), deque())
+                queue += fixtures
+                self._waiting += len(fixtures)
+                if can_play(fixtures[0]):
+                    return queue
+        return deque()
+
+
+def _table_of(fixture: Fixture) -> tuple[int, frozenset[int]]:
+    return fixture.game, frozenset(fixture.bots)

@@ -1,0 +1,182 @@
+"""A run's workers: how many there are, which guests have come, and what to make of a worker's death."""
+
+import json
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Self
+
+from tourney._errors import InputError, TourneyError
+from tourney._text import counted
+from tourney.config.model import Config, Listen
+from tourney.model import Fixture
+from tourney.process.capacity import max_live_bots, max_workers, usable_cores
+from tourney.runner.options import Invitation, Options
+from tourney.runner.pools.local import LocalPool
+from tourney.runner.pools.pool import Pool
+from tourney.worker.messages import (
+    Broken,
+    Died,
+    Done,
+    Guests,
+    Listening,
+    Notice,
+    Presence,
+    Progress,
+    Setup,
+    Tried,
+    TryBots,
+)
+
+_MOST_DEATHS_IN_A_ROW = 8
+_WAIT = 0.2
+
+
+class Supervisor:
+    def __init__(self, config: Config, run: Path | None, options: Options) -> None:
+        self._config = config
+        self._run = run
+        self._observer = options.observer
+        self._guests = _guests(config, options)
+        self._away = set(self._guests.tokens if self._guests else ())
+        self._invited = False
+        self._deaths: Counter[int] = Counter()
+        self.pool = _open_pool(config, run, self._guests, options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.close()
+
+    def can_play(self, worker: int, fixture: Fixture) -> bool:
+        """A bot that may have N processes lives on the first N workers, so any such bots can meet."""
+        guests = self._guests.tokens if self._guests else ()
+        for bot in fixture.bots:
+            most = 1 if bot in guests else self._config.bots[bot].max_processes
+            if bot in self._away or (most and worker >= most):
+                return False
+        return True
+
+    def try_bots(self, bots: Sequence[int]) -> dict[int, str]:
+        """Start each bot that is ours to start, and say why those that fail do."""
+        order = TryBots(tuple(bot for bot in bots if not self._guests or bot not in self._guests.tokens))
+        self.pool.give(0, order)
+        self._observer.idle()
+        while True:
+            match self.next_report():
+                case _, Tried(failures):
+                    return dict(failures)
+                case 0, Died():
+                    self.pool.give(0, order)
+
+    def next_report(self) -> tuple[int, Tried | Progress | Done | Died] | None:
+        """Waits a moment at most, and deals itself with what concerns no match."""
+        match self.pool.next_report(_WAIT):
+            case _, Listening(address):
+                self._invite(address)
+            case _, Presence(bot, ready):
+                self._note_presence(bot, ready)
+            case _, Notice(text, is_warning):
+                (self._observer.warn if is_warning else self._observer.status)(text)
+            case _, Broken(message, is_bad_input=True):
+                raise InputError(message)
+            case _, Broken(message, is_bug):
+                raise TourneyError(self._bug_report(message) if is_bug else message)
+            case worker, Died() as report:
+                self._mourn(worker, report.cause)
+                return worker, report
+            case worker, Tried() | Progress() | Done() as report:
+                del self._deaths[worker]
+                return worker, report
+        return None
+
+    def _invite(self, address: str) -> None:
+        guests = self._guests
+        if not guests or self._invited:
+            return
+        self._invited = True
+        for index, token in guests.tokens.items():
+            bot = self._config.bots[index]
+            env = {
+                "TOURNEY_ADDRESS": address,
+                "TOURNEY_TOKEN": token,
+                "TOURNEY_PARAMS": json.dumps(dict(bot.params)),
+            }
+            if guests.listen.certificate:
+                env["TOURNEY_TLS"] = guests.listen.certificate
+            self._observer.invite(Invitation(bot.name, {**env, **bot.env}, index in guests.attached))
+
+    def _note_presence(self, bot: int, ready: bool) -> None:
+        if ready:
+            self._away.discard(bot)
+        elif bot not in self._away:
+            self._away.add(bot)
+            self._observer.status(f"Waiting for {self._config.bots[bot].name} to connect again.")
+
+    def _mourn(self, worker: int, cause: str) -> None:
+        self._deaths[worker] += 1
+        if self._deaths[worker] >= _MOST_DEATHS_IN_A_ROW:
+            raise TourneyError(
+                f"a worker died {_MOST_DEATHS_IN_A_ROW} times in a row ({cause}). No bot is blamed. "
+                "Check that the machine has memory and processes to spare, then resume the run."
+            )
+        self._observer.warn(f"A worker died ({cause}). Its open matches are played again.")
+        if worker == 0 and self._guests:
+            self._away = set(self._guests.tokens)
+
+    def _bug_report(self, traceback: str) -> str:
+        where = f"`tourney resume` on a copy of {self._run}" if self._run else "the same command"
+        return (
+            "the referee has a bug, so the run has stopped. No bot is blamed, and no result is lost. "
+            f"Please report the text below; {where} reproduces it.\n{traceback.rstrip()}"
+        )
+
+
+def _guests(config: Config, options: Options) -> Guests | None:
+    names = [bot.name for bot in config.bots]
+    if unknown := [name for name in options.attach if name not in names]:
+        raise InputError(f"cannot attach {unknown[0]}: the bots that play are {', '.join(names)}.")
+    if options.attach and config.contest:
+        raise InputError("--attach stops a bot's clock, so a contest does not allow it.")
+    attached = frozenset(map(names.index, options.attach))
+    tokens = {
+        index: secrets.token_hex(16)
+        for index, bot in enumerate(config.bots)
+        if bot.remote or index in attached
+    }
+    return Guests(config.listen or Listen("127.0.0.1:0"), tokens, attached) if tokens else None
+
+
+def _open_pool(config: Config, run: Path | None, guests: Guests | None, options: Options) -> Pool:
+    if not options.cluster:
+        workers = _count_workers(config, options)
+        return LocalPool(Setup(config, 0, max_live_bots(workers, config), run, options.echo, guests), workers)
+    if guests:
+        raise InputError(
+            "remote and attached bots connect to this machine, so they cannot play on a cluster."
+        )
+    if not find_spec("distributed"):
+        raise InputError('--cluster needs Dask. In tourney\'s folder, run: pip install ".[cluster]"')
+    from tourney.runner.pools.cluster.pool import ClusterPool
+
+    return ClusterPool(config, run, options.cluster)
+
+
+def _count_workers(config: Config, options: Options) -> int:
+    cores = usable_cores()
+    wanted = options.workers or config.workers or cores
+    workers = min(wanted, max_workers(config))
+    if workers < wanted:
+        options.observer.warn(
+            f"Using {counted(workers, 'worker')}, not {wanted:,}: memory and the limit on open files "
+            "(ulimit -n) allow no more."
+        )
+    if workers > cores:
+        options.observer.warn(
+            f"{workers} workers share {counted(cores, 'core')}. That is no faster, and bots that think "
+            "by the clock get less done."
+        )
+    return workers

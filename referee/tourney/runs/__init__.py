@@ -1,1 +1,0 @@
-"""Private. The run loop, and all that starts or reads a run."""

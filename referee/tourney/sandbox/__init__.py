@@ -1,0 +1,1 @@
+"""Private. Confines a bot's build and its process."""

@@ -1,0 +1,98 @@
+"""Decides which of the machine's files a sandbox shows."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from tourney.botfiles.sources import bot_files
+from tourney.config.model import Bot
+from tourney.process.exits import BotFailure
+from tourney.sandbox.toolchains import interpreter_paths, toolchain_paths
+
+_NOT_TOOLCHAINS = (Path("/usr/src"), Path("/usr/local/src"), Path("/usr/local/etc"), Path("/usr/etc"))
+"""Projects and settings are kept here."""
+
+
+def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, building: bool) -> list[str]:
+    """Bubblewrap's options to show the toolchains, the bot and `outside`, each at its own path."""
+    needed = [*toolchain_paths(), *_interpreter(bot), *outside]
+    shown = _outermost(needed)
+    own = _own(bot, building=building)
+    secrets = _real_secrets({*hidden, *_NOT_TOOLCHAINS})
+    # In its own folder only folders are covered: a file there is its own, whoever else plays it.
+    covered = _sightings(secrets, shown) | set(filter(os.path.isdir, _sightings(secrets, own)))
+    covered -= set(own)
+    shown += _outermost(path for path in needed if not covered.isdisjoint(path.parents))
+
+    steps = {path: ["--ro-bind", str(path), str(path)] for path in shown}
+    steps |= {path: ["--bind" if building else "--ro-bind", str(path), str(path)] for path in own}
+    sealing = []
+    for path in covered:
+        if path.is_dir():
+            steps[path] = ["--tmpfs", str(path)]
+            sealing += ["--remount-ro", str(path)]
+        else:
+            steps[path] = ["--ro-bind", os.devnull, str(path)]
+    # A folder sorts before what is in it, so the inner mount wins.
+    return [option for path in sorted(steps) for option in steps[path]] + sealing
+
+
+def _own(bot: Bot, *, building: bool) -> list[Path]:
+    if not bot.dir:
+        return []
+    if not bot.owns_dir:
+        if building:
+            fix = "Move it to a folder of its own, and name that with `dir`."
+            raise BotFailure(bot.name, f"a sandboxed build cannot write to the shared {bot.dir}. {fix}")
+        return list(bot_files(bot, confined=True).values())
+    if not _can_enter(Path(bot.dir)):
+        raise BotFailure(bot.name, f"the permissions of {bot.dir} keep it out. Fix them with `chmod +rx`.")
+    # Only the organiser can name a script outside the folder: an entry's own bot.yaml may not.
+    driver = [Path(bot.script)] if bot.script and not building else []
+    return _outermost([Path(bot.dir), *driver])
+
+
+def _can_enter(folder: Path) -> bool:
+    """By its mode alone, since in the sandbox even root has no privileges."""
+    status = folder.stat()
+    if status.st_uid == os.getuid():
+        return bool(status.st_mode & 0o100)
+    return bool(status.st_mode & (0o010 if status.st_gid in (os.getgid(), *os.getgroups()) else 0o001))
+
+
+def _interpreter(bot: Bot) -> list[Path]:
+    """The links of a Python in the bot's own folder are the bot's work, and so are never followed."""
+    if not bot.python or (bot.owns_dir and Path(bot.python).is_relative_to(bot.dir)):
+        return []
+    return interpreter_paths(Path(bot.python))
+
+
+def _real_secrets(hidden: set[Path]) -> set[Path]:
+    """Where they really lie. A link out of a hidden folder is ignored, or an entry could hide a toolchain."""
+    real = {path: Path(os.path.realpath(path)) for path in hidden if os.path.exists(path)}
+    return {
+        place
+        for path, place in real.items()
+        if all(place.is_relative_to(real[parent]) for parent in path.parents if parent in real)
+    }
+
+
+def _sightings(secrets: set[Path], shown: list[Path]) -> set[Path]:
+    """Every path at which a secret would show, which links can make more than one."""
+    views: dict[Path, list[Path]] = {}
+    for path in shown:
+        views.setdefault(path.resolve(), []).append(path)
+    return {
+        view / secret.relative_to(parent)
+        for secret in secrets
+        for parent in secret.parents
+        for view in views.get(parent, ())
+    }
+
+
+def _outermost(paths: Iterable[Path]) -> list[Path]:
+    kept: list[Path] = []
+    for path in sorted(paths):
+        if not (kept and path.is_relative_to(kept[-1])):
+            kept.append(path)
+    return kept

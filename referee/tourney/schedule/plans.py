@@ -1,0 +1,128 @@
+"""The rounds of a run, and how a run is made longer."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import takewhile
+
+from tourney._errors import InputError
+from tourney._text import counted
+from tourney.config.model import Config, GameEntry
+from tourney.model import Result
+from tourney.schedule.pairings import FixedTables, Gauntlet, Pairing
+from tourney.schedule.rng import shuffled
+from tourney.schedule.rounds import Round, laps_in
+from tourney.schedule.sample import Sample
+from tourney.schedule.swiss import History, swiss_tables
+
+MAX_TABLES = 100_000
+"""Of one game entry in a round robin or a gauntlet."""
+MAX_TOTAL = 4_000_000_000
+"""Match ids fit in 32 bits."""
+
+
+class Plan:
+    """A run's matches: `total` of them, in `rounds` rounds of equal size."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._fields = [_field(config, entry) for entry in config.games]
+        schedule = config.schedule
+        self._length = schedule.matches_per_bot if schedule.kind == "sample" else config.matches
+        self._first = Round(config, self._pairings(0, ()), self._length)
+        self._round_size = len(self._first.ids(range(self._first.steps)))
+        self.rounds = schedule.rounds if schedule.kind == "swiss" else 1
+        self.total = self.rounds * self._round_size
+
+    def round(self, number: int, earlier: Iterable[Result]) -> Round:
+        """A round, from 0. `earlier` holds, in id order, at least the results of all rounds before it."""
+        if number == 0:
+            return self._first
+        first_id = number * self._round_size + 1
+        pairings = self._pairings(number, takewhile(lambda result: result.id < first_id, earlier))
+        return Round(self._config, pairings, self._length, first_id)
+
+    def _pairings(self, number: int, earlier: Iterable[Result]) -> list[Pairing]:
+        histories = [History() for _ in self._fields]
+        for result in earlier:
+            histories[result.game].add(result)
+        parts = zip(self._config.games, self._fields, histories, strict=True)
+        return [self._pairing(entry, field, number, history) for entry, field, history in parts]
+
+    def _pairing(self, entry: GameEntry, field: list[int], number: int, history: History) -> Pairing:
+        schedule, seed = self._config.schedule, self._config.seed
+        if schedule.kind == "swiss":
+            tables = swiss_tables(shuffled(field, seed, "swiss", number), entry.players, history)
+            return FixedTables(tables, first_deal=number * laps_in(self._length, entry.players))
+        if schedule.kind == "sample":
+            return Sample(field, entry.players, schedule.first_matches_per_bot or self._length, seed)
+        return _gauntlet(self._config, entry, field)
+
+
+def plan(config: Config) -> Plan:
+    planned = Plan(config)
+    if planned.total > MAX_TOTAL:
+        raise InputError(f"That is {planned.total:,} matches, and a run holds {MAX_TOTAL:,}. Ask for fewer.")
+    return planned
+
+
+def extend(config: Config, matches: int) -> Config:
+    """The config of a longer run that begins with the same matches.
+
+    `matches` is the new length: for each table, or in a sample or a Swiss for each bot.
+    """
+    schedule = config.schedule
+    if schedule.kind == "sample":
+        length, unit = schedule.matches_per_bot, "bot"
+        first = schedule.first_matches_per_bot or length
+        longer = replace(
+            config, schedule=replace(schedule, matches_per_bot=matches, first_matches_per_bot=first)
+        )
+    elif schedule.kind == "swiss":
+        length, unit = schedule.rounds * config.matches, "bot"
+        longer = replace(config, schedule=replace(schedule, rounds=laps_in(matches, config.matches)))
+    else:
+        length, unit = config.matches, "table"
+        longer = replace(config, matches=matches)
+
+    if matches == length:
+        return config
+    if matches < length:
+        has = counted(length, "match", "matches")
+        raise InputError(f"The run has {has} for each {unit}, and can only grow. Give a larger --matches.")
+    if config.contest and any(bot.remote for bot in config.bots):
+        raise InputError(
+            "A contest with remote bots cannot grow, since they may learn its seed. Run a new one."
+        )
+    plan(longer)
+    return longer
+
+
+def _field(config: Config, entry: GameEntry) -> list[int]:
+    field = [index for index, bot in enumerate(config.bots) if entry.name in bot.games]
+    if len(field) < entry.players:
+        cause = f"'{entry.name}' has {entry.players} seats but only {counted(len(field), 'bot')}."
+        raise InputError(f"{cause} Add bots, or remove the game.{_left_out(config)}")
+    return field
+
+
+def _gauntlet(config: Config, entry: GameEntry, field: list[int]) -> Gauntlet:
+    is_gauntlet = config.schedule.kind == "gauntlet"
+    others = [
+        bot for bot in field if is_gauntlet and config.bots[bot].name not in config.schedule.challengers
+    ]
+    gauntlet = Gauntlet(sorted(set(field) - set(others)), others, entry.players)
+    if not gauntlet.width:
+        cause = f"No bot of the gauntlet plays '{entry.name}'."
+        raise InputError(f"{cause} Add one that does, or remove the game.{_left_out(config)}")
+    if gauntlet.width > MAX_TABLES:
+        matches = gauntlet.width * entry.players * laps_in(config.matches, entry.players)
+        raise InputError(
+            f"A {config.schedule.kind} of {len(field):,} bots at tables of {entry.players} in '{entry.name}' "
+            f"has {gauntlet.width:,} tables and {matches:,} matches, and the limit is {MAX_TABLES:,} tables. "
+            "Use `schedule: {sample: {matches_per_bot: 500}}` or `schedule: {swiss: {rounds: 9}}`."
+        )
+    return gauntlet
+
+
+def _left_out(config: Config) -> str:
+    return "".join(f"\n'{entry.name}' is left out: {entry.reason}" for entry in config.left_out)

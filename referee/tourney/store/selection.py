@@ -1,0 +1,79 @@
+"""Picks out the matches of a run that a user asked for."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from tourney._errors import InputError
+from tourney._text import listed
+from tourney.game._review import Mistake, mistakes
+from tourney.model import Result
+from tourney.store import RunReader
+
+if TYPE_CHECKING:
+    from tourney.v1.record_pb2 import MatchRecord
+
+_MOST_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Selection:
+    bot: str | None = None
+    lost: bool = False
+    faults: bool = False
+    game: str | None = None
+
+    def results(self, reader: RunReader) -> Iterator[Result]:
+        """In id order. A wrong name is refused at once, not when the first result is asked for."""
+        config = reader.config
+        if self.lost and self.bot is None:
+            raise InputError("every match has a loser: say whose lost matches you want, with --bot NAME.")
+        for entry in config.left_out:
+            if entry.name == self.bot and all(bot.name != self.bot for bot in config.bots):
+                raise InputError(f"{entry.name} has no matches, since it was left out: {entry.reason}")
+        return reader.results(
+            bot=_place("bot", self.bot, [bot.name for bot in config.bots]),
+            game=_place("game", self.game, [entry.name for entry in config.games]),
+            lost=self.lost,
+            faults=self.faults,
+        )
+
+
+def replayable(reader: RunReader, result: Result) -> "MatchRecord":
+    """The match's record, if the rules of today are those that it was played by."""
+    reader.require_same_rules(reader.config.games[result.game].game)
+    return reader.record(result.id)
+
+
+def by_mistake(
+    reader: RunReader,
+    results: Iterable[Result],
+    bot: str | None,
+    limit: int | None,
+    advance: Callable[[int], None],
+) -> list[tuple[Result, Mistake | None]]:
+    """Each match with the costliest choice of the bot, or of any; the costliest first."""
+
+    def worst(result: Result) -> tuple[Result, Mistake | None]:
+        record = replayable(reader, result)
+        seats = [seat for seat, name in enumerate(record.bots) if bot in (None, name)]
+        advance(1)
+        return result, max(mistakes(record, seats), key=lambda mistake: mistake.cost, default=None)
+
+    most = reader.count() if limit is None else limit
+    return heapq.nlargest(most, map(worst, results), key=lambda found: found[1].cost if found[1] else 0.0)
+
+
+def _place(what: str, name: str | None, names: Sequence[str]) -> int | None:
+    if name is None:
+        return None
+    if name in names:
+        return names.index(name)
+    folded = {known.casefold(): known for known in names}
+    nearest = "".join(
+        f" Did you mean {folded[near]!r}?" for near in get_close_matches(name.casefold(), folded, 1)
+    )
+    known = listed([repr(known) for known in names], _MOST_NAMED)
+    raise InputError(f"this run has no {what} called {name!r}.{nearest} It has {known}.")

@@ -1,0 +1,1 @@
+"""Private. Commands that work beside a run: check, verify, scaffold and rerun."""

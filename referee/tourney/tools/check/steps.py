@@ -1,0 +1,218 @@
+"""The steps of a check, in order. Each returns what it saw, or raises."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from statistics import mean
+from typing import Literal, NamedTuple
+
+from google.protobuf.message import Message
+
+from tourney._errors import TourneyError
+from tourney._text import counted
+from tourney.config.model import Bot, Config
+from tourney.game import _registry as games
+from tourney.game._wire import nested
+from tourney.model import FaultKind
+from tourney.process.build import build
+from tourney.process.exits import BotFailure
+from tourney.referee.session import Failure
+from tourney.tools.check.examiner import Examiner, Failed
+from tourney.tools.check.exercises import Exercise, rare_positions, twin_matches, whole_matches
+from tourney.v1.session_pb2 import RefereeMessage
+from tourney.worker.connection import MachineFailure
+from tourney.worker.live_bots import LiveBots
+from tourney.worker.messages import Setup
+
+_SECONDS_FOR_A_MATCH = 2.0
+_SECONDS_TO_EXIT = 5.0
+_UNKNOWN_FIELD = nested(1999, b"from a later version")
+
+_IF_IT_PLAYS_FEWER_GAMES = " If it does not play this game, list its `games` in a bot.yaml, or give --game."
+_FIXES: dict[FaultKind, str] = {
+    "crash": "Its process must live until the referee ends the stream.",
+    "timeout": "Answer every observation, and sooner; or raise `limits` in its bot.yaml.",
+    "illegal_move": "An index counts from 0, and must be below the number of legal moves.",
+    "protocol": "Send one Move for each observation, with its id and an index. docs/protocol.md shows how.",
+    "memory": "Use less memory, or raise `limits.memory` in its bot.yaml.",
+    "error": "See the error above.",
+}
+
+
+class Finding(NamedTuple):
+    step: str
+    outcome: Literal["ok", "warning", "failed"]
+    detail: str = ""
+    fix: str = ""
+
+
+class _Doubt(Exception):
+    """A warning: what was seen, and the fix."""
+
+
+class _Steps:
+    def __init__(self, examiner: Examiner, game_names: Sequence[str]) -> None:
+        self._examiner = examiner
+        self._bot = examiner.bot
+        self._games = game_names
+        self._differs_in: dict[str, bool] = {}
+
+    async def connects(self) -> str:
+        hello = (await self._examiner.connect()).stream.hello
+        return f"it takes up to {counted(max(1, hello.max_matches), 'match', 'matches')} at once"
+
+    async def plays(self, game: str) -> str:
+        exercises = whole_matches(game)
+        chosen = [await self._examiner.play([each], seconds=_SECONDS_FOR_A_MATCH) for each in exercises]
+        sizes = games.get(game).players
+        tables = f", at tables of {sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else ""
+        return f"{sum(len(moves) for (moves,) in chosen):,} moves in {len(exercises)} matches{tables}"
+
+    async def meets_rare_positions(self) -> str:
+        met = set()
+        for game in self._games:
+            for feature, exercises in rare_positions(game, self._bot).items():
+                for exercise in exercises:
+                    await self._examiner.play([exercise])
+                met.add(feature)
+        return ", ".join(sorted(met))
+
+    async def keeps_matches_apart(self) -> str:
+        most = (await self._examiner.connect()).stream.hello.max_matches
+        if most <= 1:
+            return "it asks for one match at a time"
+        for game in self._games:
+            exercises = twin_matches(game, self._affordable_moves())[:most]
+            alone = await self._play_twice(game, exercises)
+            if await self._examiner.play(exercises) != alone and not self._differs_in[game]:
+                detail = f"In {exercises[0]} it chose other moves in matches side by side than in each alone."
+                raise Failed(Failure("protocol", detail))
+        return "" if not any(self._differs_in.values()) else "its answers are valid; its moves vary anyway"
+
+    async def ignores_unknown_fields(self) -> str:
+        for game in self._games:
+            await self._examiner.play(twin_matches(game, 3)[:1], tamper=_with_unknown_fields)
+        return ""
+
+    async def repeats_itself(self) -> str:
+        for game in self._games:
+            if game not in self._differs_in:
+                await self._play_twice(game, twin_matches(game, self._affordable_moves()))
+            if self._differs_in[game]:
+                raise _Doubt(
+                    f"In {games.get(game).title} it chose other moves when a match was repeated.",
+                    "Take its chances from the match's seed, and carry no state from one match to the next, "
+                    "so that `rerun` and `resume` repeat it. "
+                    "A bot that thinks by the clock cannot, which is fine.",
+                )
+        return ""
+
+    async def exits(self) -> str:
+        connection = await self._examiner.connect()
+        assert connection.process
+        connection.session.line = connection
+        connection.session.send_ends()
+        connection.stream.close()
+        done, _ = await asyncio.wait([connection.process.exited], timeout=_SECONDS_TO_EXIT)
+        if not done:
+            raise Failed(Failure("timeout", f"It was still running {_SECONDS_TO_EXIT:g} s later."))
+        if (ending := connection.process.exited.result()).code:
+            raise _Doubt(
+                f"It {ending.describe()}.{connection.last_words()}", "The end of the stream is no error."
+            )
+        return ""
+
+    async def time_and_memory(self) -> str:
+        seconds, limits = self._examiner.seconds or [0.0], self._bot.limits
+        seen = (
+            f"{mean(seconds) * 1000:,.1f} ms a move and {max(seconds) * 1000:,.0f} ms at most, "
+            f"of {limits.move * 1000:,.0f}; "
+            f"{self._examiner.peak_memory / 1e6:,.0f} MB of {limits.memory / 1e6:,.0f}"
+        )
+        if sum(time > limits.move for time in seconds) > 1:
+            raise _Doubt(
+                seen, "Moves past the limit come out of the bank, and a match is lost when it is empty."
+            )
+        return seen
+
+    async def _play_twice(self, game: str, exercises: list[Exercise]) -> list[list[int]]:
+        """Its moves in each match alone. It also learns whether they repeat in the opposite order."""
+        first, second = [
+            [(await self._examiner.play([exercise]))[0] for exercise in order]
+            for order in (exercises, exercises[::-1])
+        ]
+        self._differs_in[game] = first != second[::-1]
+        return first
+
+    def _affordable_moves(self) -> int:
+        return max(3, min(25, int(0.5 / mean(self._examiner.seconds or [1.0]))))
+
+
+def _with_unknown_fields(encoded: bytes) -> bytes:
+    def extend(message: Message) -> None:
+        for field, value in message.ListFields():
+            if field.message_type:
+                for part in [value] if isinstance(value, Message) else value:
+                    extend(part)
+        message.MergeFromString(_UNKNOWN_FIELD)
+
+    message = RefereeMessage.FromString(encoded)
+    extend(message)
+    return message.SerializeToString()
+
+
+def check(bot: Bot, game_names: Sequence[str], report: Callable[[Finding], None]) -> None:
+    try:
+        build(bot, sandbox=False, network=True)
+    except BotFailure as failure:
+        report(Finding("builds", "failed", failure.reason, "Run that step in its folder until it passes."))
+        return
+    report(Finding("builds", "ok", "" if bot.build else "it has no build step"))
+    try:
+        asyncio.run(_examine(bot, game_names, report))
+    except MachineFailure as error:
+        raise TourneyError(f"{bot.name} {error}") from None
+
+
+async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Finding], None]) -> None:
+    async def take(name: str, step: Awaitable[str], fix: str = "", advice: str = "") -> bool:
+        try:
+            report(Finding(name, "ok", await step))
+        except _Doubt as doubt:
+            report(Finding(name, "warning", *doubt.args))
+        except Failed as failed:
+            report(Finding(name, "failed", str(failed), fix or _FIXES[failed.kind] + advice))
+            return False
+        return True
+
+    roster = LiveBots(Setup(Config("check", (), (bot,), seed=0), worker=0, max_live_bots=1, run=None))
+    await roster.open()
+    try:
+        played: list[str] = []
+        steps = _Steps(Examiner(bot, roster), played)
+        how = (
+            "If its output shows an error, fix that. Otherwise it must connect to TOURNEY_ADDRESS and send "
+            "Hello with TOURNEY_TOKEN; in Python, call run(choose)."
+        )
+        if not await take("connects", steps.connects(), how):
+            return
+        unplayed = _IF_IT_PLAYS_FEWER_GAMES if len(game_names) > 1 else ""
+        for game in game_names:
+            if await take(f"plays {games.get(game).title}", steps.plays(game), advice=unplayed):
+                played.append(game)
+        if played:
+            await take("meets the rare positions", steps.meets_rare_positions())
+            how = (
+                "Keep each match's state apart: by its match_id, or in Python in a class and not in globals. "
+                "Or set max_matches to 1."
+            )
+            await take("keeps batched matches apart", steps.keeps_matches_apart(), how)
+            how = "Later versions add fields. Parse with a protobuf library, and let it skip them."
+            await take("ignores unknown fields", steps.ignores_unknown_fields(), how)
+            await take("gives the same moves for the same seed", steps.repeats_itself())
+        await take(
+            "exits when the stream closes", steps.exits(), "Leave the loop, and exit, when the stream ends."
+        )
+        if played:
+            await take("time and memory", steps.time_and_memory())
+    finally:
+        await roster.close()

@@ -1,0 +1,126 @@
+"""The server, which admits a bot by its token."""
+
+import asyncio
+import hashlib
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from tourney._errors import InputError, TourneyError
+from tourney.config.model import Listen
+from tourney.transport.introspection import Introspection
+from tourney.transport.stream import Context, Stream
+from tourney.v1.session_pb2 import BotMessage, Hello
+
+SERVICE = "tourney.v1.Referee"
+
+_OPTIONS = [
+    # Or two servers would share a port, silently.
+    ("grpc.so_reuseport", 0),
+    # Well above our own limit, since gRPC reports a message past this one as a mere end of the stream.
+    ("grpc.max_receive_message_length", 16_000_000),
+    # A bot that is paused, in a contest or a debugger, answers no ping.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 4_000_000),
+]
+_OPTIONS_FOR_STRANGERS = [
+    ("grpc.server_handshake_timeout_ms", 10_000),
+    ("grpc.max_connection_idle_ms", 10_000),
+    ("grpc.max_concurrent_streams", 8),
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
+_HELLO_SECONDS = 10.0
+_MAX_UNGREETED = 256
+
+Admit = Callable[[Stream], bool]
+"""Takes a stream that showed its token, or refuses it."""
+
+
+class Server:
+    def __init__(self, *, for_strangers: bool = False) -> None:
+        """A server for strangers drops connections that say no Hello, or that have gone dead."""
+        self._server = grpc.aio.server(options=_OPTIONS + (_OPTIONS_FOR_STRANGERS if for_strangers else []))
+        play: Any = grpc.stream_stream_rpc_method_handler(self._play)
+        referee = grpc.method_handlers_generic_handler(SERVICE, {"Play": play})
+        self._server.add_generic_rpc_handlers([referee, Introspection(SERVICE)])
+        self._hello_seconds = _HELLO_SECONDS if for_strangers else None
+        self._expected: dict[bytes, Admit] = {}
+        self._ungreeted: dict[asyncio.Timeout, None] = {}
+
+    async def start(self, listen: Listen) -> str:
+        """Listen, and return the address with the port that was chosen."""
+        try:
+            if listen.certificate and listen.key:
+                pair = Path(listen.key).read_bytes(), Path(listen.certificate).read_bytes()
+                _require_pair(listen.certificate, listen.key)
+                port = self._server.add_secure_port(listen.address, grpc.ssl_server_credentials([pair]))
+            else:
+                port = self._server.add_insecure_port(listen.address)
+        except OSError as error:
+            raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+        except RuntimeError:
+            fix = "Check that the address is this machine's and the port is free."
+            raise TourneyError(f"cannot listen on {listen.address}. {fix}") from None
+        await self._server.start()
+        is_socket = listen.address.startswith("unix:")
+        return listen.address if is_socket else f"{listen.address.rpartition(':')[0]}:{port}"
+
+    async def stop(self, grace: float | None = None) -> None:
+        await self._server.stop(grace)
+
+    def expect(self, token: str, admit: Admit) -> None:
+        self._expected[_digest(token)] = admit
+
+    def revoke(self, token: str) -> None:
+        self._expected.pop(_digest(token), None)
+
+    async def _play(self, _requests: object, context: Context) -> None:
+        stream = Stream(await self._hello(context))
+        admit = self._expected.get(_digest(stream.hello.token))
+        if admit is None or not admit(stream):
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is wrong, or has been used")
+        await stream.serve(context)
+
+    async def _hello(self, context: Context) -> Hello:
+        # The longest silent makes room, so that no number of silent streams can keep a real bot out.
+        if len(self._ungreeted) >= _MAX_UNGREETED:
+            oldest = next(iter(self._ungreeted))
+            del self._ungreeted[oldest]
+            if not oldest.expired():
+                oldest.reschedule(0)
+        patience = asyncio.timeout(self._hello_seconds)
+        try:
+            async with patience:
+                self._ungreeted[patience] = None
+                data: Any = await context.read()
+            message = BotMessage.FromString(data if isinstance(data, bytes) else b"")
+        except TimeoutError:
+            await context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "no Hello came in time")
+        except DecodeError:
+            message = BotMessage()
+        finally:
+            self._ungreeted.pop(patience, None)
+        if not message.HasField("hello") or message.moves:
+            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a Hello alone")
+        return message.hello
+
+
+def _require_pair(certificate: str, key: str) -> None:
+    """gRPC would say only that it cannot listen."""
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except ssl.SSLError:
+        raise InputError(
+            f"{key} is not the key of {certificate}. Both must be PEM, and the key without a password."
+        ) from None
+
+
+def _digest(token: str) -> bytes:
+    """Tokens are looked up by their hash, so that the time a look-up takes tells nothing of them."""
+    return hashlib.sha256(token.encode()).digest()

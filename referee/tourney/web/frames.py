@@ -1,0 +1,82 @@
+"""Cuts a match into frames: what a board shows at one moment, and the words for what led to it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+
+from tourney._text import printable
+from tourney.game._engine import CHANCE, Game
+
+Json = dict[str, Any]
+Events = Sequence[Any]
+"""The event messages of one step: its own, then those that follow from it."""
+
+
+def to_json(message: Any) -> Json:
+    """Protobuf's JSON, as in exported records. The result is shared, so it must not be changed."""
+    return _decoded(message.__class__, message.SerializeToString())
+
+
+@lru_cache(maxsize=16384)
+def _decoded(message_type: type[Any], encoded: bytes) -> Json:
+    message = message_type.FromString(encoded)
+    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+
+
+def describe_move(game: Game, move: Any, seat: int) -> Json:
+    return {"move": to_json(move), "words": game.describe_move(move, seat)}
+
+
+def ends_frame(step: Events, next_to_move: int) -> bool:
+    """Whether the board is worth a look after a step: it had consequences, or chance has had its say."""
+    return len(step) > 1 or next_to_move != CHANCE
+
+
+class Storyboard:
+    """Makes one frame after another. Each holds only those fields of its views that have changed."""
+
+    def __init__(self, game: Game, names: Sequence[str]) -> None:
+        self._game = game
+        self._names = [printable(name) for name in names]
+        self._views: dict[int, Json] = {}
+
+    def frame(self, steps: Sequence[Events], views: Sequence[bytes]) -> Json:
+        return {**self.tell(steps), "changes": [self._changes(*view) for view in enumerate(views)]}
+
+    def tell(self, steps: Sequence[Events]) -> Json:
+        return {
+            "words": [self._game.describe_events(step, self._names) for step in steps],
+            "events": [to_json(event) for step in steps for event in step],
+        }
+
+    def _changes(self, place: int, encoded: bytes) -> Json:
+        view = self._game.view_type.FromString(encoded)
+        known = self._views.setdefault(place, {})
+        changed = {}
+        for field in view.DESCRIPTOR.fields:
+            value = getattr(view, field.name)
+            if field.name != "legal_moves" and (old := known.get(field.name)) != value:
+                known[field.name] = value
+                changed[field.name] = _patch(field, old, value)
+        return changed
+
+
+def _patch(field: Any, old: Any, new: Any) -> Any:
+    """The field's new value; for a list of messages, its length and the items that changed, by index."""
+    if not (field.message_type and isinstance(old, Sequence)):
+        return _field_to_json(field, new)
+    changed = {
+        index: to_json(item) for index, item in enumerate(new) if index >= len(old) or item != old[index]
+    }
+    return {"length": len(new), **changed}
+
+
+def _field_to_json(field: Any, value: Any) -> Any:
+    # Field by field, since the pieces of a view recur and `to_json` remembers them, while whole views do not.
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [_field_to_json(field, item) for item in value]
+    if field.message_type:
+        return to_json(value)
+    return field.enum_type.values_by_number[value].name if field.enum_type else value

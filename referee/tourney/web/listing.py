@@ -1,0 +1,43 @@
+"""Matches as the rows of a list."""
+
+from tourney._text import printable
+from tourney.config.model import Config
+from tourney.model import Result
+from tourney.store import RunReader
+from tourney.web.frames import Json
+
+PAGE_SIZE = 25
+
+
+def filter_choices(config: Config) -> Json:
+    return {
+        "games": [printable(entry.name) for entry in config.games],
+        "bots": [printable(bot.name) for bot in config.bots],
+    }
+
+
+def match_row(config: Config, result: Result) -> Json:
+    return {
+        "id": result.id,
+        "name": printable(config.games[result.game].name),
+        "deal": result.deal,
+        "bots": [printable(config.bots[bot].name) for bot in result.bots],
+        "ranks": result.ranks,
+        "scores": result.scores,
+        "moves": sum(result.moves),
+        "ending": result.ending,
+        "faults": [{"seat": fault.seat, "kind": fault.kind} for fault in result.faults],
+    }
+
+
+def rotations(reader: RunReader, result: Result) -> list[Result]:
+    """The other matches of these bots on this deal: the later ones, then the earlier ones."""
+    # A schedule gives the rotations of a table consecutive ids.
+    reach = len(result.bots) - 1
+    near = reader.stored_ids(range(result.id - reach, result.id + reach + 1)) - {result.id}
+    others = map(reader.result, sorted(near, key=lambda id_: (id_ < result.id, id_)))
+    return [other for other in others if _sitting(other) == _sitting(result)]
+
+
+def _sitting(result: Result) -> tuple[int, int, list[int]]:
+    return result.game, result.deal, sorted(result.bots)

@@ -1,0 +1,97 @@
+"""The pages of `tourney view`: a run of any size, read as it grows."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from tourney._errors import InputError
+from tourney.model import Result
+from tourney.report.standings import Table, tables
+from tourney.store import RunReader
+from tourney.web.frames import Json
+from tourney.web.listing import PAGE_SIZE, filter_choices, match_row
+from tourney.web.overview import overview
+from tourney.web.page import page
+from tourney.web.replays import replay_of
+from tourney.web.server import Query, Routes, whole_number
+
+# After rating the run, rest so many times as long, to leave the cores to its bots.
+_REST = 4
+
+
+class LiveRun:
+    def __init__(self, reader: RunReader) -> None:
+        self._reader = reader
+        self._choices = filter_choices(reader.config)
+        self._rating = threading.Lock()
+        self._tables: Sequence[Table] = ()
+        self._edition = self._markup = ""
+        self._rested_at = 0.0
+
+    def routes(self) -> Routes:
+        setup = {**self._choices, "served": True, "playing": False}
+        return {
+            "GET /": lambda _: page(self._reader.config.name, setup),
+            "GET /data/overview": self._overview,
+            "GET /data/matches": self._matches,
+            "GET /data/replay": lambda query: requested_replay(self._reader, query),
+        }
+
+    def _overview(self, query: Query) -> Json:
+        """Empty if the page has the latest edition."""
+        with self._rating:
+            if time.monotonic() >= self._rested_at:
+                self._rate()
+            return (
+                {}
+                if query.get("known") == self._edition
+                else {"edition": self._edition, "markup": self._markup}
+            )
+
+    def _rate(self) -> None:
+        reader, started = self._reader, time.monotonic()
+        edition = repr((reader.count(), reader.total, reader.fact("withdrawn"), reader.fact("judges")))
+        if edition != self._edition:
+            self._tables = tables(reader)
+            self._markup, self._edition = overview(reader, self._tables), edition
+        self._rested_at = started + (1 + _REST) * (time.monotonic() - started)
+
+    def _matches(self, query: Query) -> Json:
+        game, bot = self._chosen(query, "name", "games"), self._chosen(query, "bot", "bots")
+        first, only = whole_number(query, "from", 1), query.get("only")
+        if bot is None or only == "faults":
+            results = self._reader.results(first, game=game, bot=bot, faults=only == "faults")
+        else:
+            results = self._matches_of(bot, game, first, lost=only == "lost")
+        found = list(islice(results, PAGE_SIZE + 1))
+        return {
+            "rows": [match_row(self._reader.config, result) for result in found[:PAGE_SIZE]],
+            "next": found[PAGE_SIZE].id if len(found) > PAGE_SIZE else None,
+        }
+
+    def _matches_of(self, bot: int, game: int | None, first: int, lost: bool) -> Iterator[Result]:
+        """From the rated arrays: the store would read a million rows to find that a bot never lost."""
+        if not self._tables:
+            self._overview({})
+        ids = []
+        for table in self._tables if game is None else [self._tables[game]]:
+            seated = table.results.bots == bot
+            if lost:
+                seated &= table.results.ranks > 1
+            ids.append(table.ids[seated.any(axis=1) & (table.ids >= first)][: PAGE_SIZE + 1])
+        return map(self._reader.result, np.sort(np.concatenate(ids)).tolist())
+
+    def _chosen(self, query: Query, key: str, kind: str) -> int | None:
+        names: list[str] = self._choices[kind]
+        if key not in query:
+            return None
+        if query[key] not in names:
+            raise InputError(f"{query[key]!r} is not one of this run's {kind}.")
+        return names.index(query[key])
+
+
+def requested_replay(reader: RunReader, query: Query) -> Json:
+    return replay_of(reader, reader.result(whole_number(query, "id")))

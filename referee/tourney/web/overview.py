@@ -1,0 +1,104 @@
+"""The front page: ratings, their charts, and faults. It needs no script, so a mail reader shows it too."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from tourney._text import gist
+from tourney.ratings import Estimate, Meeting, Upset, history, upsets
+from tourney.report.standings import Table
+from tourney.report.words import about_run, about_table, describe_entry
+from tourney.store import FaultCount, RunReader
+from tourney.web import charts
+from tourney.web.page import render
+
+_HISTORY_POINTS = 24
+# Each point of the history rates its matches afresh, so a long run gets fewer.
+_HISTORY_MATCHES = 3_000_000
+_LEAST_HISTORY_POINTS = 6
+
+
+def greatest_upsets(table: Table) -> list[tuple[int, Upset]]:
+    """Each with its match's id."""
+    return [(int(table.ids[upset.row]), upset) for upset in upsets(table.results, table.ratings)]
+
+
+def overview(
+    reader: RunReader,
+    tables: Sequence[Table],
+    replays: Collection[int] | None = None,
+    redact: Callable[[str], str] = str,
+) -> Markup:
+    """`replays` are the matches that can be linked to, if not all. `redact` is applied to bots' output."""
+    config = reader.config
+    left_out = [(entry.name, redact(entry.reason)) for entry in config.left_out]
+    # Those on left-out entries come first, and get a panel of their own.
+    remarks = about_run(reader)[len(left_out) :]
+    return render(
+        "templates/overview.html",
+        config=config,
+        stored=sum(len(table.ids) for table in tables),
+        total=reader.total,
+        played_with=reader.version,
+        remarks=[remark.text for remark in remarks],
+        sections=[_section(reader, game, table) for game, table in enumerate(tables)],
+        left_out=[(name, gist(reason), reason) for name, reason in left_out],
+        faults=[_faults(reader, count, redact) for count in reader.fault_counts()],
+        replays=replays,
+    )
+
+
+@dataclass(frozen=True)
+class _Section:
+    title: str
+    table: Table
+    sentences: list[str]
+    upsets: list[tuple[int, Upset]]
+    rating_axis: charts.Axis
+    meetings: dict[tuple[int, int], Meeting]
+    history: charts.History | None
+    seats: Sequence[Estimate]
+    seat_axis: charts.Axis
+    paces: list[charts.Pace]
+    time_axis: charts.TimeAxis | None
+
+
+def _section(reader: RunReader, game: int, table: Table) -> _Section:
+    ratings = table.ratings
+    points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
+    snapshots = history(table.results, ratings.method, points)
+    seats = [Estimate(*(min(max(end, 0), 1) for end in seat)) for seat in ratings.seats]
+    paces = charts.paces(reader.columns(game))
+    return _Section(
+        title=describe_entry(table.entry),
+        table=table,
+        sentences=about_table(table),
+        upsets=greatest_upsets(table),
+        rating_axis=charts.Axis.around(end for row in ratings.standings for end in (row.mu_low, row.mu_high)),
+        meetings={(meeting.bot, meeting.opponent): meeting for meeting in ratings.head_to_head},
+        history=charts.history_chart(snapshots, [row.bot for row in ratings.standings]),
+        seats=seats,
+        seat_axis=charts.Axis.around([0.48, 0.52, *(end for seat in seats for end in seat)]),
+        paces=paces,
+        time_axis=charts.TimeAxis(paces) if paces else None,
+    )
+
+
+class _Faults(NamedTuple):
+    """A bot's faults of one kind in one game entry, with the detail of the first."""
+
+    game: int
+    bot: int
+    kind: str
+    times: int
+    first_id: int
+    summary: str
+    detail: str
+
+
+def _faults(reader: RunReader, count: FaultCount, redact: Callable[[str], str]) -> _Faults:
+    first = reader.result(count.first_id)
+    detail = redact(next((fault.detail for fault in first.faults if first.bots[fault.seat] == count.bot), ""))
+    return _Faults(*count, gist(detail), detail)

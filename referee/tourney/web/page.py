@@ -1,0 +1,77 @@
+"""Puts templates, styles and scripts together as one page that needs no other file."""
+
+import json
+import secrets
+from base64 import b64encode
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from tourney._text import counted, printable
+from tourney._version import __version__
+from tourney.web.frames import Json
+
+_HERE = Path(__file__).parent
+_GAMES = _HERE.parent / "games"
+
+
+def compact(data: object) -> str:
+    return json.dumps(data, separators=(",", ":"), allow_nan=False)
+
+
+def render(template: str, **values: Any) -> Markup:
+    return Markup(_environment().get_template(template).render(values))
+
+
+def page(title: str, setup: Json, **parts: Markup) -> str:
+    """`setup` is what the scripts start from; `parts` are `overview` and `embedding`, or `rules`."""
+    return render(
+        "templates/page.html",
+        title=title,
+        setup=setup,
+        parts=parts,
+        nonce=secrets.token_urlsafe(),
+        styles=_styles(),
+        imports=_imports(),
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([_HERE, _GAMES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters["counted"] = counted
+    environment.globals["version"] = __version__
+    return environment
+
+
+def _visible(value: object) -> object:
+    """Control characters and marks that reorder text are shown as escapes, as in the terminal."""
+    return printable(value, keep_lines=True) if type(value) is str else value
+
+
+@cache
+def _styles() -> Markup:
+    sheets = [*sorted(_HERE.glob("styles/*.css")), *sorted(_GAMES.glob("*/board/*.css"))]
+    return Markup("\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets))
+
+
+@cache
+def _imports() -> dict[str, str]:
+    """An import map that holds the modules themselves, which is what spares a build step."""
+    modules = {f"scripts/{file.name}": file for file in sorted(_HERE.glob("scripts/*.js"))}
+    modules |= {f"boards/{file.parts[-3]}/{file.name}": file for file in sorted(_GAMES.glob("*/board/*.js"))}
+    return {
+        name: f"data:text/javascript;base64,{b64encode(file.read_bytes()).decode()}"
+        for name, file in modules.items()
+    }

@@ -1,0 +1,104 @@
+"""The report: one HTML file, with as many replays as fit."""
+
+import zlib
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple, TypeVar
+
+from tourney._errors import TourneyError
+from tourney.model import Result
+from tourney.report.standings import Table, tables
+from tourney.store import RunReader
+from tourney.web.listing import PAGE_SIZE, filter_choices, match_row, rotations
+from tourney.web.overview import greatest_upsets, overview
+from tourney.web.page import compact, page, render
+from tourney.web.redacting import redactor
+from tourney.web.replays import replay_of
+
+_Item = TypeVar("_Item")
+
+MOST_LISTED = 2000
+# A run with so many records that do not replay is not searched for one that does.
+_MOST_FAILURES = 100
+
+
+class Report(NamedTuple):
+    html: str
+    replays: int
+    matches: int
+    problem: str
+    """Why some replays could not be made, if so."""
+
+
+def report(reader: RunReader, megabytes: float) -> Report:
+    """`megabytes` is the most that the replays may add to the file."""
+    config, redact = reader.config, redactor(reader)
+    rated = tables(reader)
+    stored = sum(len(table.ids) for table in rated)
+    replays, problem = _embed(reader, _by_interest(reader, rated), megabytes * 1e6, redact)
+    listed = _listed(reader, replays)
+    embedding = render(
+        "templates/embedding.html",
+        replays=len(replays),
+        stored=stored,
+        listed=len(listed),
+        megabytes=megabytes,
+        faults_left_out=sum(result.id not in replays for result in reader.results(faults=True)),
+        unreadable=bool(problem),
+    )
+    setup = {
+        **filter_choices(config),
+        "served": False,
+        "playing": False,
+        "page_size": PAGE_SIZE,
+        "matches": [match_row(config, result) for result in listed],
+        "replays": replays,
+    }
+    html = page(config.name, setup, overview=overview(reader, rated, replays, redact), embedding=embedding)
+    return Report(html, len(replays), stored, problem)
+
+
+def _by_interest(reader: RunReader, rated: Sequence[Table]) -> Iterator[Result]:
+    """Each bot's first fault of each kind, upsets and more faults in turn, then all. Some come twice."""
+    yield from (reader.result(count.first_id) for count in reader.fault_counts())
+    upsets = (reader.result(id_) for id_, _ in _in_turn(map(greatest_upsets, rated)))
+    faults = (result for result in reader.results(faults=True) if result.faults[0].kind != "withdrawn")
+    yield from _in_turn([upsets, faults])
+    yield from _in_turn(reader.results(game=game) for game in range(len(rated)))
+
+
+def _in_turn(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
+    return (item for items in zip_longest(*queues) for item in items if item is not None)
+
+
+def _embed(
+    reader: RunReader, wanted: Iterator[Result], room: float, redact: Callable[[str], str]
+) -> tuple[dict[int, str], str]:
+    """The replays by match id, each followed by its deal's other seatings, until one does not fit."""
+    replays: dict[int, str] = {}
+    tried, problem, failures = set(), "", 0
+    for result in chain.from_iterable([first, *rotations(reader, first)] for first in wanted):
+        if room <= 0 or failures == _MOST_FAILURES:
+            break
+        if result.id in tried:
+            continue
+        tried.add(result.id)
+        try:
+            packed = b64encode(zlib.compress(compact(replay_of(reader, result, redact)).encode())).decode()
+        except TourneyError as error:
+            problem, failures = problem or str(error), failures + 1
+            continue
+        room -= len(packed)
+        if room >= 0:
+            replays[result.id] = packed
+    return replays, problem
+
+
+def _listed(reader: RunReader, replays: Iterable[int]) -> list[Result]:
+    listed = {id_: reader.result(id_) for id_ in replays}
+    for result in chain(islice(reader.results(faults=True), MOST_LISTED // 2), reader.results()):
+        if len(listed) >= MOST_LISTED:
+            break
+        listed[result.id] = result
+    return sorted(listed.values())

@@ -1,0 +1,1 @@
+"""Private. All that a worker's process does: it keeps bots alive and plays units of matches."""

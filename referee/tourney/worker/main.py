@@ -1,0 +1,118 @@
+"""A worker process: orders come on stdin, reports go to stdout, and the end of stdin is the order to exit."""
+
+import asyncio
+import gc
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from typing import IO
+
+from tourney._errors import InputError, TourneyError
+from tourney.process.capacity import allow_many_files, usable_cores
+from tourney.referee.pace import Pace
+from tourney.referee.session import Failure
+from tourney.worker import messages
+from tourney.worker.connection import Connection, MachineFailure
+from tourney.worker.live_bots import LiveBots
+from tourney.worker.lobby import Lobby
+from tourney.worker.messages import Broken, Died, Done, Order, Report, Setup, Tried, TryBots, Unit
+from tourney.worker.unit_player import UnitPlayer
+
+
+class Worker:
+    def __init__(self, setup: Setup, report: Callable[[Report], None]) -> None:
+        self._setup = setup
+        self._report = report
+        self._live_bots = LiveBots(setup)
+        self._lobby = Lobby(setup.config, setup.guests, report) if setup.guests else None
+        self._pace = cache(self._new_pace)
+
+    async def serve(self, orders: asyncio.Queue[Order]) -> None:
+        try:
+            await self._live_bots.open()
+            if self._lobby:
+                await self._lobby.open()
+            while True:
+                order = await orders.get()
+                self._report(await (self._try(order) if isinstance(order, TryBots) else self._play(order)))
+        except MachineFailure as error:
+            self._report(Died(str(error)))
+        except TourneyError as error:
+            self._report(Broken(str(error), is_bug=False, is_bad_input=isinstance(error, InputError)))
+        except Exception:
+            self._report(Broken(traceback.format_exc(), is_bug=True))
+
+    async def close(self) -> None:
+        await asyncio.gather(self._live_bots.close(), *([self._lobby.close()] if self._lobby else []))
+
+    async def _try(self, order: TryBots) -> Tried:
+        failures = {}
+        at_once = min(self._setup.max_live_bots, 2 * usable_cores())
+        for first in range(0, len(order.bots), at_once):
+            bots = order.bots[first : first + at_once]
+            await self._live_bots.make_room(bots)
+            for bot, started in zip(bots, await asyncio.gather(*map(self._live_bots.get, bots)), strict=True):
+                if isinstance(started, Failure):
+                    failures[bot] = started.detail
+        return Tried(failures)
+
+    async def _play(self, unit: Unit) -> Done:
+        first = unit.fixtures[0]
+        paces = {bot: self._pace(first.game, bot) for bot in first.bots}
+        for bot in unit.unbatched & paces.keys():
+            paces[bot].stay_at_one()
+        await self._live_bots.make_room(first.bots)
+        return await UnitPlayer(self._setup.config, unit, paces, self._report).play(self._summon)
+
+    async def _summon(self, bot: int) -> Connection | Failure | None:
+        return await (self._lobby if self._lobby and bot in self._lobby else self._live_bots).get(bot)
+
+    def _new_pace(self, game: int, bot: int) -> Pace:
+        limits = self._setup.config.bots[bot].limits
+        return Pace(limits.move, limits.open_matches)
+
+
+async def _work(setup: Setup, orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
+    loop = asyncio.get_running_loop()
+    orders: asyncio.Queue[Order] = asyncio.Queue()
+    worker = Worker(setup, partial(_report, reports_pipe))
+    serving = asyncio.create_task(worker.serve(orders))
+
+    def take_orders() -> None:
+        while (order := messages.read(orders_pipe)) is not None:
+            loop.call_soon_threadsafe(orders.put_nowait, order)
+        # Even if the loop is stuck: the bots' keepers end them when we are gone.
+        threading.Timer(3.0, os._exit, [1]).start()
+        loop.call_soon_threadsafe(serving.cancel)
+
+    threading.Thread(target=take_orders, daemon=True).start()
+    await asyncio.wait([serving])
+    await worker.close()
+    # Tearing down gRPC and the interpreter takes longer than a short run's matches.
+    os._exit(0)
+
+
+def _report(pipe: IO[bytes], report: Report) -> None:
+    # If the runner is gone, the end of stdin says so too.
+    with suppress(OSError):
+        messages.write(pipe, report)
+
+
+def main() -> None:
+    reports_pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    setup = messages.read(sys.stdin.buffer)
+    if setup is not None:
+        allow_many_files()
+        # Matches make many objects but no cycles, so the collector has little to find.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        asyncio.run(_work(setup, sys.stdin.buffer, reports_pipe))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""What a runner and its workers tell each other, as plain data."""
+
+import pickle
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from tourney.config.model import Config, Listen
+from tourney.model import Fixture, Incident, Played
+
+
+class Guests(NamedTuple):
+    """Bots that someone else starts: remote ones, and attached ones, whose clocks are stopped."""
+
+    listen: Listen
+    tokens: Mapping[int, str]
+    attached: frozenset[int]
+
+
+class Setup(NamedTuple):
+    """The first thing that a worker is told."""
+
+    config: Config
+    worker: int
+    max_live_bots: int
+    run: Path | None
+    """The folder in which bots' output is saved, and which a sandbox hides."""
+    echo: bool = False
+    guests: Guests | None = None
+
+
+class TryBots(NamedTuple):
+    """Start these bots, and keep them for later."""
+
+    bots: tuple[int, ...]
+
+
+class Unit(NamedTuple):
+    """Matches of one game entry between the same bots."""
+
+    fixtures: tuple[Fixture, ...]
+    withdrawn: Mapping[int, int]
+    """For a bot, the id of the last match that it may play."""
+    unbatched: frozenset[int]
+    redeal: int
+    luck: bool
+    seconds: float
+    """After so long no more matches are opened, and the rest are left to the runner."""
+
+
+class Tried(NamedTuple):
+    failures: Mapping[int, str]
+
+
+class Progress(NamedTuple):
+    played: list[Played]
+    incidents: list[Incident]
+    died: frozenset[int]
+
+
+class Done(NamedTuple):
+    """The unit is over. What no Progress brought was not played."""
+
+    seconds: float
+    worth_opening: int = 1
+    """So many matches of these bots could be played side by side, which saves round trips."""
+
+
+class Listening(NamedTuple):
+    address: str
+
+
+class Presence(NamedTuple):
+    """Whether a guest's matches can be played now."""
+
+    bot: int
+    ready: bool
+
+
+class Notice(NamedTuple):
+    """Something for the user to read."""
+
+    text: str
+    is_warning: bool = False
+
+
+class Broken(NamedTuple):
+    """The run cannot go on, and no bot is to blame."""
+
+    message: str
+    is_bug: bool
+    is_bad_input: bool = False
+
+
+class Died(NamedTuple):
+    """The worker is gone. The next order starts a new one."""
+
+    cause: str
+
+
+Order = TryBots | Unit
+Report = Tried | Progress | Done | Listening | Presence | Notice | Broken | Died
+
+
+def write(pipe: IO[bytes], message: Setup | Order | Report) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def read(pipe: IO[bytes]) -> Any:
+    """The next message, or None once the other side is gone."""
+    try:
+        return pickle.load(pipe)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        return None

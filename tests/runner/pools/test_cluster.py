@@ -1,0 +1,119 @@
+"""The tests share one cluster, and the last of them takes it apart."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.runner.playing import (
+    BOTS,
+    alive,
+    config_file,
+    descendants,
+    play,
+    running,
+    stored,
+    timeless,
+    unruly,
+    wait_until,
+)
+from tests.support import tourney
+from tourney import open_run
+
+pytestmark = pytest.mark.slow
+
+
+def built_bot(folder):
+    """It cannot start until its build has run, which needs a file's run bit and a folder called tests."""
+    (folder / "tests").mkdir(parents=True)
+    shutil.copy(BOTS / "unruly.py", folder / "tests")
+    (folder / os.fsdecode(b"Latin-1 \xdcbung.txt")).touch()
+    (folder / "make").write_text(
+        "#!/bin/sh\necho built >> ../builds\n"
+        "(echo 'import os; print(os.getcwd())'; cat tests/unruly.py) > bot.py\n"
+    )
+    (folder / "make").chmod(0o755)
+    return {"name": "built", "dir": str(folder), "build": "./make", "command": [sys.executable, "bot.py"]}
+
+
+def bots_on(cluster):
+    return [process for worker in alive_workers(cluster) for process in alive(descendants(worker.pid))]
+
+
+def alive_workers(cluster):
+    return [worker for worker in cluster.workers if worker.poll() is None]
+
+
+def test_bots_are_built_once_on_each_worker_and_play_as_they_do_here(here, cluster):
+    bots = "greedy", built_bot(here / "mine"), unruly("erring", "raise", rate=0.3)
+    config = config_file(here, *bots, matches=4)
+    said = tourney("run", config, "--out", "far", *cluster.options()).stderr
+    assert "The cluster has 2 Dask workers, with 2 threads." in said
+    assert not bots_on(cluster)
+    tourney("resume", "far", "--matches", 20, *cluster.options())
+
+    assert not (here / "mine" / "bot.py").exists()
+    assert [file.read_text() for file in cluster.home.rglob("builds")] == ["built\n"] * 2
+    printed = "".join(log.read_text() for log in here.glob("far/output/built.*"))
+    assert all(str(cluster.home / worker) in printed for worker in ("worker-0", "worker-1"))
+    assert timeless(open_run("far")) == timeless(play("near", *bots, matches=20))
+
+
+def test_a_bot_that_fails_on_the_workers_is_refused(here, cluster):
+    (here / "bad").mkdir()
+    bad = {"dir": "bad", "build": "sh -c 'echo no compiler; exit 3'", "command": "./bot"}
+    said = tourney("run", config_file(here, "greedy", bad), *cluster.options(), code=2).stderr
+    assert "bad: on tls://127.0.0.1" in said
+    assert "no compiler" in said
+    assert not list(here.glob("runs/*/run.sqlite"))
+
+
+def test_a_stranger_is_refused(here, cluster):
+    said = tourney("run", config_file(here, "greedy", "random"), *cluster.options("stranger"), code=2).stderr
+    assert "cannot join the cluster" in said
+
+
+@pytest.mark.parametrize(
+    ("keys", "options", "cause"),
+    [
+        ({}, ["--workers=2"], "leave out --workers"),
+        ({}, ["--attach=greedy"], "cannot play on a cluster"),
+        ({}, ["--cluster=127.0.0.1:abc"], "takes HOST:PORT"),
+        ({}, ["--cluster-ca=config.yaml"], "TLS needs"),
+        ({"sandbox": True, "build_network": True}, [], "leave its sandbox"),
+    ],
+)
+def test_what_a_cluster_cannot_do_is_refused(here, cluster, keys, options, cause):
+    config, address = config_file(here, "greedy", "random", **keys), cluster.address.replace("tls:", "tcp:")
+    assert cause in tourney("run", config, "--cluster", address, *options, code=2).stderr
+
+
+def test_no_bot_outlives_a_killed_runner(here, cluster):
+    config = config_file(here, "greedy", unruly("slow", "hang"), limits={"move": 100})
+    with running("run", config, "--out", "run", *cluster.options()) as runner:
+        wait_until(lambda: any("pondering" in log.read_text() for log in cluster.home.rglob("slow.*.log")))
+        runner.kill()
+    wait_until(lambda: not bots_on(cluster), seconds=30)
+
+
+def test_a_killed_worker_changes_no_match_and_a_lost_scheduler_loses_none(here, cluster):
+    slow = unruly("slow", sleep=0.002)
+    config = config_file(here, "greedy", slow, matches=40)
+    with running("run", config, "--out", "far", *cluster.options()) as runner:
+        wait_until(lambda: stored("far"))
+        its_processes = descendants(cluster.workers[0].pid)
+        cluster.workers[0].kill()
+        assert runner.wait(100) == 0
+        assert "The cluster has 1 Dask worker," in runner.stderr.read()
+    assert its_processes
+    wait_until(lambda: not alive(its_processes) and not bots_on(cluster), seconds=30)
+    assert timeless(open_run("far")) == timeless(play("near", "greedy", unruly("slow"), matches=40))
+
+    with running("resume", "far", "--matches", 100_000, *cluster.options()) as runner:
+        wait_until(lambda: stored("far") > 40)
+        its_processes = bots_on(cluster)
+        cluster.scheduler.kill()
+        assert runner.wait(100) == 1
+        assert "was lost. The matches so far are stored" in runner.stderr.read()
+    wait_until(lambda: not alive(its_processes), seconds=60)

@@ -1,0 +1,48 @@
+"""What happens on a Dask worker, with no Dask in between."""
+
+import os
+from dataclasses import replace
+
+import pytest
+
+from tests.runner.playing import config, unruly
+from tourney import TourneyError
+from tourney.botfiles.archives import pack
+from tourney.config import load
+from tourney.model import Fixture
+from tourney.runner.pools.cluster import bundle
+from tourney.worker.messages import Unit
+
+site = pytest.importorskip("tourney.runner.pools.cluster.site")
+
+
+def test_a_task_that_runs_twice_plays_once(here):
+    shipped, archives = bundle.load(load(config("greedy", unruly("erring", "raise"))))
+    place = site.Site(shipped, here, "run", threads=1)
+    assert place.depot.install(archives, lambda: False) == {}
+    unit = Unit((Fixture(1, 0, 0, (0, 1)),), {}, frozenset(), redeal=0, luck=False, seconds=60)
+    try:
+        first, again = (place.perform(0, 1, unit) for _ in range(2))
+    finally:
+        output = first.output | place.close()
+    assert first == again
+    assert [played.result.id for played in first.reports[0].played] == [1]
+    assert output["erring", 0].count(b"ZeroDivisionError") == 1
+    assert place.perform(0, 2, unit) is None
+
+
+def test_another_version_of_tourney_is_refused():
+    shipped, _ = bundle.load(load(config("greedy", "random")))
+    with pytest.raises(TourneyError, match=r"and the runner 0\.0\.1"):
+        site.open_site("run", shipped._replace(edition="0.0.1"), 1)
+
+
+def test_an_archive_is_named_by_its_content_alone(here):
+    def name(folder, text, time):
+        (here / folder).mkdir()
+        (here / folder / "bot.py").write_text(text)
+        os.utime(here / folder / "bot.py", (time, time))
+        bot = load(config("greedy", {"dir": folder, "script": "bot.py"})).bots[1]
+        return pack(replace(bot, params={"time": time}), confined=False).name
+
+    assert name("a", "pass", 1) == name("b", "pass", 10**9) != name("c", "pass\n", 1)

@@ -1,0 +1,127 @@
+import json
+import signal
+
+import pytest
+
+import tourney
+from tests.runner.playing import running, stored, timeless, wait_until
+from tests.store.making import bare, cli, config_of, store
+from tourney.report.duel import verdict_sentence
+from tourney.runner.duel import Duel
+from tourney.store import RunWriter
+
+GAME = ("--game", "balloon-cup", "--seed", 1)
+ALONE = ("--workers", 1)
+
+
+@pytest.fixture(autouse=True)
+def _own_sigterm():
+    """The commands run in this process, and take the signal over."""
+    handler = signal.getsignal(signal.SIGTERM)
+    yield
+    signal.signal(signal.SIGTERM, handler)
+
+
+def duel(*arguments, code=0):
+    return json.loads(cli("duel", *arguments, *ALONE, "--format", "json", code=code).stdout)
+
+
+def followed(path, played, luck=False, total=None):
+    """A duel that has read these made-up results, and its sentence."""
+    config = config_of(luck=False)
+    test = Duel(0.02, 0.05, luck)
+    with RunWriter.open(store(path / "run", config, played, total)) as writer:
+        any(map(test.follow(writer), writer.results()))
+        return test, verdict_sentence(test, writer)
+
+
+def deals(count, ranks_of_ann, luck_of_ann=0.0, **fields):
+    """Both seatings of each deal. Ann's ranks are taken in turn."""
+    played = []
+    for number in range(2 * count):
+        rank, turn = ranks_of_ann[number % len(ranks_of_ann)], -1 if number % 2 else 1
+        bots, ranks, luck = (0, 1)[::turn], (rank, 3 - rank)[::turn], (luck_of_ann, -luck_of_ann)[::turn]
+        played.append(bare(number + 1, bots, ranks, number // 2, luck=luck, **fields))
+    return played
+
+
+@pytest.mark.slow
+def test_a_duel_decides_the_same_with_any_workers_and_after_a_kill(here):
+    arguments = ("planner", "greedy", *GAME, "--no-luck", "--error", 1e-4)
+    alone = duel(*arguments, "--out", "alone", "--require", "stronger")
+    with running("duel", *arguments, *ALONE, "--out", "broken") as runner:
+        wait_until(lambda: stored("broken"))
+        runner.kill()
+    resumed = json.loads(cli("resume", "broken", "--workers", 2, "--format", "json").stdout)
+    assert alone["verdict"] == "first"
+    assert 0.5 < alone["score_low"] <= alone["score"] <= alone["score_high"]
+    assert resumed == alone | {"run": "broken"}
+    assert timeless(tourney.open_run("broken")) == timeless(tourney.open_run("alone"))
+    assert stored("alone") == alone["matches"]
+
+
+@pytest.mark.slow
+def test_twins_are_even_once_the_cap_is_raised(here):
+    options = ("--no-luck", "--margin", 0.3, "--max-matches", 2, "--require", "not-weaker")
+    capped = duel("greedy", "greedy", *GAME, *options, code=1)
+    assert (capped["verdict"], capped["matches"], capped["bots"]) == ("undecided", 2, ["greedy", "greedy-2"])
+    (sentence,) = cli("resume", "last", "--matches", 1000, *ALONE).stdout.splitlines()
+    assert "are even to within 30 points" in sentence
+
+
+def test_other_seats_are_filled_and_luck_is_taken_out(here):
+    table = ("--game", "pickomino", "--players", 4, "--fill", "greedy", "--seed", 1)
+    summary = duel("greedy", "random", *table, "--luck", "--max-matches", 4)
+    assert summary["luck_taken_out"]
+    assert 0.6 < summary["raw_score"] != summary["score"]
+    seated = tourney.open_run("last").matches()[0]["bots"]
+    assert sorted(seated) == ["greedy", "greedy-2", "greedy-3", "random"]
+
+
+def test_two_broken_bots_get_no_verdict_and_resume_keeps_the_requirement(here):
+    (here / "broken.py").write_text("from tourney.sdk import run\nrun(lambda view: 1 / 0)\n")
+    summary = duel("broken.py", "broken.py", *GAME, "--require", "not-weaker", code=1)
+    assert (summary["verdict"], summary["faults"]) == ("undecided", [6, 6])
+    assert cli("resume", "last", code=1).stdout.startswith("There is no verdict: all 12 matches had a fault")
+
+
+def test_a_duel_needs_a_game(here):
+    assert "--game" in cli("duel", "greedy", "random", code=2).stderr
+
+
+def test_the_sentence_takes_the_winners_side(tmp_path):
+    test, sentence = followed(tmp_path, deals(100, [2, 2, 2, 1]))
+    assert test.test.verdict == "second"
+    assert sentence.startswith("bob is stronger than ann: it scores 75.")
+    assert "Elo, and we are 95% sure that its true score is between 50." in sentence
+
+
+def test_no_score_is_said_to_pass_100_percent(tmp_path):
+    test, sentence = followed(tmp_path, deals(50, [1], luck_of_ann=-0.05), luck=True)
+    assert test.test.evidence.score.value == pytest.approx(1.05)
+    assert "it scores 100.0% with luck taken out (100.0% raw)" in sentence
+    assert sentence.endswith("and 100.0%.")
+
+
+@pytest.mark.parametrize(("total", "opening"), [(4, "The cap on matches ran out"), (9, "The duel stopped")])
+def test_no_verdict_says_why(tmp_path, total, opening):
+    assert followed(tmp_path, deals(2, [1]), total=total)[1].startswith(opening)
+
+
+@pytest.mark.parametrize(("us_a_move", "score"), [(100, 0.5), (10_000, 0.45)])
+def test_luck_is_taken_out_after_twelve_deals_if_the_bots_think(tmp_path, us_a_move, score):
+    played = deals(24, [1, 2], luck_of_ann=0.1, thinking_us=(10 * us_a_move,) * 2)
+    assert followed(tmp_path, played, luck=None)[0].test.evidence.score.value == pytest.approx(score)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "explained", "taken_out"),
+    [([1, 1, 2, 2], 0.8, True), ([1, 1, 2, 2], 0.2, False), ([1, 2], 0.8, False)],
+    ids=["mostly luck", "little luck", "level deals"],
+)
+def test_a_long_duel_of_quick_bots_takes_luck_out_if_it_is_mostly_luck(tmp_path, ranks, explained, taken_out):
+    played = [
+        bare(r.id, r.bots, r.ranks, r.deal, luck=tuple(explained * (1.5 - rank) for rank in r.ranks))
+        for r, _ in deals(64, ranks)
+    ]
+    assert followed(tmp_path, played, luck=None)[0].takes_luck_out is taken_out
