@@ -3,7 +3,8 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 # Control characters, the marks that reorder text, and what cannot be encoded.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -50,3 +51,34 @@ def gist(text: str) -> str:
     lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
     ends = [lines[0].removesuffix(" Its output ends:"), *lines[1:][-1:]]
     return " ... ".join(line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}…" for line in ends)
+
+
+def shortened(text: str) -> str:
+    """At most 100 characters of a user's text, for quoting in a message."""
+    return text if len(text) <= 100 else text[:99] + "…"
+
+
+def spelt_like(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that differs from the word only in case, accents, spaces and punctuation."""
+    return next((choice for choice in choices if _letters(choice) == _letters(word)), None)
+
+
+def did_you_mean(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
+    """A sentence that suggests the closest choice, with a space before it. It is empty if none is close."""
+    from difflib import get_close_matches
+
+    by_letters = {_letters(choice): choice for choice in choices}
+    closest = get_close_matches(_letters(word[:200]), by_letters, 1, likeness)
+    return f" Did you mean '{shortened(by_letters[closest[0]])}'?" if closest else ""
+
+
+def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
+    """Says that there is no such thing, and suggests the closest choice or else lists them."""
+    choices = list(choices)
+    some = ", ".join(choices[:20]) + (", …" if len(choices) > 20 else "")
+    fix = did_you_mean(word, choices) or (f" Choose from: {some}." if choices else " There are none.")
+    return f"There is no {kind} '{shortened(word)}'.{fix}"
+
+
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))

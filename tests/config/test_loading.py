@@ -100,6 +100,11 @@ def test_the_stored_form_needs_no_files(whole):
     assert from_json(to_json(whole)) == whole
 
 
+def test_fresh_process_and_size_are_read_and_stored():
+    config = loaded(BASE + "limits: {fresh_process: yes, size: 50MB}")
+    assert from_json(to_json(config)).bots[0].limits == Limits(fresh_process=True, size=50_000_000)
+
+
 def test_a_stored_config_may_lack_keys_or_have_new_ones():
     games = [{"name": "g", "game": "pinata", "players": 2, "rules": {}}]
     stored = {"name": "old", "seed": "7", "games": games, "bots": [{"name": "a", "hat": 1}], "later": True}

@@ -10,7 +10,7 @@ import click
 
 from tourney import __version__
 from tourney._errors import TourneyError
-from tourney._text import printable
+from tourney._text import did_you_mean, printable
 from tourney.cli import commands
 
 INTERRUPTED = 130
@@ -23,10 +23,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         names = self.list_commands(ctx)
         if cmd_name not in names:
-            from difflib import get_close_matches
-
-            nearest = "".join(f" Did you mean {name!r}?" for name in get_close_matches(cmd_name, names, 1))
-            ctx.fail(f"No such command {cmd_name!r}.{nearest}")
+            ctx.fail(f"No such command {cmd_name!r}.{did_you_mean(cmd_name, names)}")
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 

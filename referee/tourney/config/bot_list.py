@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._errors import InputError
+from tourney._text import did_you_mean
 from tourney.config import paths
 from tourney.config.bots import Layer, Setting, existing_folder, make_bot
 from tourney.config.forms import HOUSE_BOTS, MAX_BOTS, ListedBotForm
 from tourney.config.model import Bot, LeftOut
 from tourney.config.names import first_free, folded, name_of
-from tourney.config.places import Place, nearest, shown, shown_path
+from tourney.config.places import Place, shown, shown_path
 
 # What Python and archivers leave among the entries. Patterns pass over hidden files by themselves.
 _LITTER = ("__pycache__", "__MACOSX", "__init__.py")
@@ -75,7 +76,7 @@ def _long_form(word: str, place: Place) -> ListedBotForm:
         cause = f"{shown_path(path)} is not a Python file or a folder."
         raise place.error(f"{cause} Name the folder with its bot.yaml, or give `command` in a config.")
     fix = (
-        nearest(word, HOUSE_BOTS)
+        did_you_mean(word, HOUSE_BOTS)
         or paths.nearest_file(path)
         or f" The house bots are {', '.join(HOUSE_BOTS)}."
     )

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tourney._text import spelt_like, unknown
 from tourney.config import confinement, paths
 from tourney.config.documents import read_file
 from tourney.config.forms import BotForm
 from tourney.config.game_entries import entries_called
 from tourney.config.model import Bot, GameEntry, Limits
 from tourney.config.names import name_of
-from tourney.config.places import Place, shown, shown_path, spelt_like, unknown
+from tourney.config.places import Place, shown, shown_path
 from tourney.game import _registry as games
 
 _KINDS = ("house", "script", "command", "remote")

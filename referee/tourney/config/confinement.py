@@ -22,7 +22,9 @@ _SYSTEM_FOLDERS = ("/usr", "/bin", "/lib", "/lib64", "/dev")
 
 def lowered_only(allowed: Limits, wanted: Limits) -> Limits:
     lowest = {key: min(value, getattr(wanted, key)) for key, value in asdict(allowed).items()}
-    return replace(Limits(**lowest), faults_in_a_row=allowed.faults_in_a_row)
+    return replace(
+        Limits(**lowest), faults_in_a_row=allowed.faults_in_a_row, fresh_process=allowed.fresh_process
+    )
 
 
 def require_inside(path: Path, folder: Path, place: Place) -> None:

@@ -65,6 +65,8 @@ class LimitsForm(Form):
     faults_in_a_row: int = key(
         _whole(0, MAX_MATCHES), "So many withdraw a bot from a game; 0 means never.", Limits.faults_in_a_row
     )
+    fresh_process: bool = key(_BOOLEAN, "Start the bot anew for each match.", Limits.fresh_process)
+    size: int = key(read_by(values.memory, "size"), "For all of a bot's files.", Limits.size)
 
 
 class GameForm(Form):

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from tourney._text import spelt_like, unknown
 from tourney.config import values
 from tourney.config.documents import read_python
 from tourney.config.forms import GameForm
 from tourney.config.model import GameEntry
 from tourney.config.names import folded
-from tourney.config.places import Place, Refusal, shown, spelt_like, unknown
+from tourney.config.places import Place, Refusal, shown
 from tourney.game import _registry as games
 from tourney.game._engine import Option, OptionValue
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney._errors import InputError
-from tourney._text import counted
+from tourney._text import counted, unknown
 from tourney.config import paths
 from tourney.config.bot_list import roster
 from tourney.config.bots import Setting
@@ -18,7 +18,7 @@ from tourney.config.forms import ANY_LOOPBACK_PORT, ConfigForm, ListenForm, Sche
 from tourney.config.game_entries import game_entries
 from tourney.config.model import Config, Limits, Listen, Schedule
 from tourney.config.names import folded, name_of
-from tourney.config.places import Place, shown, shown_path, unknown
+from tourney.config.places import Place, shown, shown_path
 
 Source = os.PathLike[str] | str | Mapping[str, Any]
 

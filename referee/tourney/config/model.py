@@ -19,6 +19,10 @@ class Limits:
     open_matches: int = 256
     faults_in_a_row: int = 10
     """So many withdraw the bot from a game; 0 means never."""
+    fresh_process: bool = False
+    """Whether the bot is started anew for each match."""
+    size: int = 1_000_000_000
+    """The most that a bot's files may hold in all."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
+from tourney._text import did_you_mean
 from tourney.config.command_lines import Words
-from tourney.config.places import nearest
 
 # The tests of pathlib raise for a name that is too long or forbidden, where these say no.
 exists = os.path.exists
@@ -34,7 +34,7 @@ def located(written: str, folder: Path) -> Path:
 
 def nearest_file(missing: Path) -> str:
     try:
-        return nearest(missing.name, sorted(os.listdir(missing.parent))[:2000])
+        return did_you_mean(missing.name, sorted(os.listdir(missing.parent))[:2000])
     except (OSError, ValueError):
         return ""
 

@@ -5,14 +5,12 @@ which is how `007` can be a name in one place and a number in another.
 """
 
 import os
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from tourney._errors import InputError
-from tourney._text import printable
+from tourney._text import printable, shortened
 
 Step = str | int
 
@@ -67,7 +65,7 @@ class Place:
 
     def __str__(self) -> str:
         where = f"{self.file}, line {self.line}" if self.line else self.file
-        return ": ".join(filter(None, (where, ".".join(map(_shortened, self.keys)))))
+        return ": ".join(filter(None, (where, ".".join(map(shortened, self.keys)))))
 
     def error(self, cause: str, *steps: Step) -> InputError:
         place = self
@@ -79,7 +77,7 @@ class Place:
 def shown(value: object) -> str:
     """A value as an error message quotes it."""
     if isinstance(value, str):
-        return f"'{_shortened(value)}'" if value else "nothing"
+        return f"'{shortened(value)}'" if value else "nothing"
     return "a list" if isinstance(value, list) else "a set of keys"
 
 
@@ -87,32 +85,3 @@ def shown_path(path: Path) -> str:
     """Relative to the working directory, if it lies there."""
     here = Path.cwd()
     return os.fspath(path.relative_to(here) if path.is_relative_to(here) else path)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= 100 else text[:99] + "…"
-
-
-def simplified(word: str) -> str:
-    """What is left without case, accents, spaces and punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))
-
-
-def spelt_like(word: str, choices: Iterable[str]) -> str | None:
-    return next((choice for choice in choices if simplified(choice) == simplified(word)), None)
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that suggests the closest choice, with a space before it, or nothing."""
-    from difflib import get_close_matches
-
-    by_spelling = {simplified(choice): choice for choice in choices}
-    closest = get_close_matches(simplified(word[:200]), by_spelling, 1)
-    return f" Did you mean {shown(by_spelling[closest[0]])}?" if closest else ""
-
-
-def unknown(kind: str, word: str, choices: Iterable[str]) -> str:
-    choices = list(choices)
-    listed = ", ".join(choices[:20]) + (", …" if len(choices) > 20 else "")
-    fix = nearest(word, choices) or (f" Choose from: {listed}." if choices else " There are none.")
-    return f"There is no {kind} {shown(word)}.{fix}"

@@ -11,8 +11,9 @@ from typing import Any, ClassVar, Self
 from pydantic_core import CoreSchema, SchemaValidator, ValidationError, core_schema
 
 from tourney._errors import InputError
+from tourney._text import unknown
 from tourney.config import values
-from tourney.config.places import Place, Refusal, shown, unknown
+from tourney.config.places import Place, Refusal, shown
 
 _MAX_ERRORS = 10
 

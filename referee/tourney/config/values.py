@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from tourney.config.places import Bare, Escaped, Refusal, Step, shown, spelt_like, unknown
+from tourney._text import spelt_like, unknown
+from tourney.config.places import Bare, Escaped, Refusal, Step, shown
 
 MAX_NAME = 100
 MAX_VARIABLE = 30_000

@@ -3,11 +3,10 @@
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from tourney._errors import InputError
-from tourney._text import listed
+from tourney._text import did_you_mean, listed
 from tourney.game._review import Mistake, mistakes
 from tourney.model import Result
 from tourney.store import RunReader
@@ -71,9 +70,5 @@ def _place(what: str, name: str | None, names: Sequence[str]) -> int | None:
         return None
     if name in names:
         return names.index(name)
-    folded = {known.casefold(): known for known in names}
-    nearest = "".join(
-        f" Did you mean {folded[near]!r}?" for near in get_close_matches(name.casefold(), folded, 1)
-    )
     known = listed([repr(known) for known in names], _MOST_NAMED)
-    raise InputError(f"this run has no {what} called {name!r}.{nearest} It has {known}.")
+    raise InputError(f"this run has no {what} called {name!r}.{did_you_mean(name, names)} It has {known}.")
