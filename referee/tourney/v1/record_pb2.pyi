@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class MatchRecord(_message.Message):
-    __slots__ = ("id", "name", "game", "rules", "deal", "bots", "ranks", "scores", "ending", "faults", "events", "thinking_us", "notes", "redeal")
+    __slots__ = ("id", "name", "game", "rules", "deal", "bots", "ranks", "scores", "ending", "faults", "events", "thinking_us", "notes", "redeal", "metrics", "real_scores")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
@@ -22,6 +22,8 @@ class MatchRecord(_message.Message):
     THINKING_US_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
     REDEAL_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    REAL_SCORES_FIELD_NUMBER: _ClassVar[int]
     id: int
     name: str
     game: str
@@ -36,7 +38,9 @@ class MatchRecord(_message.Message):
     thinking_us: _containers.RepeatedScalarFieldContainer[int]
     notes: _containers.RepeatedCompositeFieldContainer[Note]
     redeal: int
-    def __init__(self, id: _Optional[int] = ..., name: _Optional[str] = ..., game: _Optional[str] = ..., rules: _Optional[_Union[_session_pb2.Rules, _Mapping]] = ..., deal: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., ranks: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[int]] = ..., ending: _Optional[_Union[_session_pb2.Ending, str]] = ..., faults: _Optional[_Iterable[_Union[_session_pb2.Fault, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[_session_pb2.Event, _Mapping]]] = ..., thinking_us: _Optional[_Iterable[int]] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., redeal: _Optional[int] = ...) -> None: ...
+    metrics: _containers.RepeatedCompositeFieldContainer[MoveMetrics]
+    real_scores: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, id: _Optional[int] = ..., name: _Optional[str] = ..., game: _Optional[str] = ..., rules: _Optional[_Union[_session_pb2.Rules, _Mapping]] = ..., deal: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., ranks: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[int]] = ..., ending: _Optional[_Union[_session_pb2.Ending, str]] = ..., faults: _Optional[_Iterable[_Union[_session_pb2.Fault, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[_session_pb2.Event, _Mapping]]] = ..., thinking_us: _Optional[_Iterable[int]] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., redeal: _Optional[int] = ..., metrics: _Optional[_Iterable[_Union[MoveMetrics, _Mapping]]] = ..., real_scores: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Note(_message.Message):
     __slots__ = ("move_number", "text")
@@ -45,3 +49,18 @@ class Note(_message.Message):
     move_number: int
     text: str
     def __init__(self, move_number: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
+
+class MoveMetrics(_message.Message):
+    __slots__ = ("move_number", "values")
+    class ValuesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    MOVE_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    move_number: int
+    values: _containers.ScalarMap[str, float]
+    def __init__(self, move_number: _Optional[int] = ..., values: _Optional[_Mapping[str, float]] = ...) -> None: ...

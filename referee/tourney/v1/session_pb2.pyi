@@ -57,41 +57,47 @@ class RefereeMessage(_message.Message):
     def __init__(self, ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., observations: _Optional[_Iterable[_Union[Observation, _Mapping]]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ("token", "max_matches", "wants_events")
+    __slots__ = ("token", "max_matches", "wants_events", "accepts_params")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     MAX_MATCHES_FIELD_NUMBER: _ClassVar[int]
     WANTS_EVENTS_FIELD_NUMBER: _ClassVar[int]
+    ACCEPTS_PARAMS_FIELD_NUMBER: _ClassVar[int]
     token: str
     max_matches: int
     wants_events: bool
-    def __init__(self, token: _Optional[str] = ..., max_matches: _Optional[int] = ..., wants_events: bool = ...) -> None: ...
+    accepts_params: bool
+    def __init__(self, token: _Optional[str] = ..., max_matches: _Optional[int] = ..., wants_events: bool = ..., accepts_params: bool = ...) -> None: ...
 
 class MatchStart(_message.Message):
-    __slots__ = ("match_id", "game", "seat", "players", "seed", "rules")
+    __slots__ = ("match_id", "game", "seat", "players", "seed", "rules", "params")
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     SEAT_FIELD_NUMBER: _ClassVar[int]
     PLAYERS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
     match_id: int
     game: str
     seat: int
     players: int
     seed: int
     rules: Rules
-    def __init__(self, match_id: _Optional[int] = ..., game: _Optional[str] = ..., seat: _Optional[int] = ..., players: _Optional[int] = ..., seed: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ...) -> None: ...
+    params: str
+    def __init__(self, match_id: _Optional[int] = ..., game: _Optional[str] = ..., seat: _Optional[int] = ..., players: _Optional[int] = ..., seed: _Optional[int] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., params: _Optional[str] = ...) -> None: ...
 
 class Rules(_message.Message):
-    __slots__ = ("balloon_cup", "pickomino")
+    __slots__ = ("balloon_cup", "pickomino", "custom")
     BALLOON_CUP_FIELD_NUMBER: _ClassVar[int]
     PICKOMINO_FIELD_NUMBER: _ClassVar[int]
+    CUSTOM_FIELD_NUMBER: _ClassVar[int]
     balloon_cup: _balloon_cup_pb2.BalloonCupRules
     pickomino: _pickomino_pb2.PickominoRules
-    def __init__(self, balloon_cup: _Optional[_Union[_balloon_cup_pb2.BalloonCupRules, _Mapping]] = ..., pickomino: _Optional[_Union[_pickomino_pb2.PickominoRules, _Mapping]] = ...) -> None: ...
+    custom: str
+    def __init__(self, balloon_cup: _Optional[_Union[_balloon_cup_pb2.BalloonCupRules, _Mapping]] = ..., pickomino: _Optional[_Union[_pickomino_pb2.PickominoRules, _Mapping]] = ..., custom: _Optional[str] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("id", "match_id", "legal_move_count", "move_time_ms", "bank_ms", "events", "balloon_cup", "pickomino")
+    __slots__ = ("id", "match_id", "legal_move_count", "move_time_ms", "bank_ms", "events", "balloon_cup", "pickomino", "custom")
     ID_FIELD_NUMBER: _ClassVar[int]
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
     LEGAL_MOVE_COUNT_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +106,7 @@ class Observation(_message.Message):
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     BALLOON_CUP_FIELD_NUMBER: _ClassVar[int]
     PICKOMINO_FIELD_NUMBER: _ClassVar[int]
+    CUSTOM_FIELD_NUMBER: _ClassVar[int]
     id: int
     match_id: int
     legal_move_count: int
@@ -108,30 +115,42 @@ class Observation(_message.Message):
     events: _containers.RepeatedCompositeFieldContainer[Event]
     balloon_cup: _balloon_cup_pb2.BalloonCupView
     pickomino: _pickomino_pb2.PickominoView
-    def __init__(self, id: _Optional[int] = ..., match_id: _Optional[int] = ..., legal_move_count: _Optional[int] = ..., move_time_ms: _Optional[int] = ..., bank_ms: _Optional[int] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., balloon_cup: _Optional[_Union[_balloon_cup_pb2.BalloonCupView, _Mapping]] = ..., pickomino: _Optional[_Union[_pickomino_pb2.PickominoView, _Mapping]] = ...) -> None: ...
+    custom: str
+    def __init__(self, id: _Optional[int] = ..., match_id: _Optional[int] = ..., legal_move_count: _Optional[int] = ..., move_time_ms: _Optional[int] = ..., bank_ms: _Optional[int] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., balloon_cup: _Optional[_Union[_balloon_cup_pb2.BalloonCupView, _Mapping]] = ..., pickomino: _Optional[_Union[_pickomino_pb2.PickominoView, _Mapping]] = ..., custom: _Optional[str] = ...) -> None: ...
 
 class Event(_message.Message):
-    __slots__ = ("balloon_cup", "pickomino")
+    __slots__ = ("balloon_cup", "pickomino", "custom")
     BALLOON_CUP_FIELD_NUMBER: _ClassVar[int]
     PICKOMINO_FIELD_NUMBER: _ClassVar[int]
+    CUSTOM_FIELD_NUMBER: _ClassVar[int]
     balloon_cup: _balloon_cup_pb2.BalloonCupEvent
     pickomino: _pickomino_pb2.PickominoEvent
-    def __init__(self, balloon_cup: _Optional[_Union[_balloon_cup_pb2.BalloonCupEvent, _Mapping]] = ..., pickomino: _Optional[_Union[_pickomino_pb2.PickominoEvent, _Mapping]] = ...) -> None: ...
+    custom: str
+    def __init__(self, balloon_cup: _Optional[_Union[_balloon_cup_pb2.BalloonCupEvent, _Mapping]] = ..., pickomino: _Optional[_Union[_pickomino_pb2.PickominoEvent, _Mapping]] = ..., custom: _Optional[str] = ...) -> None: ...
 
 class Move(_message.Message):
-    __slots__ = ("observation_id", "index", "error", "note")
+    __slots__ = ("observation_id", "index", "error", "note", "metrics")
+    class MetricsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
     observation_id: int
     index: int
     error: str
     note: str
-    def __init__(self, observation_id: _Optional[int] = ..., index: _Optional[int] = ..., error: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+    metrics: _containers.ScalarMap[str, float]
+    def __init__(self, observation_id: _Optional[int] = ..., index: _Optional[int] = ..., error: _Optional[str] = ..., note: _Optional[str] = ..., metrics: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class MatchEnd(_message.Message):
-    __slots__ = ("match_id", "ranks", "scores", "events", "fault", "abandoned", "ending")
+    __slots__ = ("match_id", "ranks", "scores", "events", "fault", "abandoned", "ending", "real_scores")
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
     RANKS_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
@@ -139,6 +158,7 @@ class MatchEnd(_message.Message):
     FAULT_FIELD_NUMBER: _ClassVar[int]
     ABANDONED_FIELD_NUMBER: _ClassVar[int]
     ENDING_FIELD_NUMBER: _ClassVar[int]
+    REAL_SCORES_FIELD_NUMBER: _ClassVar[int]
     match_id: int
     ranks: _containers.RepeatedScalarFieldContainer[int]
     scores: _containers.RepeatedScalarFieldContainer[int]
@@ -146,7 +166,8 @@ class MatchEnd(_message.Message):
     fault: Fault
     abandoned: bool
     ending: Ending
-    def __init__(self, match_id: _Optional[int] = ..., ranks: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[int]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., abandoned: bool = ..., ending: _Optional[_Union[Ending, str]] = ...) -> None: ...
+    real_scores: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, match_id: _Optional[int] = ..., ranks: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[int]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., abandoned: bool = ..., ending: _Optional[_Union[Ending, str]] = ..., real_scores: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Fault(_message.Message):
     __slots__ = ("seat", "kind", "detail", "after_moves")
