@@ -39,3 +39,17 @@ def here(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def sandbox():
+    """The settings of a plain sandbox. The test is skipped on a machine that has none."""
+    from tourney._errors import TourneyError
+    from tourney.process.build import require_sandbox
+    from tourney.sandbox.settings import Sandbox
+
+    try:
+        require_sandbox()
+    except TourneyError as error:
+        pytest.skip(str(error))
+    return Sandbox(None)

@@ -11,3 +11,15 @@ class InputError(TourneyError):
     """A config, an argument or a file is wrong."""
 
     exit_code = 2
+
+
+class BotFailure(TourneyError):
+    """A bot cannot be built or started, and the cause is its own."""
+
+    def __init__(self, bot: str, reason: str) -> None:
+        super().__init__(bot, reason)
+        self.bot = bot
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"Bot {self.bot}: {self.reason}"

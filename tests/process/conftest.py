@@ -1,10 +1,8 @@
 import pytest
 
-from tourney._errors import TourneyError
 from tourney.process import keeper_client
 from tourney.process.keeper import portable
 from tourney.process.keeper.system import LINUX
-from tourney.sandbox.settings import Sandbox, require_sandbox
 
 
 @pytest.fixture(params=["linux", "portable"])
@@ -18,12 +16,3 @@ def system(request, monkeypatch):
     elif not LINUX:
         pytest.skip("needs Linux")
     return request.param
-
-
-@pytest.fixture
-def sandbox():
-    try:
-        require_sandbox()
-    except TourneyError as error:
-        pytest.skip(str(error))
-    return Sandbox(None)

@@ -8,10 +8,9 @@ from dataclasses import replace
 import pytest
 
 from tests.process.bots import in_a_loop, output_of, python_bot, shell_bot, start, write
-from tourney._errors import TourneyError
+from tourney._errors import BotFailure, TourneyError
 from tourney.config.model import Bot, Limits
 from tourney.process.build import build
-from tourney.process.exits import BotFailure
 
 
 @in_a_loop

@@ -10,7 +10,7 @@ import tourney
 from tests.runner.playing import config, running, stored, unruly, wait_until
 from tests.support import ROOT
 from tests.support import tourney as command
-from tourney.sandbox.settings import require_sandbox
+from tourney.process.build import require_sandbox
 
 
 def contest_file(here, *bots, **keys):

@@ -8,10 +8,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
+from tourney._errors import BotFailure
 from tourney.botfiles.relocate import Move
 from tourney.botfiles.sources import bot_files
 from tourney.config.model import Bot
-from tourney.process.exits import BotFailure
 
 _MOST_BYTES = 1_000_000_000
 

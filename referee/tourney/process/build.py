@@ -1,17 +1,20 @@
-"""Runs a bot's build steps."""
+"""Runs the commands that come before play: a bot's build steps, and a trial of the sandbox."""
 
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
+from functools import cache
 from pathlib import Path
 
-from tourney._errors import TourneyError
+from tourney._errors import BotFailure, TourneyError
 from tourney._text import command_line
 from tourney.config.model import Bot
-from tourney.process.exits import BotFailure, with_output
-from tourney.process.jobs import build_job
+from tourney.process.exits import with_output
+from tourney.process.jobs import build_job, confine
+from tourney.process.keeper.messages import Job
+from tourney.process.keeper.system import LINUX
 from tourney.process.keeper_client import Kept
-from tourney.sandbox.settings import Sandbox
+from tourney.sandbox.settings import WITHOUT_A_SANDBOX, Sandbox
 
 _INTERRUPTIBLE_WAIT = 0.2
 """On Windows, Ctrl-C does not end a wait."""
@@ -31,9 +34,9 @@ def build(
     TourneyError if the machine is.
     """
     deadline = time.monotonic() + bot.limits.build
-    walls = Sandbox(None, tuple(hidden), network=network) if sandbox else None
+    settings = Sandbox(None, tuple(hidden), network=network) if sandbox else None
     for step in bot.build:
-        kept = Kept(bot.name, build_job(bot, step, walls))
+        kept = Kept(bot.name, build_job(bot, step, settings))
         try:
             while not kept.ended.done() and time.monotonic() < deadline and not abandoned():
                 wait([kept.ended], _INTERRUPTIBLE_WAIT)
@@ -51,3 +54,19 @@ def build(
         if sandbox and not network and not late:
             outcome += " (downloads would need `build_network: true`)"
         raise BotFailure(bot.name, with_output(f"{subject} {outcome}", kept.tail()))
+
+
+@cache
+def require_sandbox() -> None:
+    """Run a command in a real sandbox. Raises TourneyError, with the fix, if that fails."""
+    if not LINUX:
+        raise TourneyError(f"The sandbox needs Linux, or a Linux virtual machine. {WITHOUT_A_SANDBOX}")
+    from tourney.sandbox.bubblewrap import fix_for
+
+    job = Job(argv=["/bin/sh", "-c", ":"], cwd="/", env={})
+    confine(job, Bot("probe"), Sandbox(None), processes=16, building=False)
+    kept = Kept("probe", job)
+    ending = kept.ended.result()
+    if ending.code != 0:
+        said = kept.tail() or ending.describe()
+        raise TourneyError(f"The sandbox does not work here: {said}\n{fix_for(said)}\n{WITHOUT_A_SANDBOX}")

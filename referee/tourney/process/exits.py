@@ -1,23 +1,9 @@
-"""How a bot's process ends, or fails to begin."""
+"""How a bot's process ended, as data and in words."""
 
 import signal
 from dataclasses import dataclass
 
-from tourney._errors import TourneyError
-
 _SIGTERM_AND_SIGKILL = (15, 9)
-
-
-class BotFailure(TourneyError):
-    """A bot cannot be built or started, and the cause is its own."""
-
-    def __init__(self, bot: str, reason: str) -> None:
-        super().__init__(bot, reason)
-        self.bot = bot
-        self.reason = reason
-
-    def __str__(self) -> str:
-        return f"Bot {self.bot}: {self.reason}"
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from tourney._errors import BotFailure
 from tourney.config.model import Bot
-from tourney.process.exits import BotFailure
 from tourney.process.keeper.messages import Job
 from tourney.sandbox.settings import Sandbox
 
@@ -35,25 +35,29 @@ def play_job(bot: Bot, connection: Mapping[str, str], sandbox: Sandbox | None) -
     job = _job(bot, _words(bot), {**env, **connection})
     job.memory = bot.limits.memory
     if sandbox:
-        from tourney.sandbox.bubblewrap import enclose
-
-        job.processes = bot.limits.processes
-        enclose(job, bot, sandbox, building=False)
+        confine(job, bot, sandbox, bot.limits.processes, building=False)
     return job
 
 
 def build_job(bot: Bot, step: Sequence[str], sandbox: Sandbox | None) -> Job:
     if not sandbox:
         return _job(bot, step, _environment(bot, None, {}))
-    from tourney.sandbox.bubblewrap import enclose
     from tourney.sandbox.downloads import cache_variables
 
     job = _job(bot, step, _environment(bot, sandbox, cache_variables(bot.dir)))
     # A compiler needs more than the bot that it makes.
     job.memory = max(bot.limits.memory, _BUILD_MEMORY)
-    job.processes = max(bot.limits.processes, _BUILD_PROCESSES)
-    enclose(job, bot, sandbox, building=True)
+    confine(job, bot, sandbox, max(bot.limits.processes, _BUILD_PROCESSES), building=True)
     return job
+
+
+def confine(job: Job, bot: Bot, sandbox: Sandbox, processes: int, *, building: bool) -> None:
+    """Change the job into one that runs the same command in the sandbox, with at most so many processes."""
+    from tourney.sandbox.bubblewrap import wrap
+
+    wrapped = wrap(bot, sandbox, job.argv, cwd=job.cwd, env=job.env, processes=processes, building=building)
+    job.argv, job.sandbox_files, job.sandbox_status = wrapped
+    job.cwd, job.env, job.processes = "/", {}, processes
 
 
 def _environment(bot: Bot, sandbox: Sandbox | None, settings: Mapping[str, str]) -> dict[str, str]:

@@ -13,8 +13,9 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import cast
 
+from tourney._errors import BotFailure
 from tourney._text import printable
-from tourney.process.exits import BotFailure, Exit
+from tourney.process.exits import Exit
 from tourney.process.keeper import messages
 from tourney.process.keeper.messages import MARK, Job, Sender
 from tourney.process.keeper.system import LINUX, Tree

@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tourney._errors import InputError
+from tourney._errors import BotFailure, InputError
 from tourney._text import counted, gist
 from tourney.botfiles.fingerprints import fingerprint
 from tourney.config.model import Bot, Config, LeftOut
-from tourney.process.build import build
-from tourney.process.exits import BotFailure
+from tourney.process.build import build, require_sandbox
 from tourney.runner.options import Options
-from tourney.sandbox.hidden_paths import hidden_paths
-from tourney.sandbox.settings import require_sandbox
+from tourney.sandbox.settings import hidden_paths
 
 Failures = Mapping[int, str]
 """For a bot, why it cannot play."""

@@ -1,17 +1,18 @@
-"""Wraps a job in bubblewrap. docs/sandbox.md says what that stops."""
+"""Wraps a command in bubblewrap. docs/sandbox.md says what that stops."""
 
 import os
 import shutil
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tourney._errors import TourneyError
 from tourney.config.model import Bot
-from tourney.process.keeper.messages import SANDBOX_STATUS, Job
 from tourney.sandbox.downloads import download_paths, download_settings, download_variables, maven_settings
 from tourney.sandbox.mounts import mounts
-from tourney.sandbox.settings import WAY_OUT, Sandbox
-from tourney.sandbox.system_calls import forbidden_calls
+from tourney.sandbox.seccomp import seccomp_filter
+from tourney.sandbox.settings import WITHOUT_A_SANDBOX, Sandbox
 from tourney.sandbox.toolchains import toolchain_search_path, toolchain_settings
 
 _HOME = "/tmp"
@@ -22,54 +23,84 @@ _USER = "1000"
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
     *("--uid", _USER, "--gid", _USER, "--hostname", "sandbox"),
-    *("--die-with-parent", "--new-session", "--json-status-fd", str(SANDBOX_STATUS)),
+    *("--die-with-parent", "--new-session"),
 )
+_STATUS_FILE = 100
+
+
+class Wrapped(NamedTuple):
+    """The bubblewrap command that runs another command inside the sandbox."""
+
+    argv: list[str]
+    files: dict[int, bytes]
+    """The content of each file descriptor that bubblewrap reads."""
+    status_file: int
+    """The file descriptor to which bubblewrap writes whether the command ran."""
 
 
 def inner_environment(sandbox: Sandbox) -> dict[str, str]:
-    """All that a sandboxed command gets in place of the runner's environment."""
+    """Return the environment that a sandboxed command gets in place of the runner's."""
     env = {"PATH": toolchain_search_path(), "HOME": _HOME, "USER": "bot", "LANG": "C.UTF-8"}
     return env | toolchain_settings() | (download_variables() if sandbox.network else {})
 
 
-def enclose(job: Job, bot: Bot, sandbox: Sandbox, *, building: bool) -> None:
-    """Change the job into one that runs the same command inside."""
+def wrap(
+    bot: Bot,
+    sandbox: Sandbox,
+    argv: Sequence[str],
+    *,
+    cwd: str,
+    env: Mapping[str, str],
+    processes: int,
+    building: bool,
+) -> Wrapped:
+    """Wrap a command of this bot. The result must be run with an empty environment."""
     bwrap, prlimit = _tool("bwrap", "bubblewrap"), _tool("prlimit", "util-linux")
     files: dict[int, bytes] = {}
 
     def descriptor(content: bytes) -> str:
-        number = SANDBOX_STATUS + 1 + len(files)
+        number = _STATUS_FILE + 1 + len(files)
         files[number] = content
         return str(number)
 
-    options = [*_ISOLATION, *(["--share-net"] if sandbox.network else [])]
+    options = [*_ISOLATION, "--json-status-fd", str(_STATUS_FILE)]
+    options += ["--share-net"] if sandbox.network else []
     options += ["--proc", "/proc", "--dev", "/dev", "--size", str(_SCRATCH), "--tmpfs", "/dev/shm"]
     options += ["--size", str(_BUILD_SCRATCH if building else _SCRATCH), "--tmpfs", _HOME]
     outside = download_paths() if sandbox.network else []
     outside += [sandbox.socket.absolute()] if sandbox.socket else []
     options += mounts(bot, outside, sandbox.hidden, building=building)
-    for path, text in _made_up_files(sandbox, building=building).items():
+    for path, text in _generated_files(sandbox, building=building).items():
         options += ["--file", descriptor(text.encode()), path]
-    options += ["--dir", job.cwd, "--chdir", job.cwd, "--remount-ro", "/dev", "--remount-ro", "/"]
-    if program := forbidden_calls(building=building):
+    options += ["--dir", cwd, "--chdir", cwd, "--remount-ro", "/dev", "--remount-ro", "/"]
+    if program := seccomp_filter(building=building):
         options += ["--seccomp", descriptor(program)]
     # The bot's variables take effect only inside: LD_PRELOAD must not reach bubblewrap itself.
     options.append("--clearenv")
-    for name, value in job.env.items():
+    for name, value in env.items():
         options += ["--setenv", name, value]
 
-    assert job.processes
     limits = ["--core=0", f"--fsize={_LARGEST_FILE}"]
     if _kernel_counts_each_sandbox():
         # One more for the sandbox's own first process.
-        limits.append(f"--nproc={_within_our_own_limit(job.processes + 1)}")
+        limits.append(f"--nproc={_within_our_own_limit(processes + 1)}")
     # Options go through a file, since anyone on the machine can read a command line.
     arguments = descriptor(b"".join(os.fsencode(option) + b"\0" for option in options))
-    job.argv = [bwrap, "--args", arguments, "--", prlimit, *limits, "--", *job.argv]
-    job.cwd, job.env, job.sandbox_files = "/", {}, files
+    return Wrapped([bwrap, "--args", arguments, "--", prlimit, *limits, "--", *argv], files, _STATUS_FILE)
 
 
-def _made_up_files(sandbox: Sandbox, *, building: bool) -> dict[str, str]:
+def fix_for(complaint: str) -> str:
+    """Say what to do about an error that bubblewrap printed when it started."""
+    if "Unknown option" in complaint:
+        return "Install bubblewrap 0.8 or later."
+    return (
+        "Bubblewrap needs user namespaces. On Ubuntu 24.04 and later, allow them with "
+        "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; elsewhere check that "
+        "`sysctl user.max_user_namespaces` is not 0. A container must be allowed to make them."
+    )
+
+
+def _generated_files(sandbox: Sandbox, *, building: bool) -> dict[str, str]:
     # Java, among others, looks up its user and its host.
     files = {"/etc/passwd": f"bot:x:{_USER}:{_USER}::{_HOME}:/bin/sh\n", "/etc/group": f"bot:x:{_USER}:\n"}
     if sandbox.network:
@@ -94,7 +125,7 @@ def _tool(name: str, package: str) -> str:
     found = shutil.which(name) if name == "bwrap" else shutil.which(name, path=os.defpath)
     if not found:
         fix = f"Install it, for example with `sudo apt install {package}`."
-        raise TourneyError(f"The sandbox needs `{name}`, which is missing. {fix} {WAY_OUT}")
+        raise TourneyError(f"The sandbox needs `{name}`, which is missing. {fix} {WITHOUT_A_SANDBOX}")
     return str(Path(found).absolute())
 
 

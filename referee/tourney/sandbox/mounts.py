@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from tourney._errors import BotFailure
 from tourney.botfiles.sources import bot_files
 from tourney.config.model import Bot
-from tourney.process.exits import BotFailure
 from tourney.sandbox.toolchains import interpreter_paths, toolchain_paths
 
 _NOT_TOOLCHAINS = (Path("/usr/src"), Path("/usr/local/src"), Path("/usr/local/etc"), Path("/usr/etc"))

@@ -7,12 +7,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from tourney._errors import BotFailure
 from tourney.config.model import Listen
 from tourney.process.bot_process import BotProcess, launch
-from tourney.process.exits import BotFailure
 from tourney.referee.session import Failure
-from tourney.sandbox.hidden_paths import hidden_paths
-from tourney.sandbox.settings import Sandbox
+from tourney.sandbox.settings import Sandbox, hidden_paths
 from tourney.store.folder import output_file
 from tourney.transport import Server, Stream
 from tourney.worker.connection import Connection, failure_of, last_words

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from .messages import SANDBOX_STATUS, Job
+from .messages import Job
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -55,7 +55,7 @@ class Child:
         os.dup2(output, 1)
         os.dup2(output, 2)
         if self._job.sandbox_files is not None:
-            os.dup2(self._sandbox_status, SANDBOX_STATUS)
+            os.dup2(self._sandbox_status, self._job.sandbox_status)
             for descriptor, content in self._job.sandbox_files.items():
                 os.dup2(os.memfd_create("input"), descriptor)
                 os.pwrite(descriptor, content, 0)

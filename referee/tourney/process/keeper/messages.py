@@ -39,10 +39,8 @@ class Job(SimpleNamespace):
     processes: int | None = None
     sandbox_files: dict[int, bytes] | None = None
     """Set if the command is bubblewrap: what it reads, by file descriptor."""
-
-
-SANDBOX_STATUS = 100
-"""The file descriptor on which bubblewrap reports."""
+    sandbox_status: int = -1
+    """The file descriptor on which bubblewrap reports."""
 
 
 class Sender:

@@ -7,14 +7,13 @@ from typing import Literal, NamedTuple
 
 from google.protobuf.message import Message
 
-from tourney._errors import TourneyError
+from tourney._errors import BotFailure, TourneyError
 from tourney._text import counted
 from tourney.config.model import Bot, Config
 from tourney.game import _registry as games
 from tourney.game._wire import nested
 from tourney.model import FaultKind
 from tourney.process.build import build
-from tourney.process.exits import BotFailure
 from tourney.referee.session import Failure
 from tourney.tools.check.examiner import Examiner, Failed
 from tourney.tools.check.exercises import Exercise, rare_positions, twin_matches, whole_matches

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tourney._errors import BotFailure
 from tourney._version import __version__
 from tourney.botfiles import archives
 from tourney.botfiles.fingerprints import fingerprint
@@ -16,8 +17,7 @@ from tourney.botfiles.relocate import settled
 from tourney.config.model import Bot, Config
 from tourney.game import _registry as games
 from tourney.process.build import build
-from tourney.process.exits import BotFailure
-from tourney.sandbox.hidden_paths import hidden_paths
+from tourney.sandbox.settings import hidden_paths
 
 _LOCKS: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 """Two runs may bring the same bot at once."""

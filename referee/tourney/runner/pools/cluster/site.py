@@ -13,10 +13,10 @@ from typing import NamedTuple
 from distributed import get_worker
 
 from tourney._errors import TourneyError
+from tourney.process.build import require_sandbox
 from tourney.process.capacity import max_live_bots
 from tourney.runner.pools.cluster.bundle import Cargo, Depot, edition
 from tourney.runner.pools.local import WorkerProcess, end_all
-from tourney.sandbox.settings import require_sandbox
 from tourney.store.folder import output_file
 from tourney.worker.messages import Died, Order, Progress, Report, Setup
 

@@ -11,8 +11,7 @@ import pytest
 from tests.process.bots import in_a_loop, output_of, shell_bot, write
 from tourney._errors import TourneyError
 from tourney.config.model import Bot
-from tourney.process.build import build
-from tourney.sandbox.settings import require_sandbox
+from tourney.process.build import build, require_sandbox
 
 PROGRAMS = {
     "node": (
@@ -97,7 +96,7 @@ def test_a_machine_without_a_sandbox_is_told_the_fix(tmp_path, sandbox, monkeypa
 
 
 def test_there_is_no_sandbox_on_the_portable_path():
-    program = "from tourney.sandbox.settings import require_sandbox; require_sandbox()"
+    program = "from tourney.process.build import require_sandbox; require_sandbox()"
     env = {**os.environ, "TOURNEY_PORTABLE": "1"}
     done = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True, text=True)
     assert "The sandbox needs Linux" in done.stderr

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from tests.process.bots import in_a_loop, output_of, python_bot, said, shell_bot, start, write
+from tourney._errors import BotFailure
 from tourney.config.model import Bot
 from tourney.process.build import build
-from tourney.process.exits import BotFailure
 from tourney.sandbox import mounts, toolchains
 from tourney.sandbox.settings import Sandbox
 

@@ -31,8 +31,8 @@ _X32_CALLS = 0x40000000
 _ALLOW, _NOT_IMPLEMENTED = 0x7FFF0000, 0x00050000 | errno.ENOSYS
 
 
-def forbidden_calls(*, building: bool) -> bytes | None:
-    """A BPF program that answers them as an old kernel would; None on a machine that is not listed."""
+def seccomp_filter(*, building: bool) -> bytes | None:
+    """Return a BPF program that fails those calls as an old kernel would, or None on an unknown machine."""
     if os.uname().machine not in _MACHINES:
         return None
     architecture, column = _MACHINES[os.uname().machine]
