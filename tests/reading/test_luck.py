@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -81,7 +82,8 @@ def test_luck_is_only_shown_while_another_writes(short):
 def test_stored_luck_is_kept_only_if_the_same_judge_measured_it(short, versions_apart):
     with RunWriter.open(short) as writer:
         writer.set_luck({1: (9.0, -9.0)})
-        writer.set_fact("judges", {"pickomino": games.get("pickomino").judge().version + versions_apart})
+        judges = {"pickomino": games.get("pickomino").judge().version + versions_apart}
+        writer.set_facts(replace(writer.facts, judges=judges))
         shown = cli("ratings", short, "--luck", "--format", "json")
         fill_luck(writer)
     first, second = true_luck(short)

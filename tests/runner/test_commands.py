@@ -6,6 +6,7 @@ import pty
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas
 import pytest
@@ -15,6 +16,7 @@ from tests.runner.playing import BOTS, config, config_file, invitation, play, ru
 from tests.support import TOURNEY
 from tests.support import tourney as command
 from tourney.store import RunWriter
+from tourney.store.facts import LedgerPosition
 
 
 def test_run_prints_the_designs_json_and_never_overwrites(here):
@@ -101,7 +103,7 @@ def test_a_swiss_run_resumes_to_the_same_rounds(here):
     part = play("part", *bots, schedule={"swiss": {"rounds": 3}})
     with RunWriter.open(part.path) as writer:
         writer.remove_from(6)
-        writer.set_fact("ledger", {})
+        writer.set_facts(replace(writer.facts, ledger=LedgerPosition()))
     command("resume", "part", "--workers", 2)
     assert timeless(part) == timeless(whole)
 

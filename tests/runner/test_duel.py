@@ -9,6 +9,7 @@ from tests.store.making import bare, cli, config_of, store
 from tourney.report.duel import verdict_sentence
 from tourney.runner.duel import Duel
 from tourney.store import RunWriter
+from tourney.store.facts import DuelSettings
 
 GAME = ("--game", "balloon-cup", "--seed", 1)
 ALONE = ("--workers", 1)
@@ -29,7 +30,7 @@ def duel(*arguments, code=0):
 def followed(path, played, luck=False, total=None):
     """A duel that has read these made-up results, and its sentence."""
     config = config_of(luck=False)
-    test = Duel(0.02, 0.05, luck)
+    test = Duel(DuelSettings(0.02, 0.05, luck))
     with RunWriter.open(store(path / "run", config, played, total)) as writer:
         any(map(test.follow(writer), writer.results()))
         return test, verdict_sentence(test, writer)

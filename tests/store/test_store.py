@@ -19,7 +19,7 @@ from tests.store.making import bare, cli, config_of, entry, mixed_run, store
 from tests.support import ROOT
 from tourney._errors import InputError, TourneyError
 from tourney.model import Fault, Incident
-from tourney.store import RunReader, RunWriter, file_name, find_run, output_file, seed_hash
+from tourney.store import Facts, RunReader, RunWriter, file_name, find_run, output_file, seed_hash
 
 CONFIG = config_of(("ann", "bob", "cy"), [entry(), entry(players=3, name="trio")])
 
@@ -43,15 +43,15 @@ def test_what_is_written_is_read_back(here):
         bare(1, scores=(-4, 9), thinking_us=(2**40, 0), luck=(0.25, -0.25), ending="stalled"),
         bare(2, (2, 0, 1), (2, 1, 3), deal=5, game=1, faults=faults, ending="forfeit"),
     ]
-    with create(facts={"only_deal": 0}) as writer:
-        assert writer.fact("only_deal") == 0
+    with create(facts=Facts(only_deal=0)) as writer:
+        assert writer.facts.only_deal == 0
         writer.add(played, [Incident(1, "crash", "output \udcff")])
-        writer.set_fact("redeal", 3)
+        writer.set_facts(Facts(only_deal=0, redeal=3))
     with RunReader(writer.path) as reader:
         assert list(reader.results()) == [match.result for match in played]
         assert (reader.config, reader.fingerprints, reader.total) == (CONFIG, {"ann": "abc"}, 10)
         assert (reader.count(), reader.complete, reader.first_fault_id(1)) == (2, False, 2)
-        assert (reader.fact("redeal"), reader.fact("absent", "default")) == (3, "default")
+        assert reader.facts == Facts(only_deal=0, redeal=3)
         assert reader.incidents() == [Incident(1, "crash", "output \\udcff")]
         assert {(count.bot, count.kind) for count in reader.fault_counts()} == {(1, "crash"), (2, "timeout")}
         assert list(reader.rules_versions) == ["pickomino"]
@@ -183,7 +183,7 @@ def test_a_start_that_was_killed_leaves_no_run_and_no_obstacle(here):
 KILLED_IN_A_TRANSACTION = """
 import sys, time
 from pathlib import Path
-from tourney.store import RunWriter
+from tourney.store import Facts, RunWriter
 writer = RunWriter.open(Path(sys.argv[1]))
 print("open", flush=True)
 sys.stdin.readline()
@@ -232,7 +232,7 @@ READ_ONLY = """
 import os, sys
 from pathlib import Path
 from tourney._errors import InputError
-from tourney.store import RunReader, RunWriter
+from tourney.store import Facts, RunReader, RunWriter
 os.chdir(sys.argv[1])
 RunReader("run").close()
 if os.geteuid() == 0:

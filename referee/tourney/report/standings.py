@@ -73,9 +73,9 @@ def _table(reader: RunReader, game: int, method: Method, luck: LuckById | None) 
         faults=faults,
         thinking_ms={bot: thinking_us[bot] / made / 1000 for bot, made in enumerate(moves) if made},
         withdrawn={
-            names.index(withdrawal["bot"]): withdrawal["after"]
-            for withdrawal in reader.fact("withdrawn", [])
-            if withdrawal["game"] == entry.name
+            names.index(withdrawal.bot): withdrawal.after
+            for withdrawal in reader.facts.withdrawn
+            if withdrawal.game == entry.name
         },
         with_luck=with_luck,
         played_identically=ratings.identical and _same_on_every_deal(matches),

@@ -23,7 +23,7 @@ def summary(reader: RunReader, method: Method = "trueskill", luck: LuckById | No
     complete = reader.complete  # Asked first, so that a run which ends meanwhile is not shown cut short.
     rated = tables(reader, method, luck)
     incidents = Counter(incident.bot for incident in reader.incidents())
-    changed = reader.fact("changed", [])
+    changed = reader.facts.changed
     return {
         "run": str(reader.path),
         "name": config.name,

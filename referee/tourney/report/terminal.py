@@ -174,7 +174,7 @@ def _matches_a_table_to_settle(reader: RunReader, played: Sequence[Table]) -> in
     """What `resume --matches` should be given, for a finished run whose schedule counts by the table."""
     config = reader.config
     by_table = config.schedule.kind in ("round-robin", "gauntlet")
-    one_off = any(reader.fact(key) is not None for key in ("duel", "only_deal"))
+    one_off = reader.facts.duel or reader.facts.only_deal is not None
     growth = max((table.ratings.matches_to_settle or 0) / table.ratings.matches for table in played)
     if not (growth and by_table and reader.complete) or one_off:
         return None

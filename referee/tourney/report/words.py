@@ -66,7 +66,7 @@ def about_run(reader: RunReader) -> list[Remark]:
     """All that a reader of the tables must know, but for faults and an unfinished run."""
     config = reader.config
     remarks = [Remark(f"{entry.name} was left out: {gist(entry.reason)}") for entry in config.left_out]
-    if changed := reader.fact("changed"):
+    if changed := reader.facts.changed:
         remarks.append(
             Remark(f"The files of {listed(changed)} changed during the run, so the ratings mix versions.")
         )
@@ -96,11 +96,12 @@ def about_seed(reader: RunReader) -> str:
 
 def about_progress(reader: RunReader) -> Remark | None:
     """None for a complete run."""
-    stored, total = reader.count(), reader.total
-    if stored >= total:
+    if reader.complete:
         return None
+    stored, total = reader.count(), reader.total
+    unchecked = ", some of which may yet be taken back" if stored >= total else ""
     return Remark(
-        f"This run is incomplete: {stored:,} of {counted(total, 'match', 'matches')}. "
+        f"This run is incomplete: {stored:,} of {counted(total, 'match', 'matches')}{unchecked}. "
         "Unless it is still going, finish it with:",
         command_for(reader, "resume"),
     )

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 from tourney.game._review import match_luck
 from tourney.model import Result, share_beaten
@@ -11,6 +11,7 @@ from tourney.runner.ledger import StopRule
 from tourney.runner.luck import align_judges
 from tourney.runner.luck_policy import is_mostly_luck, is_worthwhile
 from tourney.store import RunReader, RunWriter
+from tourney.store.facts import DuelSettings
 
 _REQUIREMENTS = {"stronger": {"first"}, "not-weaker": {"first", "even"}}
 _MATCHES_TO_GIVE_UP = 12
@@ -25,25 +26,23 @@ class Duel:
     workers, and after any interruption.
     """
 
-    def __init__(self, margin: float, error: float, luck: bool | None, require: str | None = None) -> None:
-        self.test = SequentialTest(margin, error)
-        self.fact = {"margin": margin, "error": error, "luck": luck, "require": require}
-        """What the run stores, under "duel"."""
-        self.takes_luck_out = luck
+    def __init__(self, settings: DuelSettings) -> None:
+        self.settings = settings
+        self.test = SequentialTest(settings.margin, settings.error)
+        self.takes_luck_out = settings.luck
         self.matches = 0
         self.raw_total = 0.0
         self._deal: list[float] = []
         self._sample: list[Result] = []
         self._all_level = True
-        self._require = require
         self._faulted: set[int] = set()
         self._every_match_faulted = True
 
     @classmethod
     def of(cls, run: RunReader) -> Self | None:
         """A stored run's duel, before its first match."""
-        fact: dict[str, Any] | None = run.fact("duel")
-        return cls(fact["margin"], fact["error"], fact["luck"], fact["require"]) if fact else None
+        settings = run.facts.duel
+        return cls(settings) if settings else None
 
     def follow(self, writer: RunWriter) -> StopRule:
         def until(result: Result) -> bool:
@@ -62,7 +61,8 @@ class Duel:
 
     @property
     def meets_requirement(self) -> bool:
-        return not self._require or self.test.verdict in _REQUIREMENTS[self._require]
+        require = self.settings.require
+        return not require or self.test.verdict in _REQUIREMENTS[require]
 
     def _count(self, run: RunReader, result: Result) -> None:
         raw = _score(result)

@@ -6,9 +6,11 @@ playing one match at a time, would have left.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from tourney.model import Fixture, Result
 from tourney.store import RunWriter
+from tourney.store.facts import LedgerPosition, Withdrawal
 
 StopRule = Callable[[Result], bool]
 """Is shown each result in id order, from the first. True ends the run with that match."""
@@ -23,17 +25,13 @@ class Ledger:
         self.stopped = False
         self._withdrawn: list[dict[int, int]] = [{} for _ in writer.config.games]
         # A stop rule must see every result again; without one the reading goes on where it was.
-        saved = {} if until else writer.fact("ledger", {})
-        self.next_id: int = saved.get("next_id", 1)
-        self._streaks: dict[tuple[int, int], int] = {
-            (game, bot): n for game, bot, n in saved.get("streaks", [])
-        }
+        saved = LedgerPosition() if until else writer.facts.ledger
+        self.next_id = saved.next_id
+        self._streaks = {(game, bot): length for game, bot, length in saved.streaks}
         games = [entry.name for entry in writer.config.games]
         bots = [bot.name for bot in writer.config.bots]
-        for withdrawal in writer.fact("withdrawn", []):
-            self._withdrawn[games.index(withdrawal["game"])][bots.index(withdrawal["bot"])] = withdrawal[
-                "after"
-            ]
+        for each in writer.facts.withdrawn:
+            self._withdrawn[games.index(each.game)][bots.index(each.bot)] = each.after
 
     def withdrawn(self, game: int) -> dict[int, int]:
         """For each bot withdrawn from a game entry, the id of the last match that it may play."""
@@ -67,7 +65,7 @@ class Ledger:
 
     def save(self) -> None:
         streaks = [[game, bot, length] for (game, bot), length in self._streaks.items()]
-        self._writer.set_fact("ledger", {"next_id": self.next_id, "streaks": streaks})
+        self._writer.set_facts(replace(self._writer.facts, ledger=LedgerPosition(self.next_id, streaks)))
 
     def _count_faults(self, result: Result) -> list[int]:
         """The bots whose streak of faults this match completes."""
@@ -92,9 +90,9 @@ class Ledger:
         # In this order, a kill between the two writes leaves a withdrawal that is simply found again.
         self._writer.remove(fixture.id for fixture in void)
         withdrawals = [
-            {"game": entry.name, "bot": config.bots[bot].name, "after": after}
+            Withdrawal(entry.name, config.bots[bot].name, after)
             for entry, withdrawn in zip(config.games, self._withdrawn, strict=True)
             for bot, after in withdrawn.items()
         ]
-        self._writer.set_fact("withdrawn", withdrawals)
+        self._writer.set_facts(replace(self._writer.facts, withdrawn=withdrawals))
         return void

@@ -1,6 +1,7 @@
 """The run loop: gives units to free workers and stores what comes back."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 
@@ -39,8 +40,8 @@ class Loop:
         self._at_work: dict[int, dict[int, Fixture]] = {}
         """For each busy worker, the matches of its unit that it has not reported."""
         self._unit_sizes: dict[int, int] = {}
-        self._unbatched = frozenset(writer.fact("unbatched", []))
-        self._redeal: int = writer.fact("redeal", 0)
+        self._unbatched = frozenset(writer.facts.unbatched)
+        self._redeal = writer.facts.redeal
         self._total = writer.total
         self._done = 0
         self._saved_at = monotonic()
@@ -60,7 +61,7 @@ class Loop:
         self._luck.finish()
 
     def _rounds(self) -> Iterator[Iterable[list[Fixture]]]:
-        if (deal := self._writer.fact("only_deal")) is not None:
+        if (deal := self._writer.facts.only_deal) is not None:
             seating = tuple(range(len(self._writer.config.bots)))
             yield [] if self._done else [[Fixture(1, 0, deal, seating)]]
             return
@@ -130,7 +131,7 @@ class Loop:
         self._luck.observe(results)
         if not progress.died <= self._unbatched:
             self._unbatched |= progress.died
-            self._writer.set_fact("unbatched", sorted(self._unbatched))
+            self._writer.set_facts(replace(self._writer.facts, unbatched=sorted(self._unbatched)))
         if self._ledger.next_id in reported:
             while void := self._ledger.catch_up():
                 self._done -= len(void)
@@ -149,6 +150,6 @@ class Loop:
 
 def draw_afresh(writer: RunWriter) -> int:
     """Give all of a contest's unplayed deals new luck. It is stored before any bot can see it."""
-    redeal: int = writer.fact("redeal", 0) + 1
-    writer.set_fact("redeal", redeal)
+    redeal = writer.facts.redeal + 1
+    writer.set_facts(replace(writer.facts, redeal=redeal))
     return redeal

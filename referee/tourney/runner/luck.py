@@ -1,6 +1,7 @@
 """Measures the luck of stored matches. Luck from two versions of a value function is never mixed."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from time import monotonic
 
 from tourney.game._registry import get as get_game
@@ -19,7 +20,7 @@ def align_judges(writer: RunWriter) -> None:
     """Drop the luck that another version of a value function measured. Call it before storing any luck."""
     for game in _outdated(writer):
         writer.clear_luck(game)
-    writer.set_fact("judges", _judge_versions(writer))
+    writer.set_facts(replace(writer.facts, judges=_judge_versions(writer)))
 
 
 def count_unmeasured(reader: RunReader) -> int:
@@ -69,7 +70,7 @@ def _judge_versions(reader: RunReader) -> dict[str, int]:
 
 def _outdated(reader: RunReader) -> set[int]:
     """The game entries whose stored luck comes from another version."""
-    stored, current = reader.fact("judges", {}), _judge_versions(reader)
+    stored, current = reader.facts.judges, _judge_versions(reader)
     return {
         game
         for game, entry in enumerate(reader.config.games)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import pvariance
 
 from tourney.model import Result
@@ -37,7 +38,7 @@ class LuckPolicy:
     def __init__(self, writer: RunWriter) -> None:
         self._writer = writer
         self._names = [entry.name for entry in writer.config.games]
-        self._decided: dict[str, bool] = writer.fact("luck", {})
+        self._decided = writer.facts.luck
         self._samples: defaultdict[int, list[Result]] = defaultdict(list)
         if self.games:
             align_judges(writer)
@@ -71,4 +72,4 @@ class LuckPolicy:
         self._decided[self._names[game]] = is_worthwhile(self._samples.pop(game))
         if self._decision(game):
             align_judges(self._writer)
-        self._writer.set_fact("luck", self._decided)
+        self._writer.set_facts(replace(self._writer.facts, luck=self._decided))

@@ -1,10 +1,8 @@
 """Starts, resumes and repeats runs."""
 
 import shutil
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from tourney._errors import InputError
 from tourney.config.model import Config, Schedule
@@ -15,7 +13,7 @@ from tourney.runner.options import Options
 from tourney.runner.supervisor import Supervisor
 from tourney.runner.version_guard import VersionGuard
 from tourney.schedule import extend, plan
-from tourney.store import RunReader, RunWriter, folder
+from tourney.store import Facts, RunReader, RunWriter, folder
 
 
 def start(
@@ -23,12 +21,12 @@ def start(
     out: Path | None,
     options: Options,
     *,
-    facts: Mapping[str, Any] | None = None,
+    facts: Facts | None = None,
     until: Until | None = None,
     remember: bool = True,
 ) -> Path:
     """Play a new run, in `out` or a new folder under runs/. With `remember`, it becomes `last`."""
-    facts = facts or {}
+    facts = facts or Facts()
     plan(config)
     if out:
         folder.require_unused(out)
@@ -37,7 +35,7 @@ def start(
         config = _admit_entries(prepare.leave_out(config, failures, options), options)
     elif failures:
         prepare.refuse(config, {**failures, **_try_elsewhere(config, failures, options)})
-    total = 1 if "only_deal" in facts else plan(config).total
+    total = plan(config).total if facts.only_deal is None else 1
     existed = bool(out and out.exists())
     writer = RunWriter.create(out, config, prepare.fingerprints(config), total, remember=False, facts=facts)
     begun = False
@@ -63,8 +61,7 @@ def resume(path: Path, options: Options, *, matches: int | None = None, until: U
         config = writer.config if matches is None else _extended(writer, matches)
         total = writer.total if matches is None else plan(config).total
         with Supervisor(config, path, options) as supervisor:
-            # A run that looks whole is still read through, since a kill may have cut a withdrawal short.
-            if writer.count() < total:
+            if writer.count() < total or not writer.complete:
                 prepare.refuse(config, prepare.build_bots(config, options))
                 VersionGuard(writer, options).check(range(len(config.bots)), matches)
                 _try_bots(config, supervisor)
@@ -104,11 +101,11 @@ def start_one(
 ) -> Path:
     """Play a run of one match of the config's only game entry, with its bots seated in their order."""
     config = replace(config, schedule=Schedule(), matches=1)
-    return start(config, out, options, facts={"only_deal": deal, "redeal": redeal}, remember=remember)
+    return start(config, out, options, facts=Facts(only_deal=deal, redeal=redeal), remember=remember)
 
 
 def _extended(run: RunReader, matches: int) -> Config:
-    if run.fact("only_deal") is not None:
+    if run.facts.only_deal is not None:
         raise InputError(f"{run.path} is a single match, and cannot be extended.")
     if run.config.contest and run.complete:
         raise InputError(

@@ -1,6 +1,7 @@
 """Keeps two versions of a bot from being rated as one."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from tourney._errors import TourneyError
 from tourney._text import command_line
@@ -35,6 +36,7 @@ class VersionGuard:
                 f"Undo the change and resume, or start a new run, or go on all the same with:\n  {insist}"
             )
         self._options.observer.warn(f"{subject}; the ratings will mix versions.")
-        self._writer.set_fact("changed", sorted({*self._writer.fact("changed", []), *names}))
+        facts = self._writer.facts
+        self._writer.set_facts(replace(facts, changed=sorted({*facts.changed, *names})))
         for bot in changed:
             del self._watches[bot]

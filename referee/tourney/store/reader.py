@@ -17,6 +17,7 @@ from tourney.game import _registry as games
 from tourney.model import Fault, FaultKind, Incident, Result, unpack
 from tourney.store import schema
 from tourney.store.database import Database, damaged
+from tourney.store.facts import FACT_NAMES, Facts
 from tourney.store.folder import DATABASE
 
 if TYPE_CHECKING:
@@ -88,16 +89,23 @@ class RunReader:
 
     @property
     def complete(self) -> bool:
-        return self.count() >= self.total
+        """Whether all matches are stored, and none of them can still be taken back."""
+        # Read first: a match that is taken back later lowers the count, and so cannot go unseen.
+        known = self.facts
+        if self.count() < (total := self.total):
+            return False
+        # Among the results that the ledger has not read, a fault may withdraw a bot, and any may end a duel.
+        unread = known.ledger.next_id
+        return unread > total or not (known.duel or self.first_fault_id(unread))
 
     @property
     def public_seed(self) -> int | None:
         """The seed, for output: a contest keeps it secret until it is complete."""
         return None if self.config.contest and not self.complete else self.config.seed
 
-    def fact(self, key: str, default: Any = None) -> Any:
-        text = self._fact_text(key)
-        return default if text is None else json.loads(text)
+    @property
+    def facts(self) -> Facts:
+        return Facts.from_rows(self._facts(*FACT_NAMES))
 
     def count(self) -> int:
         return int(self._required("count"))
@@ -105,6 +113,10 @@ class RunReader:
     def stored_ids(self, ids: range) -> set[int]:
         rows = self._database.rows("SELECT id FROM results WHERE id >= ? AND id < ?", ids.start, ids.stop)
         return {id_ for (id_,) in rows}
+
+    def last_id(self) -> int:
+        """The highest id that is stored, or 0."""
+        return int(self._database.value("SELECT max(id) FROM results") or 0)
 
     def first_fault_id(self, first_id: int = 1) -> int | None:
         found: int | None = self._database.value("SELECT min(id) FROM faults WHERE id >= ?", first_id)
@@ -244,15 +256,20 @@ class RunReader:
                 f"format {schema.FORMAT}. {_UPGRADE}"
             )
 
-    def _fact_text(self, key: str) -> str | None:
-        for stored, crc in self._database.rows("SELECT json, crc FROM facts WHERE key = ?", key):
+    def _fact_texts(self, *keys: str) -> dict[str, str]:
+        query = f"SELECT key, json, crc FROM facts WHERE key IN ({', '.join('?' * len(keys))})"
+        texts = {}
+        for key, stored, crc in self._database.rows(query, *keys):
             if not isinstance(stored, bytes) or zlib.crc32(stored) != crc:
                 raise damaged(self.path, f"its {key} cannot be read")
-            return stored.decode()
-        return None
+            texts[key] = stored.decode()
+        return texts
+
+    def _facts(self, *keys: str) -> dict[str, Any]:
+        return {key: json.loads(text) for key, text in self._fact_texts(*keys).items()}
 
     def _read_config(self) -> Config:
-        if (text := self._fact_text("config")) is None:
+        if (text := self._fact_texts("config").get("config")) is None:
             raise damaged(self.path, "it lacks its config")
         config = from_json(text)
         for entry in config.games:
@@ -263,7 +280,7 @@ class RunReader:
         return config
 
     def _required(self, key: str) -> Any:
-        if (value := self.fact(key)) is None:
+        if (value := self._facts(key).get(key)) is None:
             raise damaged(self.path, f"it lacks its {key}")
         return value
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from tourney.game import _registry as games
 from tourney.model import Incident, Played
 from tourney.store import folder, schema
 from tourney.store.database import Database, unwritable
+from tourney.store.facts import Facts
 from tourney.store.reader import RunReader, database_file
 
 _SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?)"
@@ -34,19 +36,19 @@ class RunWriter(RunReader):
         fingerprints: Mapping[str, str],
         total: int,
         *,
-        facts: Mapping[str, Any] | None = None,
+        facts: Facts | None = None,
         remember: bool = True,
     ) -> Self:
         """Start a run in `out`, or in a new folder under runs/. With `remember`, it becomes `last`."""
-        facts = {
-            **(facts or {}),
+        values = {
+            **_differences(facts or Facts(), Facts()),
             "version": __version__,
             "rules_versions": {entry.game: games.get(entry.game).rules_version for entry in config.games},
             "fingerprints": dict(fingerprints),
             "total": total,
             "count": 0,  # SQLite would count the matches by reading them all.
         }
-        rows = [_config_row(config), *(_fact_row(key, value) for key, value in facts.items())]
+        rows = [_config_row(config), *(_fact_row(key, value) for key, value in values.items())]
         try:
             path = folder.numbered_folder(config.name) if out is None else out
             folder.require_unused(path)
@@ -70,7 +72,7 @@ class RunWriter(RunReader):
             writer = cls(path, lock)
         try:
             # A read-only run is refused now, and not after the first matches have been played.
-            writer.set_fact("last_written_by", __version__)
+            writer._set_rows({"last_written_by": __version__})
         except BaseException:
             writer.close()
             raise
@@ -126,9 +128,8 @@ class RunWriter(RunReader):
                 file.execute(_SET_FACT, _fact_row("total", total))
         self.config = config or self.config
 
-    def set_fact(self, key: str, value: Any) -> None:
-        with self._database.transaction() as file:
-            file.execute(_SET_FACT, _fact_row(key, value))
+    def set_facts(self, facts: Facts) -> None:
+        self._set_rows(_differences(facts, self.facts))
 
     def set_luck(self, luck: Mapping[int, Sequence[float]]) -> None:
         """For each match id, the luck by seat."""
@@ -139,6 +140,11 @@ class RunWriter(RunReader):
     def clear_luck(self, game: int) -> None:
         with self._database.transaction() as file:
             file.execute("UPDATE results SET luck = NULL WHERE game = ? AND luck IS NOT NULL", (game,))
+
+    def _set_rows(self, values: Mapping[str, Any]) -> None:
+        if values:
+            with self._database.transaction() as file:
+                file.executemany(_SET_FACT, [_fact_row(key, value) for key, value in values.items()])
 
     def _remove(self, condition: str, values: Sequence[tuple[int]]) -> None:
         with self._database.transaction() as file:
@@ -176,6 +182,10 @@ def _create_file(path: Path, facts: Sequence[schema.FactRow]) -> None:
         with database.transaction() as file:
             file.executemany(_SET_FACT, facts)
     draft.replace(path / folder.DATABASE)
+
+
+def _differences(new: Facts, old: Facts) -> dict[str, Any]:
+    return {name: value for name, value in asdict(new).items() if getattr(new, name) != getattr(old, name)}
 
 
 def _fact_row(key: str, value: Any) -> schema.FactRow:

@@ -32,9 +32,7 @@ def verdicts(reader: RunReader) -> Iterator[str | None]:
         try:
             record = reader.record(result.id)
             _check_heading(reader, codecs[result.game], result, record)
-            _require(
-                record.redeal <= reader.fact("redeal", 0), "it was dealt afresh more often than the run was"
-            )
+            _require(record.redeal <= reader.facts.redeal, "it was dealt afresh more often than the run was")
             _check_play(config.seed, result, record)
             if config.contest:
                 first = first_use.setdefault((record.game, record.deal, record.redeal), result.id)

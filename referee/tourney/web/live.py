@@ -53,7 +53,7 @@ class LiveRun:
 
     def _rate(self) -> None:
         reader, started = self._reader, time.monotonic()
-        edition = repr((reader.count(), reader.total, reader.fact("withdrawn"), reader.fact("judges")))
+        edition = repr((reader.count(), reader.total, reader.facts.withdrawn, reader.facts.judges))
         if edition != self._edition:
             self._tables = tables(reader)
             self._markup, self._edition = overview(reader, self._tables), edition

@@ -1,6 +1,7 @@
 """`tourney duel`."""
 
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -47,7 +48,7 @@ def command(
     error: float,
     max_matches: int,
     luck: bool | None,
-    require: str | None,
+    require: Literal["stronger", "not-weaker"] | None,
     seed: int | None,
     out: Path | None,
     workers: int | None,
@@ -66,6 +67,7 @@ def command(
     from tourney.runner.duel import Duel
     from tourney.runner.options import Options
     from tourney.runner.start import start
+    from tourney.store.facts import DuelSettings, Facts
 
     loaded = load_for_duel(config, [new, old], game=game, players=players, seed=seed, workers=workers)
     if fillers := [fill or "greedy"] * (loaded.games[0].players - 2):
@@ -78,7 +80,7 @@ def command(
         raise InputError(
             f"{config} is a contest, and a duel plays each deal from every seat. Remove `contest`."
         )
-    duel = Duel(margin, error, loaded.luck if luck is None else luck, require)
+    duel = Duel(DuelSettings(margin, error, loaded.luck if luck is None else luck, require))
     # After a withdrawal, forfeits would pass for evidence.
     bots = tuple(replace(bot, limits=replace(bot.limits, faults_in_a_row=0)) for bot in loaded.bots)
     loaded = replace(
@@ -86,7 +88,7 @@ def command(
     )
     console = DuelConsole(duel)
     with playing.watched(console, form, duel):
-        run = start(loaded, out, Options(console), facts={"duel": duel.fact}, until=duel.follow)
+        run = start(loaded, out, Options(console), facts=Facts(duel=duel.settings), until=duel.follow)
     playing.show(run, form, duel)
     if not duel.meets_requirement:
         raise SystemExit(1)
