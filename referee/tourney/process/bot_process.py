@@ -38,6 +38,10 @@ class BotProcess:
         """The last lines of its output, fit to print."""
         return self._kept.tail()
 
+    def log_to(self, log: Path | None) -> None:
+        """Save its output in another file from now on, or in none."""
+        self._kept.log_to(str(log.absolute()) if log else None)
+
     def usage(self) -> Usage:
         """After its end, the last answer again."""
         if tree := self._kept.tree:

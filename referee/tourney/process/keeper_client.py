@@ -66,6 +66,11 @@ class Kept:
         if self._requests:
             self._requests.send(messages.STOP, grace)
 
+    def log_to(self, log: str | None) -> None:
+        if self._requests and log != self._job.log:
+            self._job.log = log
+            self._requests.send(messages.LOG, log)
+
     def kill(self) -> None:
         if self._requests:
             self._requests.close()

@@ -38,7 +38,7 @@ class Keeper:
         self._peak = 0
         self._was_over = False
 
-    def keep(self, requests: Iterator[tuple[str, float]]) -> None:
+    def keep(self, requests: "Iterator[messages.Message]") -> None:
         self._catch_signals()
         try:
             pipe, command_end = os.pipe()
@@ -97,14 +97,16 @@ class Keeper:
     def _await(self, child: Child) -> None:
         self._code = child.wait()
 
-    def _obey(self, requests: Iterator[tuple[str, float]]) -> None:
-        for kind, grace in requests:
+    def _obey(self, requests: "Iterator[messages.Message]") -> None:
+        for kind, value in requests:
             if kind == messages.SEND_TAIL:
                 self._owner.send(messages.TAIL, self._output.tail)
+            elif kind == messages.LOG:
+                self._output.log = value
             elif kind == messages.STOP:
                 now = time.monotonic()
-                self._kill_at = min(self._kill_at, now + grace)
-                self._terminate_at = min(self._terminate_at, now + grace / 2)
+                self._kill_at = min(self._kill_at, now + value)
+                self._terminate_at = min(self._terminate_at, now + value / 2)
                 self._news.set()
         self._kill_at = 0
 

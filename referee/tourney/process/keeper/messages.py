@@ -10,10 +10,13 @@ TYPE_CHECKING = False  # Importing `typing` would slow every start.
 if TYPE_CHECKING:
     from typing import Any
 
+    Message = tuple[str, Any]
+
 # From the owner, which closes the pipe to have everything killed at once.
 RUN = "run"  # the fields of a Job
 STOP = "stop"  # seconds of grace
 SEND_TAIL = "send tail"
+LOG = "log"  # the file for the output from now on, or None
 
 # From the keeper.
 STARTED = "started"  # the keeper's pid
@@ -66,7 +69,7 @@ class Sender:
                 return
 
 
-def receive(pipe: BufferedIOBase) -> "Iterator[tuple[str, Any]]":
+def receive(pipe: BufferedIOBase) -> "Iterator[Message]":
     while True:
         try:
             yield marshal.load(pipe)

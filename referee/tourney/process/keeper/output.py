@@ -17,7 +17,7 @@ _SAVE_EVERY = 0.05
 class Output:
     def __init__(self, log: str | None) -> None:
         self.tail = b""
-        self._log = log
+        self.log = log
         self._unsaved = bytearray()
         self._lock = Lock()
         self._news = Event()
@@ -49,9 +49,9 @@ class Output:
             last = self._drained
             with self._lock:
                 unsaved, self._unsaved = self._unsaved, bytearray()
-            if unsaved and self._log:
+            if unsaved and (log := self.log):
                 with suppress(OSError):
-                    _append(self._log, unsaved)
+                    _append(log, unsaved)
             if len(unsaved) > KEPT and not last:
                 time.sleep(_SAVE_EVERY)
 
