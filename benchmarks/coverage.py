@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.simulated import League, Pair
 from tourney.ratings import Estimate, rate
-from tourney.ratings.order_free import BETA, MU
+from tourney.ratings.trueskill_fit import BETA, MU
 
 SEED = 1
 

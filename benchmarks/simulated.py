@@ -8,7 +8,7 @@ import numpy as np
 
 from tourney.ratings import Results
 from tourney.ratings.model import Floats, Integers
-from tourney.ratings.order_free import BETA, MU, win_chance
+from tourney.ratings.trueskill_fit import BETA, MU, win_chance
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The three methods against known answers and other implementations."""
 
+import subprocess
+import sys
 from itertools import permutations
 
 import numpy as np
@@ -9,7 +11,7 @@ import trueskillthroughtime
 from pytest import approx
 
 from tests.ratings.records import at_random, by_bot, matches, paired_deals, record
-from tourney.ratings import order_free, rate
+from tourney.ratings import rate, trueskill_fit
 from tourney.ratings.online import Online
 from tourney.ratings.outcomes import Outcomes
 
@@ -25,7 +27,7 @@ SINGLE_MATCHES = {
 
 def after_one_match(ranks, mu=25.0, sigma=25 / 3):
     outcomes = Outcomes.of(np.arange(len(ranks))[None], np.array([ranks]))
-    fit = order_free.fit(outcomes, 0.1, mu, np.hypot(sigma, 25 / 300))
+    fit = trueskill_fit.fit(outcomes, 0.1, mu, np.hypot(sigma, 25 / 300))
     return np.stack([fit.mu, fit.sigma], axis=1)
 
 
@@ -93,7 +95,7 @@ def test_a_whole_record_agrees_with_trueskill_through_time(players, ties):
         sigma=25 / 3,
         beta=25 / 6,
         gamma=0,
-        p_draw=order_free.tie_share(Outcomes.of(results.bots, results.ranks)),
+        p_draw=trueskill_fit.tie_share(Outcomes.of(results.bots, results.ranks)),
     )
     oracle.batches[0].convergence(epsilon=5e-5, iterations=300)
     expected = figures(oracle.batches[0].posterior(str(bot)) for bot in range(players + 2))
@@ -113,7 +115,7 @@ def test_large_fields_converge_in_few_rounds(rounds, bots, players, repeats):
     results = at_random(1, bots, players, 2000, ties=True)
     outcomes = Outcomes.of(results.bots, results.ranks)
     outcomes.counts[:] *= repeats
-    assert order_free.fit(outcomes).mu.mean() == approx(25)
+    assert trueskill_fit.fit(outcomes).mu.mean() == approx(25)
     assert len(rounds) < 25
 
 
@@ -130,7 +132,7 @@ def test_one_sided_records_converge(rounds, counts):
     tables = np.array(sorted(counts))
     outcomes = Outcomes.of(tables, np.indices(tables.shape)[1])
     outcomes.counts[:] = [counts[table] for table in sorted(counts)]
-    fit = order_free.fit(outcomes)
+    fit = trueskill_fit.fit(outcomes)
     assert len(rounds) < 150
     assert fit.mu.argmax() == 0
     assert np.abs(fit.mu - 25).max() < 300
@@ -184,3 +186,16 @@ def test_bradley_terry_finds_known_odds_at_larger_tables():
     results = matches(*(((0, 1, 2), ranks, count) for ranks, count in counts.items()))
     step = 400 * np.log10(2)
     assert table_figures(results, "bradley-terry")[:, 0] == approx([step, 0, -step], abs=0.05)
+
+
+@pytest.mark.parametrize("method", ["bradley-terry", "online"])
+def test_the_trueskill_package_is_imported_only_for_its_method_and_without_a_warning(method, tmp_path):
+    program = f"""
+import sys
+from tourney.ratings import Results, rate
+sys.pycache_prefix = {str(tmp_path)!r}  # Python warns only when it compiles.
+rate(Results.of([[0, 1]], [[1, 2]], [0], players=2), {method!r})
+print("trueskill" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-Walways", "-c", program], capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == (str(method == "online"), "")

@@ -13,7 +13,7 @@ from tourney.ratings.model import (
     Upset,
 )
 from tourney.ratings.sequential import DEFAULT_ERROR, DEFAULT_MARGIN, Evidence, SequentialTest, Verdict
-from tourney.ratings.table import rate
+from tourney.ratings.standings import rate
 
 __all__ = [
     "DEFAULT_ERROR",

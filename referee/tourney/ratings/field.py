@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from tourney.ratings import bradley_terry, graph, order_free
-from tourney.ratings.model import Estimate, Floats, Method, Results
+from tourney.ratings import bradley_terry, trueskill_fit
+from tourney.ratings.model import Estimate, Floats, Integers, Method, Results
 from tourney.ratings.outcomes import Outcomes, numbered, totals
 from tourney.ratings.uncertainty import Clusters, RatingErrors
 
@@ -15,7 +15,18 @@ SAME_RATING = 1e-4  # closer than a fit can tell apart
 
 def win_chance(method: Method) -> Callable[[Floats], Floats]:
     """From a lead in rating to the chance of placing above the other bot."""
-    return bradley_terry.win_chance if method == "bradley-terry" else order_free.win_chance
+    return bradley_terry.win_chance if method == "bradley-terry" else trueskill_fit.win_chance
+
+
+def linked_groups(links: Floats) -> Integers:
+    """For each bot, the lowest bot that a chain of matches links it to."""
+    linked = links != 0
+    lowest = np.arange(len(links))
+    while True:
+        lower = np.where(linked, lowest, lowest[:, None]).min(axis=1)
+        if (lower == lowest).all():
+            return lowest
+        lowest = lower[lower]
 
 
 class Field:
@@ -31,19 +42,17 @@ class Field:
         self.outcomes = Outcomes.of(self.bots, results.ranks)
         self.clusters = Clusters.of(self.deals, self.bots)
         self.fit = (
-            bradley_terry.fit(self.outcomes) if method == "bradley-terry" else order_free.fit(self.outcomes)
+            bradley_terry.fit(self.outcomes)
+            if method == "bradley-terry"
+            else trueskill_fit.fit(self.outcomes)
         )
-        self.groups = graph.groups(self.outcomes.all_links())
+        self.groups = linked_groups(self.outcomes.all_links())
         self.errors = RatingErrors(self.fit, self.outcomes.by_seat(self.fit.slopes), self.clusters)
 
     @cached_property
     def scores(self) -> Floats:
         """By match and seat, the share of opponents beaten."""
-        beaten = np.zeros(self.outcomes.bots.shape)
-        for upper, lower, tied in self.outcomes.pairs():
-            beaten[upper] += 1 - tied / 2
-            beaten[lower] += tied / 2
-        return self.outcomes.by_seat(beaten / (self.results.players - 1))
+        return self.outcomes.by_seat(self.outcomes.scores)
 
     def intervals(self, mu: Floats) -> list[Estimate]:
         """The fit's intervals, stretched to hold `mu`: online ratings stray with the order of the matches."""

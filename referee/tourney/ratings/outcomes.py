@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from tourney.model import share_beaten
 from tourney.ratings.model import Floats, Integers
 
 
@@ -61,6 +62,11 @@ class Outcomes:
     @property
     def players(self) -> int:
         return len(self.bots)
+
+    @property
+    def scores(self) -> Floats:
+        """For each place and outcome, the share of opponents beaten."""
+        return np.array([share_beaten(list(self.levels), place) for place in range(self.players)])
 
     def pairs(self) -> Iterator[tuple[int, int, NDArray[np.bool_]]]:
         """Every two places, the upper first, and in which outcomes they tied."""

@@ -1,10 +1,11 @@
 """What can be counted without a model: scores, meetings and the worth of the seats."""
 
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
-from tourney.ratings import graph
 from tourney.ratings.field import Field, win_chance
 from tourney.ratings.model import Estimate, Floats, Meeting
 from tourney.ratings.outcomes import numbered, totals
@@ -64,7 +65,33 @@ def head_to_head(field: Field) -> tuple[tuple[Meeting, ...], tuple[tuple[int, ..
         if is_clear:
             clear_wins.append((bot, other) if wins > losses else (other, bot))
     meetings.sort(key=lambda meeting: (meeting.bot, meeting.opponent))
-    return tuple(meetings), graph.cycles(clear_wins)
+    return tuple(meetings), _cycles(clear_wins)
+
+
+def _cycles(wins: Iterable[tuple[int, int]]) -> tuple[tuple[int, ...], ...]:
+    """From (winner, loser) pairs, a shortest ring through each bot that is in one; short rings first."""
+    beaten: dict[int, list[int]] = {}
+    for winner, loser in sorted(wins):
+        beaten.setdefault(winner, []).append(loser)
+    rings: list[tuple[int, ...]] = []
+    for bot in beaten:
+        if not any(bot in ring for ring in rings) and (found := _shortest_ring(bot, beaten)):
+            rings.append(found)
+    return tuple(sorted(rings, key=len))
+
+
+def _shortest_ring(start: int, beaten: Mapping[int, Sequence[int]]) -> tuple[int, ...] | None:
+    paths: deque[tuple[int, ...]] = deque([(start,)])
+    reached = {start}
+    while paths:
+        path = paths.popleft()
+        for bot in beaten.get(path[-1], ()):
+            if bot == start:
+                return path
+            if bot not in reached:
+                reached.add(bot)
+                paths.append((*path, bot))
+    return None
 
 
 def seats(field: Field) -> tuple[Estimate, ...]:

@@ -1,12 +1,24 @@
 """Who meets whom in one game entry. Bots are indexes into the config."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
 from itertools import combinations
 from math import comb
 from typing import NamedTuple, Protocol
 
 Table = tuple[int, ...]
 """Its bots, in ascending order."""
+
+
+def laps_in(length: int, pace: int) -> int:
+    """The laps that it takes to reach a length."""
+    return -(-length // pace)
+
+
+def shuffled(numbers: Iterable[int], seed: int, *purpose: object) -> list[int]:
+    """Shuffle by a keyed hash, so that a seed gives the same schedule in every release."""
+    key = "/".join(map(str, ("schedule", seed, *purpose)))
+    return sorted(numbers, key=lambda number: blake2b(f"{key}/{number}".encode(), digest_size=16).digest())
 
 
 class Meeting(NamedTuple):

@@ -8,11 +8,10 @@ from tourney._errors import InputError
 from tourney._text import counted
 from tourney.config.model import Config, GameEntry
 from tourney.model import Result
-from tourney.schedule.pairings import FixedTables, Gauntlet, Pairing
-from tourney.schedule.rng import shuffled
-from tourney.schedule.rounds import Round, laps_in
+from tourney.schedule.pairings import FixedTables, Gauntlet, Pairing, laps_in, shuffled
+from tourney.schedule.rounds import Round
 from tourney.schedule.sample import Sample
-from tourney.schedule.swiss import History, swiss_tables
+from tourney.schedule.swiss import EarlierRounds, swiss_tables
 
 MAX_TABLES = 100_000
 """Of one game entry in a round robin or a gauntlet."""
@@ -42,13 +41,13 @@ class Plan:
         return Round(self._config, pairings, self._length, first_id)
 
     def _pairings(self, number: int, earlier: Iterable[Result]) -> list[Pairing]:
-        histories = [History() for _ in self._fields]
+        histories = [EarlierRounds() for _ in self._fields]
         for result in earlier:
             histories[result.game].add(result)
         parts = zip(self._config.games, self._fields, histories, strict=True)
         return [self._pairing(entry, field, number, history) for entry, field, history in parts]
 
-    def _pairing(self, entry: GameEntry, field: list[int], number: int, history: History) -> Pairing:
+    def _pairing(self, entry: GameEntry, field: list[int], number: int, history: EarlierRounds) -> Pairing:
         schedule, seed = self._config.schedule, self._config.seed
         if schedule.kind == "swiss":
             tables = swiss_tables(shuffled(field, seed, "swiss", number), entry.players, history)

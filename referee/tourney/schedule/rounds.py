@@ -12,13 +12,7 @@ from math import lcm
 
 from tourney.config.model import Config
 from tourney.model import Fixture
-from tourney.schedule.pairings import Meeting, Pairing, Table
-from tourney.schedule.rng import shuffled
-
-
-def laps_in(length: int, pace: int) -> int:
-    """The laps that it takes to reach a length."""
-    return -(-length // pace)
+from tourney.schedule.pairings import Meeting, Pairing, Table, laps_in, shuffled
 
 
 class Round:

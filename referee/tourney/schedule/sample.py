@@ -9,9 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, permutations
 from math import gcd
 
-from tourney.schedule.pairings import Meeting, Table
-from tourney.schedule.rng import shuffled
-from tourney.schedule.rounds import laps_in
+from tourney.schedule.pairings import Meeting, Table, laps_in, shuffled
 
 Layout = Sequence[tuple[int, ...]]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import permutations, product
 
-from tourney.model import Result
+from tourney.model import Result, share_beaten
 from tourney.schedule.pairings import Table
 
 # Changing either of these changes the fixtures of a seed.
@@ -14,7 +14,7 @@ _REACH = 50
 """How many tables away a bot may be moved to spare it a rematch."""
 
 
-class History:
+class EarlierRounds:
     """What the earlier rounds of one game entry say about its bots."""
 
     def __init__(self) -> None:
@@ -24,9 +24,10 @@ class History:
 
     def add(self, result: Result) -> None:
         self._matches.update(result.bots)
-        for (bot, rank), (other, other_rank) in permutations(zip(result.bots, result.ranks, strict=True), 2):
+        for seat, bot in enumerate(result.bots):
             # Whole numbers, so that no rounding can order two bots differently on another machine.
-            self._half_points[bot] += (rank < other_rank) + (rank <= other_rank)
+            self._half_points[bot] += round(2 * (len(result.bots) - 1) * share_beaten(result.ranks, seat))
+        for bot, other in permutations(result.bots, 2):
             self._shared[bot][other] += 1
 
     def matches(self, bot: int) -> int:
@@ -41,9 +42,9 @@ class History:
         return sum(shared[other] ** 2 for other in others)
 
 
-def swiss_tables(by_lot: Sequence[int], seats: int, history: History) -> list[Table]:
-    """Tables from the top of the standings down. Bots with equal scores stand in the order of `by_lot`."""
-    standings = sorted(by_lot, key=history.score, reverse=True)
+def swiss_tables(bots: Sequence[int], seats: int, history: EarlierRounds) -> list[Table]:
+    """Seat the bots from the top of the standings down. Those with equal scores keep their given order."""
+    standings = sorted(bots, key=history.score, reverse=True)
     waiting = standings.copy()
     tables = []
     while waiting:
@@ -60,14 +61,14 @@ def swiss_tables(by_lot: Sequence[int], seats: int, history: History) -> list[Ta
     return [tuple(sorted(table)) for table in tables]
 
 
-def _fill(table: list[int], seats: int, standings: list[int], history: History) -> None:
+def _fill(table: list[int], seats: int, standings: list[int], history: EarlierRounds) -> None:
     """Nobody sits out: the last table's empty seats go to the bots that have played least, who play twice."""
     while len(table) < seats:
         others = (bot for bot in reversed(standings) if bot not in table)
         table.append(min(others, key=lambda bot: (history.matches(bot), history.rematches(bot, table))))
 
 
-def _swap_out_rematch(tables: list[list[int]], index: int, history: History) -> bool:
+def _swap_out_rematch(tables: list[list[int]], index: int, history: EarlierRounds) -> bool:
     """Trade a bot with the nearest table where that leaves fewer rematches, and say whether there was one."""
     table = tables[index]
     repeating = [bot for bot in table if history.rematches(bot, table)]

@@ -1,4 +1,4 @@
-"""A rating table from results."""
+"""Rates results, and puts the bots in order."""
 
 import math
 from statistics import NormalDist
