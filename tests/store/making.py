@@ -15,7 +15,7 @@ from tourney.game._engine import OVER
 from tourney.model import Fixture, Played, Result, pack
 from tourney.referee.encoding import GameCodec
 from tourney.referee.match import Match
-from tourney.store import Facts, RunWriter
+from tourney.store import RunWriter
 
 
 def entry(game="pickomino", players=2, name=None, **rules):
@@ -81,7 +81,7 @@ def store(path, config, played, total=None, **facts):
     total = len(played) if total is None else total
     with RunWriter.create(path, config, fingerprints, total, remember=False) as writer:
         writer.add(played)
-        writer.set_facts(Facts.from_rows({"ledger": {"next_id": writer.count() + 1}, **facts}))
+        writer._set_rows({"ledger": {"next_id": writer.count() + 1}, **facts})
     return path
 
 
