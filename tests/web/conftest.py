@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.store.making import cli
-from tests.web.making import showcase
+from tests.web.helpers import showcase
 
 # Without these, Chromium itself calls home.
 QUIET = [

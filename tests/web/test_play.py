@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from tests.games.playing import at_random, positions, rules_of
 from tests.store.making import cli, entry
-from tests.web.making import fetch, served
+from tests.web.helpers import fetch, served
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
 from tourney.v1.session_pb2 import RefereeMessage
-from tourney.web.seat import Seat
+from tourney.web.human_seat import HumanSeat
 from tourney.web.server import serving
 
 REPLAY = "a:text('Watch the replay')"
@@ -160,7 +160,7 @@ def view_offering(action, trade):
 @pytest.mark.slow
 def test_exchanges_trades_claims_and_passes_are_offered(page):
     sent = SimpleQueue()
-    seat = Seat(entry("balloon-cup"), ["human", "bot"], 0, sent.put)
+    seat = HumanSeat(entry("balloon-cup"), ["human", "bot"], 0, sent.put)
 
     def offer(action, trade="bag"):
         view = view_offering(action, trade)

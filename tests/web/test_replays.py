@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.making import HOSTILE, NOTED_MOVE
+from tests.web.helpers import HOSTILE, NOTED_MOVE
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
 from tourney.game._review import mistakes

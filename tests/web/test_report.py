@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from tests.store.making import bare, cli, config_of, entry, play, round_robin, store
-from tests.web.making import HOSTILE, replays_of, setup_of, text_of
+from tests.web.helpers import HOSTILE, replays_of, setup_of, text_of
 from tourney.model import Fault, Fixture
 from tourney.store import RunReader, seed_hash
-from tourney.web.redacting import redactor
+from tourney.web.redact import redactor
 from tourney.web.single_file import MOST_LISTED
 
 

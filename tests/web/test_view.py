@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.store.making import cli, config_of, entry, play, round_robin, store
-from tests.web.making import fetch, served
+from tests.web.helpers import fetch, served
 from tourney.model import Fixture
 from tourney.store import RunReader, RunWriter
 from tourney.web.live import LiveRun

@@ -12,7 +12,7 @@ from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay, Step
 from tourney.game._review import Mistake, Reviewed, is_bots_move, review
 from tourney.report import layout
-from tourney.report.words import describe_mistake
+from tourney.report.words import describe_fault, describe_mistake
 from tourney.v1 import session_pb2 as pb
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -20,16 +20,6 @@ _MARKED_MISTAKES = 3
 _NOTABLE_COST = 0.01
 _NOTABLE_LUCK = 0.05
 _INDENT = " " * 6
-
-_FAULTS = {
-    pb.FAULT_KIND_CRASH: "crashes",
-    pb.FAULT_KIND_TIMEOUT: "runs out of time",
-    pb.FAULT_KIND_ILLEGAL_MOVE: "makes an illegal move",
-    pb.FAULT_KIND_PROTOCOL: "breaks the protocol",
-    pb.FAULT_KIND_MEMORY: "runs out of memory",
-    pb.FAULT_KIND_ERROR: "gives up with an error",
-    pb.FAULT_KIND_WITHDRAWN: "has been withdrawn",
-}
 
 
 class Story:
@@ -107,7 +97,7 @@ class Story:
         while self._faults and (move_number is None or self._faults[0].after_moves < move_number):
             fault = self._faults.pop(0)
             kind = pb.FaultKind.Name(fault.kind).removeprefix("FAULT_KIND_").lower()
-            text = f"{self._names[fault.seat]} {_FAULTS.get(fault.kind, 'faults')} (fault: {kind})."
+            text = f"{describe_fault(self._names[fault.seat], kind)} (fault: {kind})."
             if move_number is not None:
                 text += " A stand-in plays its seat at random from here."
             yield from layout.paragraph(text, self._width, "   !  ", _INDENT, fg="red")

@@ -16,6 +16,15 @@ if TYPE_CHECKING:
     from tourney.report.standings import Table
 
 _MOST_NAMED = 3
+_FAULT_VERBS = {
+    "crash": "crashes",
+    "timeout": "runs out of time",
+    "illegal_move": "makes an illegal move",
+    "protocol": "breaks the protocol",
+    "memory": "runs out of memory",
+    "error": "gives up with an error",
+    "withdrawn": "has been withdrawn",
+}
 
 
 class Remark(NamedTuple):
@@ -48,6 +57,11 @@ def describe_entry(entry: GameEntry) -> str:
     players = f" for {entry.players} players" if len(game.players) > 1 else ""
     name = "" if entry.name == entry.game else f"{entry.name}, "
     return name + game.title + players + (f" ({', '.join(changed)})" if changed else "")
+
+
+def describe_fault(name: str, kind: str) -> str:
+    """Say what a bot did wrong, such as "greedy runs out of time"."""
+    return f"{name} {_FAULT_VERBS.get(kind, 'faults')}"
 
 
 def describe_mistake(mistake: "Mistake", names: Sequence[str]) -> str:

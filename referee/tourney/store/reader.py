@@ -107,6 +107,10 @@ class RunReader:
     def facts(self) -> Facts:
         return Facts.from_rows(self._facts(*FACT_NAMES))
 
+    def revision(self) -> int:
+        """Return a number that changes whenever another connection has written to the run."""
+        return int(self._database.value("PRAGMA data_version"))
+
     def count(self) -> int:
         return int(self._required("count"))
 

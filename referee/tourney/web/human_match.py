@@ -21,7 +21,7 @@ from tourney.runner.start import start_one
 from tourney.store import RunReader, folder
 from tourney.v1.session_pb2 import BotMessage, Hello, Move
 from tourney.v1.session_pb2_grpc import RefereeStub
-from tourney.web.seat import Seat
+from tourney.web.human_seat import HumanSeat
 
 _PERSON = "human"
 
@@ -59,7 +59,7 @@ class HumanMatch(Console):
         self._name = config.bots[seat].name
         self._outbox: SimpleQueue[BotMessage | None] = SimpleQueue()
         self._client: threading.Thread | None = None
-        self.seat = Seat(config.games[0], [bot.name for bot in config.bots], seat, self._send)
+        self.seat = HumanSeat(config.games[0], [bot.name for bot in config.bots], seat, self._send)
 
     def play(self) -> Path:
         """Blocks until the match is stored. A match that is broken off leaves nothing behind."""

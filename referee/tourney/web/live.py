@@ -12,7 +12,7 @@ from tourney.model import Result
 from tourney.report.standings import Table, tables
 from tourney.store import RunReader
 from tourney.web.frames import Json
-from tourney.web.listing import PAGE_SIZE, filter_choices, match_row
+from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
 from tourney.web.overview import overview
 from tourney.web.page import page
 from tourney.web.replays import replay_of

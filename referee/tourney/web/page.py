@@ -27,7 +27,7 @@ def render(template: str, **values: Any) -> Markup:
 
 
 def page(title: str, setup: Json, **parts: Markup) -> str:
-    """`setup` is what the scripts start from; `parts` are `overview` and `embedding`, or `rules`."""
+    """`setup` is what the scripts start from; `parts` are `overview` and `report_note`, or `rules`."""
     return render(
         "templates/page.html",
         title=title,

@@ -12,7 +12,7 @@ from tourney.report.words import describe_entry
 from tourney.store import RunReader
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.web.frames import Events, Json, Storyboard, describe_move, ends_frame
-from tourney.web.listing import match_row, rotations
+from tourney.web.match_list import match_row, rotations
 
 _DIGITS = 4
 

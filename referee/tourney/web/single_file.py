@@ -10,10 +10,10 @@ from tourney._errors import TourneyError
 from tourney.model import Result
 from tourney.report.standings import Table, tables
 from tourney.store import RunReader
-from tourney.web.listing import PAGE_SIZE, filter_choices, match_row, rotations
+from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row, rotations
 from tourney.web.overview import greatest_upsets, overview
 from tourney.web.page import compact, page, render
-from tourney.web.redacting import redactor
+from tourney.web.redact import redactor
 from tourney.web.replays import replay_of
 
 _Item = TypeVar("_Item")
@@ -38,8 +38,8 @@ def report(reader: RunReader, megabytes: float) -> Report:
     stored = sum(len(table.ids) for table in rated)
     replays, problem = _embed(reader, _by_interest(reader, rated), megabytes * 1e6, redact)
     listed = _listed(reader, replays)
-    embedding = render(
-        "templates/embedding.html",
+    report_note = render(
+        "templates/report_note.html",
         replays=len(replays),
         stored=stored,
         listed=len(listed),
@@ -55,7 +55,9 @@ def report(reader: RunReader, megabytes: float) -> Report:
         "matches": [match_row(config, result) for result in listed],
         "replays": replays,
     }
-    html = page(config.name, setup, overview=overview(reader, rated, replays, redact), embedding=embedding)
+    html = page(
+        config.name, setup, overview=overview(reader, rated, replays, redact), report_note=report_note
+    )
     return Report(html, len(replays), stored, problem)
 
 

@@ -4,7 +4,7 @@ import click
 
 from tourney._errors import InputError
 from tourney._text import printable
-from tourney.cli import browsing
+from tourney.cli import web_server
 
 
 @click.command("play")
@@ -26,7 +26,7 @@ from tourney.cli import browsing
     help="A rule option, such as short=true. Repeatable.",
 )
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="The same seed gives the same luck.")
-@browsing.server_options
+@web_server.server_options
 def command(
     game: str,
     bots: tuple[str, ...],
@@ -46,11 +46,11 @@ def command(
     from tourney.web.server import serving
 
     config = config_for(game, bots, seat, dict(map(_option_and_value, rules)), seed)
-    human_match = HumanMatch(config, seat, on_ready=lambda: browsing.announce(address, browser))
+    human_match = HumanMatch(config, seat, on_ready=lambda: web_server.announce(address, browser))
     with (
         serving(human_match.seat.routes(), port) as address,
         RunReader(human_match.play()) as reader,
-        browsing.then_wait_for_ctrl_c(),
+        web_server.then_wait_for_ctrl_c(),
     ):
         human_match.seat.finish(reader)
         click.echo(

@@ -2,12 +2,12 @@
 
 import click
 
-from tourney.cli import browsing, options
+from tourney.cli import options, web_server
 
 
 @click.command("view")
 @options.run_argument
-@browsing.server_options
+@web_server.server_options
 def command(run: str, port: int, browser: bool) -> None:
     """Look at a run in the browser, with every replay.
 
@@ -19,6 +19,6 @@ def command(run: str, port: int, browser: bool) -> None:
     with (
         options.read(run) as reader,
         serving(LiveRun(reader).routes(), port) as address,
-        browsing.then_wait_for_ctrl_c(),
+        web_server.then_wait_for_ctrl_c(),
     ):
-        browsing.announce(address, browser)
+        web_server.announce(address, browser)

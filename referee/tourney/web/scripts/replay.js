@@ -6,7 +6,7 @@ import { frameOfMove, seenBy, unfold } from "scripts/frames.js";
 import { drawGraph } from "scripts/graph.js";
 import { Log } from "scripts/log.js";
 import { loadBoard, setup, source } from "scripts/source.js";
-import { Transport } from "scripts/transport.js";
+import { Controls } from "scripts/controls.js";
 import { outcome } from "scripts/words.js";
 
 // Browsers refuse a page that changes its address many times a second.
@@ -48,7 +48,7 @@ class ReplayPage {
     this.moveCount = this.frames.filter((frame) => frame.decision).length;
     const seat = Number.parseInt(address.get("seat"), 10);
     this.seat = seat in replay.bots ? seat : null;
-    this.transport = new Transport(this.frames.length, () => this.#draw(), signal);
+    this.controls = new Controls(this.frames.length, () => this.#draw(), signal);
     this.log = new Log(this.seek);
     // Most people open a match to learn why it was lost.
     this.#graph(this.seat ?? replay.ranks.indexOf(Math.max(...replay.ranks)));
@@ -56,7 +56,7 @@ class ReplayPage {
     signal.addEventListener("abort", () => clearTimeout(this.#addressTimer));
   }
 
-  seek = (index) => this.transport.seek(index);
+  seek = (index) => this.controls.seek(index);
   goToMove = (number) => this.seek(frameOfMove(this.frames, number));
 
   layOut() {
@@ -97,7 +97,7 @@ class ReplayPage {
       html(
         "div",
         { class: "columns" },
-        html("div", { class: "main" }, this.#table, this.transport.element, this.#caption, this.#chances),
+        html("div", { class: "main" }, this.#table, this.controls.element, this.#caption, this.#chances),
         html("aside", null, this.#commentary, faults, panel("Log", this.log.element), keyHelp()),
       ),
     ];
@@ -117,7 +117,7 @@ class ReplayPage {
   #graph(seat) {
     const marks = costliest(this.frames, seat);
     this.graph = drawGraph(this.replay, this.frames, seat, marks, this.seek);
-    this.graph.point(this.transport.at);
+    this.graph.point(this.controls.at);
     const tab = (name, other) =>
       button(seatName(other, name), () => this.#graph(other), {
         "aria-pressed": String(other === seat),
@@ -139,9 +139,9 @@ class ReplayPage {
   }
 
   #draw() {
-    const { replay, transport } = this;
-    const { decision, words } = seenBy(this.frames[transport.at], this.seat);
-    const atEnd = transport.at === transport.last;
+    const { replay, controls } = this;
+    const { decision, words } = seenBy(this.frames[controls.at], this.seat);
+    const atEnd = controls.at === controls.last;
     this.#drawBoard(null);
     fill(this.#caption, words.join(" "));
     if (atEnd) {
@@ -154,24 +154,24 @@ class ReplayPage {
       fill(this.#commentary, shown && decisionPanel(replay, shown, secret, preview));
       reveal(this.#commentary.querySelector(".chosen"));
     }
-    transport.describe(atEnd ? "End" : `Move ${this.#moveNumber()} of ${this.moveCount}`);
-    this.graph.point(transport.at);
-    this.log.point(transport.at);
+    controls.describe(atEnd ? "End" : `Move ${this.#moveNumber()} of ${this.moveCount}`);
+    this.graph.point(controls.at);
+    this.log.point(controls.at);
     clearTimeout(this.#addressTimer);
     this.#addressTimer = setTimeout(() => this.#writeAddress(), ADDRESS_DELAY_MS);
   }
 
   #drawBoard(otherMove) {
     const { replay, seat } = this;
-    const { views, before, events, decision } = seenBy(this.frames[this.transport.at], seat);
+    const { views, before, events, decision } = seenBy(this.frames[this.controls.at], seat);
     const preview = otherMove ?? (decision && replay.options[decision.options[decision.chosen]].move);
-    const over = this.transport.at === this.transport.last;
+    const over = this.controls.at === this.controls.last;
     const scene = { game: replay.game, names: replay.bots, seat, views, before, events, preview, over };
     fill(this.#table, this.board.draw(scene));
   }
 
   #moveNumber() {
-    const { at, last } = this.transport;
+    const { at, last } = this.controls;
     if (at === last) return this.moveCount + 1;
     return this.frames.findLast((frame, index) => index <= at && frame.decision)?.decision.number ?? 1;
   }

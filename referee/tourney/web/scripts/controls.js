@@ -21,7 +21,7 @@ function icon(name) {
   );
 }
 
-export class Transport {
+export class Controls {
   at = 0;
   #speed = 1;
   #timer = null;
@@ -38,7 +38,7 @@ export class Transport {
     this.counter = html("span", { class: "counter" });
     this.element = html(
       "div",
-      { class: "transport" },
+      { class: "controls" },
       html(
         "div",
         { class: "row steps" },

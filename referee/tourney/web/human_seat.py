@@ -17,8 +17,8 @@ from tourney.store import RunReader
 from tourney.v1.session_pb2 import Event, Move, Observation, RefereeMessage
 from tourney.web.following import Moment, moments
 from tourney.web.frames import Json, Storyboard, describe_move
-from tourney.web.listing import match_row
 from tourney.web.live import requested_replay
+from tourney.web.match_list import match_row
 from tourney.web.page import page, render
 from tourney.web.server import Query, Routes, whole_number
 
@@ -26,7 +26,7 @@ from tourney.web.server import Query, Routes, whole_number
 _PATIENCE_SECONDS = 20.0
 
 
-class Seat:
+class HumanSeat:
     """Stands between the referee's stream and the browser, whose threads all call it."""
 
     def __init__(
@@ -50,7 +50,7 @@ class Seat:
     def routes(self) -> Routes:
         game, title = self._game, describe_entry(self._entry)
         setup = {"served": True, "playing": True, "title": title, "game": game.name, "board": game.field}
-        rules = render("templates/rules.html", game=game, rules=self._entry.rules)
+        rules = render("templates/rules_dialog.html", game=game, rules=self._entry.rules)
         return {
             "GET /": lambda _: page(game.title, setup, rules=rules),
             "GET /data/seat": self._news,
