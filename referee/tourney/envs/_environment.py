@@ -15,6 +15,7 @@ from tourney.envs._arrays import Observation, highs, index_among, observe
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
 from tourney.game._engine import CHANCE, OVER, Arrays, Game
+from tourney.model import share_beaten
 
 _RENDER_MODES = ("ansi", "human")
 
@@ -102,9 +103,8 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
     def _finish(self) -> None:
         """A stall is an ending of the rules, with a result, so it terminates and does not truncate."""
         ranks, scores, stalled = self._state.standing()
-        for agent, rank, score in zip(self.possible_agents, ranks, scores, strict=True):
-            beaten_less_lost_to = sum((rank < other) - (rank > other) for other in ranks)
-            self.rewards[agent] = beaten_less_lost_to / (len(ranks) - 1)
+        for seat, (agent, rank, score) in enumerate(zip(self.possible_agents, ranks, scores, strict=True)):
+            self.rewards[agent] = 2 * share_beaten(ranks, seat) - 1
             self.terminations[agent] = True
             self.infos[agent] = {"rank": rank, "score": score, "ending": "stalled" if stalled else "finished"}
         self._accumulate_rewards()

@@ -4,7 +4,7 @@ from tourney.ratings.history import history, upsets
 from tourney.ratings.model import (
     METHODS,
     Estimate,
-    Meeting,
+    HeadToHead,
     Method,
     Ratings,
     Results,
@@ -21,7 +21,7 @@ __all__ = [
     "METHODS",
     "Estimate",
     "Evidence",
-    "Meeting",
+    "HeadToHead",
     "Method",
     "Ratings",
     "Results",

@@ -94,7 +94,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Meeting:
+class HeadToHead:
     """How `bot` placed against `opponent` in the matches that seated both."""
 
     bot: int
@@ -122,7 +122,7 @@ class Ratings:
     """About how many more matches would settle the order; None if it is settled, or no end is in sight."""
     identical: bool = False
     """Whether, on every deal, each seat placed the same whichever bot sat in it."""
-    head_to_head: tuple[Meeting, ...] = ()
+    head_to_head: tuple[HeadToHead, ...] = ()
     """Every pair that has met, from both sides."""
     cycles: tuple[tuple[int, ...], ...] = ()
     """Rings in which each bot is shown to beat the next, and the last the first."""

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from tourney.ratings.field import Field, win_chance
-from tourney.ratings.model import Estimate, Floats, Meeting
+from tourney.ratings.model import Estimate, Floats, HeadToHead
 from tourney.ratings.outcomes import numbered, totals
 from tourney.ratings.uncertainty import Clusters, mean_errors, score_estimates
 
@@ -40,7 +40,7 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
     return [estimate if count else None for estimate, count in zip(estimates, measured, strict=True)]
 
 
-def head_to_head(field: Field) -> tuple[tuple[Meeting, ...], tuple[tuple[int, ...], ...]]:
+def head_to_head(field: Field) -> tuple[tuple[HeadToHead, ...], tuple[tuple[int, ...], ...]]:
     """The meetings, and the cycles among them."""
     size, ranks = len(field.entrants), field.results.ranks
     own_seats, other_seats = np.triu_indices(field.results.players, 1)
@@ -60,8 +60,8 @@ def head_to_head(field: Field) -> tuple[tuple[Meeting, ...], tuple[tuple[int, ..
         bot, other = field.entrants[pair // size], field.entrants[pair % size]
         if bot != other:
             mirrored = Estimate(1 - score.value, 1 - score.high, 1 - score.low)
-            meetings.append(Meeting(bot, other, wins, ties, losses, score))
-            meetings.append(Meeting(other, bot, losses, ties, wins, mirrored))
+            meetings.append(HeadToHead(bot, other, wins, ties, losses, score))
+            meetings.append(HeadToHead(other, bot, losses, ties, wins, mirrored))
         if is_clear:
             clear_wins.append((bot, other) if wins > losses else (other, bot))
     meetings.sort(key=lambda meeting: (meeting.bot, meeting.opponent))

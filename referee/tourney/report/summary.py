@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tourney.ratings import Method, Standing
-from tourney.report.standings import LuckById, Table, tables
+from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards
 from tourney.store import RunReader, seed_hash
 
 Row = dict[str, Any]
@@ -21,7 +21,7 @@ def summary(reader: RunReader, method: Method = "trueskill", luck: LuckById | No
     """What depends on the clock is under "bots", so that the same matches give the same "tables"."""
     config, seed, fingerprints = reader.config, reader.public_seed, reader.fingerprints
     complete = reader.complete  # Asked first, so that a run which ends meanwhile is not shown cut short.
-    rated = tables(reader, method, luck)
+    rated = leaderboards(reader, method, luck)
     incidents = Counter(incident.bot for incident in reader.incidents())
     changed = reader.facts.changed
     return {
@@ -29,7 +29,7 @@ def summary(reader: RunReader, method: Method = "trueskill", luck: LuckById | No
         "name": config.name,
         "seed": None if seed is None else str(seed),
         "complete": complete,
-        "matches": sum(table.ratings.matches for table in rated),
+        "matches": sum(leaderboard.ratings.matches for leaderboard in rated),
         "planned_matches": reader.total,
         "method": method,
         "version": reader.version,
@@ -48,7 +48,7 @@ def summary(reader: RunReader, method: Method = "trueskill", luck: LuckById | No
             for index, bot in enumerate(config.bots)
         ],
         "left_out": [{"name": entry.name, "reason": entry.reason} for entry in config.left_out],
-        "tables": [_table(table) for table in rated],
+        "tables": [_table_json(leaderboard) for leaderboard in rated],
     }
 
 
@@ -67,8 +67,8 @@ def csv_rows(summary: Row) -> Iterator[Row]:
         yield {"bot": entry["name"], "matches": 0, "left_out": entry["reason"]}
 
 
-def _table(table: Table) -> Row:
-    entry, ratings, names = table.entry, table.ratings, table.names
+def _table_json(leaderboard: Leaderboard) -> Row:
+    entry, ratings, names = leaderboard.entry, leaderboard.ratings, leaderboard.names
     seat = ratings.first_seat
     return {
         "name": entry.name,
@@ -77,11 +77,11 @@ def _table(table: Table) -> Row:
         "rules": {
             key: list(value) if isinstance(value, tuple) else value for key, value in entry.rules.items()
         },
-        "rows": [_row(table, standing) for standing in ratings.standings],
+        "rows": [_row_json(leaderboard, standing) for standing in ratings.standings],
         "matches": ratings.matches,
         "settled": ratings.settled,
         "matches_to_settle": ratings.matches_to_settle,
-        "identical": table.played_identically,
+        "identical": leaderboard.played_identically,
         "groups": [[names[bot] for bot in group] for group in ratings.groups],
         "cycles": [[names[bot] for bot in ring] for ring in ratings.cycles],
         "first_seat": seat and {"score": seat.value, "score_low": seat.low, "score_high": seat.high},
@@ -101,10 +101,10 @@ def _table(table: Table) -> Row:
     }
 
 
-def _row(table: Table, standing: Standing) -> Row:
+def _row_json(leaderboard: Leaderboard, standing: Standing) -> Row:
     adjusted = standing.adjusted_score
     return {
-        "bot": table.names[standing.bot],
+        "bot": leaderboard.names[standing.bot],
         "rank": standing.rank,
         "mu": standing.mu,
         "sigma": standing.sigma,
@@ -115,8 +115,8 @@ def _row(table: Table, standing: Standing) -> Row:
         "adjusted_score": adjusted and adjusted.value,
         "adjusted_score_low": adjusted and adjusted.low,
         "adjusted_score_high": adjusted and adjusted.high,
-        "faults": table.faults[standing.bot],
+        "faults": leaderboard.faults[standing.bot],
         "wins": standing.wins,
         "better_than_next": standing.better_than_next,
-        "withdrawn": standing.bot in table.withdrawn,
+        "withdrawn": standing.bot in leaderboard.withdrawn,
     }

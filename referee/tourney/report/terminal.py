@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from tourney._text import counted, listed, printable
 from tourney.ratings import Estimate, Method, Standing
 from tourney.report import layout, words
-from tourney.report.standings import LuckById, Table, tables
+from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards
 from tourney.store import RunReader
 
 _MOST_IN_HEAD_TO_HEAD = 10
@@ -19,14 +19,14 @@ _METHOD_TITLES = {
 
 
 def show_run(reader: RunReader, method: Method = "trueskill", luck: LuckById | None = None) -> None:
-    layout.show(run_lines(reader, tables(reader, method, luck), layout.screen_width()))
+    layout.show(run_lines(reader, leaderboards(reader, method, luck), layout.screen_width()))
 
 
-def run_lines(reader: RunReader, rated: Sequence[Table], width: int) -> Iterator[str]:
-    for table in rated:
-        yield from table_lines(table, width)
+def run_lines(reader: RunReader, rated: Sequence[Leaderboard], width: int) -> Iterator[str]:
+    for leaderboard in rated:
+        yield from table_lines(leaderboard, width)
         yield ""
-    if played := [table for table in rated if table.ratings.matches]:
+    if played := [leaderboard for leaderboard in rated if leaderboard.ratings.matches]:
         yield from layout.paragraph(_legend(played), width, dim=True)
         yield ""
     yield from _remarks(words.about_faults(reader), width, fg="yellow")
@@ -39,11 +39,11 @@ def run_lines(reader: RunReader, rated: Sequence[Table], width: int) -> Iterator
         yield layout.command(unfinished.command)
 
 
-def table_lines(table: Table, width: int) -> Iterator[str]:
+def table_lines(leaderboard: Leaderboard, width: int) -> Iterator[str]:
     """One game entry: its heading, ratings, remarks and head-to-head."""
-    entry, ratings = table.entry, table.ratings
+    entry, ratings = leaderboard.entry, leaderboard.ratings
     heading = f"{words.describe_entry(entry)}: {counted(ratings.matches, 'match', 'matches')}"
-    columns = _columns(table)
+    columns = _columns(leaderboard)
     if len(ratings.standings) > entry.players and "matches" not in columns:
         heading += f" ({ratings.standings[0].matches:,} each)"
     yield from layout.paragraph(heading, width, bold=True)
@@ -52,29 +52,29 @@ def table_lines(table: Table, width: int) -> Iterator[str]:
         rows = [[cell(standing) for cell in columns.values()] for standing in ratings.standings]
         yield from layout.grid(list(columns), rows, width)
         yield ""
-    for sentence in words.about_table(table):
+    for sentence in words.about_table(leaderboard):
         yield from layout.paragraph(sentence, width)
-    yield from _head_to_head(table, width)
+    yield from _head_to_head(leaderboard, width)
 
 
-def _columns(table: Table) -> dict[str, Callable[[Standing], str]]:
-    standings, elo = table.ratings.standings, table.ratings.method == "bradley-terry"
+def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
+    standings, elo = leaderboard.ratings.standings, leaderboard.ratings.method == "bradley-terry"
     narrowest = min((standing.mu_high - standing.mu_low for standing in standings), default=1)
     digits = int(narrowest < 5) if elo else 1 + (narrowest < 0.5) + (narrowest < 0.05)
     columns: dict[str, Callable[[Standing], str]] = {
         "#": lambda row: str(row.rank),
-        "bot": lambda row: table.names[row.bot],
+        "bot": lambda row: leaderboard.names[row.bot],
         "Elo" if elo else "mu": lambda row: f"{row.mu:z.{digits}f}",
         "95% range": lambda row: f"{row.mu_low:z.{digits}f}..{row.mu_high:z.{digits}f}",
         "score": lambda row: f"{row.score.value:.1%}",
         "no luck": lambda row: _give_or_take(row.adjusted_score),
         "matches": lambda row: f"{row.matches:,}",
         "wins": lambda row: f"{row.wins:,}",
-        "faults": lambda row: f"{table.faults[row.bot]:,}",
-        "ms/move": lambda row: _milliseconds(table.thinking_ms.get(row.bot)),
+        "faults": lambda row: f"{leaderboard.faults[row.bot]:,}",
+        "ms/move": lambda row: _milliseconds(leaderboard.thinking_ms.get(row.bot)),
         ">next": lambda row: _chance(row.better_than_next),
     }
-    if not table.with_luck:
+    if not leaderboard.with_luck:
         del columns["no luck"]
     if len({standing.matches for standing in standings}) == 1:
         del columns["matches"]
@@ -99,9 +99,9 @@ def _chance(chance: float | None) -> str:
     return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
-def _head_to_head(table: Table, width: int) -> Iterator[str]:
-    everyone, names = table.ratings.standings, table.names
-    meetings = {(meeting.bot, meeting.opponent): meeting for meeting in table.ratings.head_to_head}
+def _head_to_head(leaderboard: Leaderboard, width: int) -> Iterator[str]:
+    everyone, names = leaderboard.ratings.standings, leaderboard.names
+    meetings = {(meeting.bot, meeting.opponent): meeting for meeting in leaderboard.ratings.head_to_head}
     bots = [standing.bot for standing in everyone[:_MOST_IN_HEAD_TO_HEAD]]
     if len(bots) == 2:
         met = meetings[bots[0], bots[1]]
@@ -130,12 +130,12 @@ def _head_to_head(table: Table, width: int) -> Iterator[str]:
     yield from layout.grid(["", "bot", *opponents], rows, width)
 
 
-def _legend(played: Sequence[Table]) -> str:
+def _legend(played: Sequence[Leaderboard]) -> str:
     method = played[0].ratings.method
     parts = [
         f"{'Elo' if method == 'bradley-terry' else 'mu'}: the rating ({_METHOD_TITLES[method]})",
         "score: the share of opponents beaten",
-        *([_NO_LUCK] if any(table.with_luck for table in played) else []),
+        *([_NO_LUCK] if any(leaderboard.with_luck for leaderboard in played) else []),
         ">next: the chance of being better than the next bot",
     ]
     return "; ".join(parts) + "."
@@ -150,8 +150,8 @@ def _remarks(remarks: Iterable[words.Remark], width: int, **style: str) -> list[
     return [*lines, ""] if lines else []
 
 
-def _further(reader: RunReader, played: Sequence[Table], width: int) -> Iterator[str]:
-    first_id = min(table.ids[0] for table in played)
+def _further(reader: RunReader, played: Sequence[Leaderboard], width: int) -> Iterator[str]:
+    first_id = min(leaderboard.ids[0] for leaderboard in played)
     commands = {
         words.command_for(reader, "matches"): "list the matches",
         words.command_for(reader, "log", first_id): "read one, move by move",
@@ -170,12 +170,14 @@ def _further(reader: RunReader, played: Sequence[Table], width: int) -> Iterator
         yield layout.command(text) + (f"{gap}  # {purpose}" if explained else "")
 
 
-def _matches_a_table_to_settle(reader: RunReader, played: Sequence[Table]) -> int | None:
+def _matches_a_table_to_settle(reader: RunReader, played: Sequence[Leaderboard]) -> int | None:
     """What `resume --matches` should be given, for a finished run whose schedule counts by the table."""
     config = reader.config
     by_table = config.schedule.kind in ("round-robin", "gauntlet")
     one_off = reader.facts.duel or reader.facts.only_deal is not None
-    growth = max((table.ratings.matches_to_settle or 0) / table.ratings.matches for table in played)
+    growth = max(
+        (leaderboard.ratings.matches_to_settle or 0) / leaderboard.ratings.matches for leaderboard in played
+    )
     if not (growth and by_table and reader.complete) or one_off:
         return None
     return words.roughly(math.ceil(config.matches * (1 + growth)))

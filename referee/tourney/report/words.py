@@ -13,7 +13,7 @@ from tourney.store import FaultCount, RunReader, seed_hash
 
 if TYPE_CHECKING:
     from tourney.game._review import Mistake
-    from tourney.report.standings import Table
+    from tourney.report.leaderboard import Leaderboard
 
 _MOST_NAMED = 3
 _FAULT_VERBS = {
@@ -71,9 +71,9 @@ def describe_mistake(mistake: "Mistake", names: Sequence[str]) -> str:
     )
 
 
-def about_table(table: "Table") -> list[str]:
+def about_table(leaderboard: "Leaderboard") -> list[str]:
     """How far the order can be trusted, and what the figures alone do not show."""
-    return [*_order(table), *_absences(table), *_patterns(table)]
+    return [*_order(leaderboard), *_absences(leaderboard), *_patterns(leaderboard)]
 
 
 def about_run(reader: RunReader) -> list[Remark]:
@@ -149,8 +149,8 @@ def _by_kind(kinds: Counter[str]) -> str:
     return ", ".join(f"{kind}: {number:,}" for kind, number in kinds.most_common())
 
 
-def _order(table: "Table") -> Iterator[str]:
-    ratings, names = table.ratings, table.names
+def _order(leaderboard: "Leaderboard") -> Iterator[str]:
+    ratings, names = leaderboard.ratings, leaderboard.names
     if not ratings.matches:
         yield "No match has been played yet."
         return
@@ -162,7 +162,7 @@ def _order(table: "Table") -> Iterator[str]:
         for upper, lower in pairwise(ratings.standings)
         if not upper.settled
     ]
-    if table.played_identically:
+    if leaderboard.played_identically:
         yield "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
     elif ratings.identical:
         yield "The order is not settled: on every deal, each seat placed the same whichever bot sat in it."
@@ -178,20 +178,20 @@ def _order(table: "Table") -> Iterator[str]:
         yield f"The order is not settled: {listed(close, _MOST_NAMED)} could be chance. {outlook}"
 
 
-def _absences(table: "Table") -> Iterator[str]:
-    for bot, after in table.withdrawn.items():
+def _absences(leaderboard: "Leaderboard") -> Iterator[str]:
+    for bot, after in leaderboard.withdrawn.items():
         yield (
-            f"{table.names[bot]} was withdrawn after match {after}, for too many faults in a row; "
+            f"{leaderboard.names[bot]} was withdrawn after match {after}, for too many faults in a row; "
             "its later matches are forfeits."
         )
-    if table.ratings.matches and table.ratings.unplayed:
-        yield f"No match yet for {listed([table.names[bot] for bot in table.ratings.unplayed])}."
+    if leaderboard.ratings.matches and leaderboard.ratings.unplayed:
+        yield f"No match yet for {listed([leaderboard.names[bot] for bot in leaderboard.ratings.unplayed])}."
 
 
-def _patterns(table: "Table") -> Iterator[str]:
-    ratings = table.ratings
+def _patterns(leaderboard: "Leaderboard") -> Iterator[str]:
+    ratings = leaderboard.ratings
     for ring in ratings.cycles[:_MOST_NAMED]:
-        first, *others = (table.names[bot] for bot in (*ring, ring[0]))
+        first, *others = (leaderboard.names[bot] for bot in (*ring, ring[0]))
         yield f"No one order fits the results: {first} beats {', which beats '.join(others)}."
     if seat := ratings.first_seat:
         verdict = (
@@ -199,5 +199,5 @@ def _patterns(table: "Table") -> Iterator[str]:
         )
         span = f"{max(seat.low, 0):.1%} to {min(seat.high, 1):.1%}"
         yield f"The first seat scores {seat.value:.1%} ({span}): {verdict}."
-    if 0 < table.with_luck < ratings.matches:
-        yield f"Luck is taken out of only {table.with_luck:,} of the {ratings.matches:,} matches."
+    if 0 < leaderboard.with_luck < ratings.matches:
+        yield f"Luck is taken out of only {leaderboard.with_luck:,} of the {ratings.matches:,} matches."

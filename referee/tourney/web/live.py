@@ -9,7 +9,7 @@ import numpy as np
 
 from tourney._errors import InputError
 from tourney.model import Result
-from tourney.report.standings import Table, tables
+from tourney.report.leaderboard import Leaderboard, leaderboards
 from tourney.store import RunReader
 from tourney.web.frames import Json
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
@@ -27,7 +27,7 @@ class LiveRun:
         self._reader = reader
         self._choices = filter_choices(reader.config)
         self._rating = threading.Lock()
-        self._tables: Sequence[Table] = ()
+        self._tables: Sequence[Leaderboard] = ()
         self._edition = self._markup = ""
         self._rested_at = 0.0
 
@@ -55,7 +55,7 @@ class LiveRun:
         reader, started = self._reader, time.monotonic()
         edition = repr((reader.count(), reader.total, reader.facts.withdrawn, reader.facts.judges))
         if edition != self._edition:
-            self._tables = tables(reader)
+            self._tables = leaderboards(reader)
             self._markup, self._edition = overview(reader, self._tables), edition
         self._rested_at = started + (1 + _REST) * (time.monotonic() - started)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from tourney._text import gist
-from tourney.ratings import Estimate, Meeting, Upset, history, upsets
-from tourney.report.standings import Table
+from tourney.ratings import Estimate, HeadToHead, Upset, history, upsets
+from tourney.report.leaderboard import Leaderboard
 from tourney.report.words import about_run, about_table, describe_entry
 from tourney.store import FaultCount, RunReader
 from tourney.web import charts
@@ -20,14 +20,14 @@ _HISTORY_MATCHES = 3_000_000
 _LEAST_HISTORY_POINTS = 6
 
 
-def greatest_upsets(table: Table) -> list[tuple[int, Upset]]:
+def greatest_upsets(table: Leaderboard) -> list[tuple[int, Upset]]:
     """Each with its match's id."""
     return [(int(table.ids[upset.row]), upset) for upset in upsets(table.results, table.ratings)]
 
 
 def overview(
     reader: RunReader,
-    tables: Sequence[Table],
+    tables: Sequence[Leaderboard],
     replays: Collection[int] | None = None,
     redact: Callable[[str], str] = str,
 ) -> Markup:
@@ -53,11 +53,11 @@ def overview(
 @dataclass(frozen=True)
 class _Section:
     title: str
-    table: Table
+    table: Leaderboard
     sentences: list[str]
     upsets: list[tuple[int, Upset]]
     rating_axis: charts.Axis
-    meetings: dict[tuple[int, int], Meeting]
+    meetings: dict[tuple[int, int], HeadToHead]
     history: charts.History | None
     seats: Sequence[Estimate]
     seat_axis: charts.Axis
@@ -65,7 +65,7 @@ class _Section:
     time_axis: charts.TimeAxis | None
 
 
-def _section(reader: RunReader, game: int, table: Table) -> _Section:
+def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     ratings = table.ratings
     points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
     snapshots = history(table.results, ratings.method, points)

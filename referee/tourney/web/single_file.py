@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from tourney._errors import TourneyError
 from tourney.model import Result
-from tourney.report.standings import Table, tables
+from tourney.report.leaderboard import Leaderboard, leaderboards
 from tourney.store import RunReader
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row, rotations
 from tourney.web.overview import greatest_upsets, overview
@@ -34,7 +34,7 @@ class Report(NamedTuple):
 def report(reader: RunReader, megabytes: float) -> Report:
     """`megabytes` is the most that the replays may add to the file."""
     config, redact = reader.config, redactor(reader)
-    rated = tables(reader)
+    rated = leaderboards(reader)
     stored = sum(len(table.ids) for table in rated)
     replays, problem = _embed(reader, _by_interest(reader, rated), megabytes * 1e6, redact)
     listed = _listed(reader, replays)
@@ -61,7 +61,7 @@ def report(reader: RunReader, megabytes: float) -> Report:
     return Report(html, len(replays), stored, problem)
 
 
-def _by_interest(reader: RunReader, rated: Sequence[Table]) -> Iterator[Result]:
+def _by_interest(reader: RunReader, rated: Sequence[Leaderboard]) -> Iterator[Result]:
     """Each bot's first fault of each kind, upsets and more faults in turn, then all. Some come twice."""
     yield from (reader.result(count.first_id) for count in reader.fault_counts())
     upsets = (reader.result(id_) for id_, _ in _in_turn(map(greatest_upsets, rated)))

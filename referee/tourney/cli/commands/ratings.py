@@ -11,7 +11,7 @@ from tourney.cli import options
 
 if TYPE_CHECKING:
     from tourney.ratings import Method
-    from tourney.report.standings import LuckById
+    from tourney.report.leaderboard import LuckById
     from tourney.store import RunReader
 
 

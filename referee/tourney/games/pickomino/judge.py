@@ -14,13 +14,14 @@ from tourney.games.pickomino.network import SHARES, WINS, Network
 from tourney.games.pickomino.solver import FAILURE, MAX_TOTAL, OPEN_TURNS, Floats
 from tourney.games.pickomino.state import MAX_TURNS, Pickomino
 from tourney.games.pickomino.table import TILES, Table
+from tourney.model import share_beaten
 
 
 def final_values(table: Table) -> Floats:
     """WINS and SHARES, by seat, if the match ends with this table."""
-    ranks = np.array(table.ranks())
-    duels = np.sign(ranks - ranks[:, None]).sum(axis=1)
-    return np.array([(ranks == 1) / (ranks == 1).sum(), (1 + duels / (len(ranks) - 1)) / 2])
+    ranks = table.ranks()
+    wins = [(rank == 1) / ranks.count(1) for rank in ranks]
+    return np.array([wins, [share_beaten(ranks, seat) for seat in range(len(ranks))]])
 
 
 class Endings:

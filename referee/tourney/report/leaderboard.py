@@ -15,7 +15,7 @@ LuckById = Mapping[int, Sequence[float]]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Leaderboard:
     """One game entry. Bots are indexes into `names`."""
 
     entry: GameEntry
@@ -35,12 +35,14 @@ class Table:
     """Whether, on every deal, each seat had the same rank, score and number of moves whoever sat in it."""
 
 
-def tables(reader: RunReader, method: Method = "trueskill", luck: LuckById | None = None) -> list[Table]:
+def leaderboards(
+    reader: RunReader, method: Method = "trueskill", luck: LuckById | None = None
+) -> list[Leaderboard]:
     """One for each game entry. `luck` takes the place of what is stored."""
-    return [_table(reader, game, method, luck) for game in range(len(reader.config.games))]
+    return [_leaderboard(reader, game, method, luck) for game in range(len(reader.config.games))]
 
 
-def _table(reader: RunReader, game: int, method: Method, luck: LuckById | None) -> Table:
+def _leaderboard(reader: RunReader, game: int, method: Method, luck: LuckById | None) -> Leaderboard:
     entry, bots = reader.config.games[game], reader.config.bots
     names = tuple(bot.name for bot in bots)
     matches = reader.columns(game)
@@ -64,7 +66,7 @@ def _table(reader: RunReader, game: int, method: Method, luck: LuckById | None) 
         np.bincount(results.bots.ravel(), matches[field].ravel()).tolist()
         for field in ("moves", "thinking_us")
     )
-    return Table(
+    return Leaderboard(
         entry=entry,
         names=names,
         results=results,
