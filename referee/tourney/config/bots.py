@@ -100,7 +100,17 @@ class _Maker:
             games=self._games(),
             limits=self._limits(),
             max_processes=self._top("max_processes").form.max_processes,
+            source=str(self._folder or bot.script or ""),
+            overrides=self._overrides(),
         )
+
+    def _overrides(self) -> tuple[str, ...]:
+        form = self._listed.form
+        inner = {"env": form.env, "params": form.params, "limits": form.limits.given}
+        plain = [key for key in form.given if key not in inner]
+        if self._own and self._own.kind() and self._lacks_the_patterns_script():
+            plain.remove("script")
+        return (*plain, *(f"{key}.{name}" for key, names in inner.items() for name in names))
 
     def _runnable(self) -> Bot:
         """A bot with all that says how it is run."""

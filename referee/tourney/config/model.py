@@ -60,6 +60,12 @@ class Bot:
     max_processes: int | None = None
     owns_dir: bool = False
     """Whether `dir` is the bot's own folder, and not just where its one file lies among others."""
+    version: str = ""
+    """A hash of its files and of how it is run, filled in before play. Empty for a remote bot."""
+    source: str = field(default="", compare=False)
+    """The folder or lone script that it was read from. It stays the same for a copy."""
+    overrides: tuple[str, ...] = field(default=(), compare=False)
+    """The keys given from outside its bot.yaml, such as "command" or "params.risk"."""
 
 
 @dataclass(frozen=True)
