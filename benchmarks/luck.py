@@ -41,7 +41,7 @@ class Measured(NamedTuple):
 
 def measure(folder: Path) -> Measured:
     with RunReader(folder) as reader:
-        games.get(reader.config.games[0].game).judge()  # so that loading it is not timed
+        games.of(reader.config.games[0]).load_judge()  # so that loading it is not timed
         scores, luck = np.zeros((2, reader.count() // 2, 2))
         moves, seconds = 0, 0.0
         for result in reader.results():

@@ -8,11 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from random import Random
 from textwrap import indent
-from typing import Any
 
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER, Game, State
+from tourney.game._engine import CHANCE, OVER, Engine, State
 from tourney.sdk import Match
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "games" / "golden"
@@ -22,20 +21,20 @@ MOVES_BETWEEN_VIEWS = 30
 RANDOM_MOVES = 0.15
 
 
-def choose(game: Game, state: State, random: Random) -> int:
+def choose(game: Engine, state: State, random: Random) -> int:
     """Mostly as `greedy`, so that the match gets somewhere; otherwise at random."""
     if random.random() < RANDOM_MOVES:
         return int(random.random() * len(state.legal_moves()))
-    view = _view(game, state, state.to_move)
+    view = game.view(state, state.to_move)
     move = import_module(f"tourney_bots.{game.field}.greedy").choose(view, Match(seed=SEED))
     return move if isinstance(move, int) else list(view.legal_moves).index(move)
 
 
-def playthrough(game: Game) -> str:
+def playthrough(game: Engine) -> str:
     return "\n".join(_lines(game)) + "\n"
 
 
-def _lines(game: Game) -> Iterator[str]:
+def _lines(game: Engine) -> Iterator[str]:
     names = NAMES[: game.players[-1]]
     state = game.start(
         game.rules({name: option.default for name, option in game.options.items()}), len(names)
@@ -54,24 +53,20 @@ def _lines(game: Game) -> Iterator[str]:
             index = choose(game, state, random)
             margin = f"{moves:3}. {index:2}/{len(state.legal_moves())}"
             state.play(state.legal_moves()[index])
-        events = [game.event_type.FromString(event) for event in state.events[known:]]
+        events = game.events(state, known)
         yield f"{margin:13}{game.describe_events(events, names)}"
     yield from _views(game, state, names)
     yield repr(state.standing())
 
 
-def _views(game: Game, state: State, names: tuple[str, ...]) -> Iterator[str]:
+def _views(game: Engine, state: State, names: tuple[str, ...]) -> Iterator[str]:
     for seat, name in enumerate(names):
-        view = _view(game, state, seat)
+        view = game.view(state, seat)
         parts = [game.describe_view(view, names)]
         parts += [f"{index}: {game.describe_move(move, seat)}" for index, move in enumerate(view.legal_moves)]
         yield f"\n    What {name} sees"
         yield indent("\n".join(parts), "    | ")
     yield ""
-
-
-def _view(game: Game, state: State, seat: int) -> Any:
-    return game.view_type.FromString(state.view(seat))
 
 
 if __name__ == "__main__":

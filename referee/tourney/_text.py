@@ -26,7 +26,7 @@ def command_line(*words: object) -> str:
     return shlex.join(map(str, words))
 
 
-def counted(number: int, singular: str, plural: str = "") -> str:
+def counted(number: float, singular: str, plural: str = "") -> str:
     """Such as "1 match" or "1,200 matches"."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 

@@ -122,7 +122,7 @@ class Run:
         for seat in _seats_to_move(replay):
             views += 1
             if views == move:
-                return replay.game.view_type.FromString(replay.state.view(seat))
+                return replay.game.view(replay.state, seat)
         raise InputError(
             f"match {match} has no move {move}: it has {counted(views, 'move')}, counted from 1."
         )

@@ -32,7 +32,8 @@ class Result(NamedTuple):
     deal: int
     bots: tuple[int, ...]
     ranks: tuple[int, ...]
-    scores: tuple[int, ...]
+    scores: tuple[float, ...]
+    """A whole score is an int."""
     moves: tuple[int, ...]
     thinking_us: tuple[int, ...]
     """The sum over the seat's moves."""

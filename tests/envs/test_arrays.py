@@ -54,7 +54,7 @@ def legal_actions(view):
 
 
 def views_of(variant, state):
-    return [variant.game.view_type.FromString(state.view(seat)) for seat in range(variant.players)]
+    return [variant.game.view(state, seat) for seat in range(variant.players)]
 
 
 def decisions(variant, count):

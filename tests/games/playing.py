@@ -53,11 +53,11 @@ def play_record(game, choose, players=2, options=None, seed=0):
         ranks=standing.ranks,
         scores=standing.scores,
         ending=ENDING_STALLED if standing.stalled else ENDING_FINISHED,
-        events=[{game.field: game.event_type.FromString(event)} for event in state.events],
+        events=[{game.field: event} for event in game.events(state)],
         thinking_us=[100] * moves,
     )
 
 
 def random_record(game, players=2, options=None, seed=0):
-    """A whole match of random moves. `game` is a Game or its name."""
+    """A whole match of random moves. `game` is an Engine or its name."""
     return play_record(game, at_random(seed), players, options, seed)

@@ -155,7 +155,7 @@ def test_a_record_replays_to_the_same_end_and_can_be_told_in_words(variant):
     for number, step in enumerate(replay):
         assert game.describe_events(step.events, names).endswith(".")
         if step.seat != CHANCE and number % 5 == 0:
-            view = game.view_type.FromString(replay.state.view(step.seat))
+            view = game.view(replay.state, step.seat)
             assert all(name in game.describe_view(view, names) for name in names)
             assert len({game.describe_move(move, step.seat) for move in view.legal_moves}) == len(
                 view.legal_moves
@@ -183,9 +183,7 @@ def name_another_seat(events, at):
 @pytest.mark.parametrize("damage", [lose_a_step, repeat_the_first_event, empty_an_event, name_another_seat])
 def test_a_damaged_record_does_not_replay(variant, damage):
     record = variant.record(1)
-    moves = [
-        at for at, event in enumerate(record.events) if getattr(event, variant.game.field).HasField("moved")
-    ]
+    moves = [at for at, event in enumerate(record.events) if variant.game.event_in(event).HasField("moved")]
     damage(record.events, moves[5])
     with pytest.raises(ReplayError, match="match 1 does not replay"):
         list(Replay(record))

@@ -11,11 +11,11 @@ from scripts import write_golden
 from tests.games.playing import at_random, play_record, positions, rules_of
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
-from tourney.game._engine import Game
+from tourney.game._engine import Engine
 
 
 class Variant(NamedTuple):
-    game: Game
+    game: Engine
     players: int
     options: dict
 

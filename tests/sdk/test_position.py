@@ -12,7 +12,7 @@ TABLES = [("balloon-cup", 2), ("pinata", 2), ("pickomino", 3)]
 
 def views(game, players):
     replay = Replay(random_record(game, players))
-    encoded = [replay.state.view(step.seat) for step in replay if step.seat != CHANCE]
+    encoded = [replay.game.encode_view(replay.state, step.seat) for step in replay if step.seat != CHANCE]
     return [replay.game.view_type.FromString(view) for view in encoded[:: len(encoded) // 20]]
 
 

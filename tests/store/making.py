@@ -51,7 +51,7 @@ def play(config, fixture, faults=None, notes=None, redeal=0):
 
 def _greedy(match):
     game = match.codec.game
-    view = game.view_type.FromString(match.state.view(match.to_move))
+    view = game.view(match.state, match.to_move)
     choice = import_module(f"tourney_bots.{game.field}.greedy").choose(
         view, sdk.Match(seed=1, game=game.name)
     )

@@ -66,10 +66,10 @@ def test_each_move_has_a_frame_with_the_views_and_moves_of_the_engine(name, play
             continue
         views, decision = decisions.pop(step.move_number)
         for seat, view in enumerate(views):
-            expected = exported(game.view_type.FromString(replay.state.view(seat)))
+            expected = exported(game.view(replay.state, seat))
             del expected["legal_moves"]
             assert view == expected
-        legal = game.view_type.FromString(replay.state.view(step.seat)).legal_moves
+        legal = game.view(replay.state, step.seat).legal_moves
         options = [made["options"][number] for number in decision["options"]]
         assert [option["words"] for option in options] == [
             game.describe_move(move, step.seat) for move in legal
@@ -78,7 +78,7 @@ def test_each_move_has_a_frame_with_the_views_and_moves_of_the_engine(name, play
         assert len(decision["values"]) == len(legal)
     assert not decisions
     told = [event for frame in made["frames"] for event in frame["events"]]
-    assert told == [exported(getattr(event, game.field)) for event in record.events]
+    assert told == [exported(game.event_in(event)) for event in record.events]
 
 
 def test_a_seat_is_not_told_what_the_other_drew():
@@ -96,10 +96,10 @@ def gaps(record, seat):
     guess, seen, views, last = (lambda _: start.copy()), [], [], None
     for step in replay:
         if last and ends_frame(last.events, step.seat):
-            views.append(state.view(seat))
+            views.append(game.encode_view(state, seat))
         if step.seat == seat:
             yield guess, seen, views
-            guess, seen, views = partial(game.sample, game.view_type.FromString(state.view(seat))), [], []
+            guess, seen, views = partial(game.sample, game.view(state, seat)), [], []
         seen += [
             game.event_type.FromString(game.hide(each.SerializeToString(), seat)) for each in step.events
         ]

@@ -151,7 +151,7 @@ def view_offering(action, trade):
     for seed in range(200):
         state = game.start(rules_of(game, {"trade": trade}), 2)
         for _ in positions(state, DealRng(seed, game.name, 0), at_random(seed)):
-            view = game.view_type.FromString(state.view(0))
+            view = game.view(state, 0)
             if any(move.HasField(action) for move in view.legal_moves):
                 return view
     raise AssertionError(f"no {action} in random play")

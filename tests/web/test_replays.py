@@ -21,7 +21,7 @@ def record_of(run, id_):
 def view_before(record, move, seat):
     replay = Replay(record)
     next(step for step in replay if step.seat != CHANCE and step.move_number == move)
-    return replay.game.view_type.FromString(replay.state.view(seat))
+    return replay.game.view(replay.state, seat)
 
 
 def labels(locator):

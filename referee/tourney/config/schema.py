@@ -7,7 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from tourney.config.forms import HOUSE_BOTS, BotForm, ConfigForm, ListedBotForm
 from tourney.game import _registry as games
-from tourney.game._engine import Game, Option
+from tourney.game._engine import Engine, Option
 
 Schema = dict[str, Any]
 
@@ -119,7 +119,7 @@ def _with_shapes(part: Any) -> Any:
     return _defined(part["shape"]) | rest if "shape" in part else rest
 
 
-def _rules_of(game: Game) -> Schema:
+def _rules_of(game: Engine) -> Schema:
     options = {key: _values_of(option) | {"description": option.help} for key, option in game.options.items()}
     players = {"minimum": game.players[0], "maximum": game.players[-1]}
     rules = {"properties": options, "additionalProperties": False}

@@ -4,10 +4,8 @@ import operator
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from google.protobuf.message import Message
-
 from tourney._errors import InputError
-from tourney.game._engine import Game, Option, OptionValue
+from tourney.game._engine import Engine, Option, OptionValue
 
 
 def whole_number(value: Any) -> int | None:
@@ -24,7 +22,7 @@ def one_of(choices: Collection[str], value: object, what: str) -> str:
     return value
 
 
-def checked_players(game: Game, players: object) -> int:
+def checked_players(game: Engine, players: object) -> int:
     count = whole_number(players)
     if count is None or count not in game.players:
         sizes = " to ".join(map(str, sorted({game.players[0], game.players[-1]})))
@@ -39,7 +37,7 @@ def checked_seed(seed: object) -> int:
     return number
 
 
-def checked_rules(game: Game, rules: object) -> Message:
+def checked_rules(game: Engine, rules: object) -> Any:
     """The rules message, with the default of each option that is left out or None."""
     if not isinstance(rules, Mapping):
         raise InputError(f"`rules` is a dict of options and their values, not {rules!r:.100}.")

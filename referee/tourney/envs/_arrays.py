@@ -9,9 +9,10 @@ import numpy as np
 from google.protobuf.message import Message
 from numpy.typing import NDArray
 
+from tourney._errors import InputError
 from tourney.envs._arguments import whole_number
 from tourney.game import _registry as games
-from tourney.game._engine import Arrays
+from tourney.game._engine import Arrays, Engine
 
 Observation = dict[str, NDArray[Any]]
 
@@ -67,4 +68,10 @@ def index_among(legal: Sequence[int], action: object, seat: int) -> int:
 
 @cache
 def _arrays_for(view_type: type) -> Arrays:
-    return games.of_view(view_type).arrays()
+    return arrays_of(games.of_view(view_type))
+
+
+def arrays_of(game: Engine) -> Arrays:
+    if game.arrays is None:
+        raise InputError(f"{game.title} has no layout of arrays, which an environment needs.")
+    return game.arrays()

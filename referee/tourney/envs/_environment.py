@@ -11,10 +11,10 @@ from pettingzoo import AECEnv
 
 from tourney._text import counted
 from tourney.envs._arguments import checked_players, checked_rules, checked_seed, one_of
-from tourney.envs._arrays import Observation, highs, index_among, observe
+from tourney.envs._arrays import Observation, arrays_of, highs, index_among, observe
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER, Arrays, Game
+from tourney.game._engine import CHANCE, OVER, Arrays, Engine
 from tourney.model import share_beaten
 
 _RENDER_MODES = ("ansi", "human")
@@ -25,21 +25,21 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
 
     def __init__(self, game: str, players: int, rules: Mapping[str, Any], render_mode: str | None) -> None:
         super().__init__()
-        # A Game cannot be pickled, and training libraries pickle environments.
+        # An Engine cannot be pickled, and training libraries pickle environments.
         self._game_name = one_of(games.NAMES, game, "game")
         self._rules = checked_rules(self._game, rules)
         self.possible_agents = [f"player_{seat}" for seat in range(checked_players(self._game, players))]
         self.render_mode = None if render_mode is None else one_of(_RENDER_MODES, render_mode, "render mode")
         self.metadata = {"name": game, "render_modes": list(_RENDER_MODES), "is_parallelizable": False}
         # Each agent has spaces of its own, since a space holds a random generator.
-        arrays = self._game.arrays()
+        arrays = arrays_of(self._game)
         self.observation_spaces = {agent: _observation_space(arrays) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(arrays.action_count) for agent in self.possible_agents}
         self._seed: int | None = None
         self._deal = 0
 
     @property
-    def _game(self) -> Game:
+    def _game(self) -> Engine:
         return games.get(self._game_name)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -73,7 +73,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
         if self._seed is None:
             raise RuntimeError("Call reset() before view().")
         seat = self.possible_agents.index(one_of(self.possible_agents, agent, "agent"))
-        return self._game.view_type.FromString(self._state.view(seat))
+        return self._game.view(self._state, seat)
 
     def observe(self, agent: str) -> Observation:
         return observe(self.view(agent))
@@ -85,7 +85,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
             self._was_dead_step(action)
             return
         view = self.view(agent)
-        index = index_among(self._game.arrays().actions(view), action, view.seat)
+        index = index_among(arrays_of(self._game).actions(view), action, view.seat)
         self._state.play(self._state.legal_moves()[index])
         self._advance()
 

@@ -5,25 +5,26 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Final, NamedTuple, Protocol, Self
 
-from google.protobuf.message import Message
-
+from tourney._errors import InputError
 from tourney.game._chance import DealRng
 
 CHANCE: Final = -1
 OVER: Final = -2
 
-# An engine's own hashable values. Nothing outside the game's folder looks inside them.
+# A game's own hashable values. Nothing outside the game's folder looks inside them.
 Move = Any
 Outcome = Any
+Event = Any
 
-OptionValue = str | bool | tuple[int, ...]
+OptionValue = Any
+"""A JSON value, with tuples for lists."""
 
 
 class Standing(NamedTuple):
     """Who is ahead, by seat. Rank 1 is best, and tied seats share the better rank: 1, 1, 3."""
 
     ranks: tuple[int, ...]
-    scores: tuple[int, ...]
+    scores: tuple[float, ...]
     stalled: bool
 
 
@@ -33,8 +34,8 @@ class State(Protocol):
     to_move: int
     """A seat, CHANCE or OVER."""
 
-    events: list[bytes]
-    """All that has happened, as the game's encoded event messages, with nothing hidden."""
+    events: list[Event]
+    """All that has happened, with nothing hidden."""
 
     def legal_moves(self) -> Sequence[Move]:
         """The moves of the seat to move: distinct, never none, and in an order that never changes."""
@@ -56,9 +57,6 @@ class State(Protocol):
 
     def resolve(self, outcome: Outcome) -> None:
         """Take the pending chance step. It is not checked."""
-
-    def view(self, seat: int) -> bytes:
-        """The seat's encoded view, in any position. It lists legal moves only for the seat to move."""
 
     def standing(self) -> Standing:
         """The result, or the result if the match stopped now."""
@@ -123,8 +121,8 @@ class Arrays(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Game:
-    """One line of the registry."""
+class Engine:
+    """A game as the rest of tourney uses it. A *message* is a view, a move or an event as a bot reads it."""
 
     name: str
     title: str
@@ -134,22 +132,25 @@ class Game:
     options: Mapping[str, Option]
     score_unit: tuple[str, str]
     """What a score counts, in the singular and the plural."""
+    house_bots: tuple[str, ...]
+    """The names of those that play it, `random` first."""
 
     field: str
     """The game's field in the session's Rules, Observation and Event."""
     view_type: type[Any]
     event_type: type[Any]
 
-    rules: Callable[[Mapping[str, OptionValue]], Message]
-    """The rules message for a value of every option."""
+    rules: Callable[[Mapping[str, OptionValue]], Any]
+    """The game's field of Rules, for a value of every option."""
     start: Callable[[Any, int], State]
-    """The position before any chance, for a rules message and a number of players."""
-    sample: Callable[[Any, Random], State]
-    """A position that gives this view of the seat to move, with what is hidden dealt at random."""
+    """The position before any chance, for what `rules` gave and a number of players."""
+    encode_view: Callable[[Any, int], bytes]
+    """A seat's view of any position. It lists legal moves only for the seat to move."""
+    encode_event: Callable[[Event], bytes]
     step_of: Callable[[Any], Hashable | None]
     """The move or outcome that an event message records, or None if it only follows from one."""
     hide: Callable[[bytes, int], bytes]
-    """An encoded event as a seat saw it."""
+    """An encoded event as a seat saw it; empty if the seat learns nothing."""
 
     describe_events: Callable[[Sequence[Any], Sequence[str]], str]
     """One step in words, for its event message, those that follow from it, and the seats' names."""
@@ -160,7 +161,40 @@ class Game:
     features: Callable[[Any], frozenset[str]]
     """The rare things that an event message shows, by name: "steal", "jam"."""
 
-    judge: Callable[[], Judge]
+    sample: Callable[[Any, Random], State] | None = None
+    """A position that gives this view of the seat to move, with what is hidden dealt at random."""
+    judge: Callable[[], Judge] | None = None
     """Loads the value function, which may need numpy."""
-    arrays: Callable[[], Arrays]
+    arrays: Callable[[], Arrays] | None = None
     """Loads the layout of observations and actions, which is the same for all options and table sizes."""
+
+    def load_judge(self) -> Judge:
+        """The value function, for a job that cannot do without one."""
+        if self.judge is None:
+            raise InputError(
+                f"{self.title} has no value function, which luck and mistakes need. "
+                "A game gets one by defining `win_chances`."
+            )
+        return self.judge()
+
+    def view(self, state: State, seat: int) -> Any:
+        """The seat's view message."""
+        return self.view_type.FromString(self.encode_view(state, seat))
+
+    def events(self, state: State, first: int = 0) -> list[Any]:
+        """The position's event messages, from the one at index `first` on."""
+        return list(map(self.event_type.FromString, map(self.encode_event, state.events[first:])))
+
+    def event_in(self, wrapper: Any) -> Any:
+        """The event message inside one of the session's Events."""
+        return getattr(wrapper, self.field)
+
+    def as_seen(self, events: Iterable[Any], seat: int) -> list[Any]:
+        """Event messages as a seat saw them, less those of which it learns nothing."""
+        seen = (self.hide(event.SerializeToString(), seat) for event in events)
+        return [self.event_type.FromString(encoded) for encoded in seen if encoded]
+
+    def describe_moves(self, state: State) -> list[str]:
+        """Each legal move in words."""
+        seat = state.to_move
+        return [self.describe_move(move, seat) for move in self.view(state, seat).legal_moves]

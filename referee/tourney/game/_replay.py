@@ -30,7 +30,7 @@ class Replay:
     """Iterating yields each step while `state` is the position before it, and leaves the last position."""
 
     def __init__(self, record: MatchRecord) -> None:
-        self.game = games.get(record.game)
+        self.game = games.of(record)
         self.state: State = self.game.start(getattr(record.rules, self.game.field), len(record.bots))
         self._record = record
 
@@ -49,13 +49,13 @@ class Replay:
             yield Step(seat, choice, moves, events)
             known = len(state.events)
             (state.resolve if seat == CHANCE else state.play)(choice)
-            if list(map(self.game.event_type.FromString, state.events[known:])) != events:
+            if self.game.events(state, known) != events:
                 raise self._error(moves, "its events are not those that the rules give")
 
     def _recorded_steps(self) -> list[tuple[Any, list[Any]]]:
         steps: list[tuple[Any, list[Any]]] = []
         for wrapped in self._record.events:
-            event = getattr(wrapped, self.game.field)
+            event = self.game.event_in(wrapped)
             try:
                 choice = self.game.step_of(event)
             except (LookupError, ValueError):

@@ -33,14 +33,16 @@ class Reviewed(NamedTuple):
 def match_luck(record: MatchRecord) -> tuple[float, ...]:
     """What chance added to each seat's score. A forfeit keeps the luck so far."""
     replay = Replay(record)
-    lucks = replay.game.judge().lucks((replay.state, step.choice) for step in replay if step.seat == CHANCE)
+    lucks = replay.game.load_judge().lucks(
+        (replay.state, step.choice) for step in replay if step.seat == CHANCE
+    )
     return tuple(float(sum(luck[seat] for luck in lucks)) for seat in range(len(record.bots)))
 
 
 def review(record: MatchRecord) -> list[Reviewed]:
     """One for each step of `Replay(record)`."""
     replay = Replay(record)
-    judge = replay.game.judge()
+    judge = replay.game.load_judge()
     steps, chances = [], []
     for step in replay:
         chances.append(judge.win_chances(replay.state))
@@ -56,7 +58,7 @@ def review(record: MatchRecord) -> list[Reviewed]:
 def mistakes(record: MatchRecord, seats: Collection[int]) -> Iterator[Mistake]:
     """Those of some seats, for less work than a whole review."""
     replay = Replay(record)
-    judge = replay.game.judge()
+    judge = replay.game.load_judge()
     for step in replay:
         if step.seat in seats and is_bots_move(record, step) and (found := _mistake(replay, judge, step)):
             yield found
@@ -70,7 +72,7 @@ def is_bots_move(record: MatchRecord, step: Step) -> bool:
 
 
 def _mistake(replay: Replay, judge: Judge, step: Step) -> Mistake | None:
-    game, state = replay.game, replay.state
+    state = replay.state
     moves = state.legal_moves()
     if len(moves) == 1:
         return None
@@ -78,6 +80,7 @@ def _mistake(replay: Replay, judge: Judge, step: Step) -> Mistake | None:
     chosen, best = moves.index(step.choice), max(range(len(moves)), key=values.__getitem__)
     if values[best] <= values[chosen]:
         return None
-    messages = game.view_type.FromString(state.view(step.seat)).legal_moves
-    played, better = (game.describe_move(messages[index], step.seat) for index in (chosen, best))
-    return Mistake(step.move_number, step.seat, float(values[best] - values[chosen]), played, better)
+    words = replay.game.describe_moves(state)
+    return Mistake(
+        step.move_number, step.seat, float(values[best] - values[chosen]), words[chosen], words[best]
+    )

@@ -7,7 +7,7 @@ from tourney.config.model import Config
 from tourney.game._chance import DealRng, bot_seed
 from tourney.game._engine import CHANCE, OVER
 from tourney.model import Ending, Fault, FaultKind, Fixture, Played, Result, pack
-from tourney.referee.encoding import GameCodec, ending_name, fault_message
+from tourney.referee.encoding import GameCodec, ending_name, fault_message, score_fields
 from tourney.referee.ranking import final_ranks
 from tourney.v1 import session_pb2
 from tourney.v1.record_pb2 import MatchRecord, Note
@@ -116,7 +116,7 @@ class Match:
             redeal=self._redeal,
             bots=[self._config.bots[bot].name for bot in result.bots],
             ranks=result.ranks,
-            scores=result.scores,
+            **score_fields(result.scores),
             ending=ending_name(result.ending),
             faults=self.faults.values(),
             thinking_us=self._thinking_us,

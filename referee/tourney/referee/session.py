@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, cast
 from tourney.config.model import Limits
 from tourney.game._wire import message_tag, nested, number_tag, varint
 from tourney.model import FaultKind, Result
-from tourney.referee.encoding import ending_name
+from tourney.referee.encoding import ending_name, score_fields
 from tourney.referee.match import Match
 from tourney.v1.session_pb2 import Hello, MatchEnd, MatchStart, Observation, RefereeMessage
 
@@ -115,7 +115,7 @@ class Session:
             seat = seats.get(match) or self._start(match, observation_id, pieces)
             if seat.bank != match.banks[seat.number]:
                 self._encode_header(match, seat)
-            view = match.state.view(seat.number)
+            view = match.codec.game.encode_view(match.state, seat.number)
             observation = b"".join(
                 (
                     _ID,
@@ -149,7 +149,7 @@ class Session:
             end = MatchEnd(
                 match_id=seat.match_id,
                 ranks=result.ranks,
-                scores=result.scores,
+                **score_fields(result.scores),
                 ending=ending_name(result.ending),
                 fault=match.faults.get(seat.number),
             )
@@ -198,10 +198,9 @@ class Session:
         seat.header = header.SerializeToString() + _MOVE_COUNT
 
     def _unseen_events(self, match: Match, seat: _Seat, *, final: bool) -> bytes:
-        codec, events = match.codec, match.state.events[seat.events_seen :]
+        events = match.state.events[seat.events_seen :]
         seat.events_seen += len(events)
-        wrap = codec.event_in_end if final else codec.event_in_observation
-        return b"".join([wrap(codec.game.hide(event, seat.number)) for event in events])
+        return match.codec.events_for(seat.number, events, final=final)
 
 
 _CONTINUED = [bytes((bits | 0x80,)) for bits in range(0x80)]

@@ -77,7 +77,7 @@ def move_rows(record: MatchRecord) -> Iterator[Row]:
     for step in replay:
         if step.seat == CHANCE:
             continue
-        view = message_row(replay.game.view_type.FromString(replay.state.view(step.seat)))
+        view = message_row(replay.game.view(replay.state, step.seat))
         index = replay.state.legal_moves().index(step.choice)
         yield {
             "match": record.id,

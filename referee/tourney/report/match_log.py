@@ -34,7 +34,7 @@ class Story:
         self._faults = list(record.faults)
         self._active: int | None = None
         # The value function sees the whole position, so its figures would betray what a seat has not seen.
-        events = [getattr(event, self._game.field) for event in record.events]
+        events = [self._game.event_in(event) for event in record.events]
         self._review = review(record) if self._as_seen(events) == events else None
         self._marked = _costliest(self._review or ())
 
@@ -106,7 +106,7 @@ class Story:
                     yield f"{_INDENT}| {line}"
 
     def _position(self, seat: int, indent: str) -> Iterator[str]:
-        view = self._game.view_type.FromString(self._replay.state.view(seat))
+        view = self._game.view(self._replay.state, seat)
         for line in self._game.describe_view(view, self._names).splitlines():
             yield from layout.paragraph(line, self._width, indent, indent + "  ", dim=True)
 
@@ -141,12 +141,7 @@ class Story:
         return self._game.describe_events(self._as_seen(step.events), self._names)
 
     def _as_seen(self, events: list[Any]) -> list[Any]:
-        if self._seat is None:
-            return events
-        game = self._game
-        return [
-            game.event_type.FromString(game.hide(event.SerializeToString(), self._seat)) for event in events
-        ]
+        return events if self._seat is None else self._game.as_seen(events, self._seat)
 
     def _may_know(self, seat: int) -> bool:
         return self._seat in (None, seat)

@@ -48,7 +48,7 @@ def roughly(number: int) -> int:
 
 def describe_entry(entry: GameEntry) -> str:
     """Such as "loose-four, Pickomino for 4 players (lower_tile: any)", with only the changed options."""
-    game = games.get(entry.game)
+    game = games.of(entry)
     changed = [
         f"{name}: {str(list(value) if isinstance(value, tuple) else value).lower()}"
         for name, value in entry.rules.items()

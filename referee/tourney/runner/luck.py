@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from time import monotonic
 
-from tourney.game._registry import get as get_game
+from tourney.game import _registry
 from tourney.game._review import match_luck
 from tourney.model import Result
 from tourney.store import RunReader, RunWriter
@@ -65,7 +65,7 @@ def _unmeasured(reader: RunReader, games: Iterable[int] | None = None) -> Iterat
 
 
 def _judge_versions(reader: RunReader) -> dict[str, int]:
-    return {entry.game: get_game(entry.game).judge().version for entry in reader.config.games}
+    return {entry.game: _registry.of(entry).load_judge().version for entry in reader.config.games}
 
 
 def _outdated(reader: RunReader) -> set[int]:

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from tourney.game import _registry as games
-from tourney.game._engine import CHANCE, OVER, Game, Judge, State
+from tourney.game._engine import CHANCE, OVER, Engine, Judge, State
 from tourney.sdk._answering import index_of
 
 
@@ -14,7 +14,7 @@ class Result(NamedTuple):
     """By seat. Rank 1 is best, and seats that tie share a rank."""
 
     ranks: tuple[int, ...]
-    scores: tuple[int, ...]
+    scores: tuple[float, ...]
 
 
 class Position:
@@ -22,7 +22,7 @@ class Position:
 
     __slots__ = ("_game", "_random", "_state")
 
-    def __init__(self, game: Game, state: State, random: Random) -> None:
+    def __init__(self, game: Engine, state: State, random: Random) -> None:
         self._game = game
         self._state = state
         self._random = random
@@ -45,9 +45,7 @@ class Position:
         """What a seat would see; by default the seat to move, or seat 0 when the game is over."""
         if seat is not None and not 0 <= seat < (players := len(self.result().ranks)):
             raise ValueError(f"there is no seat {seat}; the seats are 0 to {players - 1}")
-        return self._game.view_type.FromString(
-            self._state.view((self.to_move or 0) if seat is None else seat)
-        )
+        return self._game.view(self._state, (self.to_move or 0) if seat is None else seat)
 
     def play(self, move: Any) -> None:
         """Make a move, given as its index (quickest) or as one of `legal_moves()`."""
@@ -89,9 +87,10 @@ def sample(view: Any, random: Random) -> Position:
     game = games.of_view(view.__class__)
     if not view.legal_moves:
         raise ValueError("sample() needs the view of the seat that is to move")
+    assert game.sample
     return Position(game, game.sample(view, random), random)
 
 
 @cache
 def _judge(game: str) -> Judge:
-    return games.get(game).judge()
+    return games.get(game).load_judge()

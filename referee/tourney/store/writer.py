@@ -43,7 +43,7 @@ class RunWriter(RunReader):
         values = {
             **_differences(facts or Facts(), Facts()),
             "version": __version__,
-            "rules_versions": {entry.game: games.get(entry.game).rules_version for entry in config.games},
+            "rules_versions": {entry.game: games.of(entry).rules_version for entry in config.games},
             "fingerprints": dict(fingerprints),
             "total": total,
             "count": 0,  # SQLite would count the matches by reading them all.

@@ -7,7 +7,7 @@ from tourney.game._chance import DealRng
 from tourney.game._engine import CHANCE, OVER
 from tourney.game._replay import Replay
 from tourney.model import Ending, Result
-from tourney.referee.encoding import GameCodec, ending_name, fault_message
+from tourney.referee.encoding import GameCodec, ending_name, fault_message, score_fields
 from tourney.referee.ranking import final_ranks
 from tourney.store import RunReader
 from tourney.v1.record_pb2 import MatchRecord
@@ -60,7 +60,7 @@ def _check_heading(reader: RunReader, codec: GameCodec, result: Result, record: 
         "deal": result.deal,
         "bots": [reader.config.bots[bot].name for bot in result.bots],
         "ranks": list(result.ranks),
-        "scores": list(result.scores),
+        **{field: list(scores) for field, scores in score_fields(result.scores).items()},
         "ending": EndingEnum.Value(ending_name(result.ending)),
     }
     for field, value in expected.items():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from tourney.game._engine import CHANCE, OVER, Game, State
+from tourney.game._engine import CHANCE, OVER, Engine, State
 from tourney.web.frames import Events, ends_frame
 
 # Most moves are explained by one guess in ten. A shown hand never is, and is told in words alone.
@@ -24,7 +24,7 @@ class Moment(NamedTuple):
     """Whether the steps are all that no guess explained, which may be several moves."""
 
 
-def moments(game: Game, seat: int, guess: Callable[[Random], State], events: Sequence[Any]) -> list[Moment]:
+def moments(game: Engine, seat: int, guess: Callable[[Random], State], events: Sequence[Any]) -> list[Moment]:
     """`guess` gives a position that the seat may have been in before the events."""
     random = Random(0)
     steps = _steps(game, events)
@@ -36,7 +36,7 @@ def moments(game: Game, seat: int, guess: Callable[[Random], State], events: Seq
     return [*best, Moment(steps[told:], None, is_leap=True)]
 
 
-def _steps(game: Game, events: Sequence[Any]) -> list[Events]:
+def _steps(game: Engine, events: Sequence[Any]) -> list[Events]:
     steps: list[list[Any]] = []
     for event in events:
         if not steps or _choice(game, event) is not None:
@@ -45,14 +45,16 @@ def _steps(game: Game, events: Sequence[Any]) -> list[Events]:
     return list(steps)
 
 
-def _choice(game: Game, event: Any) -> Any:
+def _choice(game: Engine, event: Any) -> Any:
     try:
         return game.step_of(event)
     except (LookupError, ValueError):
         return _HIDDEN
 
 
-def _follow(game: Game, seat: int, state: State, steps: Sequence[Events], random: Random) -> Iterator[Moment]:
+def _follow(
+    game: Engine, seat: int, state: State, steps: Sequence[Events], random: Random
+) -> Iterator[Moment]:
     """Stops at the first step that the position cannot give."""
     pending: list[Events] = []
     for step in steps:
@@ -62,9 +64,9 @@ def _follow(game: Game, seat: int, state: State, steps: Sequence[Events], random
             state.resolve(choice if possible else state.draw_at_random(random))
         elif state.to_move != OVER and choice in state.legal_moves():
             state.play(choice)
-        if [game.event_type.FromString(game.hide(event, seat)) for event in state.events[known:]] != step:
+        if game.as_seen(game.events(state, known), seat) != step:
             return
         pending.append(step)
         if ends_frame(step, state.to_move):
-            yield Moment(pending, state.view(seat))
+            yield Moment(pending, game.encode_view(state, seat))
             pending = []

@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.json_format import MessageToDict
 
 from tourney._text import printable
-from tourney.game._engine import CHANCE, Game
+from tourney.game._engine import CHANCE, Engine
 
 Json = dict[str, Any]
 Events = Sequence[Any]
@@ -25,7 +25,7 @@ def _decoded(message_type: type[Any], encoded: bytes) -> Json:
     return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
 
 
-def describe_move(game: Game, move: Any, seat: int) -> Json:
+def describe_move(game: Engine, move: Any, seat: int) -> Json:
     return {"move": to_json(move), "words": game.describe_move(move, seat)}
 
 
@@ -37,7 +37,7 @@ def ends_frame(step: Events, next_to_move: int) -> bool:
 class Storyboard:
     """Makes one frame after another. Each holds only those fields of its views that have changed."""
 
-    def __init__(self, game: Game, names: Sequence[str]) -> None:
+    def __init__(self, game: Engine, names: Sequence[str]) -> None:
         self._game = game
         self._names = [printable(name) for name in names]
         self._views: dict[int, Json] = {}

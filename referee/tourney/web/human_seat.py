@@ -34,11 +34,11 @@ class HumanSeat:
     ) -> None:
         self._entry, self._seat, self._send = entry, seat, send
         self._names = [printable(name) for name in names]
-        self._game = game = games.get(entry.game)
+        self._game = game = games.of(entry)
         self._storyboard = Storyboard(game, names)
         rules = game.rules(entry.rules)
         self._guess: Callable[[Random], State] = lambda _: game.start(rules, entry.players)
-        self._view = game.start(rules, entry.players).view(seat)
+        self._view = game.encode_view(game.start(rules, entry.players), seat)
         self._changed = threading.Condition()
         self._edition = 0
         self._frames: list[Json] = []
@@ -73,7 +73,7 @@ class HumanSeat:
             pass
         with self._changed:
             # An end comes without a view, and not at all if a bot forfeits before the person's turn.
-            if (last := replay.state.view(self._seat)) != self._view or not self._frames:
+            if (last := self._game.encode_view(replay.state, self._seat)) != self._view or not self._frames:
                 self._add(Moment([], last))
             self._reader, self._turn = reader, None
             self._result = {**match_row(reader.config, reader.result(1)), "unit": self._game.score_unit}
@@ -82,12 +82,13 @@ class HumanSeat:
     def _ask(self, observation: Observation) -> None:
         view = getattr(observation, self._game.field)
         self._show(observation.events, view.SerializeToString())
+        assert self._game.sample
         self._guess = partial(self._game.sample, view)
         moves = [describe_move(self._game, move, self._seat) for move in view.legal_moves]
         self._turn = {"id": observation.id, "moves": moves}
 
     def _show(self, events: Sequence[Event], last_view: bytes | None = None) -> None:
-        own: list[Any] = [getattr(event, self._game.field) for event in events]
+        own: list[Any] = [self._game.event_in(event) for event in events]
         *earlier, last = moments(self._game, self._seat, self._guess, own) or [Moment([], None)]
         for moment in (*earlier, last._replace(view=last_view or last.view)):
             self._add(moment)

@@ -52,12 +52,12 @@ class _Camera:
         self._record = record
         self._replay = Replay(record)
         self._game = game = self._replay.game
-        self._judge = game.judge()
+        self._judge = game.load_judge()
         self._storyboard = Storyboard(game, record.bots)
         self._notes = {note.move_number: note.text for note in record.notes}
         self._move_numbers: dict[tuple[int, bytes], int] = {}
         self._moves: list[Json] = []
-        events = [getattr(event, game.field).SerializeToString() for event in record.events]
+        events = [game.event_in(event).SerializeToString() for event in record.events]
         self._has_secrets = any(game.hide(event, 0) != event for event in events)
         # Where nothing is hidden, one seat's view serves for all.
         self._seats = range(len(record.bots) if self._has_secrets else 1)
@@ -86,7 +86,7 @@ class _Camera:
 
     def _frame(self, steps: Sequence[Events]) -> Json:
         state = self._replay.state
-        frame = self._storyboard.frame(steps, [state.view(seat) for seat in self._seats])
+        frame = self._storyboard.frame(steps, [self._game.encode_view(state, seat) for seat in self._seats])
         frame["chances"] = _rounded(self._judge.win_chances(state))
         if self._has_secrets:
             seen = {seat: [self._as_seen(step, seat) for step in steps] for seat in self._seats}
@@ -99,7 +99,7 @@ class _Camera:
 
     def _decision(self, step: Step) -> Json:
         state, times = self._replay.state, self._record.thinking_us
-        moves = self._game.view_type.FromString(state.view(step.seat)).legal_moves
+        moves = self._game.view(state, step.seat).legal_moves
         return {
             "number": step.move_number,
             "seat": step.seat,

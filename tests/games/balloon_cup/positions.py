@@ -81,7 +81,7 @@ def play(state, move, *outcomes):
 
 
 def view_of(state, seat=None):
-    return BALLOON_CUP.view_type.FromString(state.view(state.to_move if seat is None else seat))
+    return BALLOON_CUP.view(state, state.to_move if seat is None else seat)
 
 
 def events_of(state):

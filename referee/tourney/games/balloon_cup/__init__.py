@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tourney.game._engine import Arrays, Game, Judge
+from tourney.game._engine import Arrays, Engine, Judge
 from tourney.games.balloon_cup import events, options, words
 from tourney.games.balloon_cup.sampling import sample
 from tourney.games.balloon_cup.state import State
@@ -25,18 +25,21 @@ def _arrays() -> Arrays:
     return ARRAYS
 
 
-BALLOON_CUP = Game(
+BALLOON_CUP = Engine(
     name="balloon-cup",
     title="Balloon Cup",
     rules_version=1,
     players=range(2, 3),
     options=options.BALLOON_CUP_OPTIONS,
     score_unit=("trophy", "trophies"),
+    house_bots=("random", "greedy", "planner", "expert"),
     field="balloon_cup",
     view_type=BalloonCupView,
     event_type=BalloonCupEvent,
     rules=options.balloon_cup_rules,
     start=_start,
+    encode_view=State.view,
+    encode_event=bytes,
     sample=sample,
     step_of=events.step_of,
     hide=events.hide,

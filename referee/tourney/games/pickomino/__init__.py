@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from random import Random
 
-from tourney.game._engine import Arrays, Game, Judge, Option, OptionValue
+from tourney.game._engine import Arrays, Engine, Judge, Option, OptionValue
 from tourney.games.pickomino import encoding, words
 from tourney.games.pickomino.state import Pickomino
 from tourney.games.pickomino.table import Table
@@ -45,7 +45,7 @@ def _arrays() -> Arrays:
     return ARRAYS
 
 
-PICKOMINO = Game(
+PICKOMINO = Engine(
     name="pickomino",
     title="Pickomino",
     rules_version=1,
@@ -60,11 +60,14 @@ PICKOMINO = Game(
         "short": Option(False, "whether a returned tile that is the highest is turned too"),
     },
     score_unit=("worm", "worms"),
+    house_bots=("random", "greedy", "planner", "expert"),
     field="pickomino",
     view_type=PickominoView,
     event_type=PickominoEvent,
     rules=_rules,
     start=_start,
+    encode_view=Pickomino.view,
+    encode_event=bytes,
     sample=_sample,
     step_of=encoding.step_of,
     hide=lambda event, seat: event,

@@ -28,7 +28,7 @@ class Exercise:
     about: str = ""
 
     def __str__(self) -> str:
-        game = games.get(self.entry.game)
+        game = games.of(self.entry)
         changed = [
             f"{key}: {value}" for key, value in self.entry.rules.items() if value != game.options[key].default
         ]
@@ -93,7 +93,7 @@ def rare_positions(game: str, bot: Bot) -> dict[str, list[Exercise]]:
 
 
 def _search(entry: GameEntry, bot: Bot) -> Iterator[tuple[str, Exercise]]:
-    game = games.get(entry.game)
+    game = games.of(entry)
     features = cache(lambda event: game.features(game.event_type.FromString(event)))
     moves = deal = 0
     while moves < _MOVES_TO_SEARCH:
@@ -102,7 +102,7 @@ def _search(entry: GameEntry, bot: Bot) -> Iterator[tuple[str, Exercise]]:
         while not attempt.done:
             seen = len(events)
             attempt.move_at_random()
-            for feature in sorted(set().union(*map(features, events[seen:]))):
+            for feature in sorted(set().union(*map(features, map(game.encode_event, events[seen:])))):
                 yield feature, Exercise(entry, deal, None, opening, most_moves=2)
             opening += 1
         moves, deal = moves + opening, deal + 1

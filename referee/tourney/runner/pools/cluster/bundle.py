@@ -50,7 +50,7 @@ def load(config: Config) -> tuple[Cargo, dict[str, bytes]]:
 
 def edition(config: Config) -> str:
     """What must be the same on every machine, for the matches to be."""
-    rules = [games.get(entry.game).rules_version for entry in config.games]
+    rules = [games.of(entry).rules_version for entry in config.games]
     house = [fingerprint(bot) for bot in config.bots if bot.house]
     return f"{__version__} ({_digest(rules, house)[:8]})"
 
