@@ -139,3 +139,59 @@ def test_a_build_that_loses_its_keeper_is_not_blamed(tmp_path):
     with pytest.raises(TourneyError, match="no fault of its own") as failure:
         build(bot, sandbox=False, network=False)
     assert not isinstance(failure.value, BotFailure)
+
+
+@in_a_loop
+async def test_inherited_settings_reach_no_bot_and_no_build(tmp_path, monkeypatch):
+    for name in ("TOURNEY_TLS", "TOURNEY_ADDRESS", "TOURNEY_OTHER"):
+        monkeypatch.setenv(name, "inherited")
+    source = "env | grep -c =inherited; echo $TOURNEY_OWN"
+    assert await output_of(shell_bot(tmp_path, source, env={"TOURNEY_OWN": "own"})) == "0\nown"
+    bot = Bot("crab", dir=str(tmp_path), build=(("sh", "-c", "! env | grep =inherited"),))
+    build(bot, sandbox=False, network=False)
+
+
+def python_that_first(folder, code):
+    """A stand-in for `sys.executable`, whose keepers run this code before their own."""
+    program = f"""\
+        #!{sys.executable} -IS
+        import os, sys
+        words = sys.argv[1:]
+        words[words.index("-c") + 1] = {code!r} + "; " + words[words.index("-c") + 1]
+        os.execv(sys.executable, [sys.executable, *words])
+    """
+    python = write(folder, {"python": program}) / "python"
+    python.chmod(0o755)
+    return str(python)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import os; vars(os).pop('memfd_create', None)",
+        "import time; del time.thread_time",
+        "print('a greeting from sitecustomize', flush=True)",
+    ],
+)
+@in_a_loop
+async def test_bots_start_on_unusual_pythons(tmp_path, monkeypatch, sandbox, code):
+    monkeypatch.setattr(sys, "executable", python_that_first(tmp_path, code))
+    for settings in (None, sandbox):
+        assert await output_of(shell_bot(tmp_path / "bot", "echo played"), sandbox=settings) == "played"
+
+
+def test_a_python_without_ctypes_uses_the_portable_code_and_says_why_it_has_no_sandbox():
+    program = (
+        "import sys; sys.modules['_ctypes'] = None; import tourney.process.build as b; b.require_sandbox()"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "The sandbox needs a Python with the module ctypes" in done.stderr
+
+
+@in_a_loop
+async def test_a_keeper_that_cannot_start_tells_why(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", python_that_first(tmp_path, "import a_missing_module"))
+    process = await start(shell_bot(tmp_path, "true"))
+    ending = await process.exited
+    assert ending.machine_failure and not ending.may_pass
+    assert "No module named 'a_missing_module'" in process.tail()

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from tourney.config.model import Bot
 from tourney.process.exits import Exit
 from tourney.process.jobs import play_job
-from tourney.process.keeper_client import Kept
+from tourney.process.keeper_client import KeeperClient
 from tourney.sandbox.settings import Sandbox
 
 
 class Usage(NamedTuple):
-    """Sums over all of a bot's threads since it started, so either can grow faster than the clock."""
+    """Times summed over all of a bot's threads since it started. They can grow faster than the clock."""
 
     cpu_seconds: float
     starved_seconds: float
@@ -23,38 +23,38 @@ class Usage(NamedTuple):
 class BotProcess:
     """A bot and all that it starts. `exited` is settled once they are all gone."""
 
-    def __init__(self, kept: Kept) -> None:
-        self._kept = kept
+    def __init__(self, keeper: KeeperClient) -> None:
+        self._keeper = keeper
         self._usage = Usage(0.0, 0.0)
         self._stopping = False
-        self.exited: asyncio.Future[Exit] = asyncio.wrap_future(kept.ended)
+        self.exited: asyncio.Future[Exit] = asyncio.wrap_future(keeper.ended)
 
     @property
     def peak_memory(self) -> int:
         """The most bytes that it was seen to hold."""
-        return self._kept.peak_memory
+        return self._keeper.peak_memory
 
     def tail(self) -> str:
-        """The last lines of its output, fit to print."""
-        return self._kept.tail()
+        """Return the last lines of its output, fit to print."""
+        return self._keeper.tail()
 
     def log_to(self, log: Path | None) -> None:
-        """Save its output in another file from now on, or in none."""
-        self._kept.log_to(str(log.absolute()) if log else None)
+        """Save its further output in another file, or in none."""
+        self._keeper.log_to(str(log.absolute()) if log else None)
 
     def usage(self) -> Usage:
-        """After its end, the last answer again."""
-        if tree := self._kept.tree:
+        """Measure its times. Once it has ended, return the last measurement."""
+        if tree := self._keeper.tree:
             self._usage = Usage(*tree.usage())
         return self._usage
 
     def pause(self) -> None:
-        """Take every core from it until `resume` or `stop`."""
-        if (tree := self._kept.tree) and not self._stopping:
+        """Suspend all its processes until `resume` or `stop`."""
+        if (tree := self._keeper.tree) and not self._stopping:
             tree.pause()
 
     def resume(self) -> None:
-        if tree := self._kept.tree:
+        if tree := self._keeper.tree:
             tree.resume()
 
     async def stop(self, grace: float) -> Exit:
@@ -65,8 +65,8 @@ class BotProcess:
         self._stopping = True
         if grace:
             self.resume()
-        self._kept.stop(grace)
-        return await asyncio.wrap_future(self._kept.ended)
+        self._keeper.stop(grace)
+        return await asyncio.wrap_future(self._keeper.ended)
 
 
 async def launch(
@@ -80,10 +80,10 @@ async def launch(
     job = play_job(bot, env, sandbox)
     job.log = str(log.absolute()) if log else None
     job.echo = echo
-    kept = Kept(bot.name, job)
+    keeper = KeeperClient(bot.name, job)
     try:
-        await asyncio.wrap_future(kept.started)
+        await asyncio.wrap_future(keeper.started)
     except asyncio.CancelledError:
-        kept.kill()
+        keeper.kill()
         raise
-    return BotProcess(kept)
+    return BotProcess(keeper)

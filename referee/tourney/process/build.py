@@ -12,8 +12,8 @@ from tourney.config.model import Bot
 from tourney.process.exits import with_output
 from tourney.process.jobs import build_job, confine
 from tourney.process.keeper.messages import Job
-from tourney.process.keeper.system import LINUX
-from tourney.process.keeper_client import Kept
+from tourney.process.keeper.system import MISSING
+from tourney.process.keeper_client import KeeperClient
 from tourney.sandbox.settings import WITHOUT_A_SANDBOX, Sandbox
 
 _INTERRUPTIBLE_WAIT = 0.2
@@ -36,37 +36,37 @@ def build(
     deadline = time.monotonic() + bot.limits.build
     settings = Sandbox(None, tuple(hidden), network=network) if sandbox else None
     for step in bot.build:
-        kept = Kept(bot.name, build_job(bot, step, settings))
+        keeper = KeeperClient(bot.name, build_job(bot, step, settings))
         try:
-            while not kept.ended.done() and time.monotonic() < deadline and not abandoned():
-                wait([kept.ended], _INTERRUPTIBLE_WAIT)
+            while not keeper.ended.done() and time.monotonic() < deadline and not abandoned():
+                wait([keeper.ended], _INTERRUPTIBLE_WAIT)
         finally:
-            kept.kill()
-            ending = kept.ended.result()
-        kept.started.result()
+            keeper.kill()
+            ending = keeper.ended.result()
+        keeper.started.result()
         subject = f"build step `{command_line(*step)}`"
         if ending.machine_failure:
-            raise TourneyError(with_output(f"Bot {bot.name}: {subject} {ending.describe()}", kept.tail()))
+            raise TourneyError(with_output(f"Bot {bot.name}: {subject} {ending.describe()}", keeper.tail()))
         if ending.code == 0 and not ending.stopped:
             continue
         late = ending.stopped and not (ending.memory_limit or ending.process_limit)
         outcome = f"passed `limits.build`, {bot.limits.build:g} s" if late else ending.describe()
         if sandbox and not network and not late:
             outcome += " (downloads would need `build_network: true`)"
-        raise BotFailure(bot.name, with_output(f"{subject} {outcome}", kept.tail()))
+        raise BotFailure(bot.name, with_output(f"{subject} {outcome}", keeper.tail()))
 
 
 @cache
 def require_sandbox() -> None:
     """Run a command in a real sandbox. Raises TourneyError, with the fix, if that fails."""
-    if not LINUX:
-        raise TourneyError(f"The sandbox needs Linux, or a Linux virtual machine. {WITHOUT_A_SANDBOX}")
+    if MISSING:
+        raise TourneyError(f"The sandbox needs {MISSING}. {WITHOUT_A_SANDBOX}")
     from tourney.sandbox.bubblewrap import fix_for
 
     job = Job(argv=["/bin/sh", "-c", ":"], cwd="/", env={})
     confine(job, Bot("probe"), Sandbox(None), processes=16, building=False)
-    kept = Kept("probe", job)
-    ending = kept.ended.result()
+    keeper = KeeperClient("probe", job)
+    ending = keeper.ended.result()
     if ending.code != 0:
-        said = kept.tail() or ending.describe()
+        said = keeper.tail() or ending.describe()
         raise TourneyError(f"The sandbox does not work here: {said}\n{fix_for(said)}\n{WITHOUT_A_SANDBOX}")

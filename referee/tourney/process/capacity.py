@@ -16,14 +16,14 @@ _FILES_FOR_A_BOT = 4
 _FILES_FOR_A_WORKER = 6
 _MEMORY_OF_A_WORKER = 150_000_000
 _USUAL_BOT_MEMORY = 150_000_000
-"""Few bots come near their limit. To reckon with the limit would keep most of a machine idle."""
+"""Few bots come near their limit. To plan with the limit would keep most of a machine idle."""
 _MOST_LIVE_BOTS = 128
 _WANTED_FILES = 4096
 _CGROUP = Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, within a container's quota."""
+    """Count the cores that this process may use, within a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for quota in (_numbers("cpu.max"), _numbers("cpu/cpu.cfs_quota_us") + _numbers("cpu/cpu.cfs_period_us")):
         if len(quota) == 2:
@@ -32,7 +32,7 @@ def usable_cores() -> int:
 
 
 def max_workers(config: Config) -> int:
-    """The most workers that can each seat the largest table. Raises TourneyError if not even one can."""
+    """Return how many workers can each seat the largest table. Raises TourneyError if not even one can."""
     seats = _seats(config)
     by_files = (_open_files(seats) - _FILES_OF_A_PROCESS) // _FILES_FOR_A_WORKER
     by_memory = _memory() // (_MEMORY_OF_A_WORKER + seats * _bot_memory(config))
@@ -40,7 +40,7 @@ def max_workers(config: Config) -> int:
 
 
 def max_live_bots(workers: int, config: Config) -> int:
-    """The most bot processes that each worker may keep: never fewer than the largest table's seats.
+    """Return how many bot processes each worker may keep. It is at least the largest table's seats.
 
     Raises TourneyError if the limit on open files is too low for one table.
     """
@@ -64,7 +64,7 @@ def _bot_memory(config: Config) -> int:
 
 
 def allow_many_files() -> int:
-    """The limit on open files, raised first if it can be."""
+    """Raise the limit on open files if that is allowed, and return it."""
     if sys.platform == "win32":
         return _WANTED_FILES
     import resource
@@ -92,10 +92,10 @@ def _open_files(seats: int) -> int:
 
 
 def _memory() -> int:
-    """What a run may plan with: most of the machine's memory, or of a container's."""
-    if hasattr(os, "sysconf"):
+    """Return the bytes that a run may plan with: most of the machine's memory, or of a container's."""
+    try:
         total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    else:
+    except (AttributeError, ValueError, OSError):  # Windows lacks the function, and some builds the name.
         import psutil
 
         total = psutil.virtual_memory().total
@@ -103,7 +103,7 @@ def _memory() -> int:
 
 
 def _numbers(name: str) -> list[int]:
-    """The numbers in a file of the control group; none for "max", for -1, or off Linux."""
+    """Read the numbers in a file of the control group. There are none for "max", for -1, or off Linux."""
     try:
         return [int(word) for word in (_CGROUP / name).read_text().split() if word.isdigit()]
     except OSError:

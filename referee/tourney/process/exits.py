@@ -1,9 +1,12 @@
 """How a bot's process ended, as data and in words."""
 
 import signal
+import sys
 from dataclasses import dataclass
 
-_SIGTERM_AND_SIGKILL = (15, 9)
+_CODES_OF_A_KILL = (15,) if sys.platform == "win32" else (-15, -9)
+_WINDOWS_ERRORS = 0x80000000
+"""Windows reports a crash with a code above this, and its manuals list them in hexadecimal."""
 
 
 @dataclass(frozen=True)
@@ -20,23 +23,27 @@ class Exit:
     """Whether tourney ended it."""
     machine_failure: str | None = None
     """Set if the cause lies with the machine or with tourney. Then no bot is to blame."""
+    may_pass: bool = False
+    """Whether another try could escape that failure, as it could a kill from outside."""
 
     @property
     def out_of_memory(self) -> bool:
         return self.memory_limit is not None
 
     def describe(self) -> str:
-        """The words that follow the bot's name, such as "exited with code 3"."""
+        """Return the words that follow the bot's name, such as "exited with code 3"."""
         if self.machine_failure:
             return f"ended through no fault of its own: {self.machine_failure}"
         if self.memory_limit:
             return f"used more than its {size_in_words(self.memory_limit)} of memory"
         if self.process_limit:
             return f"ran more processes and threads than its limit of {self.process_limit}"
-        if self.code is None or (self.stopped and -self.code in _SIGTERM_AND_SIGKILL):
+        if self.code is None or (self.stopped and self.code in _CODES_OF_A_KILL):
             return "was stopped"
         if self.code < 0:
             return f"was killed by {_signal_name(-self.code)}"
+        if self.code >= _WINDOWS_ERRORS:
+            return f"exited with code 0x{self.code:X}"
         return f"exited with code {self.code}"
 
 

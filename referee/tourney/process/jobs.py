@@ -32,7 +32,7 @@ def play_job(bot: Bot, connection: Mapping[str, str], sandbox: Sandbox | None) -
     if "no_grpc_proxy" in env:  # gRPC then reads no other.
         env["no_grpc_proxy"] += f",{_LOOPBACK}"
     env["TOURNEY_PARAMS"] = json.dumps(dict(bot.params))
-    job = _job(bot, _words(bot), {**env, **connection})
+    job = _job(bot, _command(bot), {**env, **connection})
     job.memory = bot.limits.memory
     if sandbox:
         confine(job, bot, sandbox, bot.limits.processes, building=False)
@@ -69,11 +69,13 @@ def _environment(bot: Bot, sandbox: Sandbox | None, settings: Mapping[str, str])
         # The runner's PYTHONPATH is for its own Python, and could bring its packages to another.
         unwanted = ("PYTHONPATH", "PYTHONHOME") if bot.python else ()
         env = {name: value for name, value in os.environ.items() if name and name not in unwanted}
+        # These would be meant for another referee, as TOURNEY_TLS is in the shell of a remote bot's owner.
+        env = {name: value for name, value in env.items() if not name.upper().startswith("TOURNEY_")}
     own = {name.upper() if os.name == "nt" else name: value for name, value in bot.env.items()}
     return {**env, **_PYTHON_SETTINGS, **settings, **own}
 
 
-def _words(bot: Bot) -> Sequence[str]:
+def _command(bot: Bot) -> Sequence[str]:
     if bot.house:
         return [sys.executable, "-P", "-m", "tourney_bots", bot.house]
     if bot.script:
@@ -115,7 +117,7 @@ def _check_passable(bot: Bot, words: Sequence[str], env: Mapping[str, str]) -> N
 
 
 def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
-    """A path is relative to the bot's folder. A bare name is sought on its PATH, and then in its folder."""
+    """Find a path from the bot's folder, or a bare name on its PATH and then in its folder."""
     local = os.path.join(folder, word)
     is_path = bool(os.path.dirname(word))
     places = [*(os.path.join(folder, entry) for entry in os.get_exec_path(env)), folder]
@@ -137,7 +139,7 @@ def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
 
 
 def _runnable(bot: Bot, program: str) -> str:
-    """The system would say only that there is no such file."""
+    """Refuse a script with CRLF, for which the system would say only that there is no such file."""
     with suppress(OSError), open(program, "rb") as file:
         if (line := file.readline(256)).startswith(b"#!") and line.endswith(b"\r\n") and os.name != "nt":
             raise BotFailure(bot.name, f"{program} has Windows line endings. Save it with LF alone.")

@@ -1,4 +1,4 @@
-"""The owner's side of a keeper."""
+"""Starts a keeper, sends it requests and reads its reports."""
 
 import codecs
 import errno
@@ -37,7 +37,7 @@ _COMMAND_ERRORS = {
 """Any other error is the machine's."""
 
 
-class Kept:
+class KeeperClient:
     """A job under a keeper. A thread of its own reads the keeper's reports and settles the futures."""
 
     def __init__(self, bot: str, job: Job) -> None:
@@ -76,7 +76,7 @@ class Kept:
             self._requests.close()
 
     def tail(self) -> str:
-        """The last lines of the output, fit to print. While the job runs this is a call to the keeper."""
+        """Return the last lines of the output, fit to print. While the job runs, this asks the keeper."""
         if self._requests and self.tree:
             self._tail_came.clear()
             self._requests.send(messages.SEND_TAIL)
@@ -93,7 +93,7 @@ class Kept:
             [sys.executable, *flags, "-X", f"utf8={sys.flags.utf8_mode}", "-c", program, *paths],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=subprocess.STDOUT,
             # Out of the terminal's reach, so that Ctrl-C comes only to the runner.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -104,6 +104,7 @@ class Kept:
 
     def _follow(self, keeper: subprocess.Popen[bytes]) -> None:
         with cast(BufferedIOBase, keeper.stdout) as reports:
+            self._tail = _read_to_greeting(reports)
             ending = self._read(reports)
         self.tree = None
         self.kill()
@@ -112,7 +113,9 @@ class Kept:
             if ending is None or ending.code is None:
                 _kill_strays(self._job.env[MARK])
         finally:
-            self._settle(ending or Exit(None, machine_failure=f"its keeper {Exit(code).describe()}"))
+            lost = f"its keeper {Exit(code).describe()}"
+            # Windows does not tell a kill from an exit, but only a kill ends a running keeper in silence.
+            self._settle(ending or Exit(None, machine_failure=lost, may_pass=code < 0 or self.started.done()))
 
     def _read(self, reports: BufferedIOBase) -> Exit | None:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -148,8 +151,18 @@ class Kept:
             self.started.set_result(None)
 
 
+def _read_to_greeting(reports: BufferedIOBase) -> bytes:
+    """Return what the keeper printed if it died before its greeting, and otherwise nothing."""
+    printed = b""
+    for line in reports:
+        if line.endswith(messages.GREETING):
+            return b""
+        printed += line
+    return printed
+
+
 def _psutil_folder() -> str:
-    """It may be among the user's own packages, which -I leaves out."""
+    """Return the folder that holds psutil. It may be among the user's own packages, which -I leaves out."""
     import psutil
 
     return str(Path(psutil.__file__).parent.parent)
@@ -162,7 +175,9 @@ def _echo(text: str) -> None:
 
 
 def _kill_strays(mark: str) -> None:
-    """Do the last duty of a keeper that was lost."""
+    """Kill the processes of a keeper that died before it could."""
+    if sys.platform == "win32":
+        return  # They died with the keeper's Job Object.
     from tourney.process.keeper.portable import Tree as MarkedTree
 
     strays = MarkedTree(-1, mark)

@@ -47,7 +47,7 @@ def download_variables() -> dict[str, str]:
 
 
 def download_paths() -> list[Path]:
-    """The files that are shown as they are: certificates, and the settings of the name service."""
+    """List the files that are shown as they are: certificates, and the settings of the name service."""
     settings = "\n".join(download_settings().values())
     certificates = [os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES.split()]
     certificates += re.findall(r'^"?(?:cafile|cert|cainfo)"? ?= ?"?([^"\n]+)', settings, re.MULTILINE)
@@ -57,7 +57,7 @@ def download_paths() -> list[Path]:
 
 
 def download_settings() -> dict[str, str]:
-    """The settings files to write, by their path from the sandbox's home."""
+    """Return the settings files to write, by their path from the sandbox's home."""
     home = Path.home()
     config = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
     cargo = Path(os.environ.get("CARGO_HOME") or home / ".cargo")
@@ -74,7 +74,7 @@ def download_settings() -> dict[str, str]:
 
 
 def maven_settings(files: Iterable[Path]) -> str:
-    """The bot's own cache, and the mirrors and proxies of these files."""
+    """Write settings for Maven with the bot's own cache, and the mirrors and proxies of these files."""
     settings = ElementTree.Element("settings")
     ElementTree.SubElement(settings, "localRepository").text = "${env.XDG_CACHE_HOME}/maven"
     originals = [root for file in files for root in _xml(_read(file))]
@@ -91,7 +91,7 @@ def maven_settings(files: Iterable[Path]) -> str:
 
 
 def _assignments(files: Iterable[Path], keys: str) -> str:
-    """The lines `key=value` of these keys; a later file overrides an earlier."""
+    """Copy the lines `key=value` of these keys. A later file overrides an earlier."""
     line = re.compile(rf"^(?P<key>{keys})[ \t]*=[ \t]*(?P<value>\S.*)", re.MULTILINE)
     values = {found["key"]: found["value"].strip() for file in files for found in line.finditer(_read(file))}
     return "".join(f"{key}={_without_login(value)}\n" for key, value in values.items())

@@ -14,13 +14,13 @@ _NOT_TOOLCHAINS = (Path("/usr/src"), Path("/usr/local/src"), Path("/usr/local/et
 
 
 def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, building: bool) -> list[str]:
-    """Bubblewrap's options to show the toolchains, the bot and `outside`, each at its own path."""
+    """Return bubblewrap's options to show the toolchains, the bot and `outside`, each at its own path."""
     needed = [*toolchain_paths(), *_interpreter(bot), *outside]
     shown = _outermost(needed)
-    own = _own(bot, building=building)
-    secrets = _real_secrets({*hidden, *_NOT_TOOLCHAINS})
+    own = _own_paths(bot, building=building)
+    secrets = _real_paths({*hidden, *_NOT_TOOLCHAINS})
     # In its own folder only folders are covered: a file there is its own, whoever else plays it.
-    covered = _sightings(secrets, shown) | set(filter(os.path.isdir, _sightings(secrets, own)))
+    covered = _visible_at(secrets, shown) | set(filter(os.path.isdir, _visible_at(secrets, own)))
     covered -= set(own)
     shown += _outermost(path for path in needed if not covered.isdisjoint(path.parents))
 
@@ -37,7 +37,7 @@ def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, buildin
     return [option for path in sorted(steps) for option in steps[path]] + sealing
 
 
-def _own(bot: Bot, *, building: bool) -> list[Path]:
+def _own_paths(bot: Bot, *, building: bool) -> list[Path]:
     if not bot.dir:
         return []
     if not bot.owns_dir:
@@ -53,7 +53,7 @@ def _own(bot: Bot, *, building: bool) -> list[Path]:
 
 
 def _can_enter(folder: Path) -> bool:
-    """By its mode alone, since in the sandbox even root has no privileges."""
+    """Judge by the folder's mode alone, since in the sandbox even root has no privileges."""
     status = folder.stat()
     if status.st_uid == os.getuid():
         return bool(status.st_mode & 0o100)
@@ -61,14 +61,14 @@ def _can_enter(folder: Path) -> bool:
 
 
 def _interpreter(bot: Bot) -> list[Path]:
-    """The links of a Python in the bot's own folder are the bot's work, and so are never followed."""
+    """List the paths of its own Python. One inside its folder is skipped, as its links are the bot's work."""
     if not bot.python or (bot.owns_dir and Path(bot.python).is_relative_to(bot.dir)):
         return []
     return interpreter_paths(Path(bot.python))
 
 
-def _real_secrets(hidden: set[Path]) -> set[Path]:
-    """Where they really lie. A link out of a hidden folder is ignored, or an entry could hide a toolchain."""
+def _real_paths(hidden: set[Path]) -> set[Path]:
+    """Resolve the paths. A link out of a hidden folder is ignored, or an entry could hide a toolchain."""
     real = {path: Path(os.path.realpath(path)) for path in hidden if os.path.exists(path)}
     return {
         place
@@ -77,8 +77,8 @@ def _real_secrets(hidden: set[Path]) -> set[Path]:
     }
 
 
-def _sightings(secrets: set[Path], shown: list[Path]) -> set[Path]:
-    """Every path at which a secret would show, which links can make more than one."""
+def _visible_at(secrets: set[Path], shown: list[Path]) -> set[Path]:
+    """Find every path at which a secret would show. Links can make that more than one."""
     views: dict[Path, list[Path]] = {}
     for path in shown:
         views.setdefault(path.resolve(), []).append(path)
@@ -91,6 +91,7 @@ def _sightings(secrets: set[Path], shown: list[Path]) -> set[Path]:
 
 
 def _outermost(paths: Iterable[Path]) -> list[Path]:
+    """Drop the paths that lie inside another."""
     kept: list[Path] = []
     for path in sorted(paths):
         if not (kept and path.is_relative_to(kept[-1])):

@@ -25,7 +25,7 @@ _PARTS_OF_A_PREFIX = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
 
 @cache
 def toolchain_paths() -> tuple[Path, ...]:
-    """The system's programs and libraries, tourney's Python, and the known tools on the PATH."""
+    """List the system's programs and libraries, tourney's Python, and the known tools on the PATH."""
     paths = [Path("/", name) for name in _SYSTEM.split()]
     paths += [path for pattern in _ETC.split() for path in Path("/etc").glob(pattern)]
     paths += [Path(__file__).parent.parent, house_folder()]
@@ -43,7 +43,7 @@ def toolchain_paths() -> tuple[Path, ...]:
 
 @cache
 def toolchain_search_path() -> str:
-    """The runner's PATH, without the folders in which a sandbox shows nothing."""
+    """Return the runner's PATH, without the folders in which a sandbox shows nothing."""
     shown = set(toolchain_paths())
     holders = shown | {path.parent for path in shown}
     folders = [folder for folder in _search_path() if folder in holders or shown & set(folder.parents)]
@@ -51,7 +51,7 @@ def toolchain_search_path() -> str:
 
 
 def toolchain_settings() -> dict[str, str]:
-    """The variables that tell tools where they are installed, since their home is another inside."""
+    """Return the variables that tell tools where they are installed, since HOME differs in a sandbox."""
     usual = {"RUSTUP_HOME": Path.home() / ".rustup", "JAVA_HOME": "", "GOROOT": ""}
     settings = {name: os.environ.get(name, str(default)) for name, default in usual.items()}
     if site.ENABLE_USER_SITE:
@@ -60,8 +60,8 @@ def toolchain_settings() -> dict[str, str]:
 
 
 def interpreter_paths(python: Path) -> list[Path]:
-    """A Python's virtualenv, and every installation that its links lead through."""
-    paths = [path for link in _chain(python) for path in (link, *_parts(link.parent.parent))]
+    """List a Python's virtualenv, and every installation that its links lead through."""
+    paths = [path for link in _link_chain(python) for path in (link, *_parts(link.parent.parent))]
     return [path for path in paths if os.path.exists(path)]
 
 
@@ -69,15 +69,15 @@ def _search_path() -> list[Path]:
     folders = map(Path, filter(os.path.isabs, [*os.get_exec_path(), "/usr/local/bin", "/usr/bin", "/bin"]))
     # pyenv's shims fail after `pip install` if they cannot write, so the Python behind them stands in.
     shims = _pyenv() / "shims"
-    return list(dict.fromkeys(_behind_pyenv() if folder == shims else folder for folder in folders))
+    return list(dict.fromkeys(_pyenv_programs() if folder == shims else folder for folder in folders))
 
 
 def _pyenv() -> Path:
     return Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
 
 
-def _behind_pyenv() -> Path:
-    """The programs of pyenv's chosen Python, or else of the one that tourney runs on."""
+def _pyenv_programs() -> Path:
+    """Find the programs of pyenv's chosen Python, or else of the one that tourney runs on."""
     choice = _pyenv() / "version"
     names = os.environ.get("PYENV_VERSION") or (choice.read_text() if choice.is_file() else "")
     folders = [_pyenv() / "versions" / name / "bin" for name in names.replace(":", " ").split()]
@@ -85,8 +85,8 @@ def _behind_pyenv() -> Path:
 
 
 def _installation(tool: Path) -> Iterator[Path]:
-    """The tool, and the folder above its `bin` where that folder is the tool's alone."""
-    chain = _chain(tool)
+    """List the tool, and the folder above its `bin` where that folder is the tool's alone."""
+    chain = _link_chain(tool)
     yield from chain
     real = chain[-1]
     prefix = real.parent.parent
@@ -109,8 +109,8 @@ def _is_shared(folder: Path) -> bool:
     return Path.home().is_relative_to(folder) or folder == Path.home() / ".local"
 
 
-def _chain(path: Path) -> list[Path]:
-    """A path and each that its links name, to the real file."""
+def _link_chain(path: Path) -> list[Path]:
+    """List a path, each path that its links lead through, and the real file."""
     chain = [path]
     while chain[-1].is_symlink() and len(chain) < 40:
         chain.append(Path(os.path.normpath(chain[-1].parent.resolve() / chain[-1].readlink())))

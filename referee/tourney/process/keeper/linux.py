@@ -1,4 +1,4 @@
-"""Starting, finding and measuring processes on Linux. `portable` has the same two classes."""
+"""Starts, finds and measures processes on Linux. `portable` has the same two classes."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ from .messages import Job
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
-_LISTING_LIFE = 0.25
+_LISTING_SECONDS = 0.25
 _MOST_SWEEPS = 8
 
 
@@ -24,19 +24,19 @@ class Child:
         self._prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         self._job = job
-        self._shortages = _memory_shortages()
-        self._sandbox_status = os.memfd_create("status")
-        refusal, refuse = os.pipe()
+        self._oom_kills_before = _oom_kills()
+        self._sandbox_status = -1 if job.sandbox_files is None else _anonymous_file()
+        errors, errors_end = os.pipe()
         self._pid = os.fork()
         if self._pid == 0:
             try:
-                self._become_command(output)
+                self._exec(output)
             except OSError as error:
-                os.write(refuse, str(error.errno).encode())
+                os.write(errors_end, str(error.errno).encode())
             finally:
                 os._exit(127)
-        os.close(refuse)
-        if number := os.read(refusal, 16):
+        os.close(errors_end)
+        if number := os.read(errors, 16):
             raise OSError(int(number), os.strerror(int(number)))
         if job.processes:
             # A keeper that counts processes must get a core however many there are. Only root may do
@@ -44,7 +44,7 @@ class Child:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, 0, -15)
 
-    def _become_command(self, output: int) -> None:
+    def _exec(self, output: int) -> None:
         os.setsid()
         self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         with suppress(OSError):  # If memory runs out, the kernel should take a bot and spare the run.
@@ -57,13 +57,13 @@ class Child:
         if self._job.sandbox_files is not None:
             os.dup2(self._sandbox_status, self._job.sandbox_status)
             for descriptor, content in self._job.sandbox_files.items():
-                os.dup2(os.memfd_create("input"), descriptor)
+                os.dup2(_anonymous_file(), descriptor)
                 os.pwrite(descriptor, content, 0)
         os.chdir(self._job.cwd)
         os.execve(self._job.argv[0], self._job.argv, self._job.env)
 
     def wait(self) -> int:
-        """The exit code, or minus the signal. Adopted orphans are reaped meanwhile."""
+        """Return the exit code, or minus the signal. Adopted orphans are reaped meanwhile."""
         pid, status = os.wait()
         while pid != self._pid:
             pid, status = os.wait()
@@ -81,13 +81,13 @@ class Child:
             return True
         return False
 
-    def excuse(self, code: int) -> str | None:
-        """What the machine did to end the command with this code, if anything."""
-        if code == -signal.SIGKILL and _memory_shortages() > self._shortages:
-            return "the machine ran out of memory; use fewer workers or lower `limits.memory`"
-        ran = b"exit-code" in os.pread(self._sandbox_status, 4096, 0)
-        if self._job.sandbox_files is not None and not ran:
-            return "the sandbox failed"
+    def machine_failure(self, code: int) -> tuple[str, bool] | None:
+        """If the machine ended the command with this code, return the cause, and whether it may pass."""
+        if code == -signal.SIGKILL and _oom_kills() > self._oom_kills_before:
+            return "the machine ran out of memory; use fewer workers or lower `limits.memory`", True
+        if self._sandbox_status >= 0 and b"exit-code" not in os.pread(self._sandbox_status, 4096, 0):
+            # Bubblewrap exits with an error of its own, unless someone killed it.
+            return "the sandbox failed", code < 0
         return None
 
 
@@ -105,9 +105,9 @@ class Tree:
         self._cpu = 0.0
 
     def _current(self) -> list[int]:
-        """Parents before children. The last listing holds if the machine has started nothing since."""
+        """List the pids, parents first. The last listing holds if the machine has started nothing since."""
         newest, now = _read("/proc/loadavg").rpartition(b" ")[2], time.monotonic()
-        if newest != self._newest_pid or now > self._listed_at + _LISTING_LIFE:
+        if newest != self._newest_pid or now > self._listed_at + _LISTING_SECONDS:
             self._pids, self._newest_pid, self._listed_at = self._list(), newest, now
         return self._pids
 
@@ -123,7 +123,7 @@ class Tree:
         _signal(self._list()[spared:], signal.SIGTERM)
 
     def kill(self) -> bool:
-        """Tell whether there was anything to kill."""
+        """Kill them all, and tell whether there was anything to kill."""
         for pid in (pids := self._list()):
             with suppress(OSError):  # By group, since no fork outruns a signal to a group.
                 os.killpg(os.getpgid(pid), signal.SIGKILL)
@@ -140,11 +140,13 @@ class Tree:
             self._paused |= running
 
     def resume(self) -> None:
+        if self._paused and time.monotonic() > self._listed_at + _LISTING_SECONDS:
+            self._paused &= set(self._list())  # In a long pause one may be killed, and its pid reused.
         _signal(self._paused, signal.SIGCONT)
         self._paused.clear()
 
     def measure(self, memory_limit: float) -> tuple[list[int], int]:
-        """Each process's bytes of memory, and the number of threads in all.
+        """Return each process's bytes of memory, and the number of threads in all.
 
         Mapped files do not count, since the kernel can drop them. Sharing pages out among their
         holders is slow, so it is done only where it could decide the matter.
@@ -158,7 +160,7 @@ class Tree:
         return list(held.values()), sum(_field(text, b"Threads") for text in statuses.values())
 
     def usage(self) -> tuple[float, float]:
-        """Seconds on a core and seconds spent waiting for one, summed over threads. Neither ever falls."""
+        """Return the seconds on a core and those spent waiting for one, over all threads. Neither falls."""
         pids = self._current()
         cpu = sum(map(_own_cpu, pids)) + sum(map(_reaped_cpu, [self._keeper, *pids]))
         self._cpu = max(self._cpu, cpu)
@@ -172,8 +174,18 @@ class Tree:
         return self._cpu, self._starved / 1e9
 
 
+def _anonymous_file() -> int:
+    """Open a file that has no name. Pythons built for an old glibc, as conda's are, lack `memfd_create`."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("sandbox")
+    import tempfile
+
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
 def _read(path: str) -> bytes:
-    """A file of /proc; empty if its process has gone."""
+    """Read a file of /proc. The result is empty if its process has gone."""
     try:
         with open(path, "rb", buffering=0) as file:
             return file.read()
@@ -217,7 +229,7 @@ def _reaped_cpu(pid: int) -> float:
     return sum(map(int, after_name[13:15])) / os.sysconf("SC_CLK_TCK")
 
 
-def _memory_shortages() -> int:
+def _oom_kills() -> int:
     return _field(_read("/proc/vmstat"), b"oom_kill", b" ")
 
 

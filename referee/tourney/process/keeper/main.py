@@ -1,4 +1,4 @@
-"""The keeper's life: start the command, watch it, kill what is left, report."""
+"""The keeper's program: it starts the command, watches it, kills what is left, and reports."""
 
 import math
 import os
@@ -13,32 +13,34 @@ from .messages import MARK, Job, Sender
 from .output import Output
 from .system import Child, Tree
 
-_FASTEST_EATING = 4e9
+_FASTEST_ALLOCATION = 4e9
 """Bytes a second. The next look at memory comes before the limit could be reached at this rate."""
-_SHORTEST_REST = 0.01
-_LONGEST_REST = 0.25
-_LONGEST_REST_WHEN_COUNTING = 0.03
-_BUBBLEWRAPS_OWN = 2
+_SHORTEST_WAIT = 0.01
+_LONGEST_WAIT = 0.25
+_LONGEST_WAIT_WHEN_COUNTING = 0.03
+_BUBBLEWRAP_PROCESSES = 2
 """The first so many processes of a sandbox are not the bot's."""
-_PATIENCE = 5.0
+_CLEAN_UP_SECONDS = 5.0
 """Seconds to wait for what should take none: a killed process to go, or the disk to take a write."""
+
+_cpu_time = getattr(time, "thread_time", time.process_time)  # Builds for an old macOS lack the first.
 
 
 class Keeper:
     def __init__(self, job: Job, owner: Sender) -> None:
         self._job = job
         self._owner = owner
-        self._owner_pid = os.getppid()
+        self._owner_pid = _parent()
         self._output = Output(job.log)
         self._tree = Tree(os.getpid(), job.env[MARK])
-        self._news = Event()
+        self._wake = Event()
         self._code: int | None = None
-        self._verdict: dict[str, object] = {}
+        self._exit_fields: dict[str, object] = {}
         self._terminate_at = self._kill_at = math.inf
         self._peak = 0
         self._was_over = False
 
-    def keep(self, requests: "Iterator[messages.Message]") -> None:
+    def run(self, requests: "Iterator[messages.Message]") -> None:
         self._catch_signals()
         try:
             pipe, command_end = os.pipe()
@@ -53,31 +55,34 @@ class Keeper:
             draining = self._spawn(lambda: self._output.drain(pipe, echo))
             saving = self._spawn(self._output.save)
             waiting = self._spawn(lambda: self._await(child))
-            self._spawn(lambda: self._obey(requests))
+            self._spawn(lambda: self._serve(requests))
             self._watch()
             if self._code is None:
-                self._verdict["stopped"] = True
-            elif excuse := child.excuse(self._code):
-                self._verdict.setdefault("machine_failure", excuse)
+                self._exit_fields["stopped"] = True
+            elif "machine_failure" not in self._exit_fields and (
+                failure := child.machine_failure(self._code)
+            ):
+                self._exit_fields["machine_failure"], self._exit_fields["may_pass"] = failure
         finally:
             self._tree.kill()
-        waiting.join(_PATIENCE)
+        waiting.join(_CLEAN_UP_SECONDS)
         self._sweep(child)
-        draining.join(_PATIENCE)
+        draining.join(_CLEAN_UP_SECONDS)
         self._output.finish()
-        saving.join(_PATIENCE)
+        saving.join(_CLEAN_UP_SECONDS)
         self._owner.send(messages.TAIL, self._output.tail)
-        self._owner.send(messages.ENDED, {"code": self._code, **self._verdict})
+        self._owner.send(messages.ENDED, {"code": self._code, **self._exit_fields})
 
     def _catch_signals(self) -> None:
-        def give_up(number: int, frame: object) -> None:
+        def on_signal(number: int, frame: object) -> None:
             # Only assignments: the interrupted code may hold any lock.
-            self._verdict["machine_failure"] = f"its keeper was sent {signal.Signals(number).name}"
+            self._exit_fields["machine_failure"] = f"its keeper was sent {signal.Signals(number).name}"
+            self._exit_fields["may_pass"] = True
             self._kill_at = 0
 
         for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"):
             if hasattr(signal, name):
-                signal.signal(getattr(signal, name), give_up)
+                signal.signal(getattr(signal, name), on_signal)
         if sys.platform != "win32":
             signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
@@ -86,9 +91,9 @@ class Keeper:
             try:
                 work()
             except Exception as error:
-                self._verdict["machine_failure"] = f"its keeper failed with {error!r}"
+                self._exit_fields["machine_failure"] = f"its keeper failed with {error!r}"
                 self._kill_at = 0
-            self._news.set()
+            self._wake.set()
 
         thread = Thread(target=guarded, daemon=True)
         thread.start()
@@ -97,7 +102,7 @@ class Keeper:
     def _await(self, child: Child) -> None:
         self._code = child.wait()
 
-    def _obey(self, requests: "Iterator[messages.Message]") -> None:
+    def _serve(self, requests: "Iterator[messages.Message]") -> None:
         for kind, value in requests:
             if kind == messages.SEND_TAIL:
                 self._owner.send(messages.TAIL, self._output.tail)
@@ -107,28 +112,28 @@ class Keeper:
                 now = time.monotonic()
                 self._kill_at = min(self._kill_at, now + value)
                 self._terminate_at = min(self._terminate_at, now + value / 2)
-                self._news.set()
+                self._wake.set()
         self._kill_at = 0
 
     def _watch(self) -> None:
         """Return when the command has ended or must be ended."""
         # A fork of the owner could hold the pipe open, so the parent is watched as well.
-        while self._code is None and os.getppid() == self._owner_pid:
+        while self._code is None and _parent() == self._owner_pid:
             now = time.monotonic()
             if now >= self._kill_at:
                 return
             if now >= self._terminate_at:
                 self._terminate_at = math.inf
-                self._verdict["stopped"] = True
+                self._exit_fields["stopped"] = True
                 # The end of bubblewrap would kill the rest at once.
-                self._tree.terminate(spared=_BUBBLEWRAPS_OWN if self._job.sandbox_files else 0)
-            rest = self._enforce_limits()
-            self._news.wait(min(rest, self._terminate_at - now, self._kill_at - now))
-            self._news.clear()
+                self._tree.terminate(spared=_BUBBLEWRAP_PROCESSES if self._job.sandbox_files else 0)
+            wait = self._enforce_limits()
+            self._wake.wait(min(wait, self._terminate_at - now, self._kill_at - now))
+            self._wake.clear()
 
     def _enforce_limits(self) -> float:
-        """Measure the tree, condemn it if it is over a limit, and say how long the next look can wait."""
-        began = time.thread_time()
+        """Measure the tree, have it killed if it is over a limit, and return the seconds to the next look."""
+        began = _cpu_time()
         limit = self._job.memory or math.inf
         sizes, threads = self._tree.measure(limit)
         held = sum(sizes)
@@ -137,18 +142,18 @@ class Keeper:
             self._owner.send(messages.PEAK, held)
         # A process that is starting another lends it its memory for a moment, so a sum must be seen twice.
         if max(sizes, default=0) > limit or (held > limit and self._was_over):
-            self._verdict["memory_limit"] = limit
+            self._exit_fields["memory_limit"] = limit
             self._kill_at = 0
-        elif self._job.processes and threads - _BUBBLEWRAPS_OWN > self._job.processes:
-            self._verdict["process_limit"] = self._job.processes
+        elif self._job.processes and threads - _BUBBLEWRAP_PROCESSES > self._job.processes:
+            self._exit_fields["process_limit"] = self._job.processes
             self._kill_at = 0
         self._was_over = held > limit
-        longest = _LONGEST_REST_WHEN_COUNTING if self._job.processes else _LONGEST_REST
-        affordable = max(_SHORTEST_REST, 10 * (time.thread_time() - began))
-        return min(longest, max(affordable, (limit - held) / _FASTEST_EATING))
+        longest = _LONGEST_WAIT_WHEN_COUNTING if self._job.processes else _LONGEST_WAIT
+        affordable = max(_SHORTEST_WAIT, 10 * (_cpu_time() - began))
+        return min(longest, max(affordable, (limit - held) / _FASTEST_ALLOCATION))
 
     def _sweep(self, child: Child) -> None:
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _CLEAN_UP_SECONDS
         while time.monotonic() < deadline:
             if child.reap() and not self._tree.kill():
                 return
@@ -156,13 +161,23 @@ class Keeper:
             time.sleep(0.001)
 
 
+def _parent() -> int | None:
+    """Return the parent's pid. Windows has no forks, and would give the same pid after the parent's death."""
+    return None if sys.platform == "win32" else os.getppid()
+
+
 def main() -> None:
-    with open(0, "rb") as requests_pipe, open(1, "wb") as reports_pipe:
+    # Windows lets nothing else touch stdin while a thread reads it, and no stray print may pass for a report.
+    with open(os.dup(0), "rb") as requests_pipe, open(os.dup(1), "wb") as reports_pipe:
+        null = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(null, standard)
+        reports_pipe.write(messages.GREETING)
         owner = Sender(reports_pipe)
         requests = messages.receive(requests_pipe)
         try:
             if first := next(requests, None):
-                Keeper(Job(**first[1]), owner).keep(requests)
+                Keeper(Job(**first[1]), owner).run(requests)
         except Exception as error:
             owner.send(messages.ENDED, {"code": None, "machine_failure": f"its keeper failed with {error!r}"})
         os._exit(0)  # A thread is still reading the pipe, and would hold up a tidy exit.

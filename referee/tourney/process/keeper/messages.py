@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 RUN = "run"  # the fields of a Job
 STOP = "stop"  # seconds of grace
 SEND_TAIL = "send tail"
-LOG = "log"  # the file for the output from now on, or None
+LOG = "log"  # the file for further output, or None
 
 # From the keeper.
 STARTED = "started"  # the keeper's pid
@@ -26,12 +26,15 @@ TAIL = "tail"  # the last bytes of the output
 PEAK = "peak"  # the most memory held so far
 ENDED = "ended"  # the fields of an Exit
 
+GREETING = b"\0keeper\n"
+"""The keeper sends this before its first report. All before it is what Python printed while starting."""
+
 MARK = "TOURNEY_KEEPER"
 """An environment variable by which a process is known as ours after it has left the tree."""
 
 
 class Job(SimpleNamespace):
-    """A command and the terms on which it runs."""
+    """A command, with its folder, environment and limits."""
 
     argv: list[str]
     cwd: str

@@ -7,7 +7,7 @@ from contextlib import suppress
 from threading import Event, Lock
 
 LOG_LIMIT = 1_000_000
-KEPT = LOG_LIMIT // 4
+_END_BYTES = LOG_LIMIT // 4
 """A log that passes its limit is cut to so many bytes of its start and of its end."""
 GAP = b"\n[... output left out ...]\n"
 TAIL_BYTES = 4000
@@ -20,7 +20,7 @@ class Output:
         self.log = log
         self._unsaved = bytearray()
         self._lock = Lock()
-        self._news = Event()
+        self._wake = Event()
         self._drained = False
 
     def drain(self, pipe: int, echo: Callable[[bytes], None] | None) -> None:
@@ -31,40 +31,40 @@ class Output:
                 self._unsaved += chunk
                 if len(self._unsaved) > 3 * LOG_LIMIT:
                     # Still over the limit, so that the cut in the file covers this one.
-                    del self._unsaved[LOG_LIMIT:-KEPT]
-            self._news.set()
+                    del self._unsaved[LOG_LIMIT:-_END_BYTES]
+            self._wake.set()
             if echo:
                 echo(chunk)
 
     def finish(self) -> None:
         self._drained = True
-        self._news.set()
+        self._wake.set()
 
     def save(self) -> None:
         """Write what comes, until `finish`. What the disk refuses is lost."""
         last = False
         while not last:
-            self._news.wait()
-            self._news.clear()
+            self._wake.wait()
+            self._wake.clear()
             last = self._drained
             with self._lock:
                 unsaved, self._unsaved = self._unsaved, bytearray()
             if unsaved and (log := self.log):
                 with suppress(OSError):
                     _append(log, unsaved)
-            if len(unsaved) > KEPT and not last:
+            if len(unsaved) > _END_BYTES and not last:
                 time.sleep(_SAVE_EVERY)
 
 
-def _append(path: str, news: bytearray) -> None:
+def _append(path: str, chunk: bytearray) -> None:
     """The file itself holds all the state, so the limit holds over any number of restarts."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b") as log:
         size = log.seek(0, os.SEEK_END)
-        if size + len(news) <= LOG_LIMIT:
-            log.write(news)
+        if size + len(chunk) <= LOG_LIMIT:
+            log.write(chunk)
             return
-        log.seek(max(0, size - KEPT))
-        end = (log.read(KEPT) + news)[-KEPT:]
-        log.truncate(min(size, KEPT))
-        log.write(news[: max(0, KEPT - size)] + GAP + end)
+        log.seek(max(0, size - _END_BYTES))
+        end = (log.read(_END_BYTES) + chunk)[-_END_BYTES:]
+        log.truncate(min(size, _END_BYTES))
+        log.write(chunk[: max(0, _END_BYTES - size)] + GAP + end)

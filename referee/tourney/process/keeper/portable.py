@@ -1,4 +1,4 @@
-"""Starting, finding and measuring processes anywhere, with psutil. `linux` has the same two classes."""
+"""Starts, finds and measures processes with psutil, as on macOS. `linux` has the same two classes."""
 
 import os
 import signal
@@ -11,7 +11,8 @@ import psutil
 
 from .messages import MARK, Job
 
-_GONE = (psutil.Error, OSError)
+UNREADABLE = (psutil.Error, OSError, SystemError)
+"""What psutil raises for a process that has gone or is not ours. On macOS that includes SystemError."""
 
 
 class Child:
@@ -39,7 +40,7 @@ class Child:
         """Orphans go to the system, so there is never anything to reap."""
         return True
 
-    def excuse(self, code: int) -> str | None:
+    def machine_failure(self, code: int) -> tuple[str, bool] | None:
         return None
 
 
@@ -52,29 +53,34 @@ class Tree:
         self._seen = {keeper}
         self._members: dict[int, psutil.Process] = {}
         self._paused: list[psutil.Process] = []
-        self._cpu: dict[int, float] = {}
+        self._cpu: dict[psutil.Process, float] = {}
         self._cpu_of_gone = 0.0
 
     def _living(self) -> list[psutil.Process]:
+        # The dead go first, or a stranger that got one of their pids would pass for a parent.
+        self._members = {pid: process for pid, process in self._members.items() if _lives(process)}
         present = set(psutil.pids())
         self._adopt(present - self._seen)
         self._seen = present
-        self._members = {pid: process for pid, process in self._members.items() if _lives(process)}
         return list(self._members.values())
 
     def _adopt(self, new: set[int]) -> None:
-        """Each process of the machine is looked at once, so that a listing stays cheap."""
+        """Add the new processes that are ours. Each is looked at once, so that a listing stays cheap."""
         born = []
         for pid in new:
-            with suppress(*_GONE):
+            with suppress(*UNREADABLE):
                 process = psutil.Process(pid)
                 born.append((process.create_time(), pid, process))
         for _, pid, process in sorted(born):
-            with suppress(*_GONE):
-                parent = process.ppid()
-                descends = parent == self._keeper or parent in self._members
-                if descends or process.environ().get(MARK) == self._mark:
+            with suppress(*UNREADABLE):
+                if (self._descends(process) or process.environ().get(MARK) == self._mark) and _lives(process):
                     self._members[pid] = process
+
+    def _descends(self, process: psutil.Process) -> bool:
+        pid = process.ppid()
+        parent = psutil.Process(pid) if pid == self._keeper else self._members.get(pid)
+        # A child is never older than its parent. If it seems so, its real parent's pid was reused.
+        return parent is not None and parent.create_time() <= process.create_time()
 
     def terminate(self, *, spared: int) -> None:
         _apply(psutil.Process.terminate, self._living()[spared:])
@@ -94,25 +100,25 @@ class Tree:
         self._paused = []
 
     def measure(self, memory_limit: float) -> tuple[list[int], int]:
-        """Each process's resident bytes. Threads are not counted, since there is no sandbox here."""
+        """Return each process's resident bytes, and 0 for the threads, which only a sandbox limits."""
         held = {}
         for process in self._living():
-            with suppress(*_GONE):
+            with suppress(*UNREADABLE):
                 held[process] = process.memory_info().rss
         if max(held.values(), default=0) <= memory_limit < sum(held.values()):
-            # What is shared counts once, with the largest.
+            # What is shared counts once, with the largest, unless the system refuses to tell (macOS does).
             for process in sorted(held, key=held.__getitem__)[:-1]:
-                with suppress(*_GONE):
+                with suppress(*UNREADABLE):
                     held[process] = process.memory_full_info().uss
         return list(held.values()), 0
 
     def usage(self) -> tuple[float, float]:
         cpu = {}
         for process in self._living():
-            with suppress(*_GONE):
+            with suppress(*UNREADABLE):
                 times = process.cpu_times()
-                cpu[process.pid] = times.user + times.system
-        self._cpu_of_gone += sum(seconds for pid, seconds in self._cpu.items() if pid not in cpu)
+                cpu[process] = times.user + times.system
+        self._cpu_of_gone += sum(seconds for process, seconds in self._cpu.items() if process not in cpu)
         self._cpu = cpu
         return self._cpu_of_gone + sum(cpu.values()), 0.0
 
@@ -120,11 +126,11 @@ class Tree:
 def _lives(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except _GONE:
+    except UNREADABLE:
         return False
 
 
 def _apply(action: Callable[[psutil.Process], None], processes: list[psutil.Process]) -> None:
     for process in processes:
-        with suppress(*_GONE):
+        with suppress(*UNREADABLE):
             action(process)
