@@ -97,6 +97,7 @@ class Loop:
             if fixtures := self._queue.take(self._unit_size(), partial(self._supervisor.can_play, worker)):
                 game = fixtures[0].game
                 unit = Unit(
+                    self._supervisor.setup(worker),
                     fixtures,
                     withdrawn=self._ledger.withdrawn(game),
                     unbatched=self._unbatched,

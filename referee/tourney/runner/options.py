@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tourney.runner.pools.pool import Cluster
+from tourney.runner.pools.pool import Cluster, Pool
 from tourney.store import RunReader
 
 
@@ -49,3 +49,7 @@ class Options:
     cluster: Cluster | None = None
     echo: bool = False
     """Whether to copy the bots' output to stderr."""
+    pool: Pool | None = None
+    """From `open_pool`. The run borrows it, and leaves its workers and their bots warm for the next."""
+    seconds: float | None = None
+    """After so long the run only finishes the deals that it has begun."""

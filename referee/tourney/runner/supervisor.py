@@ -4,18 +4,16 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Sequence
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from tourney._errors import InputError, TourneyError
-from tourney._text import counted
 from tourney.config.model import Config, Listen
 from tourney.model import Fixture
-from tourney.process.capacity import max_live_bots, max_workers, usable_cores
+from tourney.process.capacity import max_live_bots
+from tourney.runner.open_pool import open_pool
 from tourney.runner.options import Invitation, Options
-from tourney.runner.pools.local import LocalPool
-from tourney.runner.pools.pool import Pool
 from tourney.worker.messages import (
     Broken,
     Died,
@@ -35,21 +33,37 @@ _WAIT = 0.2
 
 
 class Supervisor:
+    """Gives a run's orders to a pool: the one of `options`, or else one that ends with the run."""
+
     def __init__(self, config: Config, run: Path | None, options: Options) -> None:
         self._config = config
         self._run = run
+        self._options = options
         self._observer = options.observer
         self._guests = _guests(config, options)
         self._away = set(self._guests.tokens if self._guests else ())
         self._invited = False
+        self._to_try: tuple[int, ...] = ()
         self._deaths: Counter[int] = Counter()
-        self.pool = _open_pool(config, run, self._guests, options)
+        self.accept_params: frozenset[int] = frozenset()
+        """The bots that were tried, and take new params with each match."""
+        self.pool = options.pool or open_pool(config, options)
+        # Each machine of a cluster has a cap of its own.
+        self._max_live_bots = 0 if options.cluster else max_live_bots(self.pool.size, config)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.pool.close()
+        if self._options.pool:
+            self.pool.end_run()
+        else:
+            self.pool.close()
+
+    def setup(self, worker: int) -> Setup:
+        """What an order to this worker must carry. Worker 0 receives the guests."""
+        guests = self._guests if worker == 0 else None
+        return Setup(self._config, worker, self._max_live_bots, self._run, self._options.echo, guests)
 
     def can_play(self, worker: int, fixture: Fixture) -> bool:
         """A bot that may have N processes lives on the first N workers, so any such bots can meet."""
@@ -62,14 +76,16 @@ class Supervisor:
 
     def try_bots(self, bots: Sequence[int]) -> dict[int, str]:
         """Start each bot that is ours to start, and say why those that fail do."""
-        order = TryBots(tuple(bot for bot in bots if not self._guests or bot not in self._guests.tokens))
+        self._to_try = tuple(bot for bot in bots if not self._guests or bot not in self._guests.tokens)
+        order = TryBots(self.setup(0), self._to_try)
         self.pool.give(0, order)
         self._observer.idle()
         while True:
             match self.next_report():
-                case _, Tried(failures):
+                case _, Tried(failures, accept_params):
+                    self._to_try, self.accept_params = (), accept_params
                     return dict(failures)
-                case 0, Died():
+                case 0, Died() if not self._guests:
                     self.pool.give(0, order)
 
     def next_report(self) -> tuple[int, Tried | Progress | Done | Died] | None:
@@ -86,7 +102,7 @@ class Supervisor:
             case _, Broken(message, is_bug):
                 raise TourneyError(self._bug_report(message) if is_bug else message)
             case worker, Died() as report:
-                self._mourn(worker, report.cause)
+                self._note_death(worker, report.cause)
                 return worker, report
             case worker, Tried() | Progress() | Done() as report:
                 del self._deaths[worker]
@@ -98,6 +114,8 @@ class Supervisor:
         if not guests or self._invited:
             return
         self._invited = True
+        # A worker that takes this one's place must listen on the same port.
+        self._guests = guests._replace(listen=replace(guests.listen, address=address))
         for index, token in guests.tokens.items():
             bot = self._config.bots[index]
             env = {
@@ -116,7 +134,7 @@ class Supervisor:
             self._away.add(bot)
             self._observer.status(f"Waiting for {self._config.bots[bot].name} to connect again.")
 
-    def _mourn(self, worker: int, cause: str) -> None:
+    def _note_death(self, worker: int, cause: str) -> None:
         self._deaths[worker] += 1
         if self._deaths[worker] >= _MOST_DEATHS_IN_A_ROW:
             raise TourneyError(
@@ -126,6 +144,8 @@ class Supervisor:
         self._observer.warn(f"A worker died ({cause}). Its open matches are played again.")
         if worker == 0 and self._guests:
             self._away = set(self._guests.tokens)
+            # No unit would start it while its guests are away.
+            self.pool.give(0, TryBots(self.setup(0), self._to_try))
 
     def _bug_report(self, traceback: str) -> str:
         where = f"`tourney resume` on a copy of {self._run}" if self._run else "the same command"
@@ -147,36 +167,8 @@ def _guests(config: Config, options: Options) -> Guests | None:
         for index, bot in enumerate(config.bots)
         if bot.remote or index in attached
     }
-    return Guests(config.listen or Listen("127.0.0.1:0"), tokens, attached) if tokens else None
-
-
-def _open_pool(config: Config, run: Path | None, guests: Guests | None, options: Options) -> Pool:
-    if not options.cluster:
-        workers = _count_workers(config, options)
-        return LocalPool(Setup(config, 0, max_live_bots(workers, config), run, options.echo, guests), workers)
-    if guests:
+    if tokens and options.cluster:
         raise InputError(
             "remote and attached bots connect to this machine, so they cannot play on a cluster."
         )
-    if not find_spec("distributed"):
-        raise InputError('--cluster needs Dask. In tourney\'s folder, run: pip install ".[cluster]"')
-    from tourney.runner.pools.cluster.pool import ClusterPool
-
-    return ClusterPool(config, run, options.cluster)
-
-
-def _count_workers(config: Config, options: Options) -> int:
-    cores = usable_cores()
-    wanted = options.workers or config.workers or cores
-    workers = min(wanted, max_workers(config))
-    if workers < wanted:
-        options.observer.warn(
-            f"Using {counted(workers, 'worker')}, not {wanted:,}: memory and the limit on open files "
-            "(ulimit -n) allow no more."
-        )
-    if workers > cores:
-        options.observer.warn(
-            f"{workers} workers share {counted(cores, 'core')}. That is no faster, and bots that think "
-            "by the clock get less done."
-        )
-    return workers
+    return Guests(config.listen or Listen("127.0.0.1:0"), tokens, attached) if tokens else None

@@ -1,14 +1,15 @@
-"""A worker's bot processes, which live across matches and units."""
+"""A worker's bot processes, which live across matches, units and runs."""
 
 import asyncio
 import secrets
 import tempfile
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tourney._errors import BotFailure
-from tourney.config.model import Listen
+from tourney.config.model import Bot, Listen
 from tourney.process.bot_process import BotProcess, launch
 from tourney.referee.session import Failure
 from tourney.sandbox.settings import Sandbox, hidden_paths
@@ -21,71 +22,114 @@ _SECONDS_TO_EXIT = 1.0
 _STEP = 0.25
 
 
+class _Launch(NamedTuple):
+    """What a process was started with. It serves any run that would start it in the same way."""
+
+    bot: Bot
+    sandbox: Sandbox | None
+    paused_between_moves: bool
+    echo: bool
+
+    def without_params(self) -> "_Launch":
+        return self._replace(bot=replace(self.bot, params={}))
+
+
+class _Live(NamedTuple):
+    launch: _Launch
+    connection: Connection
+
+    def serves(self, wanted: _Launch) -> bool:
+        if self.connection.stream.hello.accepts_params:
+            return self.launch.without_params() == wanted.without_params()
+        # Python calls 1, 1.0 and True equal, and a bot may not.
+        return self.launch == wanted and repr(self.launch.bot.params) == repr(wanted.bot.params)
+
+
 class LiveBots:
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self._server = Server()
-        self._address = ""
+    """Keeps at most one process for each bot's name. Call `serve` before asking for a run's bots."""
+
+    def __init__(self) -> None:
+        self._setup: Setup
         self._sandbox: Sandbox | None = None
+        self._servers: dict[bool, tuple[Server, str]] = {}
+        """Each with its address, by whether it is the one for sandboxed bots."""
         self._socket_folder: tempfile.TemporaryDirectory[str] | None = None
-        self._live: dict[int, Connection] = {}
+        self._live: dict[str, _Live] = {}
         """Least recently used first."""
 
-    async def open(self) -> None:
-        address = "127.0.0.1:0"
-        if self._setup.config.sandbox:
-            # Not under TMPDIR, which may be too long for a socket's path.
-            self._socket_folder = tempfile.TemporaryDirectory(prefix="tourney-", dir="/tmp")
-            socket = Path(self._socket_folder.name, "referee")
-            self._sandbox = Sandbox(socket, hidden_paths(self._setup.config, self._setup.run))
-            address = f"unix://{socket}"
-        self._address = await self._server.start(Listen(address))
+    async def serve(self, setup: Setup) -> None:
+        """From now on, bots are indexes into this config."""
+        self._setup, sandboxed = setup, setup.config.sandbox
+        if sandboxed not in self._servers:
+            server = Server()
+            address = f"unix://{self._socket()}" if sandboxed else "127.0.0.1:0"
+            self._servers[sandboxed] = server, await server.start(Listen(address))
+        self._sandbox = Sandbox(self._socket(), hidden_paths(setup.config, setup.run)) if sandboxed else None
 
     async def close(self) -> None:
-        await asyncio.gather(*(connection.close(_SECONDS_TO_EXIT) for connection in self._live.values()))
-        await self._server.stop()
+        await self._end(list(self._live))
+        for server, _ in self._servers.values():
+            await server.stop()
         if self._socket_folder:
             self._socket_folder.cleanup()
 
     async def make_room(self, needed: Collection[int]) -> None:
         """End the bots that have been idle longest, so that these can all be live."""
-        spare = [bot for bot in self._live if bot not in needed]
-        too_many = max(0, len(spare) + len(needed) - self._setup.max_live_bots)
-        await asyncio.gather(*(self._live.pop(bot).close(_SECONDS_TO_EXIT) for bot in spare[:too_many]))
+        names = {self._setup.config.bots[bot].name for bot in needed}
+        spare = [name for name in self._live if name not in names]
+        await self._end(spare[: max(0, len(spare) + len(names) - self._setup.max_live_bots)])
 
-    async def get(self, bot: int) -> Connection | Failure:
+    async def get(self, index: int) -> Connection | Failure:
         """The bot's connection, to a new process if need be, or why it does not start."""
-        connection = self._live.pop(bot, None)
-        if connection and (connection.session.spent or connection.session.ids_run_low):
-            await connection.close(_SECONDS_TO_EXIT)
-            connection = None
-        started = connection or await self._start(bot)
+        setup, bot = self._setup, self._setup.config.bots[index]
+        wanted = _Launch(replace(bot, games=()), self._sandbox, setup.config.contest, setup.echo)
+        log = output_file(setup.run, bot.name, setup.worker) if setup.run else None
+        if live := self._live.pop(bot.name, None):
+            session = live.connection.session
+            if live.serves(wanted) and not session.spent and not session.ids_run_low:
+                if live.connection.process:
+                    live.connection.process.log_to(log)
+                self._live[bot.name] = live
+                live.connection.index = index
+                return live.connection
+            await live.connection.close(_SECONDS_TO_EXIT)
+        started = await self._start(index, log)
         if isinstance(started, Connection):
-            self._live[bot] = started
+            self._live[bot.name] = _Live(wanted, started)
         return started
 
-    async def _start(self, index: int) -> Connection | Failure:
+    def _socket(self) -> Path:
+        # Not under TMPDIR, which may be too long for a socket's path.
+        self._socket_folder = self._socket_folder or tempfile.TemporaryDirectory(
+            prefix="tourney-", dir="/tmp"
+        )
+        return Path(self._socket_folder.name, "referee")
+
+    async def _end(self, names: list[str]) -> None:
+        await asyncio.gather(*(self._live.pop(name).connection.close(_SECONDS_TO_EXIT) for name in names))
+
+    async def _start(self, index: int, log: Path | None) -> Connection | Failure:
         setup, bot = self._setup, self._setup.config.bots[index]
+        server, address = self._servers[setup.config.sandbox]
         token = secrets.token_urlsafe(24)
-        log = output_file(setup.run, bot.name, setup.worker) if setup.run else None
-        env = {"TOURNEY_ADDRESS": self._address, "TOURNEY_TOKEN": token}
+        env = {"TOURNEY_ADDRESS": address, "TOURNEY_TOKEN": token}
         greeted: asyncio.Future[Stream] = asyncio.get_running_loop().create_future()
         early: list[bytes] = []
 
         def admit(stream: Stream) -> bool:
-            self._server.revoke(token)
+            server.revoke(token)
             stream.on_message = lambda data: early.append(data) if len(early) < 4 else None
             greeted.set_result(stream)
             return True
 
-        self._server.expect(token, admit)
+        server.expect(token, admit)
         try:
             process = await launch(bot, env=env, log=log, sandbox=self._sandbox, echo=setup.echo)
             await _wait_for_hello(greeted, process, bot.limits.startup)
         except BotFailure as failure:
             return Failure("crash", failure.reason)
         finally:
-            self._server.revoke(token)
+            server.revoke(token)
         if not greeted.done():
             return await _why_no_hello(process, bot.limits.startup)
         connection = Connection(

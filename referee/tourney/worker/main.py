@@ -8,10 +8,11 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import IO
 
 from tourney._errors import InputError, TourneyError
+from tourney.config.model import Limits
 from tourney.process.capacity import allow_many_files, usable_cores
 from tourney.referee.pace import Pace
 from tourney.referee.session import Failure
@@ -19,25 +20,25 @@ from tourney.worker import messages
 from tourney.worker.connection import Connection, MachineFailure
 from tourney.worker.live_bots import LiveBots
 from tourney.worker.lobby import Lobby
-from tourney.worker.messages import Broken, Died, Done, Order, Report, Setup, Tried, TryBots, Unit
+from tourney.worker.messages import Broken, Died, Done, Guests, Order, Report, Setup, Tried, TryBots, Unit
 from tourney.worker.unit_player import UnitPlayer
+
+_MOST_PACES = 4096
 
 
 class Worker:
-    def __init__(self, setup: Setup, report: Callable[[Report], None]) -> None:
-        self._setup = setup
+    def __init__(self, report: Callable[[Report], None]) -> None:
         self._report = report
-        self._live_bots = LiveBots(setup)
-        self._lobby = Lobby(setup.config, setup.guests, report) if setup.guests else None
-        self._pace = cache(self._new_pace)
+        self._live_bots = LiveBots()
+        self._guests: Guests | None = None
+        self._lobby: Lobby | None = None
 
     async def serve(self, orders: asyncio.Queue[Order]) -> None:
         try:
-            await self._live_bots.open()
-            if self._lobby:
-                await self._lobby.open()
             while True:
                 order = await orders.get()
+                await self._live_bots.serve(order.setup)
+                await self._receive_guests(order.setup)
                 self._report(await (self._try(order) if isinstance(order, TryBots) else self._play(order)))
         except MachineFailure as error:
             self._report(Died(str(error)))
@@ -49,37 +50,52 @@ class Worker:
     async def close(self) -> None:
         await asyncio.gather(self._live_bots.close(), *([self._lobby.close()] if self._lobby else []))
 
+    async def _receive_guests(self, setup: Setup) -> None:
+        if (setup.guests and setup.guests.tokens) == (self._guests and self._guests.tokens):
+            return
+        if self._lobby:
+            await self._lobby.close()
+        self._guests, self._lobby = setup.guests, None
+        if setup.guests:
+            self._lobby = Lobby(setup.config, setup.guests, self._report)
+            await self._lobby.open()
+
     async def _try(self, order: TryBots) -> Tried:
-        failures = {}
-        at_once = min(self._setup.max_live_bots, 2 * usable_cores())
+        failures, accept_params = {}, set()
+        at_once = min(order.setup.max_live_bots, 2 * usable_cores())
         for first in range(0, len(order.bots), at_once):
             bots = order.bots[first : first + at_once]
             await self._live_bots.make_room(bots)
             for bot, started in zip(bots, await asyncio.gather(*map(self._live_bots.get, bots)), strict=True):
                 if isinstance(started, Failure):
                     failures[bot] = started.detail
-        return Tried(failures)
+                elif started.stream.hello.accepts_params:
+                    accept_params.add(bot)
+        return Tried(failures, frozenset(accept_params))
 
     async def _play(self, unit: Unit) -> Done:
-        first = unit.fixtures[0]
-        paces = {bot: self._pace(first.game, bot) for bot in first.bots}
+        config, first = unit.setup.config, unit.fixtures[0]
+        game, bots = config.games[first.game].name, {index: config.bots[index] for index in first.bots}
+        paces = {index: _pace(game, bot.name, bot.limits) for index, bot in bots.items()}
         for bot in unit.unbatched & paces.keys():
             paces[bot].stay_at_one()
         await self._live_bots.make_room(first.bots)
-        return await UnitPlayer(self._setup.config, unit, paces, self._report).play(self._summon)
+        return await UnitPlayer(config, unit, paces, self._report).play(self._summon)
 
     async def _summon(self, bot: int) -> Connection | Failure | None:
         return await (self._lobby if self._lobby and bot in self._lobby else self._live_bots).get(bot)
 
-    def _new_pace(self, game: int, bot: int) -> Pace:
-        limits = self._setup.config.bots[bot].limits
-        return Pace(limits.move, limits.open_matches)
+
+@lru_cache(maxsize=_MOST_PACES)
+def _pace(game: str, bot: str, limits: Limits) -> Pace:
+    """What was learnt of a bot's speed holds for its later processes and runs too."""
+    return Pace(limits.move, limits.open_matches)
 
 
-async def _work(setup: Setup, orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
+async def _work(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
     loop = asyncio.get_running_loop()
     orders: asyncio.Queue[Order] = asyncio.Queue()
-    worker = Worker(setup, partial(_report, reports_pipe))
+    worker = Worker(partial(_report, reports_pipe))
     serving = asyncio.create_task(worker.serve(orders))
 
     def take_orders() -> None:
@@ -105,13 +121,11 @@ def _report(pipe: IO[bytes], report: Report) -> None:
 def main() -> None:
     reports_pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    setup = messages.read(sys.stdin.buffer)
-    if setup is not None:
-        allow_many_files()
-        # Matches make many objects but no cycles, so the collector has little to find.
-        gc.freeze()
-        gc.set_threshold(20_000)
-        asyncio.run(_work(setup, sys.stdin.buffer, reports_pipe))
+    allow_many_files()
+    # Matches make many objects but no cycles, so the collector has little to find.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    asyncio.run(_work(sys.stdin.buffer, reports_pipe))
 
 
 if __name__ == "__main__":

@@ -18,38 +18,42 @@ class Guests(NamedTuple):
 
 
 class Setup(NamedTuple):
-    """The first thing that a worker is told."""
+    """The run that an order belongs to. With it, a worker can serve one run after another."""
 
     config: Config
-    worker: int
-    max_live_bots: int
-    run: Path | None
+    worker: int = 0
+    max_live_bots: int = 1
+    run: Path | None = None
     """The folder in which bots' output is saved, and which a sandbox hides."""
     echo: bool = False
     guests: Guests | None = None
 
 
 class TryBots(NamedTuple):
-    """Start these bots, and keep them for later."""
+    """Start these bots, and keep them for later. It is the first order of every run."""
 
+    setup: Setup
     bots: tuple[int, ...]
 
 
 class Unit(NamedTuple):
     """Matches of one game entry between the same bots."""
 
+    setup: Setup
     fixtures: tuple[Fixture, ...]
-    withdrawn: Mapping[int, int]
-    """For a bot, the id of the last match that it may play."""
-    unbatched: frozenset[int]
-    redeal: int
     luck: bool
     seconds: float
     """After so long no more matches are opened, and the rest are left to the runner."""
+    withdrawn: Mapping[int, int] | None = None
+    """For a bot, the id of the last match that it may play."""
+    unbatched: frozenset[int] = frozenset()
+    redeal: int = 0
 
 
 class Tried(NamedTuple):
     failures: Mapping[int, str]
+    accept_params: frozenset[int] = frozenset()
+    """The bots that take new params with each match."""
 
 
 class Progress(NamedTuple):
@@ -102,7 +106,7 @@ Order = TryBots | Unit
 Report = Tried | Progress | Done | Listening | Presence | Notice | Broken | Died
 
 
-def write(pipe: IO[bytes], message: Setup | Order | Report) -> None:
+def write(pipe: IO[bytes], message: Order | Report) -> None:
     pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     pipe.flush()
 

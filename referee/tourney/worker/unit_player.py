@@ -30,7 +30,7 @@ class UnitPlayer:
         self._config = config
         self._unit = unit
         self._report = report
-        self._referee = Referee(config, unit.fixtures, paces, unit.withdrawn, unit.redeal)
+        self._referee = Referee(config, unit.fixtures, paces, unit.withdrawn or {}, unit.redeal)
         self._connections: dict[int, Connection] = {}
         self._clock = Clock()
         self._idle = asyncio.Event()

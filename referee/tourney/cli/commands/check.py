@@ -39,7 +39,7 @@ def command(bot: str, wanted: tuple[str, ...]) -> None:
         if finding.outcome == "failed":
             failures.append(finding)
         click.echo(label + finding.step)
-        click.echo(indent(printable(f"{finding.detail}\nMend: {finding.fix}", keep_lines=True), _MARGIN))
+        click.echo(indent(printable(f"{finding.detail}\nFix: {finding.fix}", keep_lines=True), _MARGIN))
 
     check(entry, list(dict.fromkeys(game_entry(name).game for name in wanted)) or entry.games, show)
     verdict = f"failed {counted(len(failures), 'step')}" if failures else "is ready to play"

@@ -6,13 +6,12 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from queue import Empty, SimpleQueue
 from time import monotonic
 
 from tourney._errors import TourneyError
 from tourney.worker import messages
-from tourney.worker.messages import Died, Listening, Order, Report, Setup
+from tourney.worker.messages import Died, Done, Order, Report, Tried
 
 _SECONDS_TO_EXIT = 1.3
 
@@ -45,12 +44,11 @@ class WorkerProcess:
         assert self._process.stdin and self._process.stdout
         self._orders, self._reports = self._process.stdin, self._process.stdout
 
-    def begin(self, setup: Setup, on_report: Callable[[Report], None]) -> None:
+    def begin(self, on_report: Callable[[Report], None]) -> None:
         """`on_report` is called from another thread, and last of all with a Died."""
         threading.Thread(target=self._listen, args=[on_report], daemon=True).start()
-        self.give(setup)
 
-    def give(self, order: Setup | Order) -> None:
+    def give(self, order: Order) -> None:
         # If it has died, `_listen` reports that.
         with suppress(OSError, ValueError):
             messages.write(self._orders, order)
@@ -109,40 +107,39 @@ def early_worker() -> Iterator[None]:
 
 
 class LocalPool:
-    """A worker starts with its first order, so a short run pays for few. Worker 0 receives the guests."""
+    """A worker starts with its first order, so a short run pays for few."""
 
-    def __init__(self, setup: Setup, size: int) -> None:
+    def __init__(self, size: int) -> None:
         self.size = size
-        self._setup = setup
         self._workers: dict[int, WorkerProcess] = {}
-        self._reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
+        self._busy: set[int] = set()
+        self._reports: SimpleQueue[tuple[int, WorkerProcess, Report]] = SimpleQueue()
 
     def give(self, worker: int, order: Order) -> None:
         if worker not in self._workers:
-            self._start(worker)
+            process = self._workers[worker] = _SPARES.pop() if _SPARES else WorkerProcess()
+            process.begin(lambda report: self._reports.put((worker, process, report)))
+        self._busy.add(worker)
         self._workers[worker].give(order)
 
     def next_report(self, timeout: float) -> tuple[int, Report] | None:
         try:
-            worker, report = self._reports.get(timeout=timeout)
+            worker, process, report = self._reports.get(timeout=timeout)
         except Empty:
             return None
-        guests = self._setup.guests
-        if guests and isinstance(report, Listening):
-            # A worker that takes its place must listen on the same port.
-            self._setup = self._setup._replace(
-                guests=guests._replace(listen=replace(guests.listen, address=report.address))
-            )
+        if process is not self._workers.get(worker):
+            return None
+        if isinstance(report, Tried | Done | Died):
+            self._busy.discard(worker)
         if isinstance(report, Died):
             self._workers.pop(worker).dismiss()
-            if guests and worker == 0:
-                self._start(0)
         return worker, report
+
+    def end_run(self) -> None:
+        end_all([self._workers.pop(worker) for worker in self._busy])
+        self._busy.clear()
 
     def close(self) -> None:
         end_all(self._workers.values())
-
-    def _start(self, worker: int) -> None:
-        setup = self._setup._replace(worker=worker, guests=self._setup.guests if worker == 0 else None)
-        self._workers[worker] = _SPARES.pop() if _SPARES else WorkerProcess()
-        self._workers[worker].begin(setup, lambda report: self._reports.put((worker, report)))
+        self._workers.clear()
+        self._busy.clear()

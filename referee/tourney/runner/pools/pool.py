@@ -16,7 +16,7 @@ class Cluster(NamedTuple):
 
 
 class Pool(Protocol):
-    """Workers are numbered from 0, and each has one order at a time."""
+    """Workers are numbered from 0, and each has one order at a time. A pool serves one run after another."""
 
     @property
     def size(self) -> int:
@@ -27,6 +27,9 @@ class Pool(Protocol):
 
     def next_report(self, timeout: float) -> tuple[int, Report] | None:
         """The next report of any worker, in the order in which each made them."""
+
+    def end_run(self) -> None:
+        """End the workers that are still busy, and drop their reports. The others stay, with their bots."""
 
     def close(self) -> None:
         """End all workers and their bots, within about a second."""

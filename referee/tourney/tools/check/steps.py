@@ -183,8 +183,8 @@ async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Findin
             return False
         return True
 
-    roster = LiveBots(Setup(Config("check", (), (bot,), seed=0), worker=0, max_live_bots=1, run=None))
-    await roster.open()
+    roster = LiveBots()
+    await roster.serve(Setup(Config("check", (), (bot,), seed=0)))
     try:
         played: list[str] = []
         steps = _Steps(Examiner(bot, roster), played)

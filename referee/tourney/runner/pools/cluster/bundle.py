@@ -23,18 +23,19 @@ _LOCKS: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 """Two runs may bring the same bot at once."""
 
 
-class Cargo(NamedTuple):
+class Bundle(NamedTuple):
     config: Config
     """A bot that has files has paths relative to its archive."""
     archives: Mapping[int, str]
     """For such a bot, the name of its archive."""
     unsent: Mapping[int, str]
     """For a bot whose files could not be packed, why."""
-    edition: str
+    release: str
+    """From `release`."""
 
 
-def load(config: Config) -> tuple[Cargo, dict[str, bytes]]:
-    """The cargo, and the archives by name."""
+def load(config: Config) -> tuple[Bundle, dict[str, bytes]]:
+    """The bundle, and the archives by name."""
     packed, unsent = {}, {}
     for index, bot in enumerate(config.bots):
         try:
@@ -44,49 +45,54 @@ def load(config: Config) -> tuple[Cargo, dict[str, bytes]]:
             unsent[index] = failure.reason
     bots = tuple(packed[index].bot if index in packed else bot for index, bot in enumerate(config.bots))
     names = {index: archive.name for index, archive in packed.items()}
-    cargo = Cargo(replace(config, bots=bots), names, unsent, edition(config))
-    return cargo, {archive.name: archive.data for archive in packed.values()}
+    bundle = Bundle(replace(config, bots=bots), names, unsent, release(config))
+    return bundle, {archive.name: archive.data for archive in packed.values()}
 
 
-def edition(config: Config) -> str:
-    """What must be the same on every machine, for the matches to be."""
+def release(config: Config) -> str:
+    """Names all that must be the same on every machine: tourney's version, its rules and its house bots."""
     rules = [games.of(entry).rules_version for entry in config.games]
     house = [fingerprint(bot) for bot in config.bots if bot.house]
     return f"{__version__} ({_digest(rules, house)[:8]})"
 
 
-class Depot:
+class InstalledBots:
     """The bots that a Dask worker holds. They stay for later runs, until Dask clears its folder."""
 
-    def __init__(self, cargo: Cargo, home: Path) -> None:
-        self._cargo = cargo
+    def __init__(self, bundle: Bundle, home: Path) -> None:
+        self._bundle = bundle
         self._folders = {
             # Two builds of the same files must not overwrite each other.
-            index: home / f"{name}-{_digest(bot.build, dict(bot.env), cargo.config.sandbox)[:12]}"
-            for index, name in cargo.archives.items()
-            for bot in [cargo.config.bots[index]]
+            index: home / f"{name}-{_digest(bot.build, dict(bot.env), bundle.config.sandbox)[:12]}"
+            for index, name in bundle.archives.items()
+            for bot in [bundle.config.bots[index]]
         }
         bots = tuple(
             settled(bot, self._folders[index]) if index in self._folders else bot
-            for index, bot in enumerate(cargo.config.bots)
+            for index, bot in enumerate(bundle.config.bots)
         )
-        self.config = replace(cargo.config, bots=bots)
+        self.config = replace(bundle.config, bots=bots)
+
+    def localised(self, config: Config) -> Config:
+        """An order's config with this machine's paths. Its seed and its bots' params stay."""
+        pairs = zip(self.config.bots, config.bots, strict=True)
+        return replace(config, bots=tuple(replace(here, params=there.params) for here, there in pairs))
 
     def missing(self) -> set[str]:
         """The archives that it needs."""
         lacking = (index for index, folder in self._folders.items() if not _mark(folder).exists())
-        return {self._cargo.archives[index] for index in lacking}
+        return {self._bundle.archives[index] for index in lacking}
 
     def install(self, sent: Mapping[str, bytes], abandoned: Callable[[], bool]) -> dict[int, str]:
         """Unpack and build what is missing. Returns why the bots that fail do."""
-        failures = dict(self._cargo.unsent)
+        failures = dict(self._bundle.unsent)
         for index, folder in self._folders.items():
             with _LOCKS[folder]:
                 if _mark(folder).exists() or abandoned():
                     continue
                 shutil.rmtree(folder, ignore_errors=True)
                 Path(self.config.bots[index].dir).mkdir(parents=True)
-                archives.unpack(sent[self._cargo.archives[index]], folder)
+                archives.unpack(sent[self._bundle.archives[index]], folder)
                 try:
                     self._build(self.config.bots[index], abandoned)
                     _mark(folder).touch()

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from distributed import Client, Future, KilledWorker
 
 from tourney._errors import TourneyError
-from tourney.runner.pools.cluster import site
-from tourney.runner.pools.cluster.bundle import Cargo
+from tourney.runner.pools.cluster import agent
+from tourney.runner.pools.cluster.bundle import Bundle
 from tourney.store.folder import output_file
 from tourney.worker.messages import Broken, Died, Order, Report, Tried, TryBots
 
@@ -21,17 +21,17 @@ _LOSSES = (KilledWorker, CancelledError)
 
 
 class Gone(Exception):
-    """The Dask worker has left, or has lost what the run had there."""
+    """The Dask worker has left, or has lost what the pool had there."""
 
 
 class Node:
-    def __init__(self, client: Client, address: str, threads: int, run: Path | None) -> None:
+    def __init__(self, client: Client, address: str, threads: int) -> None:
         self.address = address
         self.threads = threads
         self.name = f"tourney-{secrets.token_hex(4)}"
         self.gone: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._client = client
-        self._run = run
+        self._run: Path | None = None
         self._serials = count(1)
         self._lease = self._submit(bool, key=self.name)
 
@@ -40,25 +40,26 @@ class Node:
             self.gone.set_result(None)
             self._lease.release()
 
-    async def prepare(self, cargo: Cargo, archive: Callable[[str], Future[bytes]], trial: TryBots) -> Tried:
+    async def prepare(self, bundle: Bundle, archive: Callable[[str], Future[bytes]], trial: TryBots) -> Tried:
         """Install the bots, and start those of the trial."""
+        self._run = trial.setup.run
         await self._outcome(self._lease)
-        missing = await self._call(site.open_site, cargo, self.threads)
-        failures = await self._call(site.install, {name: archive(name) for name in missing})
-        built = TryBots(tuple(bot for bot in trial.bots if bot not in failures))
+        missing = await self._call(agent.begin_run, bundle, self.threads)
+        failures = await self._call(agent.install, {name: archive(name) for name in missing})
+        built = trial._replace(bots=tuple(bot for bot in trial.bots if bot not in failures))
         match (await self.perform(0, built))[-1]:
-            case Tried(not_starting):
-                return Tried({**failures, **not_starting})
+            case Tried(not_starting, accept_params):
+                return Tried({**failures, **not_starting}, accept_params)
             case Died(cause) | Broken(cause):
                 raise TourneyError(f"tourney's worker process failed: {cause}")
         raise AssertionError("a trial ends in one of those")
 
     async def perform(self, thread: int, order: Order) -> list[Report]:
-        answer = await self._call(site.perform, thread, next(self._serials), order)
+        answer = await self._call(agent.perform, thread, order)
         self.save(answer.output)
         return answer.reports
 
-    def save(self, output: site.Output) -> None:
+    def save(self, output: agent.Output) -> None:
         if not self._run:
             return
         for (bot, thread), text in output.items():
@@ -72,7 +73,8 @@ class Node:
     async def _call(self, task: Callable[..., _Value | None], *arguments: object) -> _Value:
         # Dask looks through lists and tuples for futures, and would rebuild ours one by one.
         sealed = [each if isinstance(each, dict) else _Sealed(each) for each in arguments]
-        value: _Value | None = await self._outcome(self._submit(_unsealing, task, self.name, *sealed))
+        call = self._submit(_unsealing, task, self.name, next(self._serials), *sealed)
+        value: _Value | None = await self._outcome(call)
         if value is None:
             self.leave()
             raise Gone

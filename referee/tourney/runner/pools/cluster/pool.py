@@ -1,4 +1,4 @@
-"""A blocking face on a fleet, which lives in an event loop of its own."""
+"""A pool on a Dask cluster. Its dispatcher runs in an event loop of its own."""
 
 import asyncio
 import logging
@@ -7,15 +7,13 @@ import traceback
 import warnings
 from collections.abc import Coroutine
 from contextlib import suppress
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from tourney._errors import TourneyError
 from tourney.config.model import Config
-from tourney.runner.pools.cluster.bundle import load
 from tourney.runner.pools.cluster.client import connect
-from tourney.runner.pools.cluster.fleet import Fleet
+from tourney.runner.pools.cluster.dispatcher import Dispatcher
 from tourney.runner.pools.pool import Cluster
 from tourney.worker.messages import Broken, Order, Report
 
@@ -23,24 +21,24 @@ _SECONDS_TO_CLOSE = 1.7
 
 
 class ClusterPool:
-    def __init__(self, config: Config, run: Path | None, cluster: Cluster) -> None:
+    def __init__(self, config: Config, cluster: Cluster) -> None:
         self._cluster = cluster
         self._reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._orders: set[asyncio.Task[None]] = set()
         # What goes wrong reaches the user as one message of ours.
         for logger in ("distributed", "distributed.client", "tornado"):
             logging.getLogger(logger).setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", "Sending large graph")
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        asyncio.run_coroutine_threadsafe(self._connect(config, run), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._connect(config), self._loop).result()
 
     @property
     def size(self) -> int:
-        return self._fleet.size
+        return self._dispatcher.size
 
     def give(self, worker: int, order: Order) -> None:
-        self._loop.call_soon_threadsafe(self._begin, self._perform(worker, order))
+        self._loop.call_soon_threadsafe(lambda: self._orders.add(self._begin(self._perform(worker, order))))
 
     def next_report(self, timeout: float) -> tuple[int, Report] | None:
         try:
@@ -48,29 +46,35 @@ class ClusterPool:
         except Empty:
             return None
 
+    def end_run(self) -> None:
+        # The run's matches are stored, and if the scheduler is lost the next run finds that out.
+        with suppress(Exception):
+            asyncio.run_coroutine_threadsafe(self._end_run(close=False), self._loop).result()
+
     def close(self) -> None:
-        # If this fails, each site closes itself once the scheduler has noticed that we are gone.
+        # If this fails, each agent closes itself once the scheduler has noticed that we are gone.
         with suppress(Exception):
             asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(_SECONDS_TO_CLOSE)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    async def _connect(self, config: Config, run: Path | None) -> None:
-        cargo, archives = load(config)
+    async def _connect(self, config: Config) -> None:
         self._client = await connect(self._cluster, config)
-        self._fleet = Fleet(self._client, cargo, archives, run, lambda notice: self._reports.put((0, notice)))
-        self._begin(self._fleet.follow())
+        self._dispatcher = Dispatcher(self._client, lambda notice: self._reports.put((0, notice)))
+        self._following = self._begin(self._dispatcher.follow())
 
     async def _perform(self, worker: int, order: Order) -> None:
-        for report in await self._fleet.perform(worker, order):
+        if self._following.done():
+            self._following.result()  # Raises what ended it.
+        for report in await self._dispatcher.perform(worker, order):
             self._reports.put((worker, report))
 
-    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
+    def _begin(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = self._loop.create_task(work)
-        self._tasks.add(task)
         task.add_done_callback(self._ended)
+        return task
 
     def _ended(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
+        self._orders.discard(task)
         if task.cancelled() or not (error := task.exception()):
             return
         if isinstance(error, TourneyError):
@@ -82,10 +86,16 @@ class ClusterPool:
             broken = Broken("".join(traceback.format_exception(error)), is_bug=True)
         self._reports.put((0, broken))
 
-    async def _close(self) -> None:
-        for task in self._tasks:
+    async def _end_run(self, *, close: bool) -> None:
+        for task in self._orders:
             task.cancel()
+        while self.next_report(0):
+            pass
+        await self._dispatcher.end_run(close=close)
+
+    async def _close(self) -> None:
+        self._following.cancel()
         try:
-            await self._fleet.close()
+            await self._end_run(close=True)
         finally:
             await self._client.close()

@@ -11,30 +11,35 @@ from tourney.botfiles.archives import pack
 from tourney.config import load
 from tourney.model import Fixture
 from tourney.runner.pools.cluster import bundle
-from tourney.worker.messages import Unit
+from tourney.worker.messages import Setup, Unit
 
-site = pytest.importorskip("tourney.runner.pools.cluster.site")
+agent = pytest.importorskip("tourney.runner.pools.cluster.agent")
 
 
-def test_a_task_that_runs_twice_plays_once(here):
-    shipped, archives = bundle.load(load(config("greedy", unruly("erring", "raise"))))
-    place = site.Site(shipped, here, "run", threads=1)
-    assert place.depot.install(archives, lambda: False) == {}
-    unit = Unit((Fixture(1, 0, 0, (0, 1)),), {}, frozenset(), redeal=0, luck=False, seconds=60)
+def test_a_task_that_runs_twice_plays_once_and_one_of_an_ended_run_not_at_all(here):
+    loaded = load(config("greedy", unruly("erring", "raise")))
+    shipped, archives = bundle.load(loaded)
+    place = agent.Agent(here, "pool", threads=1)
+    assert place.begin_run(1, shipped) == set(archives)
+    assert place.install(2, archives) == {}
+    unit = Unit(Setup(loaded, run=here), (Fixture(1, 0, 0, (0, 1)),), luck=False, seconds=60)
     try:
-        first, again = (place.perform(0, 1, unit) for _ in range(2))
+        first, again = (place.perform(3, 0, unit) for _ in range(2))
+        output = first.output | place.end_run()
+        assert place.begin_run(5, shipped) == set()
+        assert place.perform(4, 0, unit) is None
     finally:
-        output = first.output | place.close()
+        place.close()
     assert first == again
     assert [played.result.id for played in first.reports[0].played] == [1]
     assert output["erring", 0].count(b"ZeroDivisionError") == 1
-    assert place.perform(0, 2, unit) is None
+    assert place.perform(6, 0, unit) is None
 
 
 def test_another_version_of_tourney_is_refused():
     shipped, _ = bundle.load(load(config("greedy", "random")))
     with pytest.raises(TourneyError, match=r"and the runner 0\.0\.1"):
-        site.open_site("run", shipped._replace(edition="0.0.1"), 1)
+        agent.begin_run("pool", 1, shipped._replace(release="0.0.1"), 1)
 
 
 def test_an_archive_is_named_by_its_content_alone(here):

@@ -3,15 +3,14 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from distributed import Client
 
 from tourney._errors import TourneyError
 from tourney._text import counted
-from tourney.runner.pools.cluster import site
-from tourney.runner.pools.cluster.bundle import Cargo
+from tourney.runner.pools.cluster import agent
+from tourney.runner.pools.cluster.bundle import Bundle, load
 from tourney.runner.pools.cluster.node import Gone, Node
 from tourney.worker.messages import Died, Done, Notice, Order, Report, Tried, TryBots
 
@@ -21,29 +20,27 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 _Place = tuple[Node, int]
 
 
-class Fleet:
+class _Run(NamedTuple):
+    """What a node needs before it can play for a run."""
+
+    trial: TryBots
+    bundle: Bundle
+    send_archive: Callable[[str], Any]
+
+
+class Dispatcher:
     """The run loop's workers are numbers without gaps. Each keeps its place for as long as that lasts."""
 
-    def __init__(
-        self,
-        client: Client,
-        cargo: Cargo,
-        archives: Mapping[str, bytes],
-        run: Path | None,
-        tell: Callable[[Notice], None],
-    ) -> None:
+    def __init__(self, client: Client, tell: Callable[[Notice], None]) -> None:
         self.size = 1
         """Never 0, so that there is an order to wait for a worker."""
         self._client = client
-        self._cargo = cargo
-        self._archives = archives
-        self._run = run
         self._tell = tell
-        self._archive = cache(self._send)
-        self._trial: asyncio.Future[TryBots] = asyncio.get_running_loop().create_future()
-        self._nodes: dict[Node, asyncio.Task[None]] = {}
+        self._run: _Run | None = None
+        self._nodes: list[Node] = []
+        self._admissions: dict[Node, asyncio.Task[None]] = {}
         self._verdicts: dict[Node, Tried | str] = {}
-        """For a node that has been prepared, how its bots did, or why it is of no use."""
+        """For a node that has been prepared for this run, how its bots did, or why it is of no use."""
         self._trial_is_over = False
         self._free: list[_Place] = []
         self._held: dict[int, _Place] = {}
@@ -51,15 +48,14 @@ class Fleet:
 
     async def follow(self) -> None:
         """Runs until it is cancelled, or the scheduler is lost."""
-        trial = await self._trial
         before: Mapping[str, int] | None = None
         while True:
             threads: Mapping[str, int] = await self._client.nthreads()
             for node in [node for node in self._nodes if node.address not in threads or node.gone.done()]:
                 self._drop(node)
             for address in threads.keys() - {node.address for node in self._nodes}:
-                node = Node(self._client, address, threads[address], self._run)
-                self._nodes[node] = asyncio.create_task(self._admit(node, trial))
+                self._nodes.append(Node(self._client, address, threads[address]))
+            self._admit_new_nodes()
             if threads != before:
                 size = (
                     f"{counted(len(threads), 'Dask worker')}, with {counted(sum(threads.values()), 'thread')}"
@@ -71,9 +67,8 @@ class Fleet:
             await asyncio.sleep(_SECONDS_BETWEEN_COUNTS)
 
     async def perform(self, worker: int, order: Order) -> list[Report]:
-        if not self._trial.done():
-            self._trial.set_result(order if isinstance(order, TryBots) else TryBots(()))
         if isinstance(order, TryBots):
+            self._begin_run(order)
             return [await self._trial_on_all(order)]
         if not (place := await self._place(worker)):
             return [Done(0.0)]
@@ -88,21 +83,38 @@ class Fleet:
             self._busy.discard(worker)
             self._close_gaps()
 
-    async def close(self) -> None:
+    async def end_run(self, *, close: bool) -> None:
+        """With `close`, the idle workers end too."""
+        for admission in self._admissions.values():
+            admission.cancel()
+        self._run, self._trial_is_over = None, False
+        self._admissions, self._verdicts, self._free, self._held = {}, {}, [], {}
         nodes = {node.name: node for node in self._nodes}
-        answers = await self._client.run(site.close_sites, list(nodes), on_error="ignore")
+        answers = await self._client.run(agent.end_runs, list(nodes), close, on_error="ignore")
         for outputs in answers.values():
             for name, output in outputs.items():
                 nodes[name].save(output)
 
-    def _send(self, name: str) -> Any:
-        """As a task and not as scattered data, which would be lost with the worker that holds it."""
-        return self._client.submit(bytes, self._archives[name], key=f"archive-{name}")
+    def _begin_run(self, trial: TryBots) -> None:
+        bundle, archives = load(trial.setup.config)
 
-    async def _admit(self, node: Node, trial: TryBots) -> None:
+        @cache
+        def send(name: str) -> Any:
+            """As a task and not as scattered data, which would be lost with the worker that holds it."""
+            return self._client.submit(bytes, archives[name], key=f"archive-{name}")
+
+        self._run = _Run(trial, bundle, send)
+        self._admit_new_nodes()
+
+    def _admit_new_nodes(self) -> None:
+        for node in self._nodes:
+            if self._run and node not in self._admissions:
+                self._admissions[node] = asyncio.create_task(self._admit(node, self._run))
+
+    async def _admit(self, node: Node, run: _Run) -> None:
         verdict: Tried | str
         try:
-            verdict = await node.prepare(self._cargo, self._archive, trial)
+            verdict = await node.prepare(run.bundle, run.send_archive, run.trial)
         except Gone:
             return
         except TourneyError as error:
@@ -129,7 +141,8 @@ class Fleet:
             failures = {bot: f"on {node.address}, {why}" for bot, why in asked.items()} | failures
             if verdict.failures and not asked:
                 self._tell(Notice(self._why_unfit(node), is_warning=True))
-        return Tried(failures)
+        tried = [verdict for verdict in self._verdicts.values() if isinstance(verdict, Tried)]
+        return Tried(failures, frozenset.intersection(*(each.accept_params for each in tried)))
 
     async def _place(self, worker: int) -> _Place | None:
         """None if the cluster has shrunk below this number."""
@@ -139,14 +152,15 @@ class Fleet:
             if self._free:
                 self._held[worker] = self._free.pop()
             elif self._nodes and not self._held and len(self._verdicts) == len(self._nodes):
-                raise TourneyError(self._why_unfit(next(iter(self._nodes))))
+                raise TourneyError(self._why_unfit(self._nodes[0]))
             else:
                 await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         return self._held[worker]
 
     def _drop(self, node: Node) -> None:
         node.leave()
-        self._nodes.pop(node, None)
+        self._nodes = [other for other in self._nodes if other is not node]
+        self._admissions.pop(node, None)
         self._verdicts.pop(node, None)
         self._free = [place for place in self._free if place[0] is not node]
         self._held = {worker: place for worker, place in self._held.items() if place[0] is not node}
@@ -159,7 +173,7 @@ class Fleet:
 
     def _why_unfit(self, node: Node) -> str:
         why = self._verdicts[node]
-        if isinstance(why, Tried):
+        if isinstance(why, Tried) and self._run:
             bot, reason = next(iter(why.failures.items()))
-            why = f"{self._cargo.config.bots[bot].name}: {reason}"
+            why = f"{self._run.bundle.config.bots[bot].name}: {reason}"
         return f"the Dask worker at {node.address} cannot play: {why}"
