@@ -16,6 +16,8 @@ class Fixture(NamedTuple):
     deal: int
     bots: tuple[int, ...]
     """By seat."""
+    params: tuple[str, ...] = ()
+    """By seat, as JSON, if the bots do not play with the params of the config."""
 
 
 class Fault(NamedTuple):

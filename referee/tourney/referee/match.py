@@ -1,5 +1,6 @@
 """One match: the true state, each seat's bank, the faults and the record."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,6 +34,12 @@ class Match:
 
     def seed(self, seat: int) -> int:
         return bot_seed(self._config.seed, self.fixture.deal, seat, self._redeal)
+
+    def params(self, seat: int) -> str:
+        """As JSON."""
+        if self.fixture.params:
+            return self.fixture.params[seat]
+        return json.dumps(dict(self._config.bots[self.fixture.bots[seat]].params))
 
     def play(self, index: int, thinking_us: int) -> None:
         self._movers.append(self.to_move)
@@ -96,7 +103,7 @@ class Match:
         for seat, time in zip(self._movers, self._thinking_us, strict=True):
             thinking_us[seat] += time
         result = Result(
-            *self.fixture,
+            *self.fixture[:4],
             ranks=final_ranks(standing.ranks, self._plain_faults) if self.faults else standing.ranks,
             scores=standing.scores,
             moves=tuple(map(self._movers.count, seats)),

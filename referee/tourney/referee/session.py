@@ -75,6 +75,7 @@ class Session:
         self.useless = 0
         """Messages and answers that meant nothing, since the last that did."""
         self._wants_events = hello.wants_events
+        self._accepts_params = hello.accepts_params
         self._seats: dict[Match, _Seat] = {}
         self._ends: list[bytes] = []
         self._last_observation = 0
@@ -184,6 +185,7 @@ class Session:
             players=len(match.banks),
             seed=match.seed(seat.number),
             rules=match.codec.wrapped_rules,
+            params=match.params(seat.number) if self._accepts_params else "",
         )
         pieces.append(nested(RefereeMessage.STARTS_FIELD_NUMBER, start.SerializeToString()))
         return seat

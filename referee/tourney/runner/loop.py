@@ -1,6 +1,7 @@
 """The run loop: gives units to free workers and stores what comes back."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from time import monotonic
@@ -9,7 +10,7 @@ from tourney.model import Fixture
 from tourney.runner.ledger import Ledger, Until
 from tourney.runner.luck_policy import LuckPolicy
 from tourney.runner.options import Options
-from tourney.runner.queue import MatchQueue, Speed, unplayed_tables
+from tourney.runner.queue import MatchQueue, Speed, unfinished_deals, unplayed_tables
 from tourney.runner.supervisor import Supervisor
 from tourney.runner.version_guard import VersionGuard
 from tourney.schedule import plan
@@ -36,7 +37,7 @@ class Loop:
         self._speed = Speed()
         self._worth_opening = 1
         self._unit_seconds = _UNIT_SECONDS_WITH_STOP_RULE if until else _UNIT_SECONDS
-        self._queue = MatchQueue([])
+        self._queue = MatchQueue()
         self._at_work: dict[int, dict[int, Fixture]] = {}
         """For each busy worker, the matches of its unit that it has not reported."""
         self._unit_sizes: dict[int, int] = {}
@@ -45,38 +46,44 @@ class Loop:
         self._total = writer.total
         self._done = 0
         self._saved_at = monotonic()
+        self._closing_at = monotonic() + (math.inf if options.seconds is None else options.seconds)
 
     def play(self) -> None:
-        """Play all that the run lacks."""
+        """Play all that the run lacks, or as many whole deals as there is time for."""
         while self._ledger.catch_up():
             pass
         self._done = self._writer.count()
         self._observer.started(self._writer, self._done)
-        for tables in self._rounds():
-            self._queue = MatchQueue(tables)
-            self._play_round()
-            if self._ledger.stopped:
-                break
+        if (deal := self._writer.facts.only_deal) is None:
+            self._play_rounds()
+        elif not self._done:
+            seating = tuple(range(len(self._writer.config.bots)))
+            self._play_all([[Fixture(1, 0, deal, seating)]])
         self._ledger.save()
         self._luck.finish()
 
-    def _rounds(self) -> Iterator[Iterable[list[Fixture]]]:
-        if (deal := self._writer.facts.only_deal) is not None:
-            seating = tuple(range(len(self._writer.config.bots)))
-            yield [] if self._done else [[Fixture(1, 0, deal, seating)]]
-            return
+    def _play_rounds(self) -> None:
         schedule = plan(self._writer.config)
         played = 0
         for number in range(schedule.rounds):
             earlier = (result for result in self._writer.results() if result.id <= played)
             round_ = schedule.round(number, earlier)
             played = round_.ids(range(round_.steps)).stop - 1
-            yield unplayed_tables(round_, self._writer, self._ledger.next_id, self._block_size)
+            self._play_all(unplayed_tables(round_, self._writer, self._ledger.next_id, self._block_size))
+            if monotonic() > self._closing_at and not self._ledger.stopped:
+                self._closing_at = math.inf
+                self._play_all(list(unfinished_deals(round_, self._writer, self._ledger.next_id)))
+                return
+            if self._ledger.stopped:
+                return
 
-    def _play_round(self) -> None:
+    def _play_all(self, tables: Iterable[list[Fixture]]) -> None:
+        """Once the time is up, it only waits for the matches that are open."""
+        self._queue = MatchQueue(tables)
         while not self._ledger.stopped:
-            self._hand_out()
-            if self._queue.empty and not self._at_work:
+            if in_time := monotonic() <= self._closing_at:
+                self._hand_out()
+            if not self._at_work and (self._queue.empty or not in_time):
                 return
             match self._supervisor.next_report():
                 case worker, Progress() as progress:
@@ -103,7 +110,7 @@ class Loop:
                     unbatched=self._unbatched,
                     redeal=self._redeal,
                     luck=game in self._luck.games,
-                    seconds=2 * self._unit_seconds,
+                    seconds=min(2 * self._unit_seconds, self._closing_at - monotonic()),
                 )
                 self._at_work[worker] = {fixture.id: fixture for fixture in fixtures}
                 self._unit_sizes[worker] = len(fixtures)

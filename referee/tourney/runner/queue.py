@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from tourney.model import Fixture
 from tourney.schedule import Round
@@ -37,22 +37,51 @@ def unplayed_tables(
 
     Every table plays a block before any plays the next, so a run that is cut short is balanced.
     """
+    for block in _blocks(round_, first_id, size):
+        stored = run.stored_ids(round_.ids(block))
+        for table in round_.tables(block):
+            yield [fixture for fixture in table if fixture.id not in stored]
+
+
+def unfinished_deals(round_: Round, run: RunReader, first_id: int) -> Iterator[list[Fixture]]:
+    """The fixtures from `first_id` on that are not stored, though another seating of their deal is."""
+    last_id = run.last_id()
+    for block in _blocks(round_, first_id, lambda: _LARGEST_UNIT):
+        if round_.ids(block).start > last_id:
+            return
+        stored = run.stored_ids(round_.ids(block))
+        for table in round_.tables(block):
+            seats = len(table[0].bots)
+            for first in range(0, len(table), seats):
+                lacking = [fixture for fixture in table[first : first + seats] if fixture.id not in stored]
+                if 0 < len(lacking) < seats:
+                    yield lacking
+
+
+def _blocks(round_: Round, first_id: int, size: Callable[[], int]) -> Iterator[range]:
+    """The round's steps from the one that holds `first_id`, about `size()` at a time."""
     steps = range(round_.steps)
     longest = max(1, _LARGEST_BLOCK * len(steps) // max(1, len(round_.ids(steps))))
     step = bisect_right(steps, first_id, key=lambda step: round_.ids(steps[: step + 1]).stop)
     while block := steps[step : step + min(size(), longest)]:
-        stored = run.stored_ids(round_.ids(block))
-        for table in round_.tables(block):
-            yield [fixture for fixture in table if fixture.id not in stored]
+        yield block
         step = block.stop
+
+
+def table_of(fixture: Fixture) -> Hashable:
+    return fixture.game, frozenset(fixture.bots)
 
 
 class MatchQueue:
     """The matches that no worker has. They are drawn from the schedule only as they are needed."""
 
-    def __init__(self, tables: Iterable[Iterable[Fixture]]) -> None:
+    def __init__(
+        self, tables: Iterable[Iterable[Fixture]] = (), group_of: Callable[[Fixture], Hashable] = table_of
+    ) -> None:
+        """A unit holds only fixtures of one group."""
+        self._group_of = group_of
         self._source: Iterator[Iterable[Fixture]] | None = iter(tables)
-        self._tables: dict[tuple[int, frozenset[int]], deque[Fixture]] = {}
+        self._tables: dict[Hashable, deque[Fixture]] = {}
         self._waiting = 0
 
     @property
@@ -68,12 +97,17 @@ class MatchQueue:
         unit = tuple(queue.popleft() for _ in range(size))
         self._waiting -= len(unit)
         if unit and not queue:
-            del self._tables[_table_of(unit[0])]
+            del self._tables[self._group_of(unit[0])]
         return unit
+
+    def add(self, fixtures: Iterable[Fixture]) -> None:
+        for fixture in fixtures:
+            self._tables.setdefault(self._group_of(fixture), deque()).append(fixture)
+            self._waiting += 1
 
     def put_back(self, fixtures: Iterable[Fixture]) -> None:
         for fixture in sorted(fixtures, reverse=True):
-            self._tables.setdefault(_table_of(fixture), deque()).appendleft(fixture)
+            self._tables.setdefault(self._group_of(fixture), deque()).appendleft(fixture)
             self._waiting += 1
 
     def _draw(self, can_play: Callable[[Fixture], bool]) -> deque[Fixture]:
@@ -82,13 +116,9 @@ class MatchQueue:
             if table is None:
                 self._source = None
             elif fixtures := list(table):
-                queue = self._tables.setdefault(_table_of(fixtures[0]), deque())
+                queue = self._tables.setdefault(self._group_of(fixtures[0]), deque())
                 queue += fixtures
                 self._waiting += len(fixtures)
                 if can_play(fixtures[0]):
                     return queue
         return deque()
-
-
-def _table_of(fixture: Fixture) -> tuple[int, frozenset[int]]:
-    return fixture.game, frozenset(fixture.bots)

@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
+import json
 import os
 import sys
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import IO
 
@@ -37,7 +39,9 @@ class Worker:
         try:
             while True:
                 order = await orders.get()
-                await self._live_bots.serve(order.setup)
+                await self._live_bots.serve(
+                    order.setup if isinstance(order, TryBots) else _with_params(order)
+                )
                 await self._receive_guests(order.setup)
                 self._report(await (self._try(order) if isinstance(order, TryBots) else self._play(order)))
         except MachineFailure as error:
@@ -84,6 +88,15 @@ class Worker:
 
     async def _summon(self, bot: int) -> Connection | Failure | None:
         return await (self._lobby if self._lobby and bot in self._lobby else self._live_bots).get(bot)
+
+
+def _with_params(unit: Unit) -> Setup:
+    """A bot that reads its params only at its start has the same in all of a unit's matches."""
+    config, first = unit.setup.config, unit.fixtures[0]
+    bots = list(config.bots)
+    for bot, params in zip(first.bots, first.params, strict=False):
+        bots[bot] = replace(bots[bot], params=json.loads(params))
+    return unit.setup._replace(config=replace(config, bots=tuple(bots)))
 
 
 @lru_cache(maxsize=_MOST_PACES)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.runner.playing import config, unruly
+from tests.runner.playing import config, unruly, wait_until
 from tourney import TourneyError
 from tourney.botfiles.archives import pack
 from tourney.config import load
@@ -25,6 +25,7 @@ def test_a_task_that_runs_twice_plays_once_and_one_of_an_ended_run_not_at_all(he
     unit = Unit(Setup(loaded, run=here), (Fixture(1, 0, 0, (0, 1)),), luck=False, seconds=60)
     try:
         first, again = (place.perform(3, 0, unit) for _ in range(2))
+        wait_until(lambda: any(b"ZeroDiv" in log.read_bytes() for log in here.rglob("*.log")))
         output = first.output | place.end_run()
         assert place.begin_run(5, shipped) == set()
         assert place.perform(4, 0, unit) is None

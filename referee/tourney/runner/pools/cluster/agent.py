@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from time import monotonic
+from time import monotonic, sleep
 from typing import NamedTuple
 
 from distributed import get_worker
@@ -22,6 +22,7 @@ from tourney.worker.messages import Broken, Died, Order, Progress, Report, Setup
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_BETWEEN_OUTPUTS = 30.0
+_SECONDS_TO_SAVE = 0.1
 
 Output = dict[tuple[str, int], bytes]
 """For a bot's name and a thread, all that is saved of what it printed."""
@@ -150,6 +151,8 @@ class Agent:
             ending = [thread for thread in self._workers if thread in self._busy or self.closed.is_set()]
             processes = [self._workers.pop(thread).process for thread in ending]
         end_all(processes)
+        if self._workers:
+            sleep(_SECONDS_TO_SAVE)  # The bots that live on may have printed something a moment ago.
         return run.last_output() if run else {}
 
     def close(self) -> Output:
