@@ -24,7 +24,7 @@ def swiss(rounds):
 def lowest_wins(fixture):
     ranks = tuple(sorted(fixture.bots).index(bot) + 1 for bot in fixture.bots)
     zeros = (0,) * len(ranks)
-    return Result(*fixture, ranks, zeros, zeros, zeros, "finished")
+    return Result(*fixture[:4], ranks, zeros, zeros, zeros, "finished")
 
 
 def rounds_of(config, block=10**9):
