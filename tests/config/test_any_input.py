@@ -62,7 +62,9 @@ scalars = (
 
 
 def keys_of(*forms, values):
-    return st.dictionaries(st.sampled_from([key for form in forms for key in form.known]), values, max_size=2)
+    return st.dictionaries(
+        st.sampled_from([key for form in forms for key in form.model_fields]), values, max_size=2
+    )
 
 
 trees = st.recursive(

@@ -192,6 +192,6 @@ def test_only_what_is_needed_is_imported():
 import sys, tourney.config
 assert not {"pydantic_core", "ruamel.yaml"} & set(sys.modules)
 tourney.config.load({"games": "pickomino", "bots": ["greedy", "random"]})
-assert not {"pydantic", "numpy", "tourney.games.balloon_cup"} & set(sys.modules)
+assert not {"numpy", "tourney.games.balloon_cup"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

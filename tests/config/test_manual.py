@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("here")
 
 
 def test_every_key_and_option_has_a_row():
-    keys = [key for form in (ConfigForm, GameForm, LimitsForm, ListedBotForm) for key in form.known]
+    keys = [key for form in (ConfigForm, GameForm, LimitsForm, ListedBotForm) for key in form.model_fields]
     options = [option for name in games.NAMES for option in games.get(name).options]
     assert [key for key in keys + options if f"| `{key}` |" not in MANUAL] == []
 

@@ -1,5 +1,4 @@
 import json
-from importlib.resources import files
 
 import pytest
 from click.testing import CliRunner
@@ -12,7 +11,6 @@ from tests.config.writing import BASE
 from tests.support import ROOT
 from tourney.cli import main
 from tourney.config.forms import HOUSE_BOTS
-from tourney.config.schema import generate
 from tourney_bots import NAMES
 
 
@@ -27,12 +25,6 @@ def schema():
 
 def parsed(source):
     return YAML(typ="safe").load(source)
-
-
-def test_the_shipped_schema_is_fresh():
-    shipped = files("tourney.config").joinpath("config.schema.json").read_text()
-    fix = "python -m tourney.config.schema > referee/tourney/config/config.schema.json"
-    assert json.loads(shipped) == json.loads(generate()), fix
 
 
 def test_it_is_a_schema(schema):

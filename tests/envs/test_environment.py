@@ -158,12 +158,13 @@ def test_rendering_shows_the_selected_agents_side(capsys):
         ({"game": "pinata", "players": 2.0}, "Piñata is for 2 players, not 2.0"),
         ({"rules": "short"}, "`rules` is a dict"),
         ({"rules": {"trade": "bag"}}, "no Pickomino option 'trade'. Choose from: lower_tile, steal, short"),
-        ({"rules": {"steal": True}}, "no `steal` value True. Choose from: forced, optional"),
-        ({"rules": {"short": "no"}}, "`short` is True or False, not 'no'"),
+        ({"rules": {"steal": True}}, "rules.steal: There is no value 'true'. Choose from: forced, optional"),
+        ({"rules": {"short": 2}}, "rules.short: Expected true or false, not '2'"),
         *(
-            ({"game": "pinata", "rules": {"wild_values": values}}, "at most 26 whole numbers from 1 to 13")
-            for values in ([0], [14], [1.0], [1] * 27, 7, "")
+            ({"game": "pinata", "rules": {"wild_values": values}}, "a whole number from 1 to 13")
+            for values in ([0], [14], [1.5], [True])
         ),
+        ({"game": "pinata", "rules": {"wild_values": [1] * 27}}, "at most 26 numbers"),
         ({"render_mode": "rgb_array"}, "no render mode 'rgb_array'. Choose from: ansi, human"),
         ({"seed": -1}, "A seed is a whole number from 0 up, not -1"),
         ({"seed": "1"}, "not '1'"),

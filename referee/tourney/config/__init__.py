@@ -1,4 +1,4 @@
-"""Private. YAML to a validated, frozen description of a tournament.
+"""Private. Reads a config into a checked and frozen description of a tournament.
 
 Workers import this package for its model, so the readers, which need pydantic and YAML, load on first use.
 """
@@ -6,13 +6,12 @@ Workers import this package for its model, so the readers, which need pydantic a
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from tourney.config.model import Bot, Config, GameEntry, LeftOut, Limits, Listen, Schedule
-from tourney.config.stored import from_json, to_json
+from tourney.config.model import Bot, Config, GameEntry, LeftOut, Limits, Listen, Schedule, from_json, to_json
 
 if TYPE_CHECKING:
-    from tourney.config.arguments import bots_from_arguments, load_for_duel
+    from tourney.config.arguments import bots_from_arguments, load_for_duel, with_params
     from tourney.config.game_entries import game_entry
-    from tourney.config.loading import load
+    from tourney.config.reader import load
 
 __all__ = [
     "Bot",
@@ -28,13 +27,15 @@ __all__ = [
     "load",
     "load_for_duel",
     "to_json",
+    "with_params",
 ]
 
 _READERS = {
     "bots_from_arguments": "arguments",
     "game_entry": "game_entries",
-    "load": "loading",
+    "load": "reader",
     "load_for_duel": "arguments",
+    "with_params": "arguments",
 }
 
 

@@ -1,19 +1,20 @@
 """Reads the bots and games that a command names in its arguments."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from tourney._errors import InputError
-from tourney.config import values
+from tourney._values import BadValue, quoted
 from tourney.config.bot_list import single_bot
-from tourney.config.bots import Setting
+from tourney.config.bots import Context
+from tourney.config.field_types import read_params, read_path
 from tourney.config.game_entries import entries_called, game_entry
-from tourney.config.loading import Source, read_form, with_bots, without_bots
 from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.config.names import first_free, folded
-from tourney.config.places import Place, Refusal, shown
+from tourney.config.places import Place, read_python
+from tourney.config.reader import Source, read_form, with_bots, without_bots
 from tourney.game._registry import NAMES
 
 
@@ -21,8 +22,8 @@ def bots_from_arguments(
     arguments: Sequence[str], games: Sequence[GameEntry], limits: Limits
 ) -> tuple[Bot, ...]:
     """A bot for each house bot's name, Python file or folder."""
-    setting = Setting(games, limits)
-    return _told_apart([_bot(argument, setting) for argument in arguments], arguments)
+    context = Context(games, limits)
+    return _told_apart([_bot(argument, context) for argument in arguments], arguments)
 
 
 def load_for_duel(
@@ -31,54 +32,76 @@ def load_for_duel(
     *,
     game: str | None = None,
     players: int | None = None,
+    rules: Mapping[str, object] | None = None,
+    params: Mapping[str, object] | None = None,
     seed: int | None = None,
     workers: int | str | None = None,
 ) -> Config:
     """A config of one game entry and a bot for each argument, with the other settings of `source`.
 
     The source needs no games or bots. `game` may name one of its entries, and an argument one of its bots.
+    `players` and `rules` override the entry's, and `params` those of the first bot.
     """
     form, place = read_form({"name": "duel"} if source is None else source, seed, workers)
     config = without_bots(form, place)
-    entry = _chosen_entry(config.games, game, players)
+    entry = _chosen_entry(config.games, game, players, rules or {})
     offered = {other.name: other for other in (*config.games, entry)}
     config = with_bots(replace(config, games=tuple(offered.values())), form, place)
 
     listed = {folded(bot.name): bot for bot in config.bots}
-    setting = Setting([entry], config.limits, config.contest)
-    bots = [listed.get(folded(argument)) or _bot(argument, setting) for argument in arguments]
+    context = Context([entry], config.limits, config.contest)
+    bots = [listed.get(folded(argument)) or _bot(argument, context) for argument in arguments]
     for bot in bots:
         if entry.name not in bot.games:
-            raise place.error(f"{shown(bot.name)} does not play {shown(entry.name)}. Add it to its `games`.")
+            raise place.error(
+                f"{quoted(bot.name)} does not play {quoted(entry.name)}. Add it to its `games`."
+            )
     bots = [replace(bot, games=(entry.name,)) for bot in bots]
+    bots[0] = with_params(bots[0], params or {})
     return replace(config, games=(entry,), bots=_told_apart(bots, arguments), left_out=())
 
 
-def _chosen_entry(entries: Sequence[GameEntry], game: str | None, players: int | None) -> GameEntry:
+def with_params(bot: Bot, params: Mapping[str, object]) -> Bot:
+    """The bot with these params on top of its own."""
+    if not params:
+        return bot
+    if bot.remote:
+        raise InputError(f"{quoted(bot.name)} is remote, so tourney cannot give it params.")
+    place = read_python({**bot.params, **params}, "params")
+    try:
+        merged = read_params(place.value)
+    except BadValue as error:
+        raise place.error(str(error), *error.steps) from None
+    overrides = dict.fromkeys([*bot.overrides, *(f"params.{name}" for name in params)])
+    return replace(bot, params=merged, overrides=tuple(overrides))
+
+
+def _chosen_entry(
+    entries: Sequence[GameEntry], game: str | None, players: int | None, rules: Mapping[str, object]
+) -> GameEntry:
     called = entries if game is None else entries_called(game, entries)
     if game is not None:
         if not called:
-            return game_entry(game, 2 if players is None else players)
+            return game_entry(game, players, rules)
         called = [entry for entry in called if folded(entry.name) == folded(game)] or called
     if len(called) != 1:
         choices = ", ".join([entry.name for entry in called] or NAMES)
         raise InputError(f"Say which game to play, with --game: {choices}.")
     (entry,) = called
-    return (
-        entry if players is None else replace(game_entry(entry.game, players, entry.rules), name=entry.name)
-    )
+    changed = game_entry(entry.game, entry.players if players is None else players, {**entry.rules, **rules})
+    return replace(entry, players=changed.players, rules=changed.rules)
 
 
-def _bot(argument: str, setting: Setting) -> Bot:
+def _bot(argument: str, context: Context) -> Bot:
     place = Place(Path.cwd())
     try:
-        return single_bot(values.path(argument), place, setting)
-    except Refusal as refusal:
-        raise place.error(str(refusal)) from None
+        return single_bot(read_path(argument), place, context)
+    except BadValue as error:
+        raise place.error(str(error)) from None
 
 
 def _told_apart(bots: Sequence[Bot], arguments: Sequence[str]) -> tuple[Bot, ...]:
-    """Bots of one name are called by their paths, and one that is given twice by a number too."""
+    """Renames bots that share a name after their paths. A bot that is given twice gets a number."""
     paths = [Path(argument).as_posix() for argument in arguments]
     sources = Counter(
         name for name, _ in {(folded(bot.name), path) for bot, path in zip(bots, paths, strict=True)}

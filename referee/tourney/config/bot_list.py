@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from tourney._errors import InputError
 from tourney._text import did_you_mean
+from tourney._values import quoted
 from tourney.config import paths
-from tourney.config.bots import Layer, Setting, existing_folder, make_bot
+from tourney.config.bots import Context, Layer, existing_folder, resolve_bot
 from tourney.config.forms import HOUSE_BOTS, MAX_BOTS, ListedBotForm
 from tourney.config.model import Bot, LeftOut
 from tourney.config.names import first_free, folded, name_of
-from tourney.config.places import Place, shown, shown_path
+from tourney.config.places import Place, short_path
 
 # What Python and archivers leave among the entries. Patterns pass over hidden files by themselves.
 _LITTER = ("__pycache__", "__MACOSX", "__init__.py")
@@ -33,15 +34,15 @@ class _Listing(NamedTuple):
     match: Path | None = None
 
 
-def roster(
-    items: Sequence[str | ListedBotForm], place: Place, setting: Setting
+def read_bots(
+    items: Sequence[str | ListedBotForm], place: Place, context: Context
 ) -> tuple[tuple[Bot, ...], tuple[LeftOut, ...]]:
     listings: list[_Listing] = []
     for index, item in enumerate(items):
-        listings += _listings(item, place / index, setting.contest)
+        listings += _listings(item, place / index, context.contest)
         if len(listings) > MAX_BOTS:
             raise place.error(f"There are more than {MAX_BOTS:,} bots, which is the limit.", index)
-    made = [(listing, _bot_or_reason(listing, setting)) for listing in _without_repeats(listings)]
+    made = [(listing, _bot_or_reason(listing, context)) for listing in _without_repeats(listings)]
     named = list(_named_apart(made))
     return (
         tuple(bot for bot in named if isinstance(bot, Bot)),
@@ -49,31 +50,31 @@ def roster(
     )
 
 
-def single_bot(word: str, place: Place, setting: Setting) -> Bot:
+def single_bot(word: str, place: Place, context: Context) -> Bot:
     """The bot that a house bot's name, a Python file or a folder stands for."""
     listing = _listing(_long_form(word, place), place)
-    return make_bot(listing.layer, listing.folder, setting)
+    return resolve_bot(listing.layer, listing.folder, context)
 
 
 def _listings(item: str | ListedBotForm, place: Place, contest: bool) -> list[_Listing]:
     if isinstance(item, str):
         is_pattern = glob.escape(item) != item and not paths.existing(item, [place.folder])
-        item = ListedBotForm(glob=item) if is_pattern else _long_form(item, place)
+        item = ListedBotForm.model_construct(glob=item) if is_pattern else _long_form(item, place)
     return _matches(item, item.glob, place, contest) if item.glob else [_listing(item, place)]
 
 
 def _long_form(word: str, place: Place) -> ListedBotForm:
     path = paths.located(word, place.folder)
     if word in HOUSE_BOTS or (word.lower() in HOUSE_BOTS and not paths.exists(path)):
-        return ListedBotForm(house=word.lower())
+        return ListedBotForm.model_construct(house=word.lower())
     if paths.is_folder(path):
-        return ListedBotForm(dir=word)
+        return ListedBotForm.model_construct(dir=word)
     if paths.is_python_file(path):
-        return ListedBotForm(script=word)
+        return ListedBotForm.model_construct(script=word)
     if path == paths.bot_file_in(path.parent):
-        return ListedBotForm(dir=str(path.parent))
+        return ListedBotForm.model_construct(dir=str(path.parent))
     if paths.exists(path):
-        cause = f"{shown_path(path)} is not a Python file or a folder."
+        cause = f"{short_path(path)} is not a Python file or a folder."
         raise place.error(f"{cause} Name the folder with its bot.yaml, or give `command` in a config.")
     fix = (
         did_you_mean(word, HOUSE_BOTS)
@@ -82,7 +83,7 @@ def _long_form(word: str, place: Place) -> ListedBotForm:
     )
     if "," in word:
         fix = " A list needs brackets, as in [greedy, random]."
-    raise place.error(f"There is no house bot, Python file or folder {shown(word)}.{fix}")
+    raise place.error(f"There is no house bot, Python file or folder {quoted(word)}.{fix}")
 
 
 def _listing(form: ListedBotForm, place: Place) -> _Listing:
@@ -98,13 +99,13 @@ def _matches(form: ListedBotForm, pattern: str, place: Place, contest: bool) -> 
     Layer(form, place).kind()
     found = list(islice(_found(pattern, place, contest), MAX_BOTS + 1))
     if not found:
-        cause = f"No Python file or folder matches {shown(pattern)} in {place.folder}."
+        cause = f"No Python file or folder matches {quoted(pattern)} in {place.folder}."
         raise place.error(f"{cause} Put the bots there, or change the pattern.", "glob")
     shared = {key: value for key, value in form.given.items() if key not in _NOT_FOR_A_FILE}
     return [
         _Listing(Layer(form, place), path, path)
         if paths.is_folder(path)
-        else _Listing(Layer(ListedBotForm(**shared, script=str(path)), place), None, path)
+        else _Listing(Layer(ListedBotForm.model_construct(**shared, script=str(path)), place), None, path)
         for path in sorted(found, key=Path.as_posix)
     ]
 
@@ -121,13 +122,13 @@ def _found(pattern: str, place: Place, contest: bool) -> Iterator[Path]:
 
 
 def _is_in_the_wrong_form(path: Path) -> bool:
-    """But not if it has been unpacked beside itself."""
+    """Whether the file looks like an entry that cannot be run. An unpacked archive does not count."""
     unpacked = path.parent / path.name.partition(".")[0]
     return path.suffix.lower() in _WRONG_FORMS and not paths.exists(unpacked) and paths.is_file(path)
 
 
 def _without_repeats(listings: list[_Listing]) -> Iterator[_Listing]:
-    """A pattern passes over a bot that is listed by itself, or that an earlier pattern found."""
+    """Drops a pattern's match if it is also listed by itself, or if an earlier pattern found it."""
     seen = {
         folder or paths.located(form.script or "", place.folder)
         for (form, place), folder, match in listings
@@ -140,29 +141,29 @@ def _without_repeats(listings: list[_Listing]) -> Iterator[_Listing]:
             seen.add(listing.match)
 
 
-def _bot_or_reason(listing: _Listing, setting: Setting) -> Bot | LeftOut:
+def _bot_or_reason(listing: _Listing, context: Context) -> Bot | LeftOut:
     layer, folder, match = listing
     entry = match or folder
     try:
-        if setting.contest and match and match.is_symlink():
-            raise layer.place.error(f"{shown_path(match)} is a symbolic link. Hand in the files themselves.")
+        if context.contest and match and match.is_symlink():
+            raise layer.place.error(f"{short_path(match)} is a symbolic link. Hand in the files themselves.")
         if match and _is_in_the_wrong_form(match):
-            raise InputError(f"{shown_path(match)} is not a Python file or a folder with a bot.yaml.")
-        return make_bot(layer, folder, setting, is_match=match is not None)
+            raise InputError(f"{short_path(match)} is not a Python file or a folder with a bot.yaml.")
+        return resolve_bot(layer, folder, context, is_match=match is not None)
     except InputError as error:
-        if not setting.contest or entry is None:
+        if not context.contest or entry is None:
             raise
         return LeftOut(layer.form.name or name_of(entry, is_file=folder is None), str(error))
 
 
 def _named_apart(made: list[tuple[_Listing, Bot | LeftOut]]) -> Iterator[Bot | LeftOut]:
-    """Refuse a name that the config gives twice. What a pattern found gives way, and takes its path."""
+    """Refuses a name that the config gives twice. A pattern's match whose name is taken gets another."""
     taken: dict[str, Place] = {}
     for ((_, place), _, match), bot in made:
         if not match:
             if (first := taken.get(folded(bot.name))) is not None:
                 where = f"on line {first.line}" if first.line else "above"
-                cause = f"Duplicate bot name {shown(bot.name)}: the bot {where} has it too, case aside."
+                cause = f"Duplicate bot name {quoted(bot.name)}: the bot {where} has it too, case aside."
                 raise place.error(f"{cause} Give one of them another `name`.", "name")
             taken[folded(bot.name)] = place / "name"
     choices = {

@@ -7,16 +7,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tourney._text import spelt_like, unknown
-from tourney.config import confinement, paths
-from tourney.config.documents import read_file
+from tourney._values import quoted
+from tourney.config import contest, paths
 from tourney.config.forms import BotForm
 from tourney.config.game_entries import entries_called
 from tourney.config.model import Bot, GameEntry, Limits
 from tourney.config.names import name_of
-from tourney.config.places import Place, shown, shown_path
+from tourney.config.places import Place, short_path
+from tourney.config.yaml_file import read_file
 from tourney.game import _registry as games
 
 _KINDS = ("house", "script", "command", "remote")
+# These keys of a bot need more than copying. Any other reaches the `Bot` field of its name as it is.
+_RESOLVED = {*_KINDS, "name", "dir", "python", "build", "files", "env", "params", "games", "limits"}
 _NOT_FOR = {
     "house": ("dir", "python", "build", "files"),
     "remote": ("dir", "python", "build", "files", "env", "params"),
@@ -26,7 +29,7 @@ _NOT_FOR = {
 
 
 class Layer(NamedTuple):
-    """The keys of a bot that stand in one place."""
+    """The keys of a bot from one file: its bot.yaml, or the config, whose keys win."""
 
     form: BotForm
     place: Place
@@ -46,24 +49,24 @@ class Layer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setting:
-    """What a tournament means for each of its bots."""
+class Context:
+    """The settings of a tournament that bear on each of its bots."""
 
     games: Sequence[GameEntry]
     limits: Limits
     contest: bool = False
 
 
-def make_bot(listed: Layer, folder: Path | None, setting: Setting, *, is_match: bool = False) -> Bot:
-    """`folder` is the bot's own, if it has one, and `is_match` says that a pattern found it."""
-    return _Maker(listed, folder, setting, is_match).bot()
+def resolve_bot(listed: Layer, folder: Path | None, context: Context, *, is_match: bool = False) -> Bot:
+    """Makes a listed bot. `folder` is its own, if it has one; `is_match` says that a pattern found it."""
+    return _Resolver(listed, folder, context, is_match).bot()
 
 
-class _Maker:
-    def __init__(self, listed: Layer, folder: Path | None, setting: Setting, is_match: bool) -> None:
+class _Resolver:
+    def __init__(self, listed: Layer, folder: Path | None, context: Context, is_match: bool) -> None:
         self._listed = listed
         self._folder = folder
-        self._setting = setting
+        self._context = context
         self._is_match = is_match
         self._own = self._read_bot_file(folder) if folder else None
         self._layers = [self._own, listed] if self._own else [listed]
@@ -71,15 +74,15 @@ class _Maker:
     def _read_bot_file(self, folder: Path) -> Layer | None:
         if (file := paths.bot_file_in(folder)) is None:
             return None
-        if self._setting.contest:
-            confinement.require_inside(file, folder, self._listed.place)
+        if self._context.contest:
+            contest.require_inside(file, folder, self._listed.place)
         # Opening a named pipe would wait for ever.
         if not paths.is_file(file):
-            raise self._listed.place.error(f"{shown_path(file)} is not a plain file. Replace it with one.")
+            raise self._listed.place.error(f"{short_path(file)} is not a plain file. Replace it with one.")
         place = read_file(file)
         form = BotForm.read(place)
-        if self._setting.contest:
-            confinement.check_keys(form, place, folder)
+        if self._context.contest:
+            contest.check_keys(form, place, folder)
         return Layer(form, place)
 
     def _top(self, key: str) -> Layer:
@@ -92,6 +95,7 @@ class _Maker:
 
     def bot(self) -> Bot:
         bot = self._runnable()
+        given = {key: value for layer in self._layers for key, value in layer.form.given_for(Bot).items()}
         return replace(
             bot,
             name=self._name(bot),
@@ -99,7 +103,7 @@ class _Maker:
             params=self._merged("params"),
             games=self._games(),
             limits=self._limits(),
-            max_processes=self._top("max_processes").form.max_processes,
+            **{key: value for key, value in given.items() if key not in _RESOLVED},
             source=str(self._folder or bot.script or ""),
             overrides=self._overrides(),
         )
@@ -113,10 +117,10 @@ class _Maker:
         return (*plain, *(f"{key}.{name}" for key, names in inner.items() for name in names))
 
     def _runnable(self) -> Bot:
-        """A bot with all that says how it is run."""
+        """A bot with only those fields set that say how it is run."""
         deciding = [layer for layer in self._layers if layer.kind()]
         if not deciding:
-            lack = f"{shown_path(self._folder)} has no bot.yaml that says" if self._folder else "Nothing says"
+            lack = f"{short_path(self._folder)} has no bot.yaml that says" if self._folder else "Nothing says"
             place = self._layers[0].place
             keys = "`script` or `command`" if self._folder else "`script`, `command` or `house`"
             raise place.error(f"{lack} how to run this bot. Give it {keys}.")
@@ -142,7 +146,7 @@ class _Maker:
         )
 
     def _lacks_the_patterns_script(self) -> bool:
-        """Then the folder's own bot.yaml decides, so that one pattern takes entries of both kinds."""
+        """A folder without the script runs as its bot.yaml says, so one pattern takes both kinds."""
         script = self._listed.form.script
         return bool(self._is_match and self._folder and script and not paths.existing(script, [self._folder]))
 
@@ -157,22 +161,22 @@ class _Maker:
         starts = [folder or place.folder] + ([] if is_in_each_folder else [place.folder])
         found = paths.existing(written, starts)
         if len(found) > 1:
-            choices = " or ".join(map(shown_path, found))
+            choices = " or ".join(map(short_path, found))
             fix = (
                 f"Write {os.path.relpath(found[0], place.folder)} or {os.path.relpath(found[1], starts[0])}."
             )
-            raise place.error(f"{shown(written)} could be {choices}. {fix}")
+            raise place.error(f"{quoted(written)} could be {choices}. {fix}")
         script = found[0] if found else paths.located(written, starts[0])
         if (
-            self._setting.contest
+            self._context.contest
             and self._folder
             and (layer is self._own or script.is_relative_to(self._folder))
         ):
-            confinement.require_inside(script, self._folder, place)
+            contest.require_inside(script, self._folder, place)
         if paths.is_folder(script):
-            raise place.error(f"{shown_path(script)} is a folder. Name a Python file, or give it as `dir`.")
+            raise place.error(f"{short_path(script)} is a folder. Name a Python file, or give it as `dir`.")
         if not paths.is_file(script) and (found or not is_built):
-            raise place.error(f"There is no file {shown_path(script)}.{paths.nearest_file(script)}")
+            raise place.error(f"There is no file {short_path(script)}.{paths.nearest_file(script)}")
         return script
 
     def _python(self, folder: Path, *, is_built: bool) -> str | None:
@@ -184,21 +188,21 @@ class _Maker:
             python = paths.future_interpreter(form.python, folder)
         if python is None:
             cause = (
-                f"{shown(form.python)} is not a Python interpreter, a virtualenv or a program on the PATH."
+                f"{quoted(form.python)} is not a Python interpreter, a virtualenv or a program on the PATH."
             )
             raise place.error(
                 f"{cause} Make the virtualenv, or remove the key to use tourney's own.", "python"
             )
         if (
-            self._setting.contest
+            self._context.contest
             and self._folder
             and (layer is self._own or python.is_relative_to(self._folder))
         ):
-            confinement.check_interpreter(python, self._folder, place / "python")
+            contest.check_interpreter(python, self._folder, place / "python")
         return str(python)
 
     def _name(self, bot: Bot) -> str:
-        may_name_itself = not (self._setting.contest or self._is_match)
+        may_name_itself = not (self._context.contest or self._is_match)
         if name := (self._top("name") if may_name_itself else self._listed).form.name:
             return name
         if self._folder:
@@ -210,7 +214,7 @@ class _Maker:
         raise self._listed.place.error("This bot has no file or folder to be named after. Give it a `name`.")
 
     def _games(self) -> tuple[str, ...]:
-        entries = self._setting.games
+        entries = self._context.games
         form, place = self._top("games")
         if not form.games:
             return tuple(entry.name for entry in entries)
@@ -227,18 +231,18 @@ class _Maker:
         return tuple(entry.name for entry in entries if entry.name in played)
 
     def _limits(self) -> Limits:
-        limits = self._setting.limits
+        limits = self._context.limits
         for layer in self._layers:
             wanted = replace(limits, **layer.form.limits.given)
-            is_untrusted = self._setting.contest and layer is self._own
-            limits = confinement.lowered_only(limits, wanted) if is_untrusted else wanted
-        return replace(limits, open_matches=1) if self._setting.contest else limits
+            is_untrusted = self._context.contest and layer is self._own
+            limits = contest.lowered_only(limits, wanted) if is_untrusted else wanted
+        return replace(limits, open_matches=1) if self._context.contest else limits
 
 
 def existing_folder(written: str, place: Place) -> Path:
     folder = paths.located(written, place.folder)
     if paths.is_file(folder):
-        raise place.error(f"{shown_path(folder)} is a file. Name a folder, or give it as `script`.")
+        raise place.error(f"{short_path(folder)} is a file. Name a folder, or give it as `script`.")
     if not paths.is_folder(folder):
-        raise place.error(f"There is no folder {shown_path(folder)}.{paths.nearest_file(folder)}")
+        raise place.error(f"There is no folder {short_path(folder)}.{paths.nearest_file(folder)}")
     return folder

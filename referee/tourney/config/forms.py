@@ -1,17 +1,57 @@
-"""The keys of a config and of a bot.yaml. These forms check what is written, and generate the JSON Schema."""
+"""The keys of a config and of a bot.yaml, as pydantic models. They also give the JSON Schema.
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+To add a key, add a field here. Its value reaches the field of the same name in model.py, if there is one.
+"""
 
-from pydantic_core import CoreSchema
+from copy import deepcopy
+from dataclasses import fields
+from typing import Annotated, Any, ClassVar, Self
 
-from tourney.config import command_lines, values
-from tourney.config.command_lines import Words
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    GetPydanticSchema,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import CoreSchema, ErrorDetails, core_schema
+
+from tourney import _values
+from tourney._errors import InputError
+from tourney._text import unknown
+from tourney._values import BadValue, quoted
+from tourney.config.field_types import (
+    BOOLEAN,
+    TEXT,
+    Address,
+    Boolean,
+    Build,
+    Command,
+    Environment,
+    FilePath,
+    Name,
+    OneOrMore,
+    Params,
+    Rules,
+    Schema,
+    Size,
+    Time,
+    TimeOrZero,
+    any_of,
+    in_any_spelling,
+    list_of,
+    matching,
+    one_of,
+    or_auto,
+    read_path,
+    whole,
+)
 from tourney.config.model import Config, Limits
-from tourney.config.places import Refusal
-from tourney.config.validation import Form, key, one_or_more, read_by
+from tourney.config.places import Place
 from tourney.game import _registry as games
+from tourney.game._engine import Option
 
 HOUSE_BOTS = ("random", "greedy", "planner", "expert")
 SCHEDULES = ("round-robin", "gauntlet", "sample", "swiss")
@@ -19,31 +59,91 @@ MAX_BOTS = 1000
 MAX_GAMES = 100
 MAX_MATCHES = 10**9
 ANY_LOOPBACK_PORT = "127.0.0.1:0"
+_MAX_ERRORS = 10
+_NULL = {"type": "null"}
+
+Matches = Annotated[int, whole(1, MAX_MATCHES)]
 
 
-def _whole(least: int, most: int) -> CoreSchema:
-    return read_by(partial(values.whole, least=least, most=most), "count" if least else "count-or-zero")
+def _key(default: Any, description: str) -> Any:
+    """A field with a default, which is made anew for each form if it is a function."""
+    if callable(default):
+        return Field(default_factory=default, description=description)
+    return Field(default, description=description)
 
 
-def _one_of(kind: str, choices: tuple[str, ...]) -> CoreSchema:
-    return read_by(partial(values.choice, kind=kind, choices=choices), kind.replace(" ", "-"))
+class Form(BaseModel):
+    """A set of keys as the user wrote them. A key without a value counts as left out."""
 
+    # Most commands need only one of the validators, so each is built when it is first used.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-def _or_auto(read: Callable[[Any], Any], shape: str) -> CoreSchema:
-    def read_or_auto(value: object) -> Any:
+    example: ClassVar[str]
+    """Shown when something else stands where these keys should."""
+    short_form: ClassVar[Schema | None] = None
+    """The JSON Schema of what may stand in place of the keys."""
+
+    @classmethod
+    def read(cls, place: Place) -> Self:
+        """Raises InputError, with a line for each wrong value."""
         try:
-            return None if values.is_auto(value) else read(value)
-        except Refusal as refusal:
-            raise Refusal(f"{refusal} It may also be auto.") from None
+            return cls.model_validate(place.value)
+        except ValidationError as error:
+            lines = [str(_explained(detail, place)) for detail in error.errors()[:_MAX_ERRORS]]
+            raise InputError("\n".join(dict.fromkeys(lines))) from None
 
-    return read_by(read_or_auto, f"{shape}-or-auto")
+    @property
+    def given(self) -> dict[str, Any]:
+        """The keys that were written, with their values."""
+        return {name: value for name, value in self if name in self.model_fields_set}
+
+    def given_for(self, dataclass: type) -> dict[str, Any]:
+        """The written keys that are also fields of the dataclass."""
+        names = {field.name for field in fields(dataclass)}
+        return {name: value for name, value in self.given.items() if name in names}
+
+    @classmethod
+    def long_form(cls, value: object) -> object:
+        """The keys that a short form stands for."""
+        return value
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_with_values(cls, value: object) -> dict[str, Any]:
+        written = _values.mapping(cls.long_form(value), cls.example)
+        for name in written:
+            if name not in cls.model_fields:
+                raise BadValue(unknown("key", name, cls.model_fields), name)
+        return {name: part for name, part in written.items() if not _is_left_out(name, part)}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: CoreSchema, handler: GetJsonSchemaHandler) -> Schema:
+        schema = handler.resolve_ref_schema(handler(core))
+        for name, field in cls.model_fields.items():
+            accepted = schema["properties"][name]
+            accepted = {
+                word: part
+                for word, part in accepted.items()
+                if word not in ("title", "default", "description")
+            }
+            if not field.is_required() and _NULL not in accepted.get("anyOf", ()):
+                accepted = any_of(accepted, _NULL)
+            default = {"default": field.default} if isinstance(field.default, int | float | str) else {}
+            schema["properties"][name] = {"description": field.description, **default, **accepted}
+        return any_of(deepcopy(cls.short_form), schema) if cls.short_form else schema
 
 
-_BOOLEAN = read_by(values.boolean, "boolean")
-_NAME = read_by(values.name, "text")
-_PATH = read_by(values.path, "text")
-_TIME = read_by(values.seconds, "time")
-_MATCHES = _whole(1, MAX_MATCHES)
+def _is_left_out(name: str, value: Any) -> bool:
+    is_called_null = name == "name" and isinstance(value, str) and value.isalpha()
+    return _values.is_null(value) and not is_called_null
+
+
+def _explained(detail: ErrorDetails, place: Place) -> InputError:
+    steps = detail["loc"]
+    if detail["type"] == "missing":
+        return place.error(f"The key {quoted(steps[-1])} is missing or empty. Give it a value.", *steps)
+    cause = detail.get("ctx", {}).get("error", detail["msg"])
+    return place.error(str(cause), *steps, *getattr(cause, "steps", ()))
 
 
 class LimitsForm(Form):
@@ -51,35 +151,61 @@ class LimitsForm(Form):
 
     example = "move: 1s"
 
-    move: float = key(_TIME, "The time for one move.", Limits.move)
-    bank: float = key(
-        read_by(partial(values.seconds, may_be_zero=True), "time"), "The overtime of a match.", Limits.bank
+    move: Time = _key(Limits.move, "The time for one move.")
+    bank: TimeOrZero = _key(Limits.bank, "The overtime of a match.")
+    end: TimeOrZero = _key(Limits.end, "The time for dealing with the end of a match, charged to no move.")
+    startup: Time = _key(Limits.startup, "The time from a bot's start to its Hello.")
+    build: Time = _key(Limits.build, "The time for a bot's build.")
+    memory: Size = _key(Limits.memory, "For a process and its children.")
+    processes: Annotated[int, whole(1, 10**6)] = _key(
+        Limits.processes, "A bot's processes and threads in the sandbox."
     )
-    startup: float = key(_TIME, "The time from a bot's start to its Hello.", Limits.startup)
-    build: float = key(_TIME, "The time for a bot's build.", Limits.build)
-    memory: int = key(read_by(values.memory, "size"), "For a process and its children.", Limits.memory)
-    processes: int = key(_whole(1, 10**6), "A bot's processes and threads in the sandbox.", Limits.processes)
-    open_matches: int = key(
-        _whole(1, 10**5), "The most that a process plays at once; 1 turns batching off.", Limits.open_matches
+    open_matches: Annotated[int, whole(1, 10**5)] = _key(
+        Limits.open_matches, "The most that a process plays at once; 1 turns batching off."
     )
-    faults_in_a_row: int = key(
-        _whole(0, MAX_MATCHES), "So many withdraw a bot from a game; 0 means never.", Limits.faults_in_a_row
+    faults_in_a_row: Annotated[int, whole(0, MAX_MATCHES)] = _key(
+        Limits.faults_in_a_row, "So many withdraw a bot from a game; 0 means never."
     )
-    fresh_process: bool = key(_BOOLEAN, "Start the bot anew for each match.", Limits.fresh_process)
-    size: int = key(read_by(values.memory, "size"), "For all of a bot's files.", Limits.size)
+    fresh_process: Boolean = _key(Limits.fresh_process, "Start the bot anew for each match.")
+    size: Size = _key(Limits.size, "For all of a bot's files.")
+
+
+def _add_each_games_rules(schema: Schema) -> None:
+    schema["allOf"] = []
+    for game in map(games.get, games.NAMES):
+        options = {name: _option_schema(option) for name, option in game.options.items()}
+        players = {"minimum": game.players[0], "maximum": game.players[-1]}
+        rules = {"properties": options, "additionalProperties": False}
+        is_this_game = {"properties": {"game": in_any_spelling(game.name)}, "required": ["game"]}
+        schema["allOf"].append(
+            {"if": is_this_game, "then": {"properties": {"players": players, "rules": rules}}}
+        )
+
+
+def _option_schema(option: Option) -> Schema:
+    if option.choices:
+        accepted = in_any_spelling(*option.choices)
+    elif option.numbers:
+        number = whole(option.numbers[0], option.numbers[-1]).schema
+        accepted = any_of(list_of(number) | {"maxItems": option.max_length}, number, matching("[0-9, ]*"))
+    else:
+        accepted = BOOLEAN.schema if isinstance(option.default, bool) else {}
+    return {"description": option.help, "default": option.default} | any_of(accepted, _NULL)
 
 
 class GameForm(Form):
     """A game, with its table size and rule options. It is rated by itself."""
 
+    model_config = ConfigDict(json_schema_extra=_add_each_games_rules)
     example = "game: pickomino"
+    short_form = in_any_spelling(*games.NAMES)
 
-    game: str = key(_one_of("game", games.NAMES), "The game.", required=True)
-    name: str | None = key(_NAME, "A unique name for this entry; by default the game's.")
-    players: int = key(_whole(0, 1000), "The seats at a table.", 2)
-    rules: dict[str, Any] = key(
-        read_by(partial(values.keys, example="option: value"), "keys"), "The game's rule options.", {}
+    game: Annotated[str, one_of("game", games.NAMES)] = Field(description="The game.")
+    name: Name | None = _key(None, "A unique name for this entry; by default the game's.")
+    players: Annotated[int | None, whole(0, 1000)] = _key(
+        None, "The seats at a table; by default the fewest."
     )
+    rules: Rules = _key(dict, "The game's rule options.")
 
     @classmethod
     def long_form(cls, value: object) -> object:
@@ -91,28 +217,51 @@ class BotForm(Form):
 
     example = "script: bot.py"
 
-    name: str | None = key(_NAME, "A unique name; by default that of its file, folder or house bot.")
-    house: str | None = key(_one_of("house bot", HOUSE_BOTS), "A bot that comes with tourney.")
-    script: str | None = key(_PATH, "A Python file.")
-    python: str | None = key(_PATH, "The interpreter or virtualenv for the script; by default tourney's own.")
-    command: Words = key(read_by(command_lines.command, "command"), "A program and its arguments.", ())
-    remote: bool = key(_BOOLEAN, "The bot is not started, but connects by itself.", False)
-    dir: str | None = key(_PATH, "The working directory. The other keys override its bot.yaml.")
-    build: tuple[Words, ...] = key(
-        read_by(command_lines.build_steps, "steps"), "Commands to run once before play, one on each line.", ()
+    name: Name | None = _key(None, "A unique name; by default that of its file, folder or house bot.")
+    house: Annotated[str | None, one_of("house bot", HOUSE_BOTS)] = _key(
+        None, "A bot that comes with tourney."
     )
-    env: dict[str, str] = key(read_by(values.environment, "variables"), "Environment variables.", {})
-    params: dict[str, Any] = key(read_by(values.params, "keys"), "Settings that the bot gets as JSON.", {})
-    games: list[str] = key(one_or_more(_NAME, MAX_GAMES), "The games that it plays; by default all.", [])
-    files: list[str] = key(one_or_more(_PATH, 1000), "Patterns of the files that its fingerprint covers.", [])
-    limits: LimitsForm = key(LimitsForm.reader(), "Its own limits, on top of the tournament's.", LimitsForm())
-    max_processes: int | None = key(_whole(1, 10**6), "The most copies of it that run at once.")
+    script: FilePath | None = _key(None, "A Python file.")
+    python: FilePath | None = _key(
+        None, "The interpreter or virtualenv for the script; by default tourney's own."
+    )
+    command: Command = _key((), "A program and its arguments.")
+    remote: Boolean = _key(False, "The bot is not started, but connects by itself.")
+    dir: FilePath | None = _key(None, "The working directory. The other keys override its bot.yaml.")
+    build: Build = _key((), "Commands to run once before play, one on each line.")
+    env: Environment = _key(dict, "Environment variables.")
+    params: Params = _key(dict, "Settings that the bot gets as JSON.")
+    games: Annotated[list[Name], OneOrMore(MAX_GAMES)] = _key(
+        list, "The games that it plays; by default all."
+    )
+    files: Annotated[list[FilePath], OneOrMore(1000)] = _key(
+        list, "Patterns of the files that its fingerprint covers."
+    )
+    limits: LimitsForm = _key(LimitsForm.model_construct, "Its own limits, on top of the tournament's.")
+    max_processes: Annotated[int | None, whole(1, 10**6)] = _key(
+        None, "The most copies of it that run at once."
+    )
 
 
 class ListedBotForm(BotForm):
     """A bot, or with `glob` all the bots that match a pattern."""
 
-    glob: str | None = key(_PATH, "A pattern of Python files and folders. The other keys hold for each.")
+    short_form = any_of({"enum": list(HOUSE_BOTS)}, TEXT)
+
+    glob: FilePath | None = _key(None, "A pattern of Python files and folders. The other keys hold for each.")
+
+
+def _word_or_keys(value: object, read_keys: core_schema.ValidatorFunctionWrapHandler) -> Any:
+    """A word is kept for later, since the disk decides whether it is a house bot, a file or a pattern."""
+    return read_path(value) if isinstance(value, str) else read_keys(value)
+
+
+ListedBot = Annotated[
+    str | ListedBotForm,
+    GetPydanticSchema(
+        lambda _, handler: core_schema.no_info_wrap_validator_function(_word_or_keys, handler(ListedBotForm))
+    ),
+]
 
 
 class SampleForm(Form):
@@ -120,7 +269,7 @@ class SampleForm(Form):
 
     example = "matches_per_bot: 500"
 
-    matches_per_bot: int = key(_MATCHES, "The matches of each bot in each game, rounded up.", required=True)
+    matches_per_bot: Matches = Field(description="The matches of each bot in each game, rounded up.")
 
 
 class SwissForm(Form):
@@ -128,32 +277,42 @@ class SwissForm(Form):
 
     example = "rounds: 9"
 
-    rounds: int = key(_whole(1, 1000), "The number of rounds.", required=True)
+    rounds: Annotated[int, whole(1, 1000)] = Field(description="The number of rounds.")
 
 
 class ScheduleForm(Form):
     """Which tables play. Give one key."""
 
+    model_config = ConfigDict(
+        json_schema_extra={
+            "minProperties": 1,
+            "maxProperties": 1,
+            "patternProperties": {"^round[-_ ]?robin$": {"type": ["null", "object"], "maxProperties": 0}},
+        }
+    )
     example = "swiss: {rounds: 9}"
+    short_form = in_any_spelling("round-robin")
 
-    gauntlet: list[str] = key(one_or_more(_NAME, MAX_BOTS), "Only the tables with one of these bots.", [])
-    sample: SampleForm | None = key(SampleForm.reader(), "A balanced sample of all the tables.")
-    swiss: SwissForm | None = key(SwissForm.reader(), "Rounds in which bots of like standing meet.")
+    gauntlet: Annotated[list[Name], OneOrMore(MAX_BOTS)] = _key(
+        list, "Only the tables with one of these bots."
+    )
+    sample: SampleForm | None = _key(None, "A balanced sample of all the tables.")
+    swiss: SwissForm | None = _key(None, "Rounds in which bots of like standing meet.")
 
     @classmethod
     def long_form(cls, value: object) -> object:
         if isinstance(value, list) or (isinstance(value, dict) and len(value) != 1):
-            raise Refusal(f"Give one schedule of: {', '.join(SCHEDULES)}.")
+            raise BadValue(f"Give one schedule of: {', '.join(SCHEDULES)}.")
         word, settings = next(iter(value.items())) if isinstance(value, dict) else (value, "")
-        kind = values.choice(word, "schedule", SCHEDULES)
-        is_bare = not settings or values.is_null(settings)
+        kind = _values.choice(word, "schedule", SCHEDULES)
+        is_bare = not settings or _values.is_null(settings)
         if kind == "round-robin":
             if not is_bare:
-                raise Refusal("A round robin has no settings. Write `schedule: round-robin`.")
+                raise BadValue("A round robin has no settings. Write `schedule: round-robin`.")
             return {}
         if is_bare:
             examples = {"gauntlet": "[mine]", "sample": "{matches_per_bot: 500}", "swiss": "{rounds: 9}"}
-            raise Refusal(f"This schedule needs settings, as in `schedule: {{{kind}: {examples[kind]}}}`.")
+            raise BadValue(f"This schedule needs settings, as in `schedule: {{{kind}: {examples[kind]}}}`.")
         return {kind: settings}
 
 
@@ -161,19 +320,17 @@ class ListenForm(Form):
     """Where remote bots connect."""
 
     example = "address: 127.0.0.1:7000"
+    short_form = {"type": ["string", "integer"]}
 
-    address: str = key(read_by(values.address, "text"), "HOST:PORT; port 0 is any.", ANY_LOOPBACK_PORT)
-    certificate: str | None = key(_PATH, "The TLS certificate chain, a PEM file. Needed beyond loopback.")
-    key: str | None = key(_PATH, "The certificate's private key, a PEM file.")
+    address: Address = _key(ANY_LOOPBACK_PORT, "HOST:PORT; port 0 is any.")
+    certificate: FilePath | None = _key(
+        None, "The TLS certificate chain, a PEM file. Needed beyond loopback."
+    )
+    key: FilePath | None = _key(None, "The certificate's private key, a PEM file.")
 
     @classmethod
     def long_form(cls, value: object) -> object:
         return {"address": value} if isinstance(value, str) else value
-
-
-def _listed_bot(value: object) -> Any:
-    """Text is kept for later: whether it is a house bot, a file or a pattern depends on the disk."""
-    return values.path(value) if isinstance(value, str) else ListedBotForm.validator().validate_python(value)
 
 
 class ConfigForm(Form):
@@ -181,22 +338,20 @@ class ConfigForm(Form):
 
     example = "bots: [greedy, random]"
 
-    name: str | None = key(_NAME, "The tournament's name; by default the file's.")
-    games: list[GameForm] = key(one_or_more(GameForm.reader(), MAX_GAMES), "The games to play.", [])
-    bots: list[str | ListedBotForm] = key(
-        one_or_more(read_by(_listed_bot, "bot"), MAX_BOTS),
-        "House bots, Python files, folders with a bot.yaml, patterns of these, or sets of keys.",
-        [],
+    name: Name | None = _key(None, "The tournament's name; by default the file's.")
+    games: Annotated[list[GameForm], OneOrMore(MAX_GAMES)] = _key(list, "The games to play.")
+    bots: Annotated[list[ListedBot], OneOrMore(MAX_BOTS)] = _key(
+        list, "House bots, Python files, folders with a bot.yaml, patterns of these, or sets of keys."
     )
-    schedule: ScheduleForm = key(ScheduleForm.reader(), "Which tables play; by default all.", ScheduleForm())
-    matches: int = key(_MATCHES, "The matches of each table, rounded up to whole rotations.", Config.matches)
-    seed: int | None = key(_whole(0, 2**128 - 1), "Fixes the deals; by default random.")
-    limits: LimitsForm = key(LimitsForm.reader(), "The limits of every bot.", LimitsForm())
-    workers: int | None = key(
-        _or_auto(partial(values.whole, least=1, most=4096), "count"), "Worker processes; auto is one a core."
+    schedule: ScheduleForm = _key(ScheduleForm.model_construct, "Which tables play; by default all.")
+    matches: Matches = _key(Config.matches, "The matches of each table, rounded up to whole rotations.")
+    seed: Annotated[int | None, whole(0, 2**128 - 1)] = _key(None, "Fixes the deals; by default random.")
+    limits: LimitsForm = _key(LimitsForm.model_construct, "The limits of every bot.")
+    workers: Annotated[int | None, or_auto(whole(1, 4096))] = _key(
+        None, "Worker processes; auto is one a core."
     )
-    luck: bool | None = key(_or_auto(values.boolean, "boolean"), "Whether to measure the luck of each match.")
-    contest: bool = key(_BOOLEAN, "Close the ways to cheat, for bots that you do not trust.", False)
-    sandbox: bool | None = key(_BOOLEAN, "Build and run bots in a sandbox; by default only in a contest.")
-    build_network: bool = key(_BOOLEAN, "Give builds in the sandbox the network.", False)
-    listen: ListenForm | None = key(ListenForm.reader(), "Where remote bots connect.")
+    luck: Annotated[bool | None, or_auto(BOOLEAN)] = _key(None, "Whether to measure the luck of each match.")
+    contest: Boolean = _key(False, "Close the ways to cheat, for bots that you do not trust.")
+    sandbox: Boolean | None = _key(None, "Build and run bots in a sandbox; by default only in a contest.")
+    build_network: Boolean = _key(False, "Give builds in the sandbox the network.")
+    listen: ListenForm | None = _key(None, "Where remote bots connect.")

@@ -1,8 +1,14 @@
-"""A tournament, validated and frozen. Plain data that imports nothing heavy, since workers hold it too."""
+"""A tournament once it has been read, and the JSON in which a run stores it.
 
+These are plain dataclasses, since workers hold them too and must not pay for importing pydantic.
+"""
+
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal, TypeVar
+
+from tourney._errors import InputError
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,8 @@ class Limits:
     """Whether the bot is started anew for each match."""
     size: int = 1_000_000_000
     """The most that a bot's files may hold in all."""
+    end: float = 5.0
+    """The time for dealing with the end of a match, which is charged to no move."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class GameEntry:
     name: str
     game: str
     players: int
-    rules: Mapping[str, str | bool | tuple[int, ...]]
+    rules: Mapping[str, Any]
     """A value for every option of the game."""
 
 
@@ -75,7 +83,7 @@ class Schedule:
     matches_per_bot: int = 0
     rounds: int = 0
     first_matches_per_bot: int = 0
-    """Of a sample that was extended: the length that its tables were laid out for."""
+    """For a sample that was extended, the length that its tables were laid out for."""
 
 
 @dataclass(frozen=True)
@@ -113,3 +121,48 @@ class Config:
     build_network: bool = False
     listen: Listen | None = None
     left_out: tuple[LeftOut, ...] = ()
+
+
+_Part = TypeVar("_Part", Bot, Config, GameEntry, LeftOut, Limits, Listen, Schedule)
+
+
+def to_json(config: Config) -> str:
+    """The config with every path resolved, so that reading it back needs no other file."""
+    # The seed is text, since most readers of JSON would round 128 bits.
+    return json.dumps(asdict(config) | {"seed": str(config.seed)})
+
+
+def from_json(text: str) -> Config:
+    """Keys that are missing take their defaults, and keys from a later version are passed over."""
+    try:
+        stored = json.loads(text)
+        return _part(
+            Config,
+            stored,
+            seed=int(stored["seed"]),
+            games=tuple(map(_game_entry, stored["games"])),
+            bots=tuple(map(_bot, stored["bots"])),
+            schedule=_part(Schedule, stored.get("schedule", {})),
+            limits=_part(Limits, stored.get("limits", {})),
+            listen=_part(Listen, stored["listen"]) if stored.get("listen") else None,
+            left_out=tuple(_part(LeftOut, entry) for entry in stored.get("left_out", ())),
+        )
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise InputError(f"The run's stored config is damaged ({error!r}). Restore it from a copy.") from None
+
+
+def _game_entry(stored: Mapping[str, Any]) -> GameEntry:
+    return _part(GameEntry, stored, rules={key: _frozen(value) for key, value in stored["rules"].items()})
+
+
+def _bot(stored: Mapping[str, Any]) -> Bot:
+    return _part(Bot, stored, limits=_part(Limits, stored.get("limits", {})))
+
+
+def _part(kind: type[_Part], stored: Mapping[str, Any], **ready: Any) -> _Part:
+    known = {field.name: _frozen(stored[field.name]) for field in fields(kind) if field.name in stored}
+    return kind(**known | ready)
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

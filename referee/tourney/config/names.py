@@ -1,4 +1,4 @@
-"""Keeps names apart."""
+"""Makes and compares the names of bots, game entries and tournaments."""
 
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -6,11 +6,20 @@ from itertools import chain, count
 from pathlib import Path
 
 from tourney._text import printable
-from tourney.config.values import MAX_NAME
+from tourney._values import BadValue, quoted, text
+
+MAX_NAME = 100
+
+
+def read_name(value: object) -> str:
+    stripped = unicodedata.normalize("NFC", text(value)).strip()
+    if not 0 < len(stripped) <= MAX_NAME:
+        raise BadValue(f"Expected a name of 1 to {MAX_NAME} characters, not {quoted(value)}.")
+    return stripped
 
 
 def folded(name: str) -> str:
-    """Two names are the same if this is: case and the encoding of an accent do not tell them apart."""
+    """The form in which names are compared, so that case and the encoding of an accent do not matter."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 from tourney._text import did_you_mean
-from tourney.config.command_lines import Words
 
 # The tests of pathlib raise for a name that is too long or forbidden, where these say no.
 exists = os.path.exists
@@ -19,7 +18,7 @@ _INTERPRETERS = ("bin/python", "Scripts/python.exe", "python.exe")
 
 
 def native(written: str) -> str:
-    """Backslashes part folders on every system, and ~ is the home folder."""
+    """The path as this system writes it. A backslash parts folders everywhere, and ~ is the home folder."""
     return os.path.expanduser(written.replace("\\", os.sep))
 
 
@@ -70,8 +69,8 @@ def future_interpreter(written: str, folder: Path) -> Path:
     return path / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def native_words(words: Words, folder: Path, *, is_built: bool) -> Words:
-    """A command, with the paths in it that were written for Windows, or from ~, as this system needs them."""
+def native_words(words: Iterable[str], folder: Path, *, is_built: bool) -> tuple[str, ...]:
+    """A command in which paths that have backslashes or start with ~ are written as this system needs."""
 
     def adapted(word: str, *, will_exist: bool) -> str:
         changed = native(word)

@@ -1,47 +1,13 @@
-"""What was written and where, so that every refusal can name a file and a line.
-
-A document is a tree of `Keys`, `Items` and text. Scalars stay text until their key says what they are,
-which is how `007` can be a name in one place and a number in another.
-"""
+"""Keeps track of where each value was written, so that an error can name its file, line and key."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from tourney._errors import InputError
 from tourney._text import printable, shortened
-
-Step = str | int
-
-
-class Bare(str):
-    """A scalar without quotes, which may stand for a number, a boolean or null."""
-
-
-class Escaped(str):
-    """A scalar in double quotes, with its escapes obeyed."""
-
-    typed: str
-    """With its backslashes left alone, as a Windows path needs."""
-
-
-class Keys(dict[str, Any]):
-    def __init__(self) -> None:
-        self.lines: dict[Step, int] = {}
-
-
-class Items(list[Any]):
-    def __init__(self) -> None:
-        self.lines: dict[Step, int] = {}
-
-
-class Refusal(ValueError):
-    """A wrong value, from code that does not know where it stands. The steps lead into the value."""
-
-    def __init__(self, cause: str, *steps: Step) -> None:
-        super().__init__(cause)
-        self.steps = steps
+from tourney._values import BadValue, Step, from_python
 
 
 @dataclass(frozen=True)
@@ -49,39 +15,44 @@ class Place:
     """A value in a document. `place / key` is the place of one of its parts."""
 
     folder: Path
-    """What paths written here are relative to."""
+    """The folder that paths written here are relative to."""
     value: Any = None
     file: str = ""
     line: int = 0
     keys: tuple[str, ...] = ()
 
     def __truediv__(self, step: Step) -> Self:
+        steps: Any = range(len(self.value)) if isinstance(self.value, list) else self.value
         # A short form leaves out levels of the long one, so a step may lead nowhere.
-        if not isinstance(self.value, Keys | Items) or step not in self.value.lines:
+        if not isinstance(self.value, dict | list) or step not in steps:
             return self
-        value: Any = self.value
+        parts: Any = self.value
         keys = (*self.keys, step) if isinstance(step, str) else self.keys
-        return type(self)(self.folder, value[step], self.file, value.lines[step], keys)
+        return replace(self, value=parts[step], line=parts.lines[step] if self.line else 0, keys=keys)
 
     def __str__(self) -> str:
         where = f"{self.file}, line {self.line}" if self.line else self.file
         return ": ".join(filter(None, (where, ".".join(map(shortened, self.keys)))))
 
     def error(self, cause: str, *steps: Step) -> InputError:
+        """The error to raise for this value, or for the part of it that the steps lead to."""
         place = self
         for step in steps:
             place /= step
         return InputError(printable(f"{place}: {cause}" if str(place) else cause))
 
 
-def shown(value: object) -> str:
-    """A value as an error message quotes it."""
-    if isinstance(value, str):
-        return f"'{shortened(value)}'" if value else "nothing"
-    return "a list" if isinstance(value, list) else "a set of keys"
+def read_python(value: object, label: str = "") -> Place:
+    """Makes a document of Python values. Its paths are relative to the working directory."""
+    place = Place(Path.cwd(), file=label)
+    try:
+        return replace(place, value=from_python(value))
+    except BadValue as error:
+        keys = tuple(step for step in error.steps if isinstance(step, str))
+        raise replace(place, keys=keys[:4]).error(str(error)) from None
 
 
-def shown_path(path: Path) -> str:
-    """Relative to the working directory, if it lies there."""
+def short_path(path: Path) -> str:
+    """A path for a message: relative to the working directory, if it lies there."""
     here = Path.cwd()
     return os.fspath(path.relative_to(here) if path.is_relative_to(here) else path)

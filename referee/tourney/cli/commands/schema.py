@@ -12,9 +12,8 @@ def command(bot: bool) -> None:
     # yaml-language-server: $schema=tourney.schema.json
     """
     import json
-    from importlib.resources import files
 
-    schema = json.loads(files("tourney.config").joinpath("config.schema.json").read_bytes())
-    if bot:
-        schema["$ref"] = "#/$defs/BotForm"
-    click.echo(json.dumps(schema, indent=1))
+    from tourney.config.forms import BotForm, ConfigForm
+
+    schema = (BotForm if bot else ConfigForm).model_json_schema()
+    click.echo(json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=1))

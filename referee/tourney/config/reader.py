@@ -10,15 +10,16 @@ from typing import Any
 
 from tourney._errors import InputError
 from tourney._text import counted, unknown
+from tourney._values import quoted
 from tourney.config import paths
-from tourney.config.bot_list import roster
-from tourney.config.bots import Setting
-from tourney.config.documents import read_file, read_python
+from tourney.config.bot_list import read_bots
+from tourney.config.bots import Context
 from tourney.config.forms import ANY_LOOPBACK_PORT, ConfigForm, ListenForm, ScheduleForm
 from tourney.config.game_entries import game_entries
 from tourney.config.model import Config, Limits, Listen, Schedule
 from tourney.config.names import folded, name_of
-from tourney.config.places import Place, shown, shown_path
+from tourney.config.places import Place, read_python, short_path
+from tourney.config.yaml_file import read_file
 
 Source = os.PathLike[str] | str | Mapping[str, Any]
 
@@ -35,6 +36,7 @@ def load(source: Source, *, seed: int | None = None, workers: int | str | None =
 
 
 def read_form(source: Source, seed: int | None, workers: int | str | None) -> tuple[ConfigForm, Place]:
+    """The keys of a file or a dict, checked one by one, and the place that later errors point into."""
     if isinstance(source, str | os.PathLike):
         place, default_name = read_file(Path(source)), name_of(Path(source), is_file=True)
     elif isinstance(source, Mapping):
@@ -46,29 +48,29 @@ def read_form(source: Source, seed: int | None, workers: int | str | None) -> tu
     if form.contest and (form.seed is not None or seed is not None):
         cause = "A contest draws a secret seed, since bots could work out the deals of a known one."
         raise place.error(f"{cause} Give no seed.", "contest" if form.seed is None else "seed")
-    return ConfigForm(**{"name": default_name} | form.given | overrides), place
+    return form.model_copy(update={"name": form.name or default_name, **overrides}), place
 
 
 def without_bots(form: ConfigForm, place: Place) -> Config:
+    """The config, with no bots and the default schedule."""
     limits = Limits(**form.limits.given)
-    return Config(
-        name=str(form.name),
-        games=game_entries(form.games, place / "games"),
-        bots=(),
-        seed=secrets.randbits(128 if form.contest else 48) if form.seed is None else form.seed,
-        matches=form.matches,
-        limits=replace(limits, open_matches=1) if form.contest else limits,
-        workers=form.workers,
-        luck=form.luck,
-        contest=form.contest,
-        sandbox=form.contest if form.sandbox is None else form.sandbox,
-        build_network=form.build_network,
-        listen=_listen(form.listen, place / "listen") if form.listen else None,
-    )
+    resolved: dict[str, Any] = {
+        "games": game_entries(form.games, place / "games"),
+        "bots": (),
+        "schedule": Schedule(),
+        "seed": secrets.randbits(128 if form.contest else 48) if form.seed is None else form.seed,
+        "limits": replace(limits, open_matches=1) if form.contest else limits,
+        "sandbox": form.contest if form.sandbox is None else form.sandbox,
+        "listen": _listen(form.listen, place / "listen") if form.listen else None,
+    }
+    return Config(**form.given_for(Config) | resolved)
 
 
 def with_bots(config: Config, form: ConfigForm, place: Place) -> Config:
-    bots, left_out = roster(form.bots, place / "bots", Setting(config.games, config.limits, config.contest))
+    """Adds the form's bots to a config from `without_bots`."""
+    bots, left_out = read_bots(
+        form.bots, place / "bots", Context(config.games, config.limits, config.contest)
+    )
     default_listen = Listen(ANY_LOOPBACK_PORT) if any(bot.remote for bot in bots) else None
     return replace(config, bots=bots, left_out=left_out, listen=config.listen or default_listen)
 
@@ -90,7 +92,7 @@ def _schedule(form: ScheduleForm, config: Config, place: Place) -> Schedule:
     for entry in config.games:
         if not any(bot.name in challengers and entry.name in bot.games for bot in config.bots):
             cause = (
-                f"No bot of the gauntlet plays {shown(entry.name)}. Add one that does, or remove the game."
+                f"No bot of the gauntlet plays {quoted(entry.name)}. Add one that does, or remove the game."
             )
             raise place.error(cause + _left_out(config), "gauntlet")
     return Schedule("gauntlet", challengers)
@@ -100,13 +102,13 @@ def _check_seats(config: Config, place: Place) -> None:
     for index, entry in enumerate(config.games):
         playing = sum(entry.name in bot.games for bot in config.bots)
         if playing < entry.players:
-            cause = f"{shown(entry.name)} has {entry.players} seats but only {counted(playing, 'bot')}."
+            cause = f"{quoted(entry.name)} has {entry.players} seats but only {counted(playing, 'bot')}."
             fix = "Add bots: a house bot can play again under another name, as {name: twin, house: greedy}."
             raise place.error(f"{cause} {fix}{_left_out(config)}", "games", index, "players")
 
 
 def _left_out(config: Config) -> str:
-    return "".join(f" {shown(entry.name)} is left out: {entry.reason}" for entry in config.left_out[:5])
+    return "".join(f" {quoted(entry.name)} is left out: {entry.reason}" for entry in config.left_out[:5])
 
 
 def _listen(form: ListenForm, place: Place) -> Listen:
@@ -125,7 +127,7 @@ def _listen(form: ListenForm, place: Place) -> Listen:
 def _file(written: str, place: Place) -> str:
     path = paths.located(written, place.folder)
     if not paths.is_file(path):
-        raise place.error(f"There is no file {shown_path(path)}.{paths.nearest_file(path)}")
+        raise place.error(f"There is no file {short_path(path)}.{paths.nearest_file(path)}")
     return str(path)
 
 

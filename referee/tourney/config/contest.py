@@ -1,6 +1,6 @@
 """Holds a contest's entry to its folder and its limits, whatever its own bot.yaml says.
 
-This guards what the runner does on the entry's word. What its code does is for the sandbox to guard.
+This checks the files that the runner would open or start for the entry. The sandbox confines its code.
 """
 
 import os
@@ -11,16 +11,18 @@ from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from tourney._errors import InputError
+from tourney._values import quoted
 from tourney.config import paths
 from tourney.config.forms import BotForm
 from tourney.config.model import Limits
-from tourney.config.places import Place, shown, shown_path
+from tourney.config.places import Place, short_path
 
 # Every sandbox shows these, so a command may name what is in them.
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/lib", "/lib64", "/dev")
 
 
 def lowered_only(allowed: Limits, wanted: Limits) -> Limits:
+    """The limits of an entry that asks for `wanted`, and may only lower those that are allowed."""
     lowest = {key: min(value, getattr(wanted, key)) for key, value in asdict(allowed).items()}
     return replace(
         Limits(**lowest), faults_in_a_row=allowed.faults_in_a_row, fresh_process=allowed.fresh_process
@@ -29,7 +31,7 @@ def lowered_only(allowed: Limits, wanted: Limits) -> Limits:
 
 def require_inside(path: Path, folder: Path, place: Place) -> None:
     if not _is_inside(path, folder):
-        raise _reaches_outside(shown_path(path), place)
+        raise _reaches_outside(short_path(path), place)
 
 
 def check_keys(form: BotForm, place: Place, folder: Path) -> None:
@@ -57,7 +59,7 @@ def check_keys(form: BotForm, place: Place, folder: Path) -> None:
 def check_interpreter(python: Path, folder: Path, place: Place) -> None:
     """A virtualenv links to an interpreter outside itself, which must then be an installed one."""
     if not (_is_inside(python, folder) or _is_toolchain_or_link(python, folder)):
-        raise _reaches_outside(shown_path(python), place)
+        raise _reaches_outside(short_path(python), place)
 
 
 def _leads_outside(word: str, folder: Path) -> bool:
@@ -83,4 +85,4 @@ def _is_inside(path: Path, folder: Path) -> bool:
 
 
 def _reaches_outside(written: str, place: Place) -> InputError:
-    return place.error(f"{shown(written)} leads outside the entry's folder. Keep all that it needs inside.")
+    return place.error(f"{quoted(written)} leads outside the entry's folder. Keep all that it needs inside.")

@@ -2,8 +2,9 @@
 
 import re
 
-from tourney.config import values
-from tourney.config.places import Escaped, Refusal, shown
+from tourney import _values
+from tourney._values import BadValue, quoted
+from tourney.config.yaml_file import DoubleQuoted
 
 Words = tuple[str, ...]
 
@@ -20,7 +21,7 @@ _FIXES = {
 
 
 def command(value: object) -> Words:
-    """A string, or a list of words."""
+    """Reads a command that is written as a string or as a list of words."""
     if isinstance(value, list):
         words = tuple(map(_as_typed, value))
         for word in words:
@@ -29,15 +30,15 @@ def command(value: object) -> Words:
     else:
         words = _split(_CONTINUED_LINE.sub(" ", _as_typed(value)))
     if not words or not words[0].strip():
-        raise Refusal("The command is empty. Name a program.")
+        raise BadValue("The command is empty. Name a program.")
     fix = _FIXES["export"] if re.match(r"[A-Za-z_]\w*=", words[0]) else _FIXES.get(words[0])
     if fix:
-        raise Refusal(f"No shell runs this command, so it cannot start with {shown(words[0])}. {fix}")
+        raise BadValue(f"No shell runs this command, so it cannot start with {quoted(words[0])}. {fix}")
     return words
 
 
 def build_steps(value: object) -> tuple[Words, ...]:
-    """A command on each line, or in each item of a list."""
+    """Reads a build, which has a command on each line or in each item of a list."""
     if not isinstance(value, list):
         lines = _CONTINUED_LINE.sub(" ", _as_typed(value)).split("\n")
         return tuple(command(line) for line in lines if line.strip() and not line.lstrip().startswith("#"))
@@ -45,10 +46,8 @@ def build_steps(value: object) -> tuple[Words, ...]:
         return (command(value),)
     steps = []
     for index, step in enumerate(value):
-        try:
+        with _values.inside(index):
             steps.append(command(step))
-        except Refusal as refusal:
-            raise Refusal(str(refusal), index) from None
     return tuple(steps)
 
 
@@ -62,9 +61,9 @@ def _is_one_command(items: list[object]) -> bool:
 
 def _as_typed(value: object) -> str:
     # In "bin\run.exe" nobody means a carriage return, but "make\nmake test" is two lines.
-    if isinstance(value, Escaped) and not re.sub("\r?\n", "", value).isprintable():
+    if isinstance(value, DoubleQuoted) and not re.sub("\r?\n", "", value).isprintable():
         value = value.typed
-    return values.text(value)
+    return _values.text(value)
 
 
 def _split(line: str) -> Words:
@@ -73,7 +72,7 @@ def _split(line: str) -> Words:
     while position < len(line):
         piece = _PIECE.match(line, position)
         if piece is None:
-            raise Refusal(f"The quote {line[position]} is never closed. Close it, or give a list of words.")
+            raise BadValue(f"The quote {line[position]} is never closed. Close it, or give a list of words.")
         if syntax := _SHELL_SYNTAX.search(piece["bare"] or ""):
             raise _needs_shell(syntax[0])
         if not piece["space"]:
@@ -83,8 +82,9 @@ def _split(line: str) -> Words:
     return tuple(words)
 
 
-def _needs_shell(syntax: str) -> Refusal:
-    return Refusal(
-        f"No shell runs this command, so {shown(syntax)} would not work. Put each step of a build on its own "
-        "line under `build`, or run a shell yourself: [sh, -c, '...']. If it is only text, quote that word."
+def _needs_shell(syntax: str) -> BadValue:
+    return BadValue(
+        f"No shell runs this command, so {quoted(syntax)} would not work. Put each step of a build on its "
+        "own line under `build`, or run a shell yourself: [sh, -c, '...']. "
+        "If it is only text, quote that word."
     )

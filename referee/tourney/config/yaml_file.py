@@ -1,8 +1,14 @@
-"""Builds a document from the YAML parser's events, so that a limit is met before the rest is read."""
+"""Reads YAML into a document that knows its line numbers.
 
+It is built from the parser's events, so that a limit on size or depth is met before the rest is read.
+"""
+
+import json
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
@@ -11,14 +17,14 @@ from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
 from tourney._errors import InputError
-from tourney.config.places import Bare, Escaped, Items, Keys, Place, shown
+from tourney._values import MAX_DEPTH, MAX_EXPANDED, TOO_DEEP, Step, Unquoted, quoted
+from tourney.config import paths
+from tourney.config.places import Place, short_path
 
-MAX_DEPTH = 20
-MAX_EXPANDED = 500_000
-"""Characters and values, with every alias written out."""
+MAX_BYTES = 256 * 1024
 
-TOO_DEEP = f"This is nested more than {MAX_DEPTH} levels deep, which is the limit."
-
+# The indentation, dashes and key that start a line. A web page pastes no-break spaces there.
+_LINE_START = re.compile(r"^(?:-?[ \xa0])*+(?:[\w-]+:[ \xa0]*)?", re.MULTILINE)
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
 
@@ -32,6 +38,58 @@ _FIXES = {
     "found character '`'": "Remove the ``` lines round a pasted config, or quote the text.",
     "found character": "Quote the text.",
 }
+
+
+class DoubleQuoted(str):
+    """A scalar in double quotes, with its escapes obeyed."""
+
+    typed: str
+    """The text with its backslashes left alone, as a Windows path needs."""
+
+
+class YamlMap(dict[str, Any]):
+    def __init__(self) -> None:
+        self.lines: dict[Step, int] = {}
+
+
+class YamlList(list[Any]):
+    def __init__(self) -> None:
+        self.lines: dict[Step, int] = {}
+
+
+def read_file(path: Path) -> Place:
+    if "\0" in os.fspath(path):
+        raise InputError(f"{os.fspath(path)!r} is not the name of a file.")
+    path = paths.located(os.fspath(path), Path.cwd())
+    file = Place(path.parent, file=short_path(path))
+    if path.suffix == ".py":
+        raise file.error("This is a Python file, and no config. To try a bot, use `tourney duel` or `check`.")
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise file.error(f"There is no such file.{paths.nearest_file(path)}") from None
+    except (OSError, ValueError) as error:
+        reason = "it is a folder" if paths.is_folder(path) else getattr(error, "strerror", error)
+        raise file.error(f"This cannot be read: {reason}. Name a YAML file that you may read.") from None
+    if len(content) > MAX_BYTES:
+        raise file.error(f"The file is over the limit of {MAX_BYTES // 1024} KiB. Keep data in other files.")
+    document = parse(_decoded(content, file), file)
+    if document.value == "":
+        raise document.error("The file is empty. Write its keys, and save it.")
+    return document
+
+
+def _decoded(content: bytes, file: Place) -> str:
+    # YAML tells UTF-8, UTF-16 and UTF-32 apart just as JSON does, with or without a byte order mark.
+    encoding = json.detect_encoding(content)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise replace(file, line=line).error("This is not Unicode text. Save the file as UTF-8.") from None
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
 
 
 def parse(text: str, file: Place) -> Place:
@@ -81,7 +139,7 @@ def _unescaped(typed: str) -> str:
     except KeyError:
         return typed
     # JSON writes a character beyond 16 bits as two escapes.
-    text = Escaped(obeyed.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
+    text = DoubleQuoted(obeyed.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
     text.typed = typed
     return text
 
@@ -100,7 +158,7 @@ class _Builder:
         self._size = 0
 
     def document(self) -> Place:
-        found = replace(self._file, value=Bare(""), line=1)
+        found = replace(self._file, value=Unquoted(""), line=1)
         for event in self._events:
             if isinstance(event, events.NodeEvent) and (value := self._value(event, 0)) != "":
                 if found.value != "":
@@ -115,7 +173,7 @@ class _Builder:
             raise self._error(event, TOO_DEEP)
         if event.tag and not _STANDARD_TAG.fullmatch(event.tag):
             raise self._error(
-                event, f"The tag {shown(event.tag)} is not allowed. Quote text that starts with !."
+                event, f"The tag {quoted(event.tag)} is not allowed. Quote text that starts with !."
             )
         size_before = self._size
         value: Any
@@ -133,7 +191,7 @@ class _Builder:
 
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
-            cause = f"The alias {shown('*' + event.anchor)} follows no finished anchor of that name."
+            cause = f"The alias {quoted('*' + event.anchor)} follows no finished anchor of that name."
             raise self._error(event, f"{cause} If it is a pattern, quote it.")
         value, size = self._anchors[event.anchor]
         self._size += size
@@ -144,30 +202,30 @@ class _Builder:
             raise self._error(event, TOO_DEEP)
         return value
 
-    def _items(self, depth: int) -> Items:
-        items = Items()
+    def _items(self, depth: int) -> YamlList:
+        items = YamlList()
         while not isinstance(event := next(self._events), events.SequenceEndEvent):
             items.lines[len(items)] = _line(event)
             items.append(self._value(event, depth + 1))
         return items
 
-    def _keys(self, depth: int, *, in_braces: bool) -> Keys:
-        keys, merged = Keys(), []
+    def _keys(self, depth: int, *, in_braces: bool) -> YamlMap:
+        keys, merged = YamlMap(), []
         while not isinstance(event := next(self._events), events.MappingEndEvent):
             key = self._value(event, depth + 1)
             if not isinstance(key, str):
-                raise self._error(event, f"A key must be text, not {shown(key)}. Check the brackets.")
+                raise self._error(event, f"A key must be text, not {quoted(key)}. Check the brackets.")
             if key in keys:
-                cause = f"Duplicate key {shown(key)}: it is on line {keys.lines[key]} too. Remove one."
+                cause = f"Duplicate key {quoted(key)}: it is on line {keys.lines[key]} too. Remove one."
                 raise self._error(event, cause)
             value_event = next(self._events)
             if in_braces and ":" not in self._text[event.end_mark.index : value_event.end_mark.index + 1]:
                 fix = "Put a space after each colon, and quote text that holds a comma."
-                raise self._error(event, f"{shown(key)} is read as a key with no value. {fix}")
+                raise self._error(event, f"{quoted(key)} is read as a key with no value. {fix}")
             value = self._value(value_event, depth + 1)
-            if isinstance(key, Bare) and key == "<<":
-                merged += value if isinstance(value, Items) else [value]
-                if not all(isinstance(other, Keys) for other in merged):
+            if isinstance(key, Unquoted) and key == "<<":
+                merged += value if isinstance(value, YamlList) else [value]
+                if not all(isinstance(other, YamlMap) for other in merged):
                     raise self._error(event, "<< merges sets of keys. Give it an alias of one.")
             else:
                 keys[str(key)], keys.lines[str(key)] = value, _line(event)
@@ -185,7 +243,7 @@ def _scalar(event: Any) -> str:
     text: str = event.value
     if event.style == '"':
         return _unescaped(text)
-    return text if event.style or str(event.tag).endswith(":str") else Bare(text)
+    return text if event.style or str(event.tag).endswith(":str") else Unquoted(text)
 
 
 def _line(event: Any) -> int:

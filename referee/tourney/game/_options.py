@@ -1,0 +1,76 @@
+"""Checks the table size and the rule options that a config, a command or a program asks of a game."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tourney import _values
+from tourney._text import unknown
+from tourney._values import BadValue, Unquoted, quoted
+from tourney.game._engine import Engine, Option
+
+_LARGEST = 2**63 - 1
+
+
+def check_players(game: Engine, players: object) -> None:
+    """Raises BadValue unless the game is for that many players."""
+    if type(players) is not int or players not in game.players:
+        sizes = " to ".join(map(str, sorted({game.players[0], game.players[-1]})))
+        raise BadValue(f"{game.title} is for {sizes} players, not {players!r:.100}.")
+
+
+def rule_values(game: Engine, given: Mapping[str, object]) -> dict[str, Any]:
+    """A value for every option of the game: the given one, or else the default. Lists become tuples.
+
+    `given` is a document as `tourney._values` reads them. A wrong name or value raises BadValue.
+    """
+    rules = {name: option.default for name, option in game.options.items()}
+    for name, value in given.items():
+        with _values.inside(name):
+            if name not in game.options:
+                raise BadValue(unknown(f"{game.title} option", name, game.options))
+            if not _values.is_null(value):
+                rules[name] = _option_value(value, game.options[name])
+    return {name: frozen(value) for name, value in rules.items()}
+
+
+def frozen(value: Any) -> Any:
+    """The value with its lists as tuples."""
+    return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
+
+
+def _option_value(value: object, option: Option) -> Any:
+    if option.choices:
+        return _values.choice(value, "value", option.choices)
+    if not option.numbers:
+        return _typed_like(option.default, value)
+    numbers = _items(value)
+    if len(numbers) > option.max_length:
+        raise BadValue(f"Expected at most {option.max_length} numbers, not {len(numbers)}.")
+    return [_values.whole_number(number, option.numbers[0], option.numbers[-1]) for number in numbers]
+
+
+def _typed_like(default: object, value: object) -> Any:
+    """Reads the value as the type of the default. Where that has no one type, any JSON value will do."""
+    match default:
+        case bool():
+            return _values.boolean(value)
+        case int():
+            return _values.whole_number(value, -_LARGEST, _LARGEST)
+        case float():
+            number = _values.json_value(Unquoted(value.strip())) if isinstance(value, str) else None
+            if isinstance(number, bool) or not isinstance(number, int | float) or abs(number) > 1e308:
+                raise BadValue(f"Expected a number, not {quoted(value)}.")
+            return float(number)
+        case str():
+            return _values.text(value)
+        case list() | tuple():
+            example = default[0] if len(set(map(type, default))) == 1 else None
+            return [_typed_like(example, item) for item in _items(value)]
+    return _values.json_value(value)
+
+
+def _items(value: object) -> list[Any]:
+    """A list, or text whose items are parted by commas or spaces."""
+    if isinstance(value, list):
+        return value
+    return list(map(Unquoted, _values.text(value).replace(",", " ").split()))
