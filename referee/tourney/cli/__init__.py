@@ -4,6 +4,7 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,9 +12,11 @@ import click
 from tourney import __version__
 from tourney._errors import TourneyError
 from tourney._text import did_you_mean, printable
-from tourney.cli import commands
+from tourney.cli import commands, streams
 
 INTERRUPTED = 130
+_LISTINGS = ("export", "matches")
+"""Their work is done when the reader has seen enough, as in `tourney matches last | head`."""
 
 
 class _Commands(click.Group):
@@ -27,18 +30,35 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            streams.protect()
+            try:
+                return super().main(*arguments, **options)
+            finally:
+                sys.stdout.flush()
+        except streams.ReaderLeft:
+            sys.exit(0)
+        except (TourneyError, OSError) as error:
+            click.echo(f"Error: {printable(_explain(error), keep_lines=True)}", err=True)
+            sys.exit(error.exit_code if isinstance(error, TourneyError) else 1)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except TourneyError as error:
-            click.echo(f"Error: {printable(str(error), keep_lines=True)}", err=True)
-            ctx.exit(error.exit_code)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            # As in `tourney matches last | head`. Python would fail again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+
+
+def _explain(error: TourneyError | OSError) -> str:
+    text = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        return f"the working directory has been deleted. Change to another, and try again.\n{text}"
+    return text
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -50,6 +70,5 @@ def main() -> None:
     BOT is a house bot's name, a Python file or a folder with a bot.yaml.
     """
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    if click.get_current_context().invoked_subcommand in _LISTINGS:
+        streams.stop_when_the_reader_leaves()

@@ -25,6 +25,7 @@ Verdict = Literal["first", "second", "even", "undecided"]
 
 DEFAULT_MARGIN = 0.02
 DEFAULT_ERROR = 0.05
+_SMALLEST = 1e-300
 
 # Capital is split between bets that suit an edge of so many margins. Most is on the hardest case, where
 # the test is then close to Wald's; the rest ends a one-sided duel early.
@@ -111,6 +112,8 @@ class SequentialTest:
             raise InputError(f"The margin is {margin}. Give a score above 0 and below 0.5, such as 0.02.")
         if not 0 < error < 0.5:
             raise InputError(f"The error rate is {error}. Give a chance above 0 and below 0.5, such as 0.05.")
+        if min(margin, error) < _SMALLEST:
+            raise InputError(f"A margin or an error rate below {_SMALLEST:g} is too small to compute with.")
         self.margin = margin
         self.error = error
         self.verdict: Verdict = "undecided"

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from time import monotonic
@@ -73,7 +74,7 @@ class Console(Observer):
         elapsed = monotonic() - self._began
         if not self._show_progress or elapsed < _SECONDS_BEFORE_A_BAR:
             return
-        if sys.stderr.isatty():
+        if sys.stderr and sys.stderr.isatty():
             self._bar = self._bar or _new_bar()
             (task,) = self._bar.task_ids
             self._bar.update(task, completed=self.share_done(done), description=self.describe(done))
@@ -98,7 +99,9 @@ class Console(Observer):
         return text
 
     def _say(self, text: str) -> None:
-        print(printable(text), file=sys.stderr, flush=True)
+        if sys.stderr:
+            with suppress(OSError, ValueError):  # Losing stderr stops no run.
+                print(printable(text), file=sys.stderr, flush=True)
 
 
 def _new_bar() -> "Progress":

@@ -69,6 +69,8 @@ def extend(config: Config, matches: int) -> Config:
 
     `matches` is the new length: for each table, or in a sample or a Swiss for each bot.
     """
+    if matches > MAX_TOTAL:
+        raise InputError(f"--matches is {matches:,}, and a run holds at most {MAX_TOTAL:,}.")
     schedule = config.schedule
     if schedule.kind == "sample":
         length, unit = schedule.matches_per_bot, "bot"

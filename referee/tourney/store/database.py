@@ -5,54 +5,59 @@ data when the main file is copied alone. A reader therefore holds up the writer,
 """
 
 import errno
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from tourney._errors import InputError, TourneyError
 from tourney._text import command_line
+from tourney.store.folder import DATABASE
 
-# SQLite waits in short spells, between which Python can see Ctrl-C.
-_SPELL_SECONDS = 0.25
-_SPELLS = 2400
+# SQLite waits for a lock in short steps, between which Python can see Ctrl-C.
+_WAIT_SECONDS = 0.25
+_MOST_WAITS = 2400
 
 
 class Database:
     def __init__(self, file: Path) -> None:
         self._folder = file.parent
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         with self._explained():
             # "rw" never creates, falls back to reading, and lets a reader undo what a killed writer left.
             self._connection = sqlite3.connect(
-                f"{file.absolute().as_uri()}?mode=rw",
+                f"{file_uri(file.absolute())}?mode=rw",
                 uri=True,
-                timeout=_SPELL_SECONDS,
+                timeout=_WAIT_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )
+            # On macOS a plain fsync leaves the data in the drive's cache, where a power cut loses it.
+            self._connection.execute("PRAGMA fullfsync = ON")
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._connection.close()
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._turn, self._explained():
-            return self._patiently(query, values)
+        with self._lock, self._explained():
+            return self._execute_when_free(query, values)
 
     def value(self, query: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
 
     def script(self, statements: str) -> None:
-        with self._turn, self._explained():
+        with self._lock, self._explained():
             self._connection.executescript(statements)
 
     def seize(self) -> bool:
-        """Keep the file to this connection until it closes. False if another has it."""
+        """Lock the file until this connection closes. Returns False if another holds it."""
         with self._explained():
             try:
                 self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
@@ -64,22 +69,22 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._turn, self._explained():
+        with self._lock, self._explained():
             try:
-                self._patiently("BEGIN EXCLUSIVE", ())
+                self._execute_when_free("BEGIN EXCLUSIVE", ())
                 yield self._connection
                 self._connection.commit()
             finally:
                 self._connection.rollback()
 
-    def _patiently(self, query: str, values: Sequence[object]) -> list[Any]:
-        spells_left = _SPELLS
+    def _execute_when_free(self, query: str, values: Sequence[object]) -> list[Any]:
+        waits_left = _MOST_WAITS
         while True:
             try:
                 return self._connection.execute(query, values).fetchall()
             except sqlite3.OperationalError as error:
-                spells_left -= 1
-                if _code(error) != sqlite3.SQLITE_BUSY or not spells_left:
+                waits_left -= 1
+                if _code(error) != sqlite3.SQLITE_BUSY or not waits_left:
                     raise
 
     @contextmanager
@@ -94,6 +99,12 @@ class Database:
             raise damaged(self._folder, "the names of its tables are garbled") from None
 
 
+def file_uri(file: PurePath) -> str:
+    """Write an absolute path as a URI. `as_uri` makes a UNC path's server a host, which SQLite refuses."""
+    path = quote(os.fsencode(file.as_posix()), safe="/:")
+    return f"file://{path}" if path.startswith("/") else f"file:///{path}"
+
+
 def damaged(folder: Path, sign: str) -> InputError:
     return InputError(
         f"the run in {folder} is damaged: {sign}. Restore the folder from a copy, or play the run again."
@@ -103,6 +114,8 @@ def damaged(folder: Path, sign: str) -> InputError:
 def unwritable(folder: Path, error: OSError) -> TourneyError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return TourneyError(f"cannot write to {folder}: the disk is full. Free some space, and try again.")
+    if error.errno == errno.ENAMETOOLONG:
+        return InputError(f"cannot write to {folder}: the name is too long. Give --out a shorter one.")
     return InputError(
         f"cannot write to {folder}: {error.strerror or error}. Use a folder that you may write to: "
         "give a new run --out, or copy a stored one."
@@ -115,6 +128,8 @@ def _code(error: sqlite3.Error) -> int:
 
 def _explain(error: sqlite3.Error, folder: Path) -> TourneyError:
     go_on = f"What was stored is safe, and `{command_line('tourney', 'resume', folder)}` goes on from there."
+    if not os.path.exists(folder / DATABASE):  # noqa: PTH110 (Path.exists can raise)
+        go_on = "Nothing was stored yet, so give the same command again."
     match _code(error):
         case sqlite3.SQLITE_FULL:
             return TourneyError(f"cannot write to {folder}: the disk is full. Free some space. {go_on}")

@@ -51,7 +51,7 @@ def remember_as_last(folder: Path) -> None:
     # A run with a folder elsewhere must not fail because the working directory is read-only.
     with suppress(OSError):
         _RUNS.mkdir(exist_ok=True)
-        draft = _LAST.with_name(f"{_LAST.name}.{os.getpid()}")
+        draft = _LAST.with_name(f"{_LAST.name}.{os.urandom(4).hex()}")
         draft.write_bytes(os.fsencode(folder))
         draft.replace(_LAST)
 
@@ -73,7 +73,7 @@ def numbered_folder(name: str) -> Path:
 
 def require_unused(folder: Path) -> None:
     """Refuse a folder that holds anything but the remains of a start that was killed."""
-    if not folder.exists():
+    if not os.path.exists(folder):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a new folder.")

@@ -53,7 +53,7 @@ def command(run: str, out: Path | None, megabytes: float) -> None:
 
 def _write(out: Path, html: str) -> int:
     """An earlier report stays whole until the new one is."""
-    partial = out.with_name(f".report-{os.getpid()}.partial")
+    partial = out.with_name(f".report-{os.urandom(4).hex()}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -1,0 +1,92 @@
+"""Makes stdout and stderr safe to write to, so that a lost stream never changes what an exit code means.
+
+What cannot be written to stderr is dropped, and so is what a closed pipe refuses on stdout: the command
+goes on to its true result. Any other failure of stdout is an error, since results would be lost.
+"""
+
+import errno
+import io
+import os
+import sys
+import time
+from typing import TYPE_CHECKING, Any, TextIO
+
+from tourney._errors import TourneyError
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+_CLOSED_PIPE = (errno.EPIPE, errno.ECONNRESET, *([errno.EINVAL] if sys.platform == "win32" else []))
+
+
+class ReaderLeft(Exception):
+    """The pipe on stdout was closed, after `stop_when_the_reader_leaves`."""
+
+
+class _Stream(io.RawIOBase):
+    """The bytes of stdout or stderr. After one write has failed, it drops the rest."""
+
+    def __init__(self, original: TextIO, *, holds_results: bool) -> None:
+        self._raw: Any = getattr(original.buffer, "raw", original.buffer)
+        self._holds_results = holds_results
+        self._lost = False
+        self.name = original.name
+        self.stop_at_closed_pipe = False
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return int(self._raw.fileno())
+
+    def isatty(self) -> bool:
+        return bool(self._raw.isatty())
+
+    def write(self, data: "ReadableBuffer") -> int:
+        while not self._lost:
+            try:
+                if (written := self._raw.write(data)) is not None:
+                    return int(written)
+                time.sleep(0.01)  # The pipe is full, and whoever made it set it not to block.
+            except OSError as error:
+                self._lost = True
+                if self._holds_results and error.errno not in _CLOSED_PIPE:
+                    raise TourneyError(f"cannot write to standard output: {error.strerror}.") from None
+                if self.stop_at_closed_pipe:
+                    raise ReaderLeft from None
+        return memoryview(data).nbytes
+
+
+def protect() -> None:
+    """Replace sys.stdout and sys.stderr. Raises TourneyError if stdout is closed."""
+    # A closed standard descriptor would go to the next file opened, and child processes would lack it.
+    while (null := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(null, True)
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(null, "w", errors="backslashreplace")
+    else:
+        os.close(null)
+    if sys.stderr is sys.__stderr__:
+        sys.stderr = _protected(sys.stderr, holds_results=False)
+    if sys.stdout is None:
+        raise TourneyError(f"standard output is closed. To throw the output away, send it to {os.devnull}.")
+    if sys.stdout is sys.__stdout__:
+        sys.stdout = _protected(sys.stdout, holds_results=True)
+
+
+def stop_when_the_reader_leaves() -> None:
+    """Make a write to a closed pipe raise ReaderLeft. It is for commands whose only work is to print."""
+    stream = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
+    if isinstance(stream, _Stream):
+        stream.stop_at_closed_pipe = True
+
+
+def _protected(original: TextIO, *, holds_results: bool) -> TextIO:
+    # Left alone, a file or a pipe would get Windows's code page, or the locale's.
+    as_chosen = original.isatty() or os.environ.get("PYTHONIOENCODING")
+    return io.TextIOWrapper(
+        io.BufferedWriter(_Stream(original, holds_results=holds_results)),
+        encoding=original.encoding if as_chosen else "utf-8",
+        errors="backslashreplace",
+        line_buffering=original.isatty() or not holds_results,
+    )
