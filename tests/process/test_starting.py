@@ -41,7 +41,7 @@ async def test_the_same_relative_command_runs_in_each_bots_own_folder(tmp_path, 
 @pytest.mark.parametrize(
     ("word", "complaint"),
     [
-        ("mkdirr", "neither on the PATH nor in .* did you mean 'mkdir'"),
+        ("mkdirr", "neither on the PATH nor in .* Did you mean 'mkdir'"),
         ("target/bot", "target/bot does not exist"),
         ("plain", "not executable.*chmod"),
         ("./folder", "is a folder"),

@@ -39,6 +39,21 @@ def test_a_sound_bot_passes_every_step():
     assert re.search(r"ms a move .* MB of 2,000", output)
 
 
+@pytest.mark.slow
+def test_players_and_rules_fix_what_is_played(here):
+    (here / "fussy.py").write_text(
+        "from tourney.sdk import run\n"
+        "def choose(view, match):\n"
+        "    assert view.rules.short_game and match.players == 3\n"
+        "    return 0\n"
+        "run(choose)\n"
+    )
+    fixed = ["--players", "3", "--rule", "short=yes", "--rule", "steal=optional"]
+    output = tourney("check", "fussy.py", "--game", "pickomino", *fixed).stdout
+    assert "moves in 2 matches\n" in output
+    assert "fussy is ready to play" in output
+
+
 @pytest.mark.parametrize(
     ("flaw", "keys", "troubles", "said"),
     [

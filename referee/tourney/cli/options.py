@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from tourney._errors import InputError
 from tourney._text import printable
 
 if TYPE_CHECKING:
@@ -15,6 +16,45 @@ if TYPE_CHECKING:
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 run_argument = click.argument("run")
+
+
+def _read_pairs(context: click.Context, option: click.Parameter, words: tuple[str, ...]) -> dict[str, object]:
+    """The values of a repeated NAME=VALUE option, by name. Of two with one name, the later wins."""
+    pairs = {}
+    for word in words:
+        from tourney.config.yaml_file import read_argument
+
+        name, equals, value = map(str.strip, word.partition("="))
+        if not (name and equals):
+            lacking = "name" if equals else "value"
+            raise InputError(f"{option.opts[0]} {word} lacks a {lacking}. Write it as {option.metavar}.")
+        pairs[name] = read_argument(value, f"{option.opts[0]} {name}")
+    return pairs
+
+
+# Give `rules` to config.game_entry, and `params` to config.with_params.
+rule_option = click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    callback=_read_pairs,
+    metavar="OPTION=VALUE",
+    help="A rule option, such as short=true. Repeatable.",
+)
+players_option = click.option("--players", type=click.IntRange(2), metavar="N", help="Seats at the table.")
+
+
+def param_option(whose: str) -> Callable[[_Command], _Command]:
+    """--param, as the parameter `params`. `whose` names the bot in the help."""
+    return click.option(
+        "--param",
+        "params",
+        multiple=True,
+        callback=_read_pairs,
+        metavar="K=V",
+        help=f"A param of {whose}, such as risk=0.3, on top of its own. Repeatable.",
+    )
+
 
 _FILTERS = (
     click.option("--bot", metavar="NAME", help="Only matches that this bot played."),

@@ -80,6 +80,13 @@ def read_file(path: Path) -> Place:
     return document
 
 
+def read_argument(text: str, label: str) -> Any:
+    """A value from a command line. It is YAML if it starts with a bracket or a quote, and else as typed."""
+    if text.startswith(("[", "{", '"', "'")):
+        return parse(text, Place(Path.cwd(), file=label)).value
+    return Unquoted(text) if text else ""
+
+
 def _decoded(content: bytes, file: Place) -> str:
     # YAML tells UTF-8, UTF-16 and UTF-32 apart just as JSON does, with or without a byte order mark.
     encoding = json.detect_encoding(content)

@@ -55,7 +55,10 @@ def _typed_like(default: object, value: object) -> Any:
         case bool():
             return _values.boolean(value)
         case int():
-            return _values.whole_number(value, -_LARGEST, _LARGEST)
+            try:
+                return _values.whole_number(value, -_LARGEST, _LARGEST)
+            except BadValue:
+                raise BadValue(f"Expected a whole number, not {quoted(value)}.") from None
         case float():
             number = _values.json_value(Unquoted(value.strip())) if isinstance(value, str) else None
             if isinstance(number, bool) or not isinstance(number, int | float) or abs(number) > 1e308:

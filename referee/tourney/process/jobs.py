@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tourney._errors import BotFailure
+from tourney._text import did_you_mean
 from tourney.config.model import Bot
 from tourney.process.keeper.messages import Job
 from tourney.sandbox.settings import Sandbox
@@ -134,7 +135,8 @@ def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
     if is_path:
         fix = "Check the path" + (", and that `build` makes it." if bot.build else ", or add a `build` step.")
         raise BotFailure(bot.name, f"{os.path.normpath(local)} does not exist. {fix}")
-    fix = _nearest(word, places) or "Install it, or check the spelling."
+    names = {entry.name for place in places if os.access(place, os.R_OK) for entry in Path(place).glob("*")}
+    fix = f"Install it, or check the spelling.{did_you_mean(word, sorted(names), likeness=0.8)}"
     raise BotFailure(bot.name, f"the program {word!r} is neither on the PATH nor in {folder}. {fix}")
 
 
@@ -144,11 +146,3 @@ def _runnable(bot: Bot, program: str) -> str:
         if (line := file.readline(256)).startswith(b"#!") and line.endswith(b"\r\n") and os.name != "nt":
             raise BotFailure(bot.name, f"{program} has Windows line endings. Save it with LF alone.")
     return program
-
-
-def _nearest(word: str, places: Sequence[str]) -> str:
-    from difflib import get_close_matches
-
-    names = {entry.name for place in places if os.access(place, os.R_OK) for entry in Path(place).glob("*")}
-    matches = get_close_matches(word, sorted(names), 1, cutoff=0.8)
-    return "".join(f"Install it, or did you mean {name!r}?" for name in matches)

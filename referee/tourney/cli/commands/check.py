@@ -6,6 +6,7 @@ import click
 
 from tourney._errors import InputError
 from tourney._text import counted, printable
+from tourney.cli import options
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 _MARGIN = " " * 9
@@ -16,19 +17,27 @@ _MARGIN = " " * 9
 @click.option(
     "--game", "wanted", multiple=True, metavar="GAME", help="Only this game.  [default: all that it lists]"
 )
-def command(bot: str, wanted: tuple[str, ...]) -> None:
+@options.players_option
+@options.rule_option
+def command(bot: str, wanted: tuple[str, ...], players: int | None, rules: dict[str, object]) -> None:
     """Test that a bot follows the protocol, and say how to fix it.
 
+    It tries every table size and rule choice that --players and --rule leave open.
     The exit code is 1 if any step fails.
     """
     from tourney.config import bots_from_arguments, game_entry
     from tourney.config.model import Limits
     from tourney.game import _registry as games
+    from tourney.tools.check.exercises import CheckedGame
     from tourney.tools.check.steps import Finding, check
 
     (entry,) = bots_from_arguments([bot], [game_entry(name) for name in games.NAMES], Limits())
     if entry.remote:
         raise InputError(f"{entry.name} is remote, and only a bot that tourney can start can be checked.")
+    names = list(dict.fromkeys(game_entry(name).game for name in wanted)) or entry.games
+    if (players or rules) and not wanted and len(names) > 1:
+        raise InputError(f"Say which game --players and --rule are for, with --game: {', '.join(names)}.")
+    checked = [CheckedGame(name, players, rules) for name in names]
     failures = []
 
     def show(finding: Finding) -> None:
@@ -41,7 +50,7 @@ def command(bot: str, wanted: tuple[str, ...]) -> None:
         click.echo(label + finding.step)
         click.echo(indent(printable(f"{finding.detail}\nFix: {finding.fix}", keep_lines=True), _MARGIN))
 
-    check(entry, list(dict.fromkeys(game_entry(name).game for name in wanted)) or entry.games, show)
+    check(entry, checked, show)
     verdict = f"failed {counted(len(failures), 'step')}" if failures else "is ready to play"
     click.echo(printable(f"{entry.name} {verdict}."))
     raise SystemExit(1 if failures else 0)

@@ -2,23 +2,26 @@ from pathlib import Path
 
 import click
 
+from tourney.cli import options
+
 
 @click.command("freeze")
 @click.argument("argument", metavar="BOT")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-def command(argument: str, folder: Path) -> None:
+@options.param_option("the copy")
+def command(argument: str, folder: Path, params: dict[str, object]) -> None:
     """Keep a runnable copy of a bot, to play against later.
 
     DIR must be new or empty. The copy is named after it.
     """
     from tourney._text import command_line, counted, printable
     from tourney.botfiles.freeze import freeze
-    from tourney.config import Limits, bots_from_arguments, game_entry
+    from tourney.config import Limits, bots_from_arguments, game_entry, with_params
     from tourney.game import _registry as games
 
     entries = [game_entry(name) for name in games.NAMES]
     (bot,) = bots_from_arguments([argument], entries, Limits())
-    frozen = freeze(bot, folder, plays_all=len(bot.games) == len(entries))
+    frozen = freeze(with_params(bot, params), folder, plays_all=len(bot.games) == len(entries))
     for environment in frozen.shared:
         warning = f"Warning: the copy still uses {environment}, so a change there changes both bots."
         click.echo(printable(warning), err=True)

@@ -1,6 +1,6 @@
 """The matches that a bot is checked on. They are the same every time, and its opponents move at random."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from random import Random
@@ -14,6 +14,23 @@ from tourney.referee.encoding import GameCodec
 from tourney.referee.match import Match
 
 _MOVES_TO_SEARCH = 12_000
+
+
+class CheckedGame:
+    """A game to check a bot on. `players` and `rules` fix what the check would otherwise vary."""
+
+    def __init__(self, name: str, players: int | None, rules: Mapping[str, object]) -> None:
+        self.entry = game_entry(name, players, rules)
+        game = games.of(self.entry)
+        self.title = game.title
+        self.table_sizes = [players] if players else list(game.players)
+        self.variants = [self.entry] + [
+            replace(self.entry, rules={**self.entry.rules, key: value})
+            for key, option in game.options.items()
+            for value in option.choices
+            if key not in rules and value != option.default
+        ]
+        """The entry, and then each other choice of one open option."""
 
 
 @dataclass(frozen=True)
@@ -71,20 +88,20 @@ class Attempt:
             self.move_at_random()
 
 
-def whole_matches(game: str) -> list[Exercise]:
+def whole_matches(game: CheckedGame) -> list[Exercise]:
     """One at every table size, and one with each other choice of a rule option."""
-    entries = [game_entry(game, players) for players in games.get(game).players] + _variants(game)[1:]
+    entries = [replace(game.entry, players=players) for players in game.table_sizes] + game.variants[1:]
     return [Exercise(entry, deal, seat=deal % entry.players) for deal, entry in enumerate(entries)]
 
 
-def twin_matches(game: str, moves: int) -> list[Exercise]:
-    return [Exercise(game_entry(game), deal, seat=deal % 2, most_moves=moves) for deal in range(4)]
+def twin_matches(game: CheckedGame, moves: int) -> list[Exercise]:
+    return [Exercise(game.entry, deal, seat=deal % 2, most_moves=moves) for deal in range(4)]
 
 
-def rare_positions(game: str, bot: Bot) -> dict[str, list[Exercise]]:
+def rare_positions(game: CheckedGame, bot: Bot) -> dict[str, list[Exercise]]:
     """For each rare thing, the positions just before and just after it."""
     found: dict[str, list[Exercise]] = {}
-    for entry in _variants(game):
+    for entry in game.variants:
         for feature, exercise in _search(entry, bot):
             if feature not in found:
                 exercise = replace(exercise, about=f", at a rare position ({feature})")
@@ -106,12 +123,3 @@ def _search(entry: GameEntry, bot: Bot) -> Iterator[tuple[str, Exercise]]:
                 yield feature, Exercise(entry, deal, None, opening, most_moves=2)
             opening += 1
         moves, deal = moves + opening, deal + 1
-
-
-def _variants(game: str) -> list[GameEntry]:
-    """The default rules, then each other choice of one option."""
-    options = games.get(game).options
-    changes = [
-        {key: value} for key, option in options.items() for value in option.choices if value != option.default
-    ]
-    return [game_entry(game, 2, rules) for rules in ({}, *changes)]

@@ -10,13 +10,12 @@ from google.protobuf.message import Message
 from tourney._errors import BotFailure, TourneyError
 from tourney._text import counted
 from tourney.config.model import Bot, Config
-from tourney.game import _registry as games
 from tourney.game._wire import nested
 from tourney.model import FaultKind
 from tourney.process.build import build
 from tourney.referee.session import Failure
 from tourney.tools.check.examiner import Examiner, Failed
-from tourney.tools.check.exercises import Exercise, rare_positions, twin_matches, whole_matches
+from tourney.tools.check.exercises import CheckedGame, Exercise, rare_positions, twin_matches, whole_matches
 from tourney.v1.session_pb2 import RefereeMessage
 from tourney.worker.connection import MachineFailure
 from tourney.worker.live_bots import LiveBots
@@ -49,22 +48,23 @@ class _Doubt(Exception):
 
 
 class _Steps:
-    def __init__(self, examiner: Examiner, game_names: Sequence[str]) -> None:
+    def __init__(self, examiner: Examiner, games: Sequence[CheckedGame]) -> None:
         self._examiner = examiner
         self._bot = examiner.bot
-        self._games = game_names
-        self._differs_in: dict[str, bool] = {}
+        self._games = games
+        self._differs_in: dict[CheckedGame, bool] = {}
 
     async def connects(self) -> str:
         hello = (await self._examiner.connect()).stream.hello
         return f"it takes up to {counted(max(1, hello.max_matches), 'match', 'matches')} at once"
 
-    async def plays(self, game: str) -> str:
+    async def plays(self, game: CheckedGame) -> str:
         exercises = whole_matches(game)
         chosen = [await self._examiner.play([each], seconds=_SECONDS_FOR_A_MATCH) for each in exercises]
-        sizes = games.get(game).players
+        sizes = game.table_sizes
         tables = f", at tables of {sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else ""
-        return f"{sum(len(moves) for (moves,) in chosen):,} moves in {len(exercises)} matches{tables}"
+        matches = counted(len(exercises), "match", "matches")
+        return f"{sum(len(moves) for (moves,) in chosen):,} moves in {matches}{tables}"
 
     async def meets_rare_positions(self) -> str:
         met = set()
@@ -98,7 +98,7 @@ class _Steps:
                 await self._play_twice(game, twin_matches(game, self._affordable_moves()))
             if self._differs_in[game]:
                 raise _Doubt(
-                    f"In {games.get(game).title} it chose other moves when a match was repeated.",
+                    f"In {game.title} it chose other moves when a match was repeated.",
                     "Take its chances from the match's seed, and carry no state from one match to the next, "
                     "so that `rerun` and `resume` repeat it. "
                     "A bot that thinks by the clock cannot, which is fine.",
@@ -133,7 +133,7 @@ class _Steps:
             )
         return seen
 
-    async def _play_twice(self, game: str, exercises: list[Exercise]) -> list[list[int]]:
+    async def _play_twice(self, game: CheckedGame, exercises: list[Exercise]) -> list[list[int]]:
         """Its moves in each match alone. It also learns whether they repeat in the opposite order."""
         first, second = [
             [(await self._examiner.play([exercise]))[0] for exercise in order]
@@ -159,7 +159,7 @@ def _with_unknown_fields(encoded: bytes) -> bytes:
     return message.SerializeToString()
 
 
-def check(bot: Bot, game_names: Sequence[str], report: Callable[[Finding], None]) -> None:
+def check(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Finding], None]) -> None:
     try:
         build(bot, sandbox=False, network=True)
     except BotFailure as failure:
@@ -167,12 +167,12 @@ def check(bot: Bot, game_names: Sequence[str], report: Callable[[Finding], None]
         return
     report(Finding("builds", "ok", "" if bot.build else "it has no build step"))
     try:
-        asyncio.run(_examine(bot, game_names, report))
+        asyncio.run(_examine(bot, games, report))
     except MachineFailure as error:
         raise TourneyError(f"{bot.name} {error}") from None
 
 
-async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Finding], None]) -> None:
+async def _examine(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Finding], None]) -> None:
     async def take(name: str, step: Awaitable[str], fix: str = "", advice: str = "") -> bool:
         try:
             report(Finding(name, "ok", await step))
@@ -186,7 +186,7 @@ async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Findin
     roster = LiveBots()
     await roster.serve(Setup(Config("check", (), (bot,), seed=0)))
     try:
-        played: list[str] = []
+        played: list[CheckedGame] = []
         steps = _Steps(Examiner(bot, roster), played)
         how = (
             "If its output shows an error, fix that. Otherwise it must connect to TOURNEY_ADDRESS and send "
@@ -194,9 +194,9 @@ async def _examine(bot: Bot, game_names: Sequence[str], report: Callable[[Findin
         )
         if not await take("connects", steps.connects(), how):
             return
-        unplayed = _IF_IT_PLAYS_FEWER_GAMES if len(game_names) > 1 else ""
-        for game in game_names:
-            if await take(f"plays {games.get(game).title}", steps.plays(game), advice=unplayed):
+        unplayed = _IF_IT_PLAYS_FEWER_GAMES if len(games) > 1 else ""
+        for game in games:
+            if await take(f"plays {game.title}", steps.plays(game), advice=unplayed):
                 played.append(game)
         if played:
             await take("meets the rare positions", steps.meets_rare_positions())
