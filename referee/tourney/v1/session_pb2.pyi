@@ -39,12 +39,14 @@ FAULT_KIND_ERROR: FaultKind
 FAULT_KIND_WITHDRAWN: FaultKind
 
 class BotMessage(_message.Message):
-    __slots__ = ("hello", "moves")
+    __slots__ = ("hello", "moves", "ends_done")
     HELLO_FIELD_NUMBER: _ClassVar[int]
     MOVES_FIELD_NUMBER: _ClassVar[int]
+    ENDS_DONE_FIELD_NUMBER: _ClassVar[int]
     hello: Hello
     moves: _containers.RepeatedCompositeFieldContainer[Move]
-    def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ...) -> None: ...
+    ends_done: int
+    def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., ends_done: _Optional[int] = ...) -> None: ...
 
 class RefereeMessage(_message.Message):
     __slots__ = ("ends", "starts", "observations")
@@ -57,16 +59,18 @@ class RefereeMessage(_message.Message):
     def __init__(self, ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., observations: _Optional[_Iterable[_Union[Observation, _Mapping]]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ("token", "max_matches", "wants_events", "accepts_params")
+    __slots__ = ("token", "max_matches", "wants_events", "accepts_params", "ignores_ends")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     MAX_MATCHES_FIELD_NUMBER: _ClassVar[int]
     WANTS_EVENTS_FIELD_NUMBER: _ClassVar[int]
     ACCEPTS_PARAMS_FIELD_NUMBER: _ClassVar[int]
+    IGNORES_ENDS_FIELD_NUMBER: _ClassVar[int]
     token: str
     max_matches: int
     wants_events: bool
     accepts_params: bool
-    def __init__(self, token: _Optional[str] = ..., max_matches: _Optional[int] = ..., wants_events: bool = ..., accepts_params: bool = ...) -> None: ...
+    ignores_ends: bool
+    def __init__(self, token: _Optional[str] = ..., max_matches: _Optional[int] = ..., wants_events: bool = ..., accepts_params: bool = ..., ignores_ends: bool = ...) -> None: ...
 
 class MatchStart(_message.Message):
     __slots__ = ("match_id", "game", "seat", "players", "seed", "rules", "params")
