@@ -59,7 +59,7 @@ def test_only_an_unused_token_in_a_hello_admits():
 
 
 def test_silent_streams_are_dropped_and_crowd_nobody_out(monkeypatch):
-    monkeypatch.setattr(grpc_server, "_MAX_UNGREETED", 3)
+    monkeypatch.setattr(grpc_server, "_MAX_AWAITING_HELLO", 3)
     monkeypatch.setattr(grpc_server, "_HELLO_SECONDS", 1.0)
 
     async def scenario(server, channel, address):

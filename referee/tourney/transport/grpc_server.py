@@ -23,20 +23,25 @@ _OPTIONS = [
     ("grpc.so_reuseport", 0),
     # Well above our own limit, since gRPC reports a message past this one as a mere end of the stream.
     ("grpc.max_receive_message_length", 16_000_000),
-    # A bot that is paused, in a contest or a debugger, answers no ping.
+    # These probes are pings, which a paused bot cannot answer. A fixed window stands in for them.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.http2.lookahead_bytes", 4_000_000),
+    # Remote bots ping to notice a drop. By default gRPC hangs up on more than one ping in five minutes.
+    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
 ]
-_OPTIONS_FOR_STRANGERS = [
+# A bot that is paused, in a contest or a debugger, answers no ping. To gRPC the largest int means never.
+_OPTIONS_FOR_LOCAL_BOTS = [("grpc.keepalive_time_ms", 2**31 - 1)]
+_OPTIONS_FOR_REMOTE_BOTS = [
     ("grpc.server_handshake_timeout_ms", 10_000),
     ("grpc.max_connection_idle_ms", 10_000),
     ("grpc.max_concurrent_streams", 8),
     ("grpc.keepalive_time_ms", 10_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
     ("grpc.http2.max_pings_without_data", 0),
 ]
 _HELLO_SECONDS = 10.0
-_MAX_UNGREETED = 256
+_MAX_AWAITING_HELLO = 256
 
 Admit = Callable[[Stream], bool]
 """Takes a stream that showed its token, or refuses it."""
@@ -45,13 +50,14 @@ Admit = Callable[[Stream], bool]
 class Server:
     def __init__(self, *, for_strangers: bool = False) -> None:
         """A server for strangers drops connections that say no Hello, or that have gone dead."""
-        self._server = grpc.aio.server(options=_OPTIONS + (_OPTIONS_FOR_STRANGERS if for_strangers else []))
+        options = _OPTIONS + (_OPTIONS_FOR_REMOTE_BOTS if for_strangers else _OPTIONS_FOR_LOCAL_BOTS)
+        self._server = grpc.aio.server(options=options)
         play: Any = grpc.stream_stream_rpc_method_handler(self._play)
         referee = grpc.method_handlers_generic_handler(SERVICE, {"Play": play})
         self._server.add_generic_rpc_handlers([referee, Introspection(SERVICE)])
         self._hello_seconds = _HELLO_SECONDS if for_strangers else None
         self._expected: dict[bytes, Admit] = {}
-        self._ungreeted: dict[asyncio.Timeout, None] = {}
+        self._awaiting_hello: dict[asyncio.Timeout, None] = {}
 
     async def start(self, listen: Listen) -> str:
         """Listen, and return the address with the port that was chosen."""
@@ -88,16 +94,17 @@ class Server:
         await stream.serve(context)
 
     async def _hello(self, context: Context) -> Hello:
-        # The longest silent makes room, so that no number of silent streams can keep a real bot out.
-        if len(self._ungreeted) >= _MAX_UNGREETED:
-            oldest = next(iter(self._ungreeted))
-            del self._ungreeted[oldest]
+        # The stream that has been silent longest makes room,
+        # so that no number of silent streams can keep a real bot out.
+        if len(self._awaiting_hello) >= _MAX_AWAITING_HELLO:
+            oldest = next(iter(self._awaiting_hello))
+            del self._awaiting_hello[oldest]
             if not oldest.expired():
                 oldest.reschedule(0)
         patience = asyncio.timeout(self._hello_seconds)
         try:
             async with patience:
-                self._ungreeted[patience] = None
+                self._awaiting_hello[patience] = None
                 data: Any = await context.read()
             message = BotMessage.FromString(data if isinstance(data, bytes) else b"")
         except TimeoutError:
@@ -105,7 +112,7 @@ class Server:
         except DecodeError:
             message = BotMessage()
         finally:
-            self._ungreeted.pop(patience, None)
+            self._awaiting_hello.pop(patience, None)
         if not message.HasField("hello") or message.moves:
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a Hello alone")
         return message.hello
