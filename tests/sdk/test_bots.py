@@ -5,8 +5,7 @@ import subprocess
 import sys
 
 from tests.runner.playing import faults_of, play
-from tourney.sdk._answering import FunctionAnswerer
-from tourney.v1.session_pb2 import MatchStart, Observation, RefereeMessage
+from tests.sdk.asking import Asked
 
 STATEFUL = """
 import json
@@ -95,8 +94,30 @@ def test_the_move_returned_is_played_though_the_bot_sorts_its_view(here):
 
 
 def test_events_that_were_not_asked_for_are_an_error_and_not_an_empty_list():
-    start = MatchStart(match_id=1)
-    message = RefereeMessage(starts=[start], observations=[Observation(id=1, match_id=1)]).SerializeToString()
-    answerer = FunctionAnswerer({}, lambda view, match=None: len(match.events))
-    assert "events=True" in answerer.answer(message, with_events=False).moves[0].error
-    assert answerer.answer(message, with_events=True).moves[0].HasField("index")
+    def choose(view, match):
+        return len(match.events)
+
+    assert "events=True" in Asked(choose).open({})[0].error
+    assert Asked(choose, events=True).open({})[0].HasField("index")
+
+
+def test_a_bot_with_an_end_says_that_it_is_done_before_it_thinks_again():
+    calls = []
+
+    class Plain:
+        def choose(self, view):
+            calls.append("choose")
+            return 0
+
+    class Saver(Plain):
+        def end(self, result):
+            calls.append("end")
+
+    next_match = {"starts": [{"match_id": 3}], "observations": [{"id": 3, "match_id": 3}]}
+    for bot_class, expected in [(Plain, ["choose", 0]), (Saver, ["end", 2, "choose", 0])]:
+        bot = Asked(bot_class)
+        bot.open({}, {})
+        calls.clear()
+        for reply in bot.replies(ends=[{"match_id": 1}, {"match_id": 2, "abandoned": True}], **next_match):
+            calls.append(reply.ends_done)
+        assert (calls, bot.hello.ignores_ends) == (expected, bot_class is Plain)

@@ -3,14 +3,15 @@
 import operator
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Mapping
-from inspect import signature
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from google.protobuf.message import Message
 
+from tourney.game._custom_view import CustomView, ListedInt, find_move
 from tourney.sdk._match import Match
-from tourney.v1.session_pb2 import BotMessage, MatchEnd, Observation, RefereeMessage
+from tourney.sdk._signatures import with_optional_match
+from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, Observation, RefereeMessage
 
 _MAX_ERROR_CHARACTERS = 4000
 
@@ -18,17 +19,26 @@ _MAX_ERROR_CHARACTERS = 4000
 class Answerer:
     """Keeps the open matches of one stream. A subclass says how a view is answered."""
 
-    def __init__(self, params: Mapping[str, Any]) -> None:
+    def __init__(self, hello: Hello, params: Mapping[str, Any]) -> None:
+        self._hello = hello
         self._params = params
         self._matches: dict[int, Match] = {}
         self._data = b""
         self._untouched: dict[int, Observation] = {}
 
-    def answer(self, data: bytes, with_events: bool) -> BotMessage:
+    def replies(self, data: bytes) -> Iterator[BotMessage]:
+        """Yield the replies to a message of the referee's. Each must be sent before the next is asked for."""
         message = RefereeMessage.FromString(data)
         self._data, self._untouched = data, {}
         for end in message.ends:
             self._end(self._matches.pop(end.match_id), end)
+        if message.ends and not self._hello.ignores_ends:
+            yield BotMessage(ends_done=len(message.ends))
+        if message.observations or message.starts:
+            yield self._answer(message)
+
+    def _answer(self, message: RefereeMessage) -> BotMessage:
+        with_events = self._hello.wants_events
         for start in message.starts:
             self._matches[start.match_id] = Match._from_start(start, self._params, with_events)
         matches, views = [], []
@@ -36,10 +46,9 @@ class Answerer:
             match = self._matches[observation.match_id]
             match._observation = observation
             if with_events:
-                match.events.extend(observation.events)
+                match._add_events(observation.events)
             matches.append(match)
-            field = observation.WhichOneof("view")
-            views.append(getattr(observation, field) if field else None)
+            views.append(match._view_in(observation))
         reply = BotMessage()
         add = reply.moves.add
         for match, choice in zip(matches, self._choose(views, matches), strict=True):
@@ -47,32 +56,33 @@ class Answerer:
                 move = add(observation_id=match._observation.id, error=choice)
             else:
                 move = add(observation_id=match._observation.id, index=choice)
-            if match._note:
-                move.note, match._note = match._note, ""
+            if match._note or match._metrics:
+                match._annotate(move)
         return reply
 
     def _choose(self, views: list[Any], matches: list[Match]) -> list[int | str]:
-        """For each view an index, or the text of an error."""
+        """Return for each view an index, or the text of an error."""
         raise NotImplementedError
 
     def _end(self, match: Match, end: MatchEnd) -> None:
         if end.events:
-            match.events.extend(end.events)
+            match._add_events(end.events)
 
     def _index(self, choice: Any, match: Match) -> int:
-        if type(choice) is int and 0 <= choice < 2**32:
+        if type(choice) is int and 0 <= choice < match._observation.legal_move_count:
             return choice
         # From a second reading of the message, since the bot may have sorted or filtered its own view.
         if not self._untouched:
             self._untouched = {each.id: each for each in RefereeMessage.FromString(self._data).observations}
-        observation = self._untouched[match._observation.id]
-        return index_of(choice, getattr(observation, observation.WhichOneof("view") or "", None))
+        return index_of(choice, match._view_in(self._untouched[match._observation.id]))
 
 
 class FunctionAnswerer(Answerer):
-    def __init__(self, params: Mapping[str, Any], choose: Callable[..., Any]) -> None:
-        super().__init__(params)
-        self._function = with_optional_last(choose, 2)
+    """Calls one function for each view."""
+
+    def __init__(self, hello: Hello, params: Mapping[str, Any], choose: Callable[..., Any]) -> None:
+        super().__init__(hello, params)
+        self._function = with_optional_match(choose, 1)
 
     def _choose(self, views: list[Any], matches: list[Match]) -> list[int | str]:
         choices: list[int | str] = []
@@ -85,21 +95,26 @@ class FunctionAnswerer(Answerer):
 
 
 class ClassAnswerer(FunctionAnswerer):
-    def __init__(self, params: Mapping[str, Any], bot_class: type[Any]) -> None:
-        super().__init__(params, self._ask_instance)
-        self._new_bot = with_optional_last(bot_class, 1)
-        self._method = with_optional_last(bot_class.choose, 3)
-        self._bots: dict[Match, Any] = {}
+    """Makes an instance of the bot's class for each match, and calls its `choose`."""
+
+    def __init__(self, hello: Hello, params: Mapping[str, Any], bot_class: Callable[..., Any]) -> None:
+        super().__init__(hello, params, self._ask_instance)
+        self._new_bot = with_optional_match(bot_class, 0)
+        self._bots: dict[Match, tuple[Any, Callable[..., Any]]] = {}
 
     def _ask_instance(self, view: Any, match: Match) -> Any:
         if match not in self._bots:
-            self._bots[match] = self._new_bot(match)
-        return self._method(self._bots[match], view, match)
+            bot = self._new_bot(match)
+            self._bots[match] = bot, with_optional_match(bot.choose, 1)
+        _, choose = self._bots[match]
+        return choose(view, match)
 
     def _end(self, match: Match, end: MatchEnd) -> None:
         super()._end(match, end)
-        bot = self._bots.pop(match, None)
-        if hasattr(bot, "end") and not end.abandoned:
+        bot, _ = self._bots.pop(match, (None, None))
+        if bot is not None and hasattr(bot, "end") and not end.abandoned:
+            if not end.real_scores:
+                end.real_scores.extend(end.scores)
             try:
                 bot.end(end)
             except Exception as error:
@@ -107,13 +122,26 @@ class ClassAnswerer(FunctionAnswerer):
 
 
 class BatchAnswerer(Answerer):
-    def __init__(self, params: Mapping[str, Any], choose_all: Callable[..., Iterable[Any]]) -> None:
-        super().__init__(params)
-        self._function = with_optional_last(choose_all, 2)
+    """Calls one function for all the views that share a game and params."""
+
+    def __init__(
+        self, hello: Hello, params: Mapping[str, Any], choose_all: Callable[..., Iterable[Any]]
+    ) -> None:
+        super().__init__(hello, params)
+        self._function = with_optional_match(choose_all, 1)
 
     def _choose(self, views: list[Any], matches: list[Match]) -> list[int | str]:
-        if not views:
-            return []
+        # A bot may well take the params of a batch's first match for all of it.
+        batches: dict[tuple[str, str], list[int]] = {}
+        for place, match in enumerate(matches):
+            batches.setdefault((match.game, match._start.params), []).append(place)
+        choices: dict[int, int | str] = {}
+        for places in batches.values():
+            chosen = self._choose_batch([views[at] for at in places], [matches[at] for at in places])
+            choices.update(zip(places, chosen, strict=True))
+        return [choices[place] for place in range(len(views))]
+
+    def _choose_batch(self, views: list[Any], matches: list[Match]) -> list[int | str]:
         try:
             choices = list(self._function(views, matches))
             if len(choices) != len(views):
@@ -124,25 +152,23 @@ class BatchAnswerer(Answerer):
                 return [_report(error)]
         # Asked again one by one, so that the exception costs only the match that caused it.
         for match in matches:
-            match._note = ""
-        return [self._choose([view], [match])[0] for view, match in zip(views, matches, strict=True)]
-
-
-def with_optional_last(function: Callable[..., Any], count: int) -> Callable[..., Any]:
-    """A function of `count` arguments, from one that may leave out the last, which is the match."""
-    form = signature(function)
-    try:
-        last = form.parameters[list(form.bind(*range(count)).arguments)[-1]]
-        # In `choose(view, depth=2)` it is the bot's own.
-        if last.default is last.empty or "match" in f"{last.name} {last.annotation}".lower():
-            return function
-    except TypeError:
-        pass
-    return lambda *arguments: function(*arguments[:-1])
+            match._clear_annotations()
+        return [self._choose_batch([view], [match])[0] for view, match in zip(views, matches, strict=True)]
 
 
 def index_of(choice: Any, view: Any) -> int:
-    if isinstance(choice, Message):
+    """Return the index that a bot means by `choice`, which is a move of the view or an index already."""
+    is_integer = _is_index(choice)
+    if isinstance(view, CustomView):
+        found = find_move(operator.index(choice) if is_integer else choice, view.legal_moves)
+        if found is not None and not is_integer:
+            return found
+        if found is not None and not 0 <= choice < len(view.legal_moves):
+            raise ValueError(
+                f"the bot returned {choice}, and an integer that is not taken from view.legal_moves is an "
+                f"index. For the move {choice}, return view.legal_moves.index({choice})."
+            )
+    elif isinstance(choice, Message):
         for index, move in enumerate(view.legal_moves):
             if move == choice:
                 return index
@@ -151,15 +177,23 @@ def index_of(choice: Any, view: Any) -> int:
             f"the bot returned a move that is not among view.legal_moves: {shown}. "
             "Pick one from that list, since every field must agree."
         )
-    if hasattr(choice, "__index__") and not isinstance(choice, bool) and 0 <= choice < 2**32:
+    if is_integer and 0 <= choice < 2**32:
         return operator.index(choice)
     raise TypeError(f"the bot returned {choice!r:.200}; it must return one of view.legal_moves, or its index")
+
+
+def _is_index(choice: Any) -> bool:
+    try:
+        operator.index(choice)
+    except TypeError:
+        return False
+    return not isinstance(choice, bool | ListedInt)
 
 
 def _report(error: Exception) -> str:
     """Print the traceback, from the author's own code on, and return it."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals is globals():
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames))
     print(text, end="", file=sys.stderr, flush=True)

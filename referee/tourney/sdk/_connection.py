@@ -4,7 +4,8 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -18,10 +19,18 @@ from tourney.v1.session_pb2 import BotMessage, Hello
 
 _PLAY = "/tourney.v1.Referee/Play"
 _OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)]
+# Only for a remote bot: a local one may be paused while it waits for the answer to a ping.
+_KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 15_000),
+    ("grpc.keepalive_timeout_ms", 15_000),
+    ("grpc.http2.ping_timeout_ms", 15_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
 _MAX_MESSAGE_BYTES = 1_000_000
-_RECONNECT_SECONDS = 60.0
+_RECONNECT_TRIES = 60
+_RECONNECT_PAUSE_SECONDS = 1.0
 _NEWEST_WITH_THE_OLDER_CLIENT = (1, 86)
-"""As far as it has been tried."""
+"""The newest gRPC on which the switch to its older client has been tried."""
 _SIGNS_OF_DISTRUST = ("CERTIFICATE_VERIFY_FAILED", "Hostname Verification", "not in peer certificate")
 
 _NOT_STARTED_BY_TOURNEY = """\
@@ -32,43 +41,53 @@ To start it yourself, as in a debugger, use: tourney run CONFIG --attach NAME
 To import it, as in a test, put its call of run() under: if __name__ == "__main__":"""
 
 
-def connect(new_answerer: Callable[[Mapping[str, Any]], Answerer], max_matches: int, events: bool) -> None:
+def connect(new_answerer: Callable[[Mapping[str, Any]], Answerer], hello: Hello) -> None:
     """Play until the referee ends the stream. A remote bot connects again after a drop."""
     address, token = os.environ.get("TOURNEY_ADDRESS"), os.environ.get("TOURNEY_TOKEN")
     if not address or not token:
         sys.exit(_NOT_STARTED_BY_TOURNEY.format(bot=sys.argv[0] if Path(sys.argv[0]).suffix else "BOT"))
     params = json.loads(os.environ.get("TOURNEY_PARAMS") or "{}")
     trust = os.environ.get("TOURNEY_TLS")
-    hello = BotMessage(hello=Hello(token=token, max_matches=max_matches, wants_events=events))
-    dropped_at = None
-    while True:
+    remote = bool(trust) or token.startswith("remote-")
+    hello.token = token
+    failures = 0
+    for attempt in count():
         outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        outbox.put(hello.SerializeToString())
+        outbox.put(BotMessage(hello=hello).SerializeToString())
         answerer = new_answerer(params)
-        with _channel(address, trust) as channel:
+        with _channel(address, trust, _OPTIONS + _KEEPALIVE if remote else _OPTIONS) as channel:
             try:
                 play: Any = channel.stream_stream(_PLAY)
                 for data in play(iter(outbox.get, None)):
-                    dropped_at = None
-                    for reply in _encoded(answerer.answer(data, events)):
-                        outbox.put(reply)
+                    failures = 0
+                    for reply in answerer.replies(data):
+                        _send(reply, outbox)
                 return
             except grpc.RpcError as error:
-                dropped_at = dropped_at or time.monotonic()
-                refused = error.code() == grpc.StatusCode.UNAUTHENTICATED or _is_distrusted(error)
-                if not trust or refused or time.monotonic() - dropped_at > _RECONNECT_SECONDS:
-                    sys.exit(_last_words(address, error, with_tls=bool(trust)))
+                failures += 1
+                hopeless = _is_distrusted(error) or (attempt == 0 and _is_refusal(error, bool(trust)))
+                if not remote or hopeless or failures > _RECONNECT_TRIES:
+                    sys.exit(_exit_message(address, error, with_tls=bool(trust)))
                 print(f"Connecting again after {error.code().name}: {error.details()}", file=sys.stderr)
             finally:
                 outbox.put(None)
-        time.sleep(0.5)
+        time.sleep(_RECONNECT_PAUSE_SECONDS)
+
+
+def _is_refusal(error: grpc.RpcError, with_tls: bool) -> bool:
+    """Whether the error, on a first try, shows a wrong token or that TLS is missing.
+
+    Later it shows neither: the referee refuses the right token until it has noticed the drop itself.
+    """
+    unreached = not with_tls and "failed to connect" in (error.details() or "")
+    return unreached or error.code() == grpc.StatusCode.UNAUTHENTICATED
 
 
 def _is_distrusted(error: grpc.RpcError) -> bool:
     return any(sign in (error.details() or "") for sign in _SIGNS_OF_DISTRUST)
 
 
-def _last_words(address: str, error: grpc.RpcError, *, with_tls: bool) -> str:
+def _exit_message(address: str, error: grpc.RpcError, *, with_tls: bool) -> str:
     words = f"The session with the referee at {address} ended: {error.code().name}: {error.details()}"
     if _is_distrusted(error):
         return (
@@ -80,28 +99,29 @@ def _last_words(address: str, error: grpc.RpcError, *, with_tls: bool) -> str:
 
 
 def prefer_the_quicker_client() -> None:
-    """gRPC's older client saves a quarter of an unbatched move. A version without the switch complains."""
+    """Switch to gRPC's older client, which saves a quarter of an unbatched move's time."""
+    # A version that lacks the switch prints a complaint about it.
     if tuple(map(int, grpc.__version__.split(".")[:2])) <= _NEWEST_WITH_THE_OLDER_CLIENT:
         os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
 
 
-def _channel(address: str, trust: str | None) -> grpc.Channel:
+def _channel(address: str, trust: str | None, options: list[tuple[str, int]]) -> grpc.Channel:
     if not trust:
         prefer_the_quicker_client()
-        return grpc.insecure_channel(address, _OPTIONS)
+        return grpc.insecure_channel(address, options)
     try:
         roots = None if trust == "system" else Path(trust).read_bytes()
     except OSError as error:
         sys.exit(f"TOURNEY_TLS names {trust}, which cannot be read: {error.strerror}")
-    return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), _OPTIONS)
+    return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), options)
 
 
-def _encoded(reply: BotMessage) -> Iterator[bytes]:
-    """The reply in as many messages as the limit on their size needs."""
+def _send(reply: BotMessage, outbox: SimpleQueue[bytes | None]) -> None:
+    """Queue the reply, split into as many messages as the limit on their size needs."""
     data = reply.SerializeToString()
     if len(data) > _MAX_MESSAGE_BYTES:
         half = len(reply.moves) // 2
-        yield from _encoded(BotMessage(moves=reply.moves[:half]))
-        yield from _encoded(BotMessage(moves=reply.moves[half:]))
+        _send(BotMessage(moves=reply.moves[:half]), outbox)
+        _send(BotMessage(moves=reply.moves[half:]), outbox)
     elif data:
-        yield data
+        outbox.put(data)
