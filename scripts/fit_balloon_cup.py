@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 
 from tourney.game import _registry as games
 from tourney.game._engine import CHANCE, OVER
-from tourney.games.balloon_cup.moves import Move, Place
-from tourney.games.balloon_cup.options import read_rules
-from tourney.games.balloon_cup.pieces import without
-from tourney.games.balloon_cup.state import State
+from tourney.games.balloon_cup.codec import read_rules
+from tourney.games.balloon_cup.rules.moves import Move, Place
+from tourney.games.balloon_cup.rules.pieces import without
+from tourney.games.balloon_cup.rules.state import State
 from tourney.games.balloon_cup.value.features import Features, Floats, features_of
 from tourney.games.balloon_cup.value.judge import WEIGHTS, Judge, best_by_move, load, prospects
 from tourney.games.balloon_cup.value.network import Weights, each, forward

@@ -13,13 +13,13 @@ from random import Random
 import numpy as np
 
 from tourney.game._engine import CHANCE, OVER
-from tourney.games.pickomino import network
-from tourney.games.pickomino.features import features
-from tourney.games.pickomino.judge import PickominoJudge, final_values
-from tourney.games.pickomino.network import SHARES, WINS, Network
-from tourney.games.pickomino.solver import Floats
-from tourney.games.pickomino.state import Pickomino
-from tourney.games.pickomino.table import TILES, Rules, Table
+from tourney.games.pickomino.rules.state import Pickomino
+from tourney.games.pickomino.rules.table import TILES, Rules, Table
+from tourney.games.pickomino.value import network
+from tourney.games.pickomino.value.features import features
+from tourney.games.pickomino.value.judge import PickominoJudge, final_values
+from tourney.games.pickomino.value.network import SHARES, WINS, Network
+from tourney.games.pickomino.value.solver import Floats
 
 SEED = 1
 HIDDEN = (96, 32)

@@ -18,14 +18,14 @@ from tourney.envs._arrays import highs
 from tourney.game import _registry as games
 from tourney.game._engine import CHANCE
 from tourney.games.balloon_cup import PINATA
-from tourney.games.balloon_cup.messages import encode_move
-from tourney.games.balloon_cup.moves import claims
-from tourney.games.balloon_cup.pieces import COLOURS, CUBES, TROPHY_COST
+from tourney.games.balloon_cup.codec import encode_move
+from tourney.games.balloon_cup.rules.moves import claims
+from tourney.games.balloon_cup.rules.pieces import COLOURS, CUBES, TROPHY_COST
 from tourney.games.pickomino import PICKOMINO
-from tourney.games.pickomino.encoding import read_rules
-from tourney.games.pickomino.state import Pickomino
-from tourney.games.pickomino.table import Table
-from tourney.sdk import BalloonCupMove, BalloonCupView, PickominoMove, PickominoView
+from tourney.games.pickomino.codec import read_rules
+from tourney.games.pickomino.rules.state import Pickomino
+from tourney.games.pickomino.rules.table import Table
+from tourney.sdk import BalloonCupMove, BalloonCupView, PickominoMove
 
 HEADINGS = {"balloon-cup": "Balloon Cup and Piñata", "pickomino": "Pickomino"}
 
@@ -109,7 +109,7 @@ def pickomino_view(roll, seat=1, **options):
     table = Table(rules, stacks=((29,), (24, 33), ()), grill=(21, 23, 30), turned=(36,))
     state = Pickomino(table, active=1, turns=7, kept=bytes([2, 2, 6, 6, 6]))
     state.resolve(bytes(roll))
-    return PickominoView.FromString(state.view(seat))
+    return PICKOMINO.view(state, seat)
 
 
 def test_a_pickomino_observation():
@@ -148,7 +148,7 @@ def test_the_last_pickomino_action_passes_over_36_for_35():
     table = Table(read_rules(rules_of(PICKOMINO, {"lower_tile": "any"})), stacks=((), ()))
     state = Pickomino(table)
     state.resolve(bytes([6] * 8))
-    view = PickominoView.FromString(state.view(0))
+    view = PICKOMINO.view(state, 0)
     assert legal_actions(view) == list(range(11, 102, 6))
     assert [move_of(view, action).tile for action in (11, 17, 101)] == [36, 21, 35]
 

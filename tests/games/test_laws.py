@@ -20,7 +20,7 @@ MAX_STEPS = 20_000
 
 
 def views(variant, state):
-    return [state.view(seat) for seat in range(variant.players)]
+    return [variant.game.encode_view(state, seat) for seat in range(variant.players)]
 
 
 def choices(state):
@@ -34,7 +34,7 @@ def after(state, choice):
 
 
 def seen(variant, state, seat):
-    return [variant.game.hide(event, seat) for event in state.events]
+    return variant.game.as_seen(variant.game.events(state), seat)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -67,10 +67,10 @@ def test_a_sample_gives_back_the_view_and_its_moves(variant):
     game, random = variant.game, Random(0)
     for state in variant.snapshots(120):
         if state.to_move != CHANCE:
-            view = state.view(state.to_move)
+            view = variant.game.encode_view(state, state.to_move)
             sampled = game.sample(game.view_type.FromString(view), random)
             variant.laws.check_pieces(sampled)
-            assert sampled.view(state.to_move) == view
+            assert variant.game.encode_view(sampled, state.to_move) == view
             assert list(sampled.legal_moves()) == list(state.legal_moves())
 
 
@@ -80,12 +80,12 @@ def test_a_seat_learns_nothing_of_what_is_hidden(variant):
         for seat in range(variant.players):
             twin = variant.laws.reshuffle_hidden(state, seat, random)
             variant.laws.check_pieces(twin)
-            assert twin.view(seat) == state.view(seat)
+            assert variant.game.encode_view(twin, seat) == variant.game.encode_view(state, seat)
             choice = random.choice(choices(state)[:50])
             if twin.is_possible(choice) if twin.to_move == CHANCE else choice in twin.legal_moves():
                 one, other = after(state, choice), after(twin, choice)
                 # A step may bring something into the open, and then the view shows it too.
-                if one.view(seat) == other.view(seat):
+                if variant.game.encode_view(one, seat) == variant.game.encode_view(other, seat):
                     assert seen(variant, one, seat) == seen(variant, other, seat)
 
 
@@ -93,7 +93,8 @@ def test_an_outcome_that_only_one_view_shows_is_hidden_in_the_events_of_the_othe
     for state in variant.snapshots(60):
         if state.to_move == CHANCE:
             one, other = after(state, choices(state)[0]), after(state, choices(state)[-1])
-            blind = [seat for seat in range(variant.players) if one.view(seat) == other.view(seat)]
+            pairs = zip(views(variant, one), views(variant, other), strict=True)
+            blind = [seat for seat, (first, second) in enumerate(pairs) if first == second]
             if len(blind) < variant.players:
                 assert all(seen(variant, one, seat) == seen(variant, other, seat) for seat in blind)
 

@@ -5,6 +5,13 @@ library, and a view is a join of cached pieces.
 """
 
 from functools import lru_cache
+from typing import Any
+
+from google.protobuf.message import Message
+
+
+def encode(message_type: type[Message], **fields: Any) -> bytes:
+    return message_type(**fields).SerializeToString()
 
 
 @lru_cache(maxsize=8192)
@@ -27,3 +34,8 @@ def message_tag(field_number: int) -> bytes:
 def nested(field_number: int, encoded: bytes) -> bytes:
     """An encoded message as a field of another."""
     return message_tag(field_number) + varint(len(encoded)) + encoded
+
+
+def packed(field_number: int, numbers: bytes) -> bytes:
+    """Numbers below 128 as a repeated field, of which they are the encoding already."""
+    return nested(field_number, numbers) if numbers else b""

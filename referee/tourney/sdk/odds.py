@@ -16,10 +16,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tourney.games.pickomino import dice, encoding, solver, table
-from tourney.games.pickomino.moves import ROLL, TAKE, kept_after
-from tourney.games.pickomino.solver import MAX_TOTAL, OPEN_TURNS, Floats
-from tourney.games.pickomino.table import TILES, Table
+from tourney.games.pickomino.codec import read_table
+from tourney.games.pickomino.rules import dice, table
+from tourney.games.pickomino.rules.moves import ROLL, TAKE, kept_after
+from tourney.games.pickomino.rules.table import TILES, Table
+from tourney.games.pickomino.value import solver
+from tourney.games.pickomino.value.solver import MAX_TOTAL, OPEN_TURNS, Floats
 from tourney.v1.pickomino_pb2 import PickominoView
 
 __all__ = ["Take", "expected", "move_values", "worms_on"]
@@ -65,7 +67,7 @@ def move_values(view: PickominoView, payoff: Callable[[Take], float], *, failure
     """
     if not isinstance(view, PickominoView):
         raise TypeError(f"odds are for a PickominoView, not a {type(view).__name__}")
-    now, seat, kept = encoding.read_table(view), view.active_seat, bytes(view.kept)
+    now, seat, kept = read_table(view), view.active_seat, bytes(view.kept)
     worths = _numbers([failure, *map(payoff, _takes(now, seat))])
     rolling, taking = _plan(now, seat, worths)
     values = []

@@ -2,9 +2,16 @@
 
 from collections import Counter
 
-from tourney.games.balloon_cup.moves import TRIPLE
-from tourney.games.balloon_cup.options import WILD_TRADING
-from tourney.games.balloon_cup.pieces import COLOUR, COLOURS, CUBES, HAND_SIZE, TROPHY_COST, WILD, without
+from tourney.games.balloon_cup.rules.moves import TRIPLE, WILD_TRADING
+from tourney.games.balloon_cup.rules.pieces import (
+    COLOUR,
+    COLOURS,
+    CUBES,
+    HAND_SIZE,
+    TROPHY_COST,
+    WILD,
+    without,
+)
 
 
 def check_pieces(state):

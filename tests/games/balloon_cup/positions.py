@@ -6,9 +6,9 @@ A colour is a letter: Red, Yellow, Green, Blue, grEy, Wild. Cards are "r7 e13", 
 from tests.games.playing import NAMES, rules_of
 from tourney.game._engine import CHANCE
 from tourney.games.balloon_cup import BALLOON_CUP
-from tourney.games.balloon_cup.moves import Place
-from tourney.games.balloon_cup.pieces import CUBES, HAND_SIZE, TROPHY_COST, card_of, without
-from tourney.games.balloon_cup.tiles import MOUNTAIN, PLAIN, Tile
+from tourney.games.balloon_cup.rules.moves import Place
+from tourney.games.balloon_cup.rules.pieces import CUBES, HAND_SIZE, TROPHY_COST, card_of, without
+from tourney.games.balloon_cup.rules.tiles import MOUNTAIN, PLAIN, Tile
 
 LETTERS = " rygbew"
 
@@ -85,7 +85,7 @@ def view_of(state, seat=None):
 
 
 def events_of(state):
-    return list(map(BALLOON_CUP.event_type.FromString, state.events))
+    return BALLOON_CUP.events(state)
 
 
 def story(state):

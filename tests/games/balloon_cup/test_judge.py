@@ -10,8 +10,8 @@ from tests.games.balloon_cup.positions import cards, mountain, place, plain, pos
 from tests.games.variants import VARIANTS
 from tourney.game._engine import CHANCE
 from tourney.games.balloon_cup import BALLOON_CUP
-from tourney.games.balloon_cup.moves import Trade
-from tourney.games.balloon_cup.pieces import GREY, RED
+from tourney.games.balloon_cup.rules.moves import Trade
+from tourney.games.balloon_cup.rules.pieces import GREY, RED
 from tourney.games.balloon_cup.value.features import features_of
 from tourney.games.balloon_cup.value.judge import prospects
 from tourney.games.balloon_cup.value.network import forward

@@ -14,7 +14,7 @@ from tests.games.balloon_cup.positions import (
 )
 from tests.games.playing import rules_of
 from tourney.games.balloon_cup import PINATA
-from tourney.games.balloon_cup.pieces import COLOURED_CARDS
+from tourney.games.balloon_cup.rules.pieces import COLOURED_CARDS
 
 
 def pinata(*tiles, **setting):

@@ -4,9 +4,9 @@ from tests.games.balloon_cup.laws import check_pieces
 from tests.games.balloon_cup.positions import cards, cubes, place, plain, play, position, view_of
 from tourney.game._engine import OVER
 from tourney.games.balloon_cup import PINATA
-from tourney.games.balloon_cup.moves import DECLINE, Claim, Trade
-from tourney.games.balloon_cup.pieces import BLUE, GREEN, GREY, RED, YELLOW
-from tourney.games.balloon_cup.state import AFTER_EXCHANGE, LOSER_CLAIM, TRADE, TURN, WINNER_CLAIM
+from tourney.games.balloon_cup.rules.moves import DECLINE, Claim, Trade
+from tourney.games.balloon_cup.rules.pieces import BLUE, GREEN, GREY, RED, YELLOW
+from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, LOSER_CLAIM, TRADE, TURN, WINNER_CLAIM
 
 
 def after_seat_0_wins(colour, *outcomes, **setting):

@@ -21,10 +21,10 @@ from tests.games.balloon_cup.positions import (
 from tests.games.playing import rules_of
 from tourney.game._engine import CHANCE, OVER, Standing
 from tourney.games.balloon_cup import BALLOON_CUP
-from tourney.games.balloon_cup.messages import read_cards
-from tourney.games.balloon_cup.pieces import BLUE, COLOUR, COLOURS, GREY, RED, TROPHY_COST
-from tourney.games.balloon_cup.state import AFTER_EXCHANGE, TURN
-from tourney.games.balloon_cup.tiles import MOUNTAIN, PLAIN, Tile
+from tourney.games.balloon_cup.codec import read_cards
+from tourney.games.balloon_cup.rules.pieces import BLUE, COLOUR, COLOURS, GREY, RED, TROPHY_COST
+from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN
+from tourney.games.balloon_cup.rules.tiles import MOUNTAIN, PLAIN, Tile
 
 
 def test_the_set_up():

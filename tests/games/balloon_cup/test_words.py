@@ -10,8 +10,8 @@ from tests.games.balloon_cup.positions import (
     view_of,
 )
 from tourney.games.balloon_cup import BALLOON_CUP
-from tourney.games.balloon_cup.moves import DECLINE, Claim, Trade
-from tourney.games.balloon_cup.pieces import GREEN, GREY, RED
+from tourney.games.balloon_cup.rules.moves import DECLINE, Claim, Trade
+from tourney.games.balloon_cup.rules.pieces import GREEN, GREY, RED
 
 NAMES = ("ann", "bob")
 
@@ -58,8 +58,8 @@ def test_a_claim():
 
 
 def test_the_other_seat_sees_only_that_a_card_was_drawn():
-    drawn = play(position(plain("e"), hands=("e1", "")), place("e1", 1, 0), *cards("b1")).events[1]
-    seen = [BALLOON_CUP.event_type.FromString(BALLOON_CUP.hide(drawn, seat)) for seat in (0, 1)]
+    state = play(position(plain("e"), hands=("e1", "")), place("e1", 1, 0), *cards("b1"))
+    seen = [BALLOON_CUP.as_seen(BALLOON_CUP.events(state), seat)[1] for seat in (0, 1)]
     assert [BALLOON_CUP.describe_events([event], NAMES) for event in seen] == [
         "ann draws blue 1.",
         "ann draws a card.",

@@ -1,9 +1,9 @@
 """Positions in a few words. Dice are written as text, with W for a worm."""
 
-from tourney.games.pickomino.dice import handful
-from tourney.games.pickomino.state import Pickomino
-from tourney.games.pickomino.table import Rules, Table
-from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoView
+from tourney.games.pickomino import PICKOMINO
+from tourney.games.pickomino.rules.dice import handful
+from tourney.games.pickomino.rules.state import Pickomino
+from tourney.games.pickomino.rules.table import Rules, Table
 
 
 def dice(text):
@@ -24,8 +24,8 @@ def position(kept="", roll="", *, stacks=((), ()), grill=None, active=0, turns=0
 
 
 def view_of(state):
-    return PickominoView.FromString(state.view(state.active))
+    return PICKOMINO.view(state, state.active)
 
 
 def events_of(state):
-    return [PickominoEvent.FromString(event) for event in state.events]
+    return PICKOMINO.events(state)

@@ -10,8 +10,8 @@ from tests.games.playing import at_random, positions
 from tourney.game._chance import DealRng
 from tourney.game._engine import CHANCE, OVER
 from tourney.games.pickomino import PICKOMINO
-from tourney.games.pickomino.judge import PickominoJudge, final_values
-from tourney.games.pickomino.network import SHARES, WINS
+from tourney.games.pickomino.value.judge import PickominoJudge, final_values
+from tourney.games.pickomino.value.network import SHARES, WINS
 from tourney.sdk import odds
 
 JUDGE = PICKOMINO.judge()

@@ -7,8 +7,8 @@ from tests.games.pickomino.positions import dice, position, view_of
 from tourney.game._chance import DealRng
 from tourney.game._engine import CHANCE, OVER
 from tourney.games.pickomino import PICKOMINO
-from tourney.games.pickomino.moves import FAIL, ROLL, TAKE
-from tourney.games.pickomino.table import worms_on
+from tourney.games.pickomino.rules.moves import FAIL, ROLL, TAKE
+from tourney.games.pickomino.rules.table import worms_on
 
 
 def keeping(state, face):

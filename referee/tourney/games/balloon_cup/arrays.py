@@ -1,15 +1,38 @@
-"""A view as numbers, with its own seat before the other. docs/pettingzoo.md describes each part."""
+"""Views and moves as numbers, with the viewer's seat before the other. See docs/pettingzoo.md."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations_with_replacement, permutations
 from typing import TypeVar
 
 from tourney.game._engine import Arrays, Part
 from tourney.game._tallies import tally
-from tourney.games.balloon_cup.actions import ACTION_COUNT, actions
-from tourney.games.balloon_cup.messages import read_cards
-from tourney.games.balloon_cup.options import BAG_TRADING, FREE, FULL_SIDE, OWN_FIRST, WILD_TRADING
-from tourney.games.balloon_cup.pieces import COLOURS, EVERY_CARD, HAND_SIZE, VALUES, WILD
-from tourney.games.balloon_cup.state import (
+from tourney.games.balloon_cup.codec import read_cards, read_move
+from tourney.games.balloon_cup.rules.moves import (
+    BAG_TRADING,
+    DECLINE,
+    FREE,
+    FULL_SIDE,
+    OWN_FIRST,
+    TRIPLE,
+    WILD_TRADING,
+    Claim,
+    Move,
+    Place,
+    Trade,
+    exchanges,
+)
+from tourney.games.balloon_cup.rules.pieces import (
+    COLOURS,
+    CUBES,
+    EVERY_CARD,
+    HAND_SIZE,
+    TILE_SIZES,
+    TROPHY_COST,
+    VALUES,
+    WILD,
+)
+from tourney.games.balloon_cup.rules.state import (
     AFTER_EXCHANGE,
     LOSER_CLAIM,
     STALL_TURNS,
@@ -17,7 +40,7 @@ from tourney.games.balloon_cup.state import (
     TURN,
     WINNER_CLAIM,
 )
-from tourney.games.balloon_cup.tiles import MOUNTAIN
+from tourney.games.balloon_cup.rules.tiles import MOUNTAIN
 from tourney.v1.balloon_cup_pb2 import BalloonCupCard, BalloonCupPlayer, BalloonCupSide, BalloonCupView
 
 Item = TypeVar("Item")
@@ -84,5 +107,51 @@ _PARTS = (
     Part("no_ties", (1,), 1, lambda view: [view.rules.no_ties]),
     Part("wild_values", (13,), 26, lambda view: _values(view.rules.wild_values)),
 )
+
+
+def _places(seat: int) -> list[Place]:
+    sides = (seat, 1 - seat)
+    return [Place(card, tile, side) for card in EVERY_CARD for tile in TILE_SIZES for side in sides]
+
+
+def _claims() -> Iterator[Claim]:
+    """Every way to pay for which the box holds enough cubes."""
+    for trophy in COLOURS:
+        others = [colour for colour in COLOURS if colour != trophy]
+        for missing in range(1, TROPHY_COST[trophy] + 1):
+            for triples in combinations_with_replacement(others, missing):
+                if Counter(triples * TRIPLE) <= Counter(CUBES):
+                    yield Claim(trophy, triples)
+
+
+# An exchange is numbered by its cards' slots in the hand: by the cards themselves there would be 450,000.
+_SLOTS = exchanges(range(HAND_SIZE))
+_FIRST_EXCHANGE = len(_places(0))
+_AFTER_EXCHANGES = _FIRST_EXCHANGE + len(_SLOTS)
+_SPENDING: list[Move] = [DECLINE, *(Trade(*colours) for colours in permutations(COLOURS, 2)), *_claims()]
+
+ACTION_COUNT = _AFTER_EXCHANGES + len(_SPENDING)
+
+# Moves compare as tuples, but two kinds never clash: no card's number is as low as a colour's or a tile's.
+_ACTIONS_OF_SEAT: list[dict[Move, int]] = [
+    {move: action for action, move in (*enumerate(_places(seat)), *enumerate(_SPENDING, _AFTER_EXCHANGES))}
+    for seat in (0, 1)
+]
+
+
+def actions(view: BalloonCupView) -> list[int]:
+    action_of = _ACTIONS_OF_SEAT[view.seat]
+    if view.legal_moves and view.legal_moves[0].HasField("exchange"):
+        action_of = action_of | _exchange_actions(read_cards(view.hand))
+    return [action_of[read_move(move)] for move in view.legal_moves]
+
+
+def _exchange_actions(hand: bytes) -> dict[Move, int]:
+    """Of equal wild cards, the earliest in the hand are discarded."""
+    found: dict[Move, int] = {}
+    for action, slots in enumerate(_SLOTS, _FIRST_EXCHANGE):
+        found.setdefault(tuple([hand[slot] for slot in slots]), action)
+    return found
+
 
 ARRAYS = Arrays(_PARTS, ACTION_COUNT, actions)

@@ -1,11 +1,11 @@
-"""A view as numbers, with the seats in turn order from its own. docs/pettingzoo.md describes each part."""
+"""Views and moves as numbers, with the seats in turn order from the viewer. See docs/pettingzoo.md."""
 
 from tourney.game._engine import Arrays, Part
 from tourney.game._tallies import tally
-from tourney.games.pickomino.actions import ACTION_COUNT, actions
-from tourney.games.pickomino.dice import DICE, FACES
-from tourney.games.pickomino.state import MAX_TURNS
-from tourney.games.pickomino.table import TILES
+from tourney.games.pickomino.rules.dice import DICE, FACES
+from tourney.games.pickomino.rules.moves import ROLL
+from tourney.games.pickomino.rules.state import MAX_TURNS
+from tourney.games.pickomino.rules.table import TILES
 from tourney.v1.pickomino_pb2 import PickominoPlayer, PickominoView
 
 # Smaller tables are padded, so that one policy can play at any.
@@ -48,5 +48,28 @@ _PARTS = (
     Part("turns", (1,), MAX_TURNS, lambda view: [view.turns]),
     Part("rules", (3,), 1, _rules),
 )
+
+# Each row has an action for every face. Stopping for the best tile is one row whatever that tile is, so a
+# policy for the default rules has 12 actions to learn. The highest tile is never a lesser one.
+_ROLLING, _STOPPING, _FIRST_LESSER_TILE = range(3)
+
+ACTION_COUNT = len(FACES) * (_FIRST_LESSER_TILE + len(TILES) - 1)
+
+
+def actions(view: PickominoView) -> list[int]:
+    found = []
+    stopped_on = set()
+    for move in view.legal_moves:
+        if move.action == ROLL:
+            row = _ROLLING
+        elif move.face in stopped_on:
+            row = _FIRST_LESSER_TILE + TILES.index(move.tile)
+        else:
+            # A face's highest tile is listed first.
+            row = _STOPPING
+            stopped_on.add(move.face)
+        found.append(len(FACES) * row + FACES.index(move.face))
+    return found
+
 
 ARRAYS = Arrays(_PARTS, ACTION_COUNT, actions)

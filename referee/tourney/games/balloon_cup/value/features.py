@@ -5,9 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.games.balloon_cup.moves import TRIPLE
-from tourney.games.balloon_cup.pieces import COLOURS, HAND_SIZE, TROPHIES_TO_WIN, TROPHY_COST, VALUES, WILD
-from tourney.games.balloon_cup.state import STALL_TURNS
+from tourney.games.balloon_cup.rules.moves import TRIPLE
+from tourney.games.balloon_cup.rules.pieces import (
+    COLOURS,
+    HAND_SIZE,
+    TROPHIES_TO_WIN,
+    TROPHY_COST,
+    VALUES,
+    WILD,
+)
+from tourney.games.balloon_cup.rules.state import STALL_TURNS
 from tourney.games.balloon_cup.value.rows import EVEN, MIDDLE
 
 Floats = NDArray[np.float32]

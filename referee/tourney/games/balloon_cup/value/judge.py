@@ -12,8 +12,8 @@ from zlib import crc32
 import numpy as np
 
 from tourney.game._engine import OVER
-from tourney.games.balloon_cup.moves import Claim, Decline, Place, Trade
-from tourney.games.balloon_cup.state import AFTER_EXCHANGE, TURN, State
+from tourney.games.balloon_cup.rules.moves import Claim, Decline, Place, Trade
+from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN, State
 from tourney.games.balloon_cup.value import rows
 from tourney.games.balloon_cup.value.features import features_of
 from tourney.games.balloon_cup.value.network import Weights, forward

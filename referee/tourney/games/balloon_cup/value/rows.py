@@ -6,11 +6,19 @@ A placement or a draw changes a few bytes, so the rows of all that can follow a 
 import numpy as np
 
 from tourney.game._memo import Memo
-from tourney.games.balloon_cup.moves import TRIPLE, Exchange, Place
-from tourney.games.balloon_cup.options import BAG_TRADING, FULL_SIDE, OWN_FIRST, WILD_TRADING, Rules
-from tourney.games.balloon_cup.pieces import COLOUR, COLOURS, VALUE, WILD, Colour, total, without
-from tourney.games.balloon_cup.state import AFTER_EXCHANGE, LOSER_CLAIM, TRADE, WINNER_CLAIM, State
-from tourney.games.balloon_cup.tiles import MOUNTAIN, Tile
+from tourney.games.balloon_cup.rules.moves import (
+    BAG_TRADING,
+    FULL_SIDE,
+    OWN_FIRST,
+    TRIPLE,
+    WILD_TRADING,
+    Exchange,
+    Place,
+    Rules,
+)
+from tourney.games.balloon_cup.rules.pieces import COLOUR, COLOURS, VALUE, WILD, Colour, total, without
+from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, LOSER_CLAIM, TRADE, WINNER_CLAIM, State
+from tourney.games.balloon_cup.rules.tiles import MOUNTAIN, Tile
 
 MIDDLE = 7
 EVEN = 64

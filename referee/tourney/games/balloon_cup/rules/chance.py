@@ -8,7 +8,7 @@ from math import factorial
 from typing import Any
 
 from tourney.game._chance import DealRng
-from tourney.games.balloon_cup.pieces import EVERY_CARD, Card, Colour
+from tourney.games.balloon_cup.rules.pieces import EVERY_CARD, Card, Colour
 
 _ORDERS = factorial(len(EVERY_CARD))
 _PLACES = bytes(range(len(EVERY_CARD)))

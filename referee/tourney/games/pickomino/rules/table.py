@@ -1,5 +1,6 @@
 """The tiles, and the rules that move them."""
 
+from bisect import bisect
 from typing import Final, NamedTuple
 
 Tiles = tuple[int, ...]
@@ -43,7 +44,7 @@ class Table(NamedTuple):
         """The tiles among which a seat chooses when it stops on this total with a worm, highest first."""
         if total in self.grill:
             return (total,)
-        lower = tuple([tile for tile in reversed(self.grill) if tile < total])
+        lower = self.grill[: bisect(self.grill, total)][::-1]
         if not self.rules.any_lower_tile:
             lower = lower[:1]
         if self.shown_by(total) in (None, seat):

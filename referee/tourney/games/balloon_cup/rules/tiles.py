@@ -1,16 +1,26 @@
-"""A tile, and which cards fit it.
+"""A tile, and which cards and cubes fit it.
 
 A set of sides is a byte, with two bits for each tile. A *room* is such a set for each colour, in one number,
 so that the room of the whole table is the `|` of its tiles'.
 """
 
-from tourney.game._memo import Memo
-from tourney.games.balloon_cup.pieces import COLOUR, ONE, WILD, Card, total, without
-from tourney.v1 import balloon_cup_pb2 as pb
+from collections.abc import Sequence
 
-PLAIN = pb.BALLOON_CUP_TERRAIN_PLAIN
-MOUNTAIN = pb.BALLOON_CUP_TERRAIN_MOUNTAIN
-FLIPPED: dict[int, int] = {PLAIN: MOUNTAIN, MOUNTAIN: PLAIN}
+from tourney.game._memo import Memo
+from tourney.games.balloon_cup.rules.pieces import (
+    COLOUR,
+    COLOURS,
+    ONE,
+    TROPHY_COST,
+    WILD,
+    Card,
+    Colour,
+    total,
+    without,
+)
+
+PLAIN, MOUNTAIN = 1, 2
+FLIPPED = {PLAIN: MOUNTAIN, MOUNTAIN: PLAIN}
 
 SIDES_OF_SEAT = (0b01010101, 0b10101010)
 
@@ -22,7 +32,7 @@ def side_bit(size: int, side: int) -> int:
 class Tile:
     """A value that positions share: it is replaced, never changed. With no cubes it is out of the game."""
 
-    __slots__ = ("cubes", "encoded", "room", "sides", "size", "terrain")
+    __slots__ = ("cubes", "room", "sides", "size", "terrain")
 
     def __init__(
         self, size: int, terrain: int, cubes: bytes = b"", sides: tuple[bytes, bytes] = (b"", b"")
@@ -33,7 +43,6 @@ class Tile:
         self.sides = first, second = sides
         room = _room[cubes]
         self.room = room[first.translate(COLOUR)] | room[second.translate(COLOUR)] << 1
-        self.encoded = b""  # Kept here by the first view that shows the tile.
 
     def with_card(self, card: Card, side: int) -> "Tile":
         first, second = self.sides
@@ -64,3 +73,18 @@ def _room(cubes: bytes) -> Memo[bytes, int]:
         return sum(side_bit(len(cubes), 0) << 8 * colour for colour in lacking)
 
     return Memo(room)
+
+
+def _allowance(colour: Colour, tiles: Sequence[Tile]) -> int:
+    """After a jam the tiles show fewer cubes of a colour than its trophy costs, so a card is left over."""
+    return TROPHY_COST[colour] - 1 - sum(tile.cubes.count(colour) for tile in tiles)
+
+
+def drawable_after_jam(bag: bytes, tiles: Sequence[Tile]) -> bytes:
+    """The cubes of which the next may be any."""
+    return bytes(cube for cube in bag if _allowance(cube, tiles))
+
+
+def supply_after_jam(bag: bytes, tiles: Sequence[Tile]) -> int:
+    """How many more cubes the bag can give."""
+    return sum(min(bag.count(colour), _allowance(colour, tiles)) for colour in COLOURS)

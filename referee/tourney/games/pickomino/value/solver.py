@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.games.pickomino.dice import DICE, FACES, WORM, Dice, rolls, total
+from tourney.games.pickomino.rules.dice import DICE, FACES, WORM, Dice, rolls, total
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]

@@ -8,15 +8,18 @@ from typing import Self
 
 from tourney.game._chance import DealRng
 from tourney.game._engine import CHANCE, OVER, Standing
-from tourney.games.balloon_cup import chance, events, jam, views
-from tourney.games.balloon_cup.moves import (
+from tourney.games.balloon_cup.rules import chance, events
+from tourney.games.balloon_cup.rules.moves import (
+    BAG_TRADING,
     DECLINE,
     TRIPLE,
+    WILD_TRADING,
     Claim,
     Decline,
     Exchange,
     Move,
     Place,
+    Rules,
     Trade,
     claims,
     exchanges,
@@ -24,8 +27,7 @@ from tourney.games.balloon_cup.moves import (
     placements,
     trades,
 )
-from tourney.games.balloon_cup.options import BAG_TRADING, WILD_TRADING, Rules
-from tourney.games.balloon_cup.pieces import (
+from tourney.games.balloon_cup.rules.pieces import (
     CUBES,
     HAND_SIZE,
     ONE,
@@ -37,15 +39,17 @@ from tourney.games.balloon_cup.pieces import (
     total,
     without,
 )
-from tourney.games.balloon_cup.tiles import FLIPPED, MOUNTAIN, PLAIN, Tile
-from tourney.v1 import balloon_cup_pb2 as pb
+from tourney.games.balloon_cup.rules.tiles import (
+    FLIPPED,
+    MOUNTAIN,
+    PLAIN,
+    Tile,
+    drawable_after_jam,
+    supply_after_jam,
+)
 
-TURN = pb.BALLOON_CUP_PHASE_TURN
-AFTER_EXCHANGE = pb.BALLOON_CUP_PHASE_AFTER_EXCHANGE
-TRADE = pb.BALLOON_CUP_PHASE_TRADE
-WINNER_CLAIM = pb.BALLOON_CUP_PHASE_WINNER_CLAIM
-LOSER_CLAIM = pb.BALLOON_CUP_PHASE_LOSER_CLAIM
-ENDED = pb.BALLOON_CUP_PHASE_UNSPECIFIED
+# What the seat to move is asked.
+ENDED, TURN, AFTER_EXCHANGE, TRADE, WINNER_CLAIM, LOSER_CLAIM = range(6)
 
 STALL_TURNS = 40
 
@@ -77,13 +81,13 @@ class State:
 
         self.to_move = CHANCE
         self.moves: Sequence[Move] = ()
-        self.events: list[bytes] = []
+        self.events: list[events.Event] = []
 
     def legal_moves(self) -> Sequence[Move]:
         return self.moves
 
     def play(self, move: Move) -> None:
-        self.events.append(events.moved[self.seat][move])
+        self.events.append(events.Moved(self.seat, move))
         if isinstance(move, Place):
             self._place(move)
         elif isinstance(move, Trade):
@@ -113,7 +117,7 @@ class State:
         """The higher sum wins a mountain and the lower a plain. The last to place wins a tie."""
         first, second = totals = bytes(map(total, tile.sides))
         winner = self.seat if first == second else int((second > first) == (tile.terrain == MOUNTAIN))
-        self.events.append(events.won_tile(winner, tile, totals))
+        self.events.append(events.WonTile(winner, tile.size, tile.terrain, totals, tile.cubes))
         self.discards += b"".join(tile.sides)
         self.tiles[tile.size - 1] = Tile(tile.size, FLIPPED[tile.terrain])
         # The rule book refills first. Spent cubes leave the game, so the order makes no difference.
@@ -132,7 +136,7 @@ class State:
 
     def _show_hand(self) -> None:
         self.shown[self.seat] = hand = bytes(self.hands[self.seat])
-        self.events.append(events.showed_hand(self.seat, hand))
+        self.events.append(events.ShowedHand(self.seat, hand))
 
     def _trade(self, give: Colour, take: Colour) -> None:
         self.cubes[self.seat] = without(self.cubes[self.seat], ONE[give] * TRIPLE)
@@ -160,7 +164,7 @@ class State:
                 self._take_trophy(seat, colour)
 
     def _take_trophy(self, seat: int, colour: Colour) -> None:
-        self.events.append(events.took_trophy(seat, colour))
+        self.events.append(events.TookTrophy(seat, colour))
         self.cubes[seat] = self.cubes[seat].replace(ONE[colour], b"", TROPHY_COST[colour])
         self.trophies[seat] += ONE[colour]
         if len(self.trophies[seat]) == TROPHIES_TO_WIN:
@@ -180,7 +184,7 @@ class State:
         elif len(self.hands[0]) + len(self.hands[1]) < 2 * HAND_SIZE:
             self.to_move = CHANCE
             if not self.deck:
-                self.events.append(events.RESHUFFLED)
+                self.events.append(events.Reshuffled())
                 self.deck, self.discards, self.shuffles = self.discards, b"", self.shuffles + 1
         elif moves := self._turn() if self.phase in (TURN, AFTER_EXCHANGE) else self._offers():
             self.to_move, self.moves = self.seat, moves
@@ -226,7 +230,7 @@ class State:
         return not any(fits(cards, self.tiles, self.rules) for cards in off_table)
 
     def _clear_table(self) -> None:
-        self.events.append(events.JAMMED)
+        self.events.append(events.Jammed())
         for tile in self.tiles:
             self.discards += b"".join(tile.sides)
             self.bag = joined(self.bag, tile.cubes)
@@ -236,9 +240,9 @@ class State:
 
     def _refill(self, sizes: tuple[int, ...]) -> None:
         """Queue empty tiles for cubes, smallest first. Those that the bag cannot fill leave the game."""
-        supply = jam.supply(self.bag, self.tiles) if self.after_jam else len(self.bag)
+        supply = supply_after_jam(self.bag, self.tiles) if self.after_jam else len(self.bag)
         if sizes and supply < sizes[0]:
-            self.events += map(events.removed_tile, sizes)
+            self.events += map(events.RemovedTile, sizes)
             sizes = ()
         self.unfilled, self.after_jam = sizes, self.after_jam and bool(sizes)
 
@@ -249,7 +253,7 @@ class State:
     def _pool(self) -> bytes:
         """The pieces among which chance picks next."""
         if self.after_jam:
-            return jam.drawable(self.bag, self.tiles)
+            return drawable_after_jam(self.bag, self.tiles)
         return self.bag if self.unfilled else self.deck
 
     def outcomes(self) -> list[tuple[int, float]]:
@@ -276,21 +280,19 @@ class State:
             self._add_cube(self.unfilled[0], outcome)
         else:
             seat = self.drawer()
-            self.events.append(events.drew_card[seat][outcome])
+            self.events.append(events.DrewCard(seat, outcome))
             self.deck = self.deck.replace(ONE[outcome], b"", 1)
             insort(self.hands[seat], outcome)
         self.go_on()
 
     def _add_cube(self, size: int, colour: Colour) -> None:
-        self.events.append(events.drew_cube[size][colour])
+        self.events.append(events.DrewCube(size, colour))
         self.bag = self.bag.replace(ONE[colour], b"", 1)
         self.cubes_drawn[size - 1] += 1
         tile = self.tiles[size - 1]
         tile = self.tiles[size - 1] = Tile(size, tile.terrain, joined(tile.cubes, ONE[colour]))
         if len(tile.cubes) == size:
             self._refill(self.unfilled[1:])
-
-    view = views.view
 
     def standing(self) -> Standing:
         """Most trophies wins, then most cubes."""

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from tourney.games.pickomino.solver import Floats
+from tourney.games.pickomino.value.solver import Floats
 
 WEIGHTS_FILE: Final = "weights.npz"
 KINDS: Final = ("two", "more")

@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from tourney.game._engine import CHANCE, OVER
-from tourney.games.pickomino import network, solver
-from tourney.games.pickomino.dice import Dice, groups
-from tourney.games.pickomino.features import features
-from tourney.games.pickomino.moves import ROLL, kept_after
-from tourney.games.pickomino.network import SHARES, WINS, Network
-from tourney.games.pickomino.solver import FAILURE, MAX_TOTAL, OPEN_TURNS, Floats
-from tourney.games.pickomino.state import MAX_TURNS, Pickomino
-from tourney.games.pickomino.table import TILES, Table
+from tourney.games.pickomino.rules.dice import Dice, groups
+from tourney.games.pickomino.rules.moves import ROLL, kept_after
+from tourney.games.pickomino.rules.state import MAX_TURNS, Pickomino
+from tourney.games.pickomino.rules.table import TILES, Table
+from tourney.games.pickomino.value import network, solver
+from tourney.games.pickomino.value.features import features
+from tourney.games.pickomino.value.network import SHARES, WINS, Network
+from tourney.games.pickomino.value.solver import FAILURE, MAX_TOTAL, OPEN_TURNS, Floats
 from tourney.model import share_beaten
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from tourney.games.pickomino.dice import WORM, groups, handful
-from tourney.games.pickomino.moves import ROLL, TAKE
+from tourney.games.pickomino.rules.dice import WORM, groups, handful
+from tourney.games.pickomino.rules.moves import ROLL, TAKE
 from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoFailure, PickominoMove, PickominoView
 
 _NUMBERS = ("no", "a", "two", "three", "four", "five", "six", "seven", "eight")

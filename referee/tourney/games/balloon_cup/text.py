@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tourney.games.balloon_cup.moves import TRIPLE
-from tourney.games.balloon_cup.pieces import BLUE, GREEN, GREY, RED, WILD, YELLOW
-from tourney.games.balloon_cup.tiles import FLIPPED, MOUNTAIN, PLAIN
+from tourney.games.balloon_cup.rules.moves import TRIPLE
+from tourney.games.balloon_cup.rules.pieces import BLUE, GREEN, GREY, RED, WILD, YELLOW
+from tourney.games.balloon_cup.rules.tiles import FLIPPED, MOUNTAIN, PLAIN
 from tourney.v1 import balloon_cup_pb2 as pb
 
 _COLOURS = {RED: "red", YELLOW: "yellow", GREEN: "green", BLUE: "blue", GREY: "grey", WILD: "wild"}
-_TERRAINS: dict[int, str] = {PLAIN: "plain", MOUNTAIN: "mountain"}
+_TERRAINS = {PLAIN: "plain", MOUNTAIN: "mountain"}
 _WINNING_SUM = {PLAIN: "low", MOUNTAIN: "high"}
 
 
@@ -92,6 +92,12 @@ def describe_view(view: pb.BalloonCupView, names: Sequence[str]) -> str:
         f"Hand of {names[view.seat]}: {_cards(view.hand) or 'empty'}",
     ]
     return "\n".join(lines)
+
+
+def features(event: pb.BalloonCupEvent) -> frozenset[str]:
+    if event.HasField("jammed"):
+        return frozenset({"jam"})
+    return frozenset({"exchange", "trade", "claim"}).intersection({event.moved.WhichOneof("action")})
 
 
 def _tile(tile: pb.BalloonCupTile, names: Sequence[str]) -> str:

@@ -6,9 +6,9 @@ from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
 from tourney.game._memo import Memo
-from tourney.games.balloon_cup.options import FREE, FULL_SIDE, OWN_FIRST, Rules
-from tourney.games.balloon_cup.pieces import (
+from tourney.games.balloon_cup.rules.pieces import (
     COLOUR,
+    COLOURED_CARDS,
     COLOURS,
     EVERY_CARD,
     TILE_SIZES,
@@ -17,11 +17,31 @@ from tourney.games.balloon_cup.pieces import (
     WILD,
     Card,
     Colour,
+    card_of,
+    joined,
 )
-from tourney.games.balloon_cup.tiles import SIDES_OF_SEAT, Tile, side_bit
+from tourney.games.balloon_cup.rules.tiles import SIDES_OF_SEAT, Tile, side_bit
 
 MOST_DISCARDS = 4
 TRIPLE = 3
+
+# What spare cubes can do, and when a card may go on the opponent's side.
+BAG_TRADING, WILD_TRADING, NO_TRADING = 1, 2, 3
+FREE, OWN_FIRST, FULL_SIDE = 1, 2, 3
+
+
+class Rules:
+    """The options in force."""
+
+    __slots__ = ("cards", "has_twins", "no_ties", "placement", "trade", "wild_values")
+
+    def __init__(self, trade: int, placement: int, wild_values: Sequence[int], no_ties: bool) -> None:
+        self.trade = trade
+        self.placement = placement
+        self.wild_values = wild_values
+        self.no_ties = no_ties
+        self.cards = joined(COLOURED_CARDS, bytes(card_of(WILD, value) for value in wild_values))
+        self.has_twins = len(set(wild_values)) < len(wild_values)
 
 
 class Place(NamedTuple):

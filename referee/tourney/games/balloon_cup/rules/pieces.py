@@ -1,20 +1,13 @@
 """Cards, cubes and trophies.
 
-A cube or a trophy is its colour's number in the protocol, and a card is 16 * colour + value. So every heap of
-pieces is a `bytes`: cheap to copy, to search and to use as a key.
+A cube or a trophy is its colour's number, and a card is 16 * colour + value. So every heap of pieces is a
+`bytes`: cheap to copy, to search and to use as a key.
 """
-
-from tourney.v1 import balloon_cup_pb2 as pb
 
 Colour = int
 Card = int
 
-RED: Colour = pb.BALLOON_CUP_COLOUR_RED
-YELLOW: Colour = pb.BALLOON_CUP_COLOUR_YELLOW
-GREEN: Colour = pb.BALLOON_CUP_COLOUR_GREEN
-BLUE: Colour = pb.BALLOON_CUP_COLOUR_BLUE
-GREY: Colour = pb.BALLOON_CUP_COLOUR_GREY
-WILD: Colour = pb.BALLOON_CUP_COLOUR_WILD
+RED, YELLOW, GREEN, BLUE, GREY, WILD = range(1, 7)
 COLOURS = (RED, YELLOW, GREEN, BLUE, GREY)
 
 VALUES = range(1, 14)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.games.pickomino.solver import Floats, chance_to_reach
-from tourney.games.pickomino.table import TILES, Table, Tiles, worms_on
+from tourney.games.pickomino.rules.table import TILES, Table, Tiles, worms_on
+from tourney.games.pickomino.value.solver import Floats, chance_to_reach
 
 _WORMS = np.array([worms_on(tile) for tile in TILES])
 

@@ -1,0 +1,1 @@
+"""The rules of Pickomino. `state` is the course of a turn, and `table` says which tile it ends with."""
