@@ -7,6 +7,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
+from tests.transport.relay import Relay
 from tourney import TourneyError
 from tourney.config.model import Listen
 from tourney.transport import Server, grpc_server
@@ -70,6 +71,31 @@ def test_silent_streams_are_dropped_and_crowd_nobody_out(monkeypatch):
         assert {(await call.code()).name for call in silent} == {"DEADLINE_EXCEEDED"}
 
     serving(scenario, for_strangers=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pinged", [True, False], ids=["by default", "by our options"])
+def test_a_local_bot_that_is_paused_is_not_dropped(monkeypatch, pinged):
+    # These stand in for gRPC's defaults, which ping after two hours. The first value of an option counts.
+    defaults = [(f"grpc.{name}_ms", 200) for name in ("keepalive_time", "http2.ping_timeout")]
+    ours = [] if pinged else grpc_server._OPTIONS_FOR_LOCAL_BOTS
+    monkeypatch.setattr(grpc_server, "_OPTIONS_FOR_LOCAL_BOTS", [*ours, *defaults])
+
+    async def scenario(server, _channel, address):
+        admitted = asyncio.Future()
+        server.expect("paused", lambda stream: admitted.set_result(stream) or True)
+        async with (
+            Relay(address) as relay,
+            grpc.aio.insecure_channel(relay.address, [("grpc.enable_http_proxy", 0)]) as channel,
+        ):
+            call = RefereeStub(channel).Play()
+            await call.write(BotMessage(hello=Hello(token="paused")))
+            stream = await admitted
+            relay.swallow()
+            await asyncio.wait([stream.ended], timeout=100 if pinged else 3)
+            assert stream.ended.done() == pinged
+
+    serving(scenario)
 
 
 def test_a_port_is_never_shared():

@@ -23,7 +23,7 @@ _OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)]
 _KEEPALIVE = [
     ("grpc.keepalive_time_ms", 15_000),
     ("grpc.keepalive_timeout_ms", 15_000),
-    ("grpc.http2.ping_timeout_ms", 15_000),
+    ("grpc.http2.ping_timeout_ms", 15_000),  # Newer versions of gRPC wait for this instead.
     ("grpc.http2.max_pings_without_data", 0),
 ]
 _MAX_MESSAGE_BYTES = 1_000_000

@@ -20,12 +20,15 @@ _NOT_SOURCES = frozenset(
 
 @dataclass(frozen=True)
 class Starter:
+    """What `tourney new` knows of one language's starter."""
+
     name: str
     title: str
     strategy: str
     batching: str
     """The strategy file's setting for how many matches to play at once."""
     needs: str
+    """What to install, in words."""
     programs: tuple[str, ...]
     """What must be on the PATH to build and run it."""
     lint: tuple[str, ...]
@@ -104,11 +107,11 @@ def starter_for(language: str) -> Starter:
 
 
 def write_starter(folder: Path, starter: Starter) -> None:
-    """Write a bot that stands alone. The folder may hold hidden files, as a new git repository does."""
-    shelf = shipped("bots/starters")
+    """Write a self-contained bot. The folder may hold hidden files, as a new git repository does."""
+    starters = shipped("bots/starters")
     files = {
-        **dict(_sources(shelf / starter.name)),
-        **dict(_sources(shelf / "common")),
+        **dict(_sources(starters / starter.name)),
+        **dict(_sources(starters / "common")),
         **{"proto" / path: content for path, content in _proto_files().items()},
     }
     readme = Template(files[Path("README.md")].decode())
@@ -144,6 +147,7 @@ def _proto_files() -> dict[Path, bytes]:
 
 
 def _sources(root: Path, inside: Path = Path()) -> Iterator[tuple[Path, bytes]]:
+    """Yield each source file under `root`, with its relative path."""
     for entry in sorted((root / inside).iterdir()):
         if entry.name in _NOT_SOURCES:
             continue

@@ -37,6 +37,7 @@ _OPTIONS_FOR_REMOTE_BOTS = [
     ("grpc.max_concurrent_streams", 8),
     ("grpc.keepalive_time_ms", 10_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    # Newer versions of gRPC wait for this instead, which is a minute by default.
     ("grpc.http2.ping_timeout_ms", 20_000),
     ("grpc.http2.max_pings_without_data", 0),
 ]
@@ -81,6 +82,7 @@ class Server:
         await self._server.stop(grace)
 
     def expect(self, token: str, admit: Admit) -> None:
+        """Offer each stream that shows this token to `admit`, until the token is revoked."""
         self._expected[_digest(token)] = admit
 
     def revoke(self, token: str) -> None:
@@ -119,7 +121,7 @@ class Server:
 
 
 def _require_pair(certificate: str, key: str) -> None:
-    """gRPC would say only that it cannot listen."""
+    """Check that the key fits the certificate, since gRPC would say only that it cannot listen."""
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
     except ssl.SSLError:

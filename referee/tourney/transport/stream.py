@@ -13,7 +13,7 @@ Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class Stream:
-    """Reads and writes in tasks of its own: a write blocks for good once the peer stops reading."""
+    """It reads and writes in separate tasks, because a write blocks for good once the bot stops reading."""
 
     def __init__(self, hello: Hello) -> None:
         self.hello = hello
@@ -31,15 +31,16 @@ class Stream:
         self._outbox.put_nowait(message)
 
     def close(self) -> None:
-        """End it after all is sent, which tells the bot to exit."""
+        """End the stream once all is sent, which tells the bot to exit."""
         self._outbox.put_nowait(None)
 
     def abort(self, reason: str) -> None:
-        """End it at once with an error, after which a remote bot may connect again."""
+        """End the stream at once with an error, after which a remote bot may connect again."""
         self._abort_reason = reason
         self._end()
 
     async def serve(self, context: Context) -> None:
+        """Carry messages both ways until the stream ends."""
         tasks = [asyncio.create_task(self._read(context)), asyncio.create_task(self._write(context))]
         try:
             await asyncio.shield(self.ended)
