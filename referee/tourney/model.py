@@ -2,10 +2,13 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 Ending = Literal["finished", "stalled", "forfeit"]
 FaultKind = Literal["crash", "timeout", "illegal_move", "protocol", "memory", "error", "withdrawn"]
+Method = Literal["trueskill", "adjusted", "online", "bradley-terry"]
+"""A way to rate results."""
+METHODS: tuple[Method, ...] = get_args(Method)
 
 
 class Fixture(NamedTuple):

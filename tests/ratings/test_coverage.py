@@ -30,5 +30,5 @@ def test_distributions_agree_with_scipy():
     x = np.array([-1000, -40, -25.01, -24.99, -3, 0, 2, 30])
     assert normal.hazard(x) == approx(np.sqrt(2 / np.pi) / special.erfcx(-x / np.sqrt(2)), rel=1e-8)
     freedom = np.array([4, 7.5, 30, 1e6])
-    assert normal.t_95(freedom) == approx(special.stdtrit(freedom, 0.975), rel=0.005)
-    assert normal.z_from_t(normal.t_95(freedom), freedom) == approx(normal.Z_95)
+    assert normal.t_from_z(normal.Z_95, freedom) == approx(special.stdtrit(freedom, 0.975), rel=0.005)
+    assert normal.z_from_t(normal.t_from_z(normal.Z_95, freedom), freedom) == approx(normal.Z_95)

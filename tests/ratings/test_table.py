@@ -53,7 +53,9 @@ def test_the_order_of_matches_and_the_numbers_of_bots_make_no_difference(method)
     assert numbers(astuple(rate(shuffled, method))) == approx(numbers(astuple(ratings)), rel=1e-9)
     renamed = rate(replace(results, bots=50 - 7 * results.bots), method)
     for row, same in zip(ratings.standings, renamed.standings, strict=True):
-        assert numbers(astuple(replace(row, bot=50 - 7 * row.bot))) == approx(numbers(astuple(same)))
+        assert same.bot == 50 - 7 * row.bot
+        assert same.better_than_next == approx(row.better_than_next)
+        assert numbers(astuple(replace(row, bot=same.bot, gap=same.gap))) == approx(numbers(astuple(same)))
 
 
 def test_scores_wins_and_meetings_are_counted():

@@ -52,6 +52,7 @@ from tourney.config.model import Config, Limits
 from tourney.config.places import Place
 from tourney.game import _registry as games
 from tourney.game._engine import Option
+from tourney.model import METHODS, Method
 
 HOUSE_BOTS = ("random", "greedy", "planner", "expert")
 SCHEDULES = ("round-robin", "gauntlet", "sample", "swiss")
@@ -351,6 +352,9 @@ class ConfigForm(Form):
         None, "Worker processes; auto is one a core."
     )
     luck: Annotated[bool | None, or_auto(BOOLEAN)] = _key(None, "Whether to measure the luck of each match.")
+    method: Annotated[Method | None, one_of("method", METHODS)] = _key(
+        None, "How to rate the results; `adjusted` measures luck and takes it out."
+    )
     contest: Boolean = _key(False, "Close the ways to cheat, for bots that you do not trust.")
     sandbox: Boolean | None = _key(None, "Build and run bots in a sandbox; by default only in a contest.")
     build_network: Boolean = _key(False, "Give builds in the sandbox the network.")

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 from tourney._errors import InputError
+from tourney.model import Method
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,8 @@ class Config:
     """None is one for each core."""
     luck: bool | None = None
     """Whether to measure each match's luck; None is where that saves time."""
+    method: Method | None = None
+    """How its tables are rated unless a command says otherwise; None is the default."""
     contest: bool = False
     sandbox: bool = False
     build_network: bool = False

@@ -48,6 +48,8 @@ def read_form(source: Source, seed: int | None, workers: int | str | None) -> tu
     if form.contest and (form.seed is not None or seed is not None):
         cause = "A contest draws a secret seed, since bots could work out the deals of a known one."
         raise place.error(f"{cause} Give no seed.", "contest" if form.seed is None else "seed")
+    if form.method == "adjusted" and form.luck is False:
+        raise place.error("The method 'adjusted' needs luck to be measured. Remove `luck: false`.", "luck")
     return form.model_copy(update={"name": form.name or default_name, **overrides}), place
 
 

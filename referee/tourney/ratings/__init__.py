@@ -1,11 +1,12 @@
-"""Private. Results to tables and verdicts: arrays in, numbers out, and no I/O."""
+"""Private. Turns results into ratings and verdicts: arrays in, numbers out, and no I/O."""
 
+from tourney.model import METHODS, Method
+from tourney.ratings.comparison import Comparison, compare
 from tourney.ratings.history import history, upsets
 from tourney.ratings.model import (
-    METHODS,
     Estimate,
+    Gap,
     HeadToHead,
-    Method,
     Ratings,
     Results,
     Snapshot,
@@ -13,14 +14,16 @@ from tourney.ratings.model import (
     Upset,
 )
 from tourney.ratings.sequential import DEFAULT_ERROR, DEFAULT_MARGIN, Evidence, SequentialTest, Verdict
-from tourney.ratings.standings import rate
+from tourney.ratings.standings import rate, rate_league
 
 __all__ = [
     "DEFAULT_ERROR",
     "DEFAULT_MARGIN",
     "METHODS",
+    "Comparison",
     "Estimate",
     "Evidence",
+    "Gap",
     "HeadToHead",
     "Method",
     "Ratings",
@@ -30,7 +33,9 @@ __all__ = [
     "Standing",
     "Upset",
     "Verdict",
+    "compare",
     "history",
     "rate",
+    "rate_league",
     "upsets",
 ]

@@ -7,6 +7,8 @@ import numpy as np
 from tourney.ratings.model import Floats
 from tourney.ratings.outcomes import Fit, Outcomes
 
+MU = 0.0
+
 _PER_ELO = math.log(10) / 400
 _PRIOR = 1 / 400**2  # the precision of a prior around 0, which keeps an unbeaten bot finite
 _TOLERANCE = 1e-6
@@ -16,6 +18,16 @@ _MAX_ROUNDS = 300
 
 def win_chance(lead: Floats) -> Floats:
     return np.asarray((1 + np.tanh(lead * _PER_ELO / 2)) / 2)
+
+
+def lead_for(chance: float) -> float:
+    """The inverse of `win_chance`."""
+    return math.log(chance / (1 - chance)) / _PER_ELO
+
+
+def even_link(players: int) -> float:
+    """What one match adds to the precision of the gap between two equal bots in it."""
+    return 3 / (players + 1) * _PER_ELO**2 / 4
 
 
 def fit(outcomes: Outcomes) -> Fit:
@@ -40,4 +52,4 @@ def fit(outcomes: Outcomes) -> Fit:
             break
 
     sigma = np.diag(precision) ** -0.5
-    return Fit(mu, sigma, slopes, precision, prior + weight * _PER_ELO**2 / 4 * outcomes.all_links())
+    return Fit(mu, sigma, slopes, precision, prior + even_link(outcomes.players) * outcomes.all_links())

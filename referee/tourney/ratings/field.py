@@ -5,8 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from tourney.model import Method
 from tourney.ratings import bradley_terry, trueskill_fit
-from tourney.ratings.model import Estimate, Floats, Integers, Method, Results
+from tourney.ratings.adjusted import luck_in_fit
+from tourney.ratings.faults import with_ties
+from tourney.ratings.model import Estimate, Floats, Integers, Results
 from tourney.ratings.outcomes import Outcomes, numbered, totals
 from tourney.ratings.uncertainty import Clusters, RatingErrors
 
@@ -14,11 +17,76 @@ SAME_RATING = 1e-4  # closer than a fit can tell apart
 
 
 def win_chance(method: Method) -> Callable[[Floats], Floats]:
-    """From a lead in rating to the chance of placing above the other bot."""
+    """The function from a lead in rating to the chance of placing above the other bot."""
     return bradley_terry.win_chance if method == "bradley-terry" else trueskill_fit.win_chance
 
 
-def linked_groups(links: Floats) -> Integers:
+class Field:
+    """One or more matches. Within a field, bots and deals are numbered from 0 without gaps."""
+
+    def __init__(self, results: Results, method: Method, broken: tuple[int, ...] = ()) -> None:
+        self.results = results = with_ties(results, broken)
+        self.method = method
+        self.model = bradley_terry if method == "bradley-terry" else trueskill_fit
+        numbers, self.bots = numbered(results.bots)
+        self.numbers: list[int] = numbers.tolist()
+        """For each bot of the field, its number in the results."""
+        self.broken = np.flatnonzero(np.isin(numbers, broken))
+        self.deals = numbered(results.deals)[1]
+        self.outcomes = Outcomes.of(self.bots, results.ranks)
+        self.clusters = Clusters.of(self.deals, self.bots)
+        self.groups = _linked_groups(self.outcomes.all_links())
+
+        ties = trueskill_fit.tie_share(self.outcomes, self.broken.tolist())
+        self.fit = (
+            bradley_terry.fit(self.outcomes)
+            if method == "bradley-terry"
+            else trueskill_fit.fit(self.outcomes, ties)
+        )
+        slopes, noise_left = self.outcomes.by_seat(self.fit.slopes), np.ones(len(numbers))
+        if method == "adjusted" and results.luck is not None:
+            luck, noise_left = luck_in_fit(self.fit.mu, slopes, results.luck, self.clusters)
+            self.fit = trueskill_fit.fit(self.outcomes, ties, luck=totals(self.bots, luck, len(numbers)))
+            slopes = self.outcomes.by_seat(self.fit.slopes) - luck
+        self.errors = RatingErrors(self.fit, slopes, self.clusters, noise_left)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """By match and seat, the share of opponents beaten."""
+        return self.outcomes.by_seat(self.outcomes.scores)
+
+    def estimates(self, mu: Floats, anchor: int | None = None) -> list[Estimate]:
+        """Each bot's rating and range. If `mu` holds online ratings, the fit's ranges stretch to hold them.
+
+        The anchor gets a newcomer's rating, and the ratings and ranges of its group are relative to it.
+        """
+        groups = self.groups
+        centres = (
+            self.fit.mu + totals(groups, mu - self.fit.mu, len(mu))[groups] / np.bincount(groups)[groups]
+        )
+        half_widths = self.errors.against_field(groups).half_widths
+        if anchor in self.numbers:
+            held, everyone = self.numbers.index(anchor), np.arange(len(mu))
+            linked = groups == groups[held]
+            mu = np.where(linked, mu - mu[held] + self.model.MU, mu)
+            centres = np.where(linked, centres - centres[held] + self.model.MU, centres)
+            relative = self.errors.between(everyone, np.full_like(everyone, held)).half_widths
+            half_widths = np.where(linked, relative * (everyone != held), half_widths)
+        mu, lows, highs = (
+            mu.copy(),
+            np.minimum(centres - half_widths, mu),
+            np.maximum(centres + half_widths, mu),
+        )
+        if self.broken.size:
+            # They may have met different opponents, which is no ground for an order either.
+            broken = self.broken
+            is_held = anchor in [self.numbers[bot] for bot in broken]
+            mu[broken] = self.model.MU if is_held else mu[broken].mean()
+            lows[broken], highs[broken] = lows[broken].min(), highs[broken].max()
+        return list(map(Estimate, mu.tolist(), lows.tolist(), highs.tolist()))
+
+
+def _linked_groups(links: Floats) -> Integers:
     """For each bot, the lowest bot that a chain of matches links it to."""
     linked = links != 0
     lowest = np.arange(len(links))
@@ -27,40 +95,3 @@ def linked_groups(links: Floats) -> Integers:
         if (lower == lowest).all():
             return lowest
         lowest = lower[lower]
-
-
-class Field:
-    """One or more matches. Within a field, bots and deals are numbered from 0 without gaps."""
-
-    def __init__(self, results: Results, method: Method) -> None:
-        self.results = results
-        self.method = method
-        entrants, self.bots = numbered(results.bots)
-        self.entrants: list[int] = entrants.tolist()
-        """For each bot of the field, its number in the results."""
-        self.deals = numbered(results.deals)[1]
-        self.outcomes = Outcomes.of(self.bots, results.ranks)
-        self.clusters = Clusters.of(self.deals, self.bots)
-        self.fit = (
-            bradley_terry.fit(self.outcomes)
-            if method == "bradley-terry"
-            else trueskill_fit.fit(self.outcomes)
-        )
-        self.groups = linked_groups(self.outcomes.all_links())
-        self.errors = RatingErrors(self.fit, self.outcomes.by_seat(self.fit.slopes), self.clusters)
-
-    @cached_property
-    def scores(self) -> Floats:
-        """By match and seat, the share of opponents beaten."""
-        return self.outcomes.by_seat(self.outcomes.scores)
-
-    def intervals(self, mu: Floats) -> list[Estimate]:
-        """The fit's intervals, stretched to hold `mu`: online ratings stray with the order of the matches."""
-        offsets = (
-            totals(self.groups, mu - self.fit.mu, len(mu))[self.groups]
-            / np.bincount(self.groups)[self.groups]
-        )
-        centres = self.fit.mu + offsets
-        half_widths = self.errors.against_field(self.groups).half_widths
-        lows, highs = np.minimum(centres - half_widths, mu), np.maximum(centres + half_widths, mu)
-        return list(map(Estimate, mu.tolist(), lows.tolist(), highs.tolist()))

@@ -2,22 +2,27 @@
 
 import numpy as np
 
+from tourney.model import Method
+from tourney.ratings.faults import faulty_bots
 from tourney.ratings.field import SAME_RATING, Field, win_chance
-from tourney.ratings.model import Method, Ratings, Results, Snapshot, Upset
+from tourney.ratings.model import Ratings, Results, Snapshot, Upset
 from tourney.ratings.online import Online
 
 
-def history(results: Results, method: Method = "trueskill", points: int = 30) -> tuple[Snapshot, ...]:
+def history(
+    results: Results, method: Method = "trueskill", points: int = 30, anchor: int | None = None
+) -> tuple[Snapshot, ...]:
     """The ratings as the matches accumulate, at up to `points` moments, of which the last is now."""
     online, done = Online(), 0
+    broken = faulty_bots(results).broken
     snapshots = []
     for end in _moments(results, points):
-        field = Field(results[:end], method)
+        field = Field(results[:end], method, broken)
         mu = field.fit.mu
         if method == "online":
-            online.add(results[done:end])
-            mu, done = online.figures(field.entrants)[0], end
-        snapshots.append(Snapshot(end, dict(zip(field.entrants, field.intervals(mu), strict=True))))
+            online.add(field.results[done:])
+            mu, done = online.figures(field.numbers)[0], end
+        snapshots.append(Snapshot(end, dict(zip(field.numbers, field.estimates(mu, anchor), strict=True))))
     return tuple(snapshots)
 
 
@@ -34,7 +39,7 @@ def upsets(results: Results, ratings: Ratings, limit: int = 10) -> tuple[Upset, 
     """The least likely wins, most surprising first."""
     if not len(results):
         return ()
-    by_bot = np.zeros(results.bots.max() + 1)
+    by_bot = np.full(results.bots.max() + 1, np.nan)  # A match of a bot that has no row is no upset.
     for standing in ratings.standings:
         by_bot[standing.bot] = standing.mu
     mu = by_bot[results.bots]

@@ -1,16 +1,18 @@
 """What goes into a rating and what comes out. Bots are indexes; every figure is finite."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from itertools import accumulate
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tourney.model import Method
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
-
-Method = Literal["trueskill", "online", "bradley-terry"]
-METHODS: tuple[Method, ...] = ("trueskill", "online", "bradley-terry")
+Booleans = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +20,7 @@ class Results:
     """The matches of one game entry, in id order: a row for each match and a column for each seat."""
 
     entrants: tuple[int, ...]
-    """The bots that were meant to play, whether they have or not."""
+    """The bots that are meant to play, whether they have or not. A league's retired versions are not."""
     bots: Integers
     ranks: Integers
     """Lower is better, and equal ranks are a tie."""
@@ -26,6 +28,8 @@ class Results:
     """One for each match. Matches with the same number shared their luck."""
     luck: Floats | None = None
     """In the unit of a score; NaN in the rows of matches whose luck was not measured."""
+    faulted: Booleans | None = None
+    """Whether the seat faulted. It may be left out where fewer than two bots ever did."""
 
     @classmethod
     def of(
@@ -37,6 +41,7 @@ class Results:
         *,
         players: int,
         entrants: tuple[int, ...] = (),
+        faulted: ArrayLike | None = None,
     ) -> Self:
         """From lists or arrays, nested or flat, which may be empty."""
         return cls(
@@ -45,6 +50,34 @@ class Results:
             np.asarray(ranks, dtype=np.int64).reshape(-1, players),
             np.asarray(deals, dtype=np.int64),
             None if luck is None else np.asarray(luck, dtype=np.float64).reshape(-1, players),
+            None if faulted is None else np.asarray(faulted, dtype=np.bool_).reshape(-1, players),
+        )
+
+    @classmethod
+    def joined(cls, runs: Sequence[tuple[int, "Results"]], entrants: tuple[int, ...]) -> Self:
+        """Join one or more runs, each given with its seed. Runs with the same seed share their deals."""
+        parts = [results for _, results in runs]
+        # Each seed gets a range of numbers that is just long enough, since dense numbers need no sorting.
+        lengths: dict[int, int] = {}
+        for seed, part in runs:
+            lengths[seed] = max(lengths.get(seed, 0), int(part.deals.max(initial=-1)) + 1)
+        starts = dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False))
+
+        def filled(columns: list[NDArray[Any] | None], blank: float) -> NDArray[Any] | None:
+            if all(column is None for column in columns):
+                return None
+            pairs = zip(columns, parts, strict=True)
+            return np.concatenate(
+                [np.full(part.bots.shape, blank) if column is None else column for column, part in pairs]
+            )
+
+        return cls(
+            entrants,
+            np.concatenate([part.bots for part in parts]),
+            np.concatenate([part.ranks for part in parts]),
+            np.concatenate([part.deals + starts[seed] for seed, part in runs]),
+            filled([part.luck for part in parts], np.nan),
+            filled([part.faulted for part in parts], False),
         )
 
     def __len__(self) -> int:
@@ -52,7 +85,8 @@ class Results:
 
     def __getitem__(self, rows: slice | Integers) -> Self:
         luck = None if self.luck is None else self.luck[rows]
-        return type(self)(self.entrants, self.bots[rows], self.ranks[rows], self.deals[rows], luck)
+        faulted = None if self.faulted is None else self.faulted[rows]
+        return type(self)(self.entrants, self.bots[rows], self.ranks[rows], self.deals[rows], luck, faulted)
 
     @property
     def players(self) -> int:
@@ -68,8 +102,22 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Gap:
+    """What is known of the order of two neighbours in the ratings."""
+
+    upper: int
+    lower: int
+    chance: float
+    """That the upper bot is the better one."""
+    state: Literal["settled", "even", "open"]
+    """Only a league calls two bots even."""
+    deals: float
+    """The evidence so far, as the number of deals between these two alone that would tell as much."""
+
+
+@dataclass(frozen=True)
 class Standing:
-    """One bot's row of a table."""
+    """One bot's row of the ratings."""
 
     bot: int
     rank: int
@@ -79,7 +127,7 @@ class Standing:
     """The model's own figure, which is no error bar."""
     mu_low: float
     mu_high: float
-    """A 95% interval for `mu`, relative to the mean of the bot's group."""
+    """A 95% interval for `mu`, relative to a league's anchor, or else to the mean of the bot's group."""
     matches: int
     wins: int
     """Matches in which it came first alone."""
@@ -87,10 +135,12 @@ class Standing:
     """The share of opponents beaten, a tie counting half."""
     adjusted_score: Estimate | None
     """The score less the luck, which can leave [0, 1]; None if none of its matches has its luck measured."""
-    better_than_next: float | None
-    """The chance that it is better than the bot of the next row; None if its group has no such row."""
-    settled: bool
-    """Whether the evidence puts it above the next row; True if there is nothing to compare it with."""
+    gap: Gap | None
+    """To the next row, or in a league to the next entrant; None if the two cannot be compared."""
+
+    @property
+    def better_than_next(self) -> float | None:
+        return self.gap.chance if self.gap else None
 
 
 @dataclass(frozen=True)
@@ -128,6 +178,24 @@ class Ratings:
     """Rings in which each bot is shown to beat the next, and the last the first."""
     seats: tuple[Estimate, ...] = ()
     """Each seat's score, of which 0.5 is no advantage; empty if the bots did not share the seats fairly."""
+    broken: tuple[int, ...] = ()
+    """Two or more bots that faulted and never finished a match. They share a rating and a rank."""
+    failing: tuple[int, ...] = ()
+    """Two or more bots, the broken included, that mostly fault. No order among them counts as settled."""
+    anchor: int | None = None
+    """The bot whose rating a league holds fixed; None for a run."""
+    entrants: tuple[int, ...] = ()
+    """The bots that have played and still do, best first."""
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [standing.gap for standing in self.standings if standing.gap]
+
+    @property
+    def decided(self) -> bool:
+        """Whether a league has nothing left to learn: its entrants are linked, and no gap is open."""
+        linked = sum(not set(group).isdisjoint(self.entrants) for group in self.groups) <= 1
+        return linked and not self.unplayed and all(gap.state != "open" for gap in self.gaps)
 
     @property
     def first_seat(self) -> Estimate | None:

@@ -29,9 +29,9 @@ def z_from_t(t: Floats, freedom: Floats) -> Floats:
     return np.copysign(np.sqrt(freedom * np.log1p(t * t / freedom)), t) * _shrinkage(freedom)
 
 
-def t_95(freedom: Floats) -> Floats:
-    """The standard errors on each side of a 95% interval: the inverse of `z_from_t`."""
-    return np.sqrt(freedom * np.expm1((Z_95 / _shrinkage(freedom)) ** 2 / freedom))
+def t_from_z(z: Floats | float, freedom: Floats) -> Floats:
+    """The inverse of `z_from_t`, for a positive deviate."""
+    return np.sqrt(freedom * np.expm1((z / _shrinkage(freedom)) ** 2 / freedom))
 
 
 def _shrinkage(freedom: Floats) -> Floats:

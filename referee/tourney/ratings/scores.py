@@ -32,7 +32,7 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
     """Luck has a mean of zero, so a match without a measure of it can count as it is."""
     luck = field.results.luck
     if luck is None:
-        return [None] * len(field.entrants)
+        return [None] * len(field.numbers)
     known = np.isfinite(luck)
     adjusted = field.scores - np.where(known, luck, 0)
     estimates = _estimates(field.clusters, adjusted, bounded=False)
@@ -42,7 +42,7 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
 
 def head_to_head(field: Field) -> tuple[tuple[HeadToHead, ...], tuple[tuple[int, ...], ...]]:
     """The meetings, and the cycles among them."""
-    size, ranks = len(field.entrants), field.results.ranks
+    size, ranks = len(field.numbers), field.results.ranks
     own_seats, other_seats = np.triu_indices(field.results.players, 1)
     bots, others = field.bots[:, own_seats], field.bots[:, other_seats]
     # A pair is seen from the side of its lower bot: 0 for a loss, 1 for a tie, 2 for a win.
@@ -57,7 +57,7 @@ def head_to_head(field: Field) -> tuple[tuple[HeadToHead, ...], tuple[tuple[int,
     clear = np.abs(errors.z(means - 0.5)) > -NormalDist().inv_cdf(0.025 / len(pairs))
     meetings, clear_wins = [], []
     for pair, (losses, ties, wins), score, is_clear in zip(pairs, tallies, estimates, clear, strict=True):
-        bot, other = field.entrants[pair // size], field.entrants[pair % size]
+        bot, other = field.numbers[pair // size], field.numbers[pair % size]
         if bot != other:
             mirrored = Estimate(1 - score.value, 1 - score.high, 1 - score.low)
             meetings.append(HeadToHead(bot, other, wins, ties, losses, score))
@@ -112,7 +112,7 @@ def seats(field: Field) -> tuple[Estimate, ...]:
 
 
 def wins(field: Field) -> list[int]:
-    return [int(count) for count in totals(field.bots, np.floor(field.scores), len(field.entrants))]
+    return [int(count) for count in totals(field.bots, np.floor(field.scores), len(field.numbers))]
 
 
 def played_identically(field: Field) -> bool:

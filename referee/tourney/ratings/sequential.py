@@ -29,8 +29,8 @@ _SMALLEST = 1e-300
 
 # Capital is split between bets that suit an edge of so many margins. Most is on the hardest case, where
 # the test is then close to Wald's; the rest ends a one-sided duel early.
-_EDGES = np.array([[1.0], [3.0], [9.0]])
-_LOG_SHARES = np.log([[0.8], [0.1], [0.1]])
+EDGES = np.array([[1.0], [3.0], [9.0]])
+SHARES = np.array([[0.8], [0.1], [0.1]])
 _FIRST_VARIANCE = 1 / 8  # of a deal of two independent matches
 _MOST_AT_RISK = 0.95
 _LEAST_LEFT = 0.01  # only a luck-adjusted score beyond all earlier ones can lose more
@@ -54,7 +54,7 @@ class _Gambler:
 
     @classmethod
     def fresh(cls) -> "_Gambler":
-        return cls(np.zeros(1), _LOG_SHARES, np.zeros_like(_EDGES), np.full(1, -np.inf))
+        return cls(np.zeros(1), np.log(SHARES), np.zeros_like(EDGES), np.full(1, -np.inf))
 
     def at(self, time: int) -> "_Gambler":
         now = slice(time, time + 1)
@@ -67,7 +67,7 @@ class _Gambler:
         lowest = _running(np.minimum, self.lowest, scores)
         worst_loss = np.maximum(guesses - lowest[:-1], 0.5)
         # Kelly's stake if all the variance came from rare worst losses, as it does between near twins.
-        stake = 1 / (variances / (margin * _EDGES) + worst_loss / _MOST_AT_RISK)
+        stake = 1 / (variances / (margin * EDGES) + worst_loss / _MOST_AT_RISK)
         gain = np.log(np.maximum(1 + stake * (scores - guesses), _LEAST_LEFT)) + stake * guesses
         gains, stakes = _running(np.add, self.gains, gain)[:, 1:], _running(np.add, self.stakes, stake)[:, 1:]
 

@@ -1,92 +1,112 @@
 """Rates results, and puts the bots in order."""
 
-import math
-from statistics import NormalDist
+from dataclasses import replace
 
 import numpy as np
 
-from tourney.ratings import normal, scores
+from tourney.model import Method
+from tourney.ratings import gaps, scores
+from tourney.ratings.faults import faulty_bots
 from tourney.ratings.field import SAME_RATING, Field
-from tourney.ratings.model import Floats, Integers, Method, Ratings, Results, Standing
+from tourney.ratings.model import Floats, Integers, Ratings, Results, Standing
 from tourney.ratings.online import Online
-
-_MOST_CERTAIN = 1 - 1e-9
-_OUT_OF_SIGHT = 100_000_000  # matches
+from tourney.ratings.sequential import DEFAULT_MARGIN
 
 
 def rate(results: Results, method: Method = "trueskill") -> Ratings:
-    """But for `online`, the order of the matches makes no difference."""
+    """Rate a run. Only for `online` does the order of the matches make a difference."""
+    return _rate(results, method, anchor=None, margin=None)
+
+
+def rate_league(
+    results: Results,
+    method: Method,
+    *,
+    anchor: int,
+    margin: float = DEFAULT_MARGIN,
+    only_entrants: bool = False,
+) -> Ratings:
+    """Rate a league: relative to its anchor, and with verdicts that hold however often they are read.
+
+    Gaps are between neighbouring entrants, since no match can teach more about a retired version. Two are
+    even if their score against each other is within `margin` of ½. `only_entrants` hides the other rows.
+    """
+    ratings = _rate(results, method, anchor, margin)
+    if not only_entrants:
+        return ratings
+    shown = set(results.entrants)
+    rows = [row for row in ratings.standings if row.bot in shown]
+    ranks = _ranks(np.array([row.mu for row in rows])).tolist()
+    groups = (tuple(bot for bot in group if bot in shown) for group in ratings.groups)
+    return replace(
+        ratings,
+        standings=tuple(replace(row, rank=rank) for row, rank in zip(rows, ranks, strict=True)),
+        groups=tuple(filter(None, groups)),
+        head_to_head=tuple(met for met in ratings.head_to_head if {met.bot, met.opponent} <= shown),
+        cycles=tuple(ring for ring in ratings.cycles if shown.issuperset(ring)),
+    )
+
+
+def _rate(results: Results, method: Method, anchor: int | None, margin: float | None) -> Ratings:
     if not len(results):
-        return Ratings(method, unplayed=results.entrants)
-    field = Field(results, method)
+        return Ratings(method, unplayed=results.entrants, anchor=anchor)
+    broken, failing = faulty_bots(results)
+    field = Field(results, method, broken)
     mu, sigma = field.fit.mu, field.fit.sigma
     if method == "online":
         online = Online()
-        online.add(results)
-        mu, sigma = online.figures(field.entrants)
-
-    ranks = 1 + (mu > mu[:, None] + SAME_RATING).sum(axis=1)
+        online.add(field.results)
+        mu, sigma = online.figures(field.numbers)
+    estimates = field.estimates(mu, anchor)
+    ranks = _ranks(np.array([estimate.value for estimate in estimates]))
     order = np.argsort(ranks, kind="stable")
-    leads = _leads(field, order)
+
+    numbers = np.array(field.numbers)
+    playing = order if anchor is None else order[np.isin(numbers[order], results.entrants)]
+    upper, lower = playing[:-1], playing[1:]
+    is_failing = np.isin(numbers, failing)
+    comparable = (field.groups[upper] == field.groups[lower]) & ~(is_failing[upper] & is_failing[lower])
+    judged = gaps.judge(field, upper[comparable], lower[comparable], margin)
+
     groups: dict[int, list[int]] = {}
     for bot in order:
-        groups.setdefault(field.groups[bot], []).append(field.entrants[bot])
-    open_leads = [lead for lead in leads.values() if lead < normal.Z_95]
-    meetings, cycles = scores.head_to_head(field)
+        groups.setdefault(field.groups[bot], []).append(field.numbers[bot])
+    raw, adjusted, wins = scores.raw_scores(field), scores.adjusted_scores(field), scores.wins(field)
+    head_to_head, cycles = scores.head_to_head(field)
     return Ratings(
         method,
         matches=len(results),
         deals=int(field.deals.max()) + 1,
-        standings=_standings(field, mu, sigma, ranks, order, leads),
-        unplayed=tuple(bot for bot in results.entrants if bot not in field.entrants),
+        standings=tuple(
+            Standing(
+                bot=field.numbers[bot],
+                rank=int(ranks[bot]),
+                mu=estimates[bot].value,
+                sigma=float(sigma[bot]),
+                mu_low=estimates[bot].low,
+                mu_high=estimates[bot].high,
+                matches=int(field.clusters.observations[bot]),
+                wins=wins[bot],
+                score=raw[bot],
+                adjusted_score=adjusted[bot],
+                gap=judged.by_bot.get(bot),
+            )
+            for bot in order.tolist()
+        ),
+        unplayed=tuple(bot for bot in results.entrants if bot not in field.numbers),
         groups=tuple(map(tuple, groups.values())),
-        settled=len(groups) == 1 and not open_leads,
-        matches_to_settle=_more_matches(len(results), min(open_leads))
-        if len(groups) == 1 and open_leads
-        else None,
-        identical=scores.played_identically(field),
-        head_to_head=meetings,
+        settled=bool(comparable.all()) and all(gap.state == "settled" for gap in judged.by_bot.values()),
+        matches_to_settle=judged.matches_to_settle if len(groups) == 1 else None,
+        identical=not broken and scores.played_identically(field),
+        head_to_head=head_to_head,
         cycles=cycles,
-        seats=scores.seats(field),
+        seats=() if len(broken) == len(numbers) else scores.seats(field),
+        broken=broken,
+        failing=failing,
+        anchor=anchor,
+        entrants=tuple(numbers[playing].tolist()),
     )
 
 
-def _leads(field: Field, order: Integers) -> dict[int, float]:
-    """By bot, its lead over the next row as a normal deviate, where that row is of its own group."""
-    comparable = field.groups[order[:-1]] == field.groups[order[1:]]
-    upper, lower = order[:-1][comparable], order[1:][comparable]
-    gaps = field.fit.mu[upper] - field.fit.mu[lower]
-    gaps[np.abs(gaps) <= SAME_RATING] = 0
-    return dict(zip(upper.tolist(), field.errors.between(upper, lower).z(gaps).tolist(), strict=True))
-
-
-def _standings(
-    field: Field, mu: Floats, sigma: Floats, ranks: Integers, order: Integers, leads: dict[int, float]
-) -> tuple[Standing, ...]:
-    intervals, wins = field.intervals(mu), scores.wins(field)
-    raw, adjusted = scores.raw_scores(field), scores.adjusted_scores(field)
-    return tuple(
-        Standing(
-            bot=field.entrants[bot],
-            rank=int(ranks[bot]),
-            mu=intervals[bot].value,
-            sigma=float(sigma[bot]),
-            mu_low=intervals[bot].low,
-            mu_high=intervals[bot].high,
-            matches=int(field.clusters.observations[bot]),
-            wins=wins[bot],
-            score=raw[bot],
-            adjusted_score=adjusted[bot],
-            better_than_next=min(NormalDist().cdf(leads[bot]), _MOST_CERTAIN) if bot in leads else None,
-            settled=leads.get(bot, math.inf) >= normal.Z_95,
-        )
-        for bot in order.tolist()
-    )
-
-
-def _more_matches(played: int, lead: float) -> int | None:
-    """If the gap stays as it is, its deviate grows with the root of the matches."""
-    if lead <= 0:
-        return None
-    more = math.ceil(played * ((normal.Z_95 / lead) ** 2 - 1))
-    return more if more < _OUT_OF_SIGHT else None
+def _ranks(mu: Floats) -> Integers:
+    return np.asarray(1 + (mu > mu[:, None] + SAME_RATING).sum(axis=1))

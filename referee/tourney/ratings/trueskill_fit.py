@@ -9,6 +9,7 @@ This is TrueSkill Through Time (Dangauthier and others 2007) with one time step,
 """
 
 import math
+from collections.abc import Sequence
 from itertools import combinations
 from statistics import NormalDist
 
@@ -33,10 +34,30 @@ def win_chance(lead: Floats) -> Floats:
     return normal.cdf(lead / (math.sqrt(2) * BETA))
 
 
-def tie_share(outcomes: Outcomes) -> float:
-    """The share of pairs that tied; with one more pair that did not, so that it stays below 1."""
-    tied = [outcomes.counts[tie].sum() for _, _, tie in outcomes.pairs()]
-    return float(sum(tied) / (len(tied) * outcomes.counts.sum() + 1))
+def lead_for(chance: float) -> float:
+    """The inverse of `win_chance`."""
+    return NormalDist().inv_cdf(chance) * math.sqrt(2) * BETA
+
+
+def tie_share(outcomes: Outcomes, broken: Sequence[int] = ()) -> float:
+    """The share of pairs that tied; with one more pair that did not, so that it stays below 1.
+
+    Pairs of broken bots are left out, since their ties say nothing of the game.
+    """
+    is_broken = np.isin(outcomes.bots, broken)
+    ties, pairs = 0.0, 1.0
+    for upper, lower, tied in outcomes.pairs():
+        counts = outcomes.counts * ~(is_broken[upper] & is_broken[lower])
+        ties, pairs = ties + counts[tied].sum(), pairs + counts.sum()
+    return float(ties / pairs)
+
+
+def even_link(players: int) -> float:
+    """What one match adds to the precision of the gap between two equal bots in it.
+
+    It is exact for two players, and within 1% for more.
+    """
+    return 3 / (math.pi * (players + 1) * BETA**2)
 
 
 class _Factors:
@@ -46,7 +67,7 @@ class _Factors:
     """
 
     def __init__(self, outcomes: Outcomes, draw_probability: float) -> None:
-        self.margin = NormalDist().inv_cdf((draw_probability + 1) / 2) * math.sqrt(2) * BETA
+        self.margin = lead_for((draw_probability + 1) / 2)
         self.tied = outcomes.levels[1:] == outcomes.levels[:-1]
         in_tie = np.pad(self.tied, ((1, 0), (0, 0))) | np.pad(self.tied, ((0, 1), (0, 0)))
         # A gap that is uniform within the margin has the variance margin² / 3, half for each side.
@@ -112,8 +133,12 @@ def fit(
     draw_probability: float | None = None,
     prior_mu: Floats | float = MU,
     prior_sigma: Floats | float = SIGMA,
+    luck: Floats | float = 0.0,
 ) -> Fit:
-    """The draw probability is by default the share of ties in these outcomes."""
+    """The draw probability is by default the share of ties in these outcomes.
+
+    `luck` is, for each bot, the part of the log-likelihood's slope that is to be left out of the fit.
+    """
     factors = _Factors(outcomes, tie_share(outcomes) if draw_probability is None else draw_probability)
     bots = outcomes.bots
     prior = np.ones(outcomes.bot_count) / prior_sigma**2
@@ -128,7 +153,7 @@ def fit(
         refitted = factors.refit(mu[bots] - cavity * slopes, cavity)
         slopes, curvatures = factors.derivatives(mu[bots])
         precision = np.diag(prior) + sum(outcomes.links(*pair, link) for pair, link in curvatures.items())
-        step = np.linalg.solve(precision, outcomes.by_bot(slopes) - prior * (mu - prior_mu))
+        step = np.linalg.solve(precision, outcomes.by_bot(slopes) - luck - prior * (mu - prior_mu))
         step *= _MAX_STEP / max(_MAX_STEP, np.ptp(step[bots], axis=0).max())
         mu = mu + step
         for (upper, lower), link in curvatures.items():
@@ -149,6 +174,5 @@ def fit(
                 break
             caught_up = np.abs(pull).max() / 10
 
-    # Exact for two players, and within 1% for more.
-    even_link = 3 / (math.pi * (outcomes.players + 1) * BETA**2)
-    return Fit(mu, belief**-0.5, slopes, precision, np.diag(prior) + even_link * outcomes.all_links())
+    even_precision = np.diag(prior) + even_link(outcomes.players) * outcomes.all_links()
+    return Fit(mu, belief**-0.5, slopes, precision, even_precision)

@@ -17,6 +17,7 @@ from tourney.ratings.outcomes import Fit, numbered, totals
 # With four, twins are told apart after the same run of one-sided deals as by an exact sign test: six.
 _IMAGINED_DEALS = 4
 _BLOCK_CELLS = 1 << 20
+_FEW_SUBJECTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +58,33 @@ class Clusters:
     def scatter(self, cell_values: Floats) -> Floats:
         """The sum over deals of the outer product of a deal's values, subject by subject."""
         size = len(self.deals)
-        scatter = np.zeros((size, size))
-        block = max(1, _BLOCK_CELLS // size)
-        for first in range(0, int(self.cell_deals[-1]) + 1, block):
-            cells = slice(*np.searchsorted(self.cell_deals, [first, first + block]))
-            rows = self.cell_deals[cells] - first
-            dense = np.zeros((rows[-1] + 1, size))
-            dense[rows, self.cell_subjects[cells]] = cell_values[cells]
-            scatter += dense.T @ dense
-        return scatter
+        # A league's deals seat a few of its many versions, so their products are mostly zeros.
+        sparse = (np.bincount(self.cell_deals) <= min(_FEW_SUBJECTS, size // 4))[self.cell_deals]
+        deals, subjects = self.cell_deals, self.cell_subjects
+        of_sparse = _sparse_scatter(deals[sparse], subjects[sparse], cell_values[sparse], size)
+        return of_sparse + _dense_scatter(deals[~sparse], subjects[~sparse], cell_values[~sparse], size)
+
+
+def _sparse_scatter(deals: Integers, subjects: Integers, values: Floats, size: int) -> Floats:
+    half = np.diag(totals(subjects, values**2, size)) / 2
+    for apart in range(1, _FEW_SUBJECTS):
+        one = np.flatnonzero(deals[:-apart] == deals[apart:])
+        pairs = subjects[one] * size + subjects[one + apart]
+        half += totals(pairs, values[one] * values[one + apart], size * size).reshape(size, size)
+    return np.asarray(half + half.T)
+
+
+def _dense_scatter(deals: Integers, subjects: Integers, values: Floats, size: int) -> Floats:
+    scatter = np.zeros((size, size))
+    distinct, deals = numbered(deals)
+    block = max(1, _BLOCK_CELLS // size)
+    for first in range(0, len(distinct), block):
+        cells = slice(*np.searchsorted(deals, [first, first + block]))
+        rows = deals[cells] - first
+        dense = np.zeros((rows[-1] + 1, size))
+        dense[rows, subjects[cells]] = values[cells]
+        scatter += dense.T @ dense
+    return scatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +96,7 @@ class Errors:
 
     @property
     def half_widths(self) -> Floats:
-        return self.standard * normal.t_95(self.freedom)
+        return self.standard * normal.t_from_z(normal.Z_95, self.freedom)
 
     def z(self, differences: Floats) -> Floats:
         return normal.z_from_t(differences / self.standard, self.freedom)
@@ -121,9 +140,14 @@ def score_estimates(means: Floats, errors: Errors, counts: Floats, *, bounded: b
 
 
 class RatingErrors:
-    """The errors of differences between fitted ratings, by the sandwich formula."""
+    """The errors of differences between fitted ratings, by the sandwich formula.
 
-    def __init__(self, fit: Fit, slopes_by_seat: Floats, clusters: Clusters) -> None:
+    `noise_left` is, for each bot, the share of a match's variance that is left once luck is taken out.
+    """
+
+    def __init__(self, fit: Fit, slopes_by_seat: Floats, clusters: Clusters, noise_left: Floats) -> None:
+        self._noise_left = noise_left
+        self._own_variances = 1 / np.diag(fit.precision)
         self._modelled = np.linalg.inv(fit.precision)
         self._if_even = np.linalg.inv(fit.even_precision)
         self._seen = self._modelled @ clusters.scatter(clusters.residuals(slopes_by_seat)[1]) @ self._modelled
@@ -131,13 +155,20 @@ class RatingErrors:
         self._tables = clusters.observations / clusters.deals / slopes_by_seat.shape[1]
 
     def against_field(self, groups: Integers) -> Errors:
-        """Of each bot's rating less the mean of its group."""
+        """The errors of each bot's rating less the mean of its group."""
         together = groups[:, None] == groups
         contrasts = np.eye(len(groups)) - together / together.sum(axis=1, keepdims=True)
         return self._of(contrasts, np.arange(len(groups)))
 
+    def precision_if_even(self, bots: Integers, others: Integers) -> Floats:
+        """The precision that the model would give each gap if all bots were equal."""
+        covariance = self._if_even
+        return np.asarray(
+            1 / (covariance[bots, bots] + covariance[others, others] - 2 * covariance[bots, others])
+        )
+
     def between(self, bots: Integers, others: Integers) -> Errors:
-        """Of each bot's rating less that of the other."""
+        """The errors of each bot's rating less that of the other."""
         unit = np.eye(len(self._deals))
         return self._of(
             unit[bots] - unit[others], np.where(self._deals[bots] < self._deals[others], bots, others)
@@ -148,7 +179,11 @@ class RatingErrors:
             ((contrasts @ covariance) * contrasts).sum(axis=1)
             for covariance in (self._seen, self._modelled, self._if_even)
         )
-        # A bot that has met only itself is its whole group, and differs from it by exactly nothing.
-        modelled = np.maximum(modelled, np.finfo(np.float64).tiny)
-        telling = np.minimum(if_even / modelled, 1)
+        # An anchor differs from itself by exactly nothing, as does a bot that is its whole group.
+        tiny = np.finfo(np.float64).tiny
+        telling = np.minimum(if_even / np.maximum(modelled, tiny), 1)
+        parts = contrasts**2 * self._own_variances + tiny
+        modelled = np.maximum(
+            modelled * np.average(np.broadcast_to(self._noise_left, parts.shape), 1, parts), tiny
+        )
         return _moderated(seen, modelled, self._deals[least_known], self._tables[least_known], telling)

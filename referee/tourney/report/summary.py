@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tourney.ratings import Method, Standing
-from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards
+from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards, method_of
 from tourney.store import RunReader, seed_hash
 
 Row = dict[str, Any]
@@ -17,7 +17,7 @@ CSV_COLUMNS = (
 )
 
 
-def summary(reader: RunReader, method: Method = "trueskill", luck: LuckById | None = None) -> Row:
+def summary(reader: RunReader, method: Method | None = None, luck: LuckById | None = None) -> Row:
     """What depends on the clock is under "bots", so that the same matches give the same "tables"."""
     config, seed, fingerprints = reader.config, reader.public_seed, reader.fingerprints
     complete = reader.complete  # Asked first, so that a run which ends meanwhile is not shown cut short.
@@ -31,7 +31,7 @@ def summary(reader: RunReader, method: Method = "trueskill", luck: LuckById | No
         "complete": complete,
         "matches": sum(leaderboard.ratings.matches for leaderboard in rated),
         "planned_matches": reader.total,
-        "method": method,
+        "method": method_of(reader, method),
         "version": reader.version,
         "contest": config.contest,
         "sandbox": config.sandbox,
@@ -82,6 +82,7 @@ def _table_json(leaderboard: Leaderboard) -> Row:
         "settled": ratings.settled,
         "matches_to_settle": ratings.matches_to_settle,
         "identical": leaderboard.played_identically,
+        "broken": [names[bot] for bot in ratings.broken],
         "groups": [[names[bot] for bot in group] for group in ratings.groups],
         "cycles": [[names[bot] for bot in ring] for ring in ratings.cycles],
         "first_seat": seat and {"score": seat.value, "score_low": seat.low, "score_high": seat.high},

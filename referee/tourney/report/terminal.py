@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tourney._text import counted, listed, printable
-from tourney.ratings import Estimate, Method, Standing
+from tourney.ratings import Estimate, Gap, Method, Standing
 from tourney.report import layout, words
 from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards
 from tourney.store import RunReader
@@ -13,12 +13,13 @@ _MOST_IN_HEAD_TO_HEAD = 10
 _NO_LUCK = "no luck: the score with luck taken out, and its 95% range in points"
 _METHOD_TITLES = {
     "trueskill": "TrueSkill",
+    "adjusted": "TrueSkill with luck taken out",
     "online": "TrueSkill in match order",
     "bradley-terry": "Bradley-Terry",
 }
 
 
-def show_run(reader: RunReader, method: Method = "trueskill", luck: LuckById | None = None) -> None:
+def show_run(reader: RunReader, method: Method | None = None, luck: LuckById | None = None) -> None:
     layout.show(run_lines(reader, leaderboards(reader, method, luck), layout.screen_width()))
 
 
@@ -59,20 +60,23 @@ def table_lines(leaderboard: Leaderboard, width: int) -> Iterator[str]:
 
 def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
     standings, elo = leaderboard.ratings.standings, leaderboard.ratings.method == "bradley-terry"
-    narrowest = min((standing.mu_high - standing.mu_low for standing in standings), default=1)
+    anchor = leaderboard.ratings.anchor
+    narrowest = min((row.mu_high - row.mu_low for row in standings if row.mu_high > row.mu_low), default=1)
     digits = int(narrowest < 5) if elo else 1 + (narrowest < 0.5) + (narrowest < 0.05)
     columns: dict[str, Callable[[Standing], str]] = {
         "#": lambda row: str(row.rank),
         "bot": lambda row: leaderboard.names[row.bot],
         "Elo" if elo else "mu": lambda row: f"{row.mu:z.{digits}f}",
-        "95% range": lambda row: f"{row.mu_low:z.{digits}f}..{row.mu_high:z.{digits}f}",
+        "95% range": lambda row: (
+            "anchor" if row.bot == anchor else f"{row.mu_low:z.{digits}f}..{row.mu_high:z.{digits}f}"
+        ),
         "score": lambda row: f"{row.score.value:.1%}",
         "no luck": lambda row: _give_or_take(row.adjusted_score),
         "matches": lambda row: f"{row.matches:,}",
         "wins": lambda row: f"{row.wins:,}",
         "faults": lambda row: f"{leaderboard.faults[row.bot]:,}",
         "ms/move": lambda row: _milliseconds(leaderboard.thinking_ms.get(row.bot)),
-        ">next": lambda row: _chance(row.better_than_next),
+        ">next": lambda row: _chance(row.gap),
     }
     if not leaderboard.with_luck:
         del columns["no luck"]
@@ -82,7 +86,6 @@ def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
 
 
 def _give_or_take(score: Estimate | None) -> str:
-    """The ratings' ranges come from raw results, so only this shows what taking the luck out has gained."""
     if score is None:
         return ""
     return f"{score.value:z.1%}±{100 * max(score.high - score.value, score.value - score.low):.1f}"
@@ -92,10 +95,13 @@ def _milliseconds(time: float | None) -> str:
     return "" if time is None else f"{time:,.{(time < 100) + (time < 10) + (time < 0.1)}f}"
 
 
-def _chance(chance: float | None) -> str:
-    """Never rounded to a certainty."""
-    if chance is None:
+def _chance(gap: Gap | None) -> str:
+    """The chance that the upper bot is better, never rounded to a certainty."""
+    if gap is None:
         return ""
+    if gap.state == "even":
+        return "even"
+    chance = gap.chance
     return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
@@ -103,8 +109,7 @@ def _head_to_head(leaderboard: Leaderboard, width: int) -> Iterator[str]:
     everyone, names = leaderboard.ratings.standings, leaderboard.names
     meetings = {(meeting.bot, meeting.opponent): meeting for meeting in leaderboard.ratings.head_to_head}
     bots = [standing.bot for standing in everyone[:_MOST_IN_HEAD_TO_HEAD]]
-    if len(bots) == 2:
-        met = meetings[bots[0], bots[1]]
+    if len(bots) == 2 and not leaderboard.ratings.broken and (met := meetings.get((bots[0], bots[1]))):
         tally = [counted(met.wins, "win"), counted(met.ties, "tie"), counted(met.losses, "loss", "losses")]
         yield from layout.paragraph(
             f"Head to head, {names[met.bot]} has {listed(tally)} against {names[met.opponent]}.", width
@@ -131,9 +136,10 @@ def _head_to_head(leaderboard: Leaderboard, width: int) -> Iterator[str]:
 
 
 def _legend(played: Sequence[Leaderboard]) -> str:
-    method = played[0].ratings.method
+    methods = dict.fromkeys(leaderboard.ratings.method for leaderboard in played)
+    titles = ", or ".join(_METHOD_TITLES[method] for method in methods)
     parts = [
-        f"{'Elo' if method == 'bradley-terry' else 'mu'}: the rating ({_METHOD_TITLES[method]})",
+        f"{'Elo' if 'bradley-terry' in methods else 'mu'}: the rating ({titles})",
         "score: the share of opponents beaten",
         *([_NO_LUCK] if any(leaderboard.with_luck for leaderboard in played) else []),
         ">next: the chance of being better than the next bot",
@@ -158,6 +164,8 @@ def _further(reader: RunReader, played: Sequence[Leaderboard], width: int) -> It
         words.command_for(reader, "view"): "watch them in a browser",
         words.command_for(reader, "report"): "write one HTML file to share",
     }
+    if any(leaderboard.settled_without_luck for leaderboard in played):
+        commands[words.command_for(reader, "ratings", "--method", "adjusted")] = "take the luck out"
     if reader.config.contest:
         commands[words.command_for(reader, "verify")] = "check every match and deal"
     elif matches := _matches_a_table_to_settle(reader, played):
@@ -175,9 +183,8 @@ def _matches_a_table_to_settle(reader: RunReader, played: Sequence[Leaderboard])
     config = reader.config
     by_table = config.schedule.kind in ("round-robin", "gauntlet")
     one_off = reader.facts.duel or reader.facts.only_deal is not None
-    growth = max(
-        (leaderboard.ratings.matches_to_settle or 0) / leaderboard.ratings.matches for leaderboard in played
-    )
+    lacking = [leaderboard.ratings for leaderboard in played if not leaderboard.settled_without_luck]
+    growth = max(((ratings.matches_to_settle or 0) / ratings.matches for ratings in lacking), default=0)
     if not (growth and by_table and reader.complete) or one_off:
         return None
     return words.roughly(math.ceil(config.matches * (1 + growth)))

@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from tourney._text import command_line, counted, gist, listed
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from tourney.report.leaderboard import Leaderboard
 
 _MOST_NAMED = 3
+_MOST_FAULTY_NAMED = 10
 _FAULT_VERBS = {
     "crash": "crashes",
     "timeout": "runs out of time",
@@ -157,25 +157,49 @@ def _order(leaderboard: "Leaderboard") -> Iterator[str]:
     if len(ratings.groups) > 1:
         groups = "; ".join(listed([names[bot] for bot in group]) for group in ratings.groups)
         yield f"These groups never met, so ratings compare only within each: {groups}."
-    close = [
-        f"{names[upper.bot]} over {names[lower.bot]}"
-        for upper, lower in pairwise(ratings.standings)
-        if not upper.settled
-    ]
+    yield from _faulty(leaderboard)
+    close = [f"{names[gap.upper]} over {names[gap.lower]}" for gap in ratings.gaps if gap.state == "open"]
+    even = [f"{names[gap.upper]} with {names[gap.lower]}" for gap in ratings.gaps if gap.state == "even"]
     if leaderboard.played_identically:
         yield "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
     elif ratings.identical:
         yield "The order is not settled: on every deal, each seat placed the same whichever bot sat in it."
-    elif ratings.settled:
+    elif ratings.settled and ratings.gaps:
         yield "The order is settled: each bot is shown to be better than the next."
     elif close:
-        more = ratings.matches_to_settle
-        outlook = (
-            "There is no telling how many more matches would settle it: some bots may be equal."
-            if more is None
-            else f"About {counted(roughly(more), 'more match', 'more matches')} would settle it."
+        pairs = listed(close, _MOST_NAMED)
+        yield f"The order is not settled: {pairs} could be chance.{_outlook(leaderboard)}"
+    elif even:
+        yield f"The order is settled except where bots are even: {listed(even, _MOST_NAMED)}."
+    elif ratings.failing and ratings.gaps and len(ratings.groups) == 1:
+        yield "Every other bot is shown to be better than the next."
+
+
+def _faulty(leaderboard: "Leaderboard") -> Iterator[str]:
+    ratings, names = leaderboard.ratings, leaderboard.names
+    if ratings.broken:
+        broken = listed([names[bot] for bot in ratings.broken], _MOST_FAULTY_NAMED)
+        yield (
+            f"There is no order between {broken}: each faulted, and never finished a match. "
+            "Their results against each other count as ties."
         )
-        yield f"The order is not settled: {listed(close, _MOST_NAMED)} could be chance. {outlook}"
+    if len(ratings.failing) > len(ratings.broken):
+        failing = listed([names[bot] for bot in ratings.failing], _MOST_FAULTY_NAMED)
+        yield (
+            f"No order between {failing} counts as settled: each faulted in more matches than it finished, "
+            "so it may show only which broke first."
+        )
+
+
+def _outlook(leaderboard: "Leaderboard") -> str:
+    """What would settle a run's order. A league chooses its matches, so their number cannot be foretold."""
+    if leaderboard.ratings.anchor is not None:
+        return ""
+    if leaderboard.settled_without_luck:
+        return " With the luck taken out it is settled: see `tourney ratings RUN --method adjusted`."
+    if (more := leaderboard.ratings.matches_to_settle) is None:
+        return " There is no telling how many more matches would settle it: some bots may be equal."
+    return f" About {counted(roughly(more), 'more match', 'more matches')} would settle it."
 
 
 def _absences(leaderboard: "Leaderboard") -> Iterator[str]:
@@ -199,5 +223,7 @@ def _patterns(leaderboard: "Leaderboard") -> Iterator[str]:
         )
         span = f"{max(seat.low, 0):.1%} to {min(seat.high, 1):.1%}"
         yield f"The first seat scores {seat.value:.1%} ({span}): {verdict}."
+    if ratings.method == "adjusted" and ratings.matches and not leaderboard.with_luck:
+        yield "No luck is taken out, as it was not measured. That needs a game with a value function."
     if 0 < leaderboard.with_luck < ratings.matches:
         yield f"Luck is taken out of only {leaderboard.with_luck:,} of the {ratings.matches:,} matches."

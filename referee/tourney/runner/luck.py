@@ -1,9 +1,12 @@
 """Measures the luck of stored matches. Luck from two versions of a value function is never mixed."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from itertools import chain
 from time import monotonic
 
+from tourney._errors import TourneyError
 from tourney.game import _registry
 from tourney.game._review import match_luck
 from tourney.model import Result
@@ -12,6 +15,8 @@ from tourney.store.selection import replayable
 
 Advance = Callable[[int], None]
 """Is told how many more matches are done."""
+Progress = Callable[[str, int], AbstractContextManager[Advance]]
+"""Shows a task's progress, given its label and its number of matches."""
 
 _SECONDS_BETWEEN_WRITES = 2
 
@@ -23,8 +28,28 @@ def align_judges(writer: RunWriter) -> None:
     writer.set_facts(replace(writer.facts, judges=_judge_versions(writer)))
 
 
-def count_unmeasured(reader: RunReader) -> int:
-    return sum(1 for _ in _unmeasured(reader))
+def add_luck(
+    reader: RunReader,
+    progress: Progress = lambda *_: nullcontext(lambda _: None),
+    warn: Callable[[str], None] = lambda _: None,
+) -> dict[int, tuple[float, ...]] | None:
+    """Measure and store the luck that a run lacks. If it cannot be written, return all its luck instead."""
+    if not (missing := sum(1 for _ in _unmeasured(reader))):
+        return None
+    try:
+        writer = RunWriter.open(reader.path)
+    except TourneyError as error:
+        warn(f"The luck is shown but not stored: {error}")
+        with progress("Measuring luck", missing) as advance:
+            return measure_luck(reader, advance)
+    with writer, progress("Measuring luck", missing) as advance:
+        fill_luck(writer, advance)
+    return None
+
+
+def measurable(reader: RunReader) -> list[int]:
+    """The game entries that have a value function, without which there is no measure of luck."""
+    return [game for game, entry in enumerate(reader.config.games) if _registry.of(entry).judge]
 
 
 def fill_luck(
@@ -49,7 +74,7 @@ def measure_luck(reader: RunReader, advance: Advance = lambda _: None) -> dict[i
     """The luck of every match by id, for a run that cannot be written."""
     outdated = _outdated(reader)
     luck = {}
-    for result in reader.results():
+    for result in chain.from_iterable(reader.results(game=game) for game in measurable(reader)):
         if result.luck is None or result.game in outdated:
             luck[result.id] = match_luck(replayable(reader, result))
             advance(1)
@@ -60,12 +85,13 @@ def measure_luck(reader: RunReader, advance: Advance = lambda _: None) -> dict[i
 
 def _unmeasured(reader: RunReader, games: Iterable[int] | None = None) -> Iterator[Result]:
     outdated = _outdated(reader)
-    for game in range(len(reader.config.games)) if games is None else games:
+    for game in measurable(reader) if games is None else games:
         yield from reader.results(game=game, without_luck=game not in outdated)
 
 
 def _judge_versions(reader: RunReader) -> dict[str, int]:
-    return {entry.game: _registry.of(entry).load_judge().version for entry in reader.config.games}
+    entries = [reader.config.games[game] for game in measurable(reader)]
+    return {entry.game: _registry.of(entry).load_judge().version for entry in entries}
 
 
 def _outdated(reader: RunReader) -> set[int]:
@@ -74,5 +100,5 @@ def _outdated(reader: RunReader) -> set[int]:
     return {
         game
         for game, entry in enumerate(reader.config.games)
-        if stored.get(entry.game) not in (None, current[entry.game])
+        if stored.get(entry.game) not in (None, current.get(entry.game))
     }

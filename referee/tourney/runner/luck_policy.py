@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import pvariance
 
 from tourney.model import Result
-from tourney.runner.luck import align_judges, fill_luck
+from tourney.runner.luck import align_judges, fill_luck, measurable
 from tourney.store import RunWriter
 
 # Enough for quick bots to be playing in batches, so that round trips do not pass for thinking.
@@ -39,6 +39,7 @@ class LuckPolicy:
         self._writer = writer
         self._names = [entry.name for entry in writer.config.games]
         self._decided = writer.facts.luck
+        self._measurable = measurable(writer)
         self._samples: defaultdict[int, list[Result]] = defaultdict(list)
         if self.games:
             align_judges(writer)
@@ -65,7 +66,10 @@ class LuckPolicy:
             fill_luck(self._writer, games=self.games)
 
     def _decision(self, game: int) -> bool | None:
-        configured = self._writer.config.luck
+        config = self._writer.config
+        if game not in self._measurable:
+            return False
+        configured = True if config.method == "adjusted" else config.luck
         return self._decided.get(self._names[game]) if configured is None else configured
 
     def _decide(self, game: int) -> None:

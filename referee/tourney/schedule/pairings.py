@@ -56,6 +56,21 @@ class FixedTables:
             yield table, [Meeting(lap, position, self._first_deal + lap) for lap in laps]
 
 
+class ListedTables:
+    """Tables that a league chose. A table plays as many deals in a lap as it is listed, and shares none."""
+
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self.width = len(tables)
+        self.pace = len(tables[0])
+        self._positions: dict[Table, list[int]] = {}
+        for position, table in enumerate(tables):
+            self._positions.setdefault(table, []).append(position)
+
+    def meetings(self, laps: range) -> Iterator[tuple[Table, Sequence[Meeting]]]:
+        for table, positions in self._positions.items():
+            yield table, [Meeting(lap, at, lap * self.width + at) for lap in laps for at in positions]
+
+
 class Gauntlet:
     """Every table that seats a challenger, in every lap. In a round robin all bots are challengers."""
 

@@ -21,7 +21,7 @@ from tourney.store.facts import FACT_NAMES, Facts
 from tourney.store.folder import DATABASE
 
 if TYPE_CHECKING:
-    from numpy import void
+    from numpy import bool_, integer, void
     from numpy.typing import NDArray
 
     from tourney.v1.record_pb2 import MatchRecord
@@ -206,6 +206,17 @@ class RunReader:
         if any(count.bot not in range(len(self.config.bots)) for count in counts):
             raise damaged(self.path, "a fault names no bot of the run")
         return counts
+
+    def faulted(self, game: int, ids: "NDArray[integer[Any]]") -> "NDArray[bool_]":
+        """For each of these matches of a game entry, in id order, whether each seat faulted."""
+        import numpy as np
+
+        players = self.config.games[game].players
+        seats = [
+            np.isin(ids, self._database.rows("SELECT id FROM faults WHERE seat = ?", seat))
+            for seat in range(players)
+        ]
+        return np.column_stack(seats)
 
     def incidents(self) -> list[Incident]:
         return [Incident(*row) for row in self._database.rows("SELECT * FROM incidents ORDER BY rowid")]

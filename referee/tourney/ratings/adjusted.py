@@ -1,0 +1,74 @@
+"""Takes luck out of a TrueSkill fit.
+
+A fit is where the slopes of the log-likelihood sum to zero. Luck has a mean of zero, so any fixed linear
+function of it can be taken from those slopes without bias. What is taken is the part of each slope that the
+match's luck accounts for. The fit then has less noise, and so has each deal's term of its variance.
+"""
+
+import math
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from tourney.ratings import normal, trueskill_fit
+from tourney.ratings.model import Floats, Integers
+from tourney.ratings.outcomes import totals
+from tourney.ratings.uncertainty import Clusters
+
+# The weight of luck is 1 until the deals show otherwise; this many of them count as much as that guess.
+_DEALS_OF_THE_GUESS = 4
+_GREATEST_WEIGHT = 2.0
+_WIDEST_LEAD = 6.0
+
+
+class LuckInFit(NamedTuple):
+    slopes: Floats
+    """By match and seat, the part of the slope that luck accounts for."""
+    noise_left: Floats
+    """For each bot, the share of a match's variance that luck does not account for."""
+
+
+def luck_in_fit(mu: Floats, slopes: Floats, luck: Floats, clusters: Clusters) -> LuckInFit:
+    """`slopes` are those of the raw fit `mu`. They and `luck` go by match and seat."""
+    bots, players = clusters.subjects, slopes.shape[1]
+    response = _response(mu, bots, np.nan_to_num(luck))
+    explained = _weight(slopes, response, clusters) * response
+    # One imagined match without luck keeps a few matches, or those of an unbeaten bot, from seeming exact.
+    one_match = (players - 1) * trueskill_fit.even_link(players)
+    left, whole = (totals(bots, values**2, len(mu)) + one_match for values in (slopes - explained, slopes))
+    return LuckInFit(explained, np.minimum(left / whole, 1))
+
+
+def _response(mu: Floats, bots: Integers, luck: Floats) -> Floats:
+    """By match and seat, how far luck moves the slope, with a match as a game between every two seats.
+
+    It depends on the ratings alone. If it looked at who won, its mean would not be zero.
+    """
+    players, scale = bots.shape[1], math.sqrt(2) * trueskill_fit.BETA
+    lead = np.minimum(np.abs(mu[:, None] - mu) / scale, _WIDEST_LEAD)
+    variance = normal.cdf(lead) * normal.cdf(-lead)
+    slope_by_score = np.exp(-(lead**2) / 2) / math.sqrt(2 * math.pi) / variance / scale
+    # A value function supposes equal players, so it overstates what luck does to a one-sided match.
+    by_pair = slope_by_score * np.sqrt(4 * variance) * 3 / (players + 1)
+    response = np.zeros(luck.shape)
+    for one, other in combinations(range(players), 2):
+        between = (luck[:, one] - luck[:, other]) * (players - 1) / players
+        moved = by_pair[bots[:, one], bots[:, other]] * between
+        response[:, one] += moved
+        response[:, other] -= moved
+    return response
+
+
+def _weight(slopes: Floats, response: Floats, clusters: Clusters) -> float:
+    """The multiple of the response that leaves the least variance between deals, by least squares."""
+    slopes, response = (clusters.residuals(values)[1] for values in (slopes, response))
+    # Each bot counts by the variance of its rating, so that those with the most matches do not decide alone.
+    counts = clusters.observations[clusters.cell_subjects] ** -1.0
+    spread = float(counts @ response**2)
+    if spread < 1e-18:
+        return 1.0
+    deals = float(clusters.cell_deals[-1])
+    fitted = float(counts @ (slopes * response)) / spread
+    weight = (deals * fitted + _DEALS_OF_THE_GUESS) / (deals + _DEALS_OF_THE_GUESS)
+    return min(max(weight, 0.0), _GREATEST_WEIGHT)
