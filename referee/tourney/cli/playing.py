@@ -29,6 +29,25 @@ workers_option = click.option(
 seed_option = click.option(
     "--seed", type=click.IntRange(0), metavar="N", help="Fixes the deals.  [default: the config's, or random]"
 )
+
+
+def _seconds(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    from tourney._values import BadValue, seconds
+
+    try:
+        return None if text is None else seconds(text)
+    except BadValue as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def for_option(help: str, default: str | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """--for TIME, as the parameter `seconds`."""
+    return click.option(
+        "--for", "seconds", metavar="TIME", default=default, show_default=True, callback=_seconds, help=help
+    )
+
+
+run_for_option = for_option("After so long, such as 10m, finish the open deals and stop. `resume` goes on.")
 attach_option = click.option(
     "--attach",
     multiple=True,

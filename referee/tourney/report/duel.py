@@ -13,8 +13,8 @@ from tourney.store import RunReader
 class DuelConsole(Console):
     """Its bar shows how near the test is to any verdict."""
 
-    def __init__(self, duel: Duel) -> None:
-        super().__init__()
+    def __init__(self, duel: Duel, *, show_progress: bool = True) -> None:
+        super().__init__(show_progress=show_progress)
         self._duel = duel
 
     def opening(self, run: RunReader, done: int) -> str:

@@ -61,7 +61,7 @@ def estimate(config: Config, options: Options) -> Estimate:
     with TemporaryDirectory(prefix="tourney-") as scratch:
         path = Path(scratch, "run")
         with suppress(_Enough):
-            start(config, path, replace(options, observer=stopwatch), remember=False)
+            start(config, path, replace(options, observer=stopwatch, seconds=None), remember=False)
         with RunReader(path) as trial:
             faults = [
                 (trial.config.bots[count.bot].name, fault.kind, fault.detail)

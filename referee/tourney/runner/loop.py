@@ -10,7 +10,7 @@ from tourney.model import Fixture
 from tourney.runner.ledger import Ledger, Until
 from tourney.runner.luck_policy import LuckPolicy
 from tourney.runner.options import Options
-from tourney.runner.queue import MatchQueue, Speed, unfinished_deals, unplayed_tables
+from tourney.runner.queue import MatchQueue, unfinished_deals, unplayed_tables
 from tourney.runner.supervisor import Supervisor
 from tourney.runner.version_guard import VersionGuard
 from tourney.schedule import plan
@@ -34,13 +34,8 @@ class Loop:
         self._ledger = Ledger(writer, until)
         self._versions = VersionGuard(writer, options)
         self._luck = LuckPolicy(writer)
-        self._speed = Speed()
-        self._worth_opening = 1
         self._unit_seconds = _UNIT_SECONDS_WITH_STOP_RULE if until else _UNIT_SECONDS
         self._queue = MatchQueue()
-        self._at_work: dict[int, dict[int, Fixture]] = {}
-        """For each busy worker, the matches of its unit that it has not reported."""
-        self._unit_sizes: dict[int, int] = {}
         self._unbatched = frozenset(writer.facts.unbatched)
         self._redeal = writer.facts.redeal
         self._total = writer.total
@@ -79,29 +74,28 @@ class Loop:
 
     def _play_all(self, tables: Iterable[list[Fixture]]) -> None:
         """Once the time is up, it only waits for the matches that are open."""
-        self._queue = MatchQueue(tables)
+        self._queue.draw_from(tables)
         while not self._ledger.stopped:
             if in_time := monotonic() <= self._closing_at:
                 self._hand_out()
-            if not self._at_work and (self._queue.empty or not in_time):
+            if self._queue.finished or not (in_time or self._queue.busy_workers):
                 return
             match self._supervisor.next_report():
                 case worker, Progress() as progress:
                     self._store(worker, progress)
-                case worker, Done(seconds, worth_opening):
-                    unplayed = self._at_work.pop(worker)
-                    self._speed.note(self._unit_sizes[worker] - len(unplayed), seconds)
-                    self._worth_opening = max(worth_opening, self._worth_opening // 2)
-                    self._queue.put_back(unplayed.values())
-                case worker, Died():
-                    self._play_again(self._at_work.pop(worker, {}).values())
+                case worker, Done() as done:
+                    self._queue.note_done(worker, done)
+                case worker, Died() if self._queue.note_death(worker):
+                    self._hide_seen_deals()
             self._observer.progress(self._done)
 
     def _hand_out(self) -> None:
         for worker in range(self._supervisor.pool.size):
-            if worker in self._at_work:
+            if worker in self._queue.busy_workers:
                 continue
-            if fixtures := self._queue.take(self._unit_size(), partial(self._supervisor.can_play, worker)):
+            if fixtures := self._queue.take(
+                worker, self._unit_size(), partial(self._supervisor.can_play, worker)
+            ):
                 game = fixtures[0].game
                 unit = Unit(
                     self._supervisor.setup(worker),
@@ -112,19 +106,16 @@ class Loop:
                     luck=game in self._luck.games,
                     seconds=min(2 * self._unit_seconds, self._closing_at - monotonic()),
                 )
-                self._at_work[worker] = {fixture.id: fixture for fixture in fixtures}
-                self._unit_sizes[worker] = len(fixtures)
                 self._supervisor.pool.give(worker, unit)
 
     def _block_size(self) -> int:
-        """By time alone, a slow start would keep units small, and so batches, and so the run slow."""
-        return max(2, self._speed.matches_in(self._unit_seconds), self._worth_opening)
+        return self._queue.speed.unit_size(self._unit_seconds)
 
     def _unit_size(self) -> int:
         """Units shrink towards the end, so that the workers finish together."""
-        left = self._total - self._done - sum(map(len, self._at_work.values()))
+        left = self._total - self._done - self._queue.with_workers
         fair_share = max(
-            -(-left // self._supervisor.pool.size), self._speed.matches_in(_SHORTEST_UNIT_SECONDS)
+            -(-left // self._supervisor.pool.size), self._queue.speed.matches_in(_SHORTEST_UNIT_SECONDS)
         )
         return min(self._block_size(), fair_share)
 
@@ -134,7 +125,7 @@ class Loop:
         valid = [played for played in progress.played if not self._ledger.is_void(played.result)]
         self._writer.add(valid, progress.incidents)
         self._done += len(valid)
-        reported = {result.id: self._at_work[worker].pop(result.id) for result in results}
+        reported = {result.id: self._queue.note_played(worker, result.id) for result in results}
         self._play_again([reported[result.id] for result in results if self._ledger.is_void(result)])
         self._luck.observe(results)
         if not progress.died <= self._unbatched:
@@ -148,12 +139,15 @@ class Loop:
             self._ledger.save()
             self._saved_at = monotonic()
 
-    def _play_again(self, fixtures: Iterable[Fixture]) -> None:
-        """For matches whose deals a bot may have seen."""
-        if fixtures := list(fixtures):
-            if self._writer.config.contest:
-                self._redeal = draw_afresh(self._writer)
+    def _play_again(self, fixtures: list[Fixture]) -> None:
+        if fixtures:
+            self._hide_seen_deals()
             self._queue.put_back(fixtures)
+
+    def _hide_seen_deals(self) -> None:
+        """Call it before a match is played again. A contest's bot could remember its deal."""
+        if self._writer.config.contest:
+            self._redeal = draw_afresh(self._writer)
 
 
 def draw_afresh(writer: RunWriter) -> int:

@@ -1,12 +1,13 @@
-"""Cuts a round into units that take a few seconds each."""
+"""Keeps track of the matches that are still to be played, and cuts them into units of a few seconds."""
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 
 from tourney.model import Fixture
 from tourney.schedule import Round
 from tourney.store import RunReader
+from tourney.worker.messages import Done
 
 _FIRST_UNIT = 2
 _LARGEST_UNIT = 4096
@@ -15,19 +16,25 @@ _MOST_WAITING = 200_000
 
 
 class Speed:
-    """Matches a second on one worker, lately."""
+    """How quickly one worker has been playing of late."""
 
     def __init__(self) -> None:
         self._matches = 0.0
         self._seconds = 0.0
+        self._worth_opening = 1
 
-    def note(self, matches: int, seconds: float) -> None:
+    def note(self, matches: int, done: Done) -> None:
         self._matches = self._matches / 2 + matches
-        self._seconds = self._seconds / 2 + seconds
+        self._seconds = self._seconds / 2 + done.seconds
+        self._worth_opening = max(done.worth_opening, self._worth_opening // 2)
 
     def matches_in(self, seconds: float) -> int:
         expected = self._matches / self._seconds * seconds if self._seconds else _FIRST_UNIT
         return max(1, min(round(expected), _LARGEST_UNIT))
+
+    def unit_size(self, seconds: float) -> int:
+        """By time alone, a slow start would keep units small, and so batches, and so the run slow."""
+        return max(_FIRST_UNIT, self.matches_in(seconds), self._worth_opening)
 
 
 def unplayed_tables(
@@ -73,41 +80,77 @@ def table_of(fixture: Fixture) -> Hashable:
 
 
 class MatchQueue:
-    """The matches that no worker has. They are drawn from the schedule only as they are needed."""
+    """Every match that is not yet played is either waiting here or with exactly one worker."""
 
-    def __init__(
-        self, tables: Iterable[Iterable[Fixture]] = (), group_of: Callable[[Fixture], Hashable] = table_of
-    ) -> None:
+    def __init__(self, group_of: Callable[[Fixture], Hashable] = table_of) -> None:
         """A unit holds only fixtures of one group."""
+        self.speed = Speed()
         self._group_of = group_of
-        self._source: Iterator[Iterable[Fixture]] | None = iter(tables)
-        self._tables: dict[Hashable, deque[Fixture]] = {}
+        self._source: Iterator[Iterable[Fixture]] | None = None
+        self._groups: dict[Hashable, deque[Fixture]] = {}
         self._waiting = 0
+        self._unreported: dict[int, dict[int, Fixture]] = {}
+        """For each busy worker, the matches of its unit that it has not reported, by id."""
+        self._unit_sizes: dict[int, int] = {}
 
     @property
-    def empty(self) -> bool:
-        return self._source is None and not self._tables
+    def waiting(self) -> int:
+        """How many matches wait for a worker, not counting those that are yet to be drawn."""
+        return self._waiting
 
-    def take(self, wanted: int, can_play: Callable[[Fixture], bool]) -> tuple[Fixture, ...]:
-        """About so many next matches of one table that a worker can play, or none."""
-        ready = [queue for queue in self._tables.values() if can_play(queue[0])]
+    @property
+    def with_workers(self) -> int:
+        return sum(map(len, self._unreported.values()))
+
+    @property
+    def busy_workers(self) -> Set[int]:
+        return self._unreported.keys()
+
+    @property
+    def finished(self) -> bool:
+        return self._source is None and not self._groups and not self._unreported
+
+    def draw_from(self, tables: Iterable[Iterable[Fixture]]) -> None:
+        """Replace the waiting matches by these, which are drawn only as they are needed."""
+        self._source, self._groups, self._waiting = iter(tables), {}, 0
+
+    def take(self, worker: int, wanted: int, can_play: Callable[[Fixture], bool]) -> tuple[Fixture, ...]:
+        """Give an idle worker about so many next matches of one group that it can play, or none."""
+        ready = [queue for queue in self._groups.values() if can_play(queue[0])]
         queue = min(ready, key=lambda queue: queue[0].id) if ready else self._draw(can_play)
         # A small rest would make a unit with small batches.
         size = len(queue) if len(queue) < 1.5 * wanted else wanted
-        unit = tuple(queue.popleft() for _ in range(size))
-        self._waiting -= len(unit)
-        if unit and not queue:
-            del self._tables[self._group_of(unit[0])]
+        if unit := tuple(queue.popleft() for _ in range(size)):
+            self._waiting -= len(unit)
+            self._unreported[worker] = {fixture.id: fixture for fixture in unit}
+            self._unit_sizes[worker] = len(unit)
+            if not queue:
+                del self._groups[self._group_of(unit[0])]
         return unit
+
+    def note_played(self, worker: int, id_: int) -> Fixture:
+        return self._unreported[worker].pop(id_)
+
+    def note_done(self, worker: int, done: Done) -> None:
+        """The matches that the worker did not get to wait again."""
+        unplayed = self._unreported.pop(worker)
+        self.speed.note(self._unit_sizes[worker] - len(unplayed), done)
+        self.put_back(unplayed.values())
+
+    def note_death(self, worker: int) -> bool:
+        """The worker's unreported matches wait again. Returns whether there were any."""
+        lost = self._unreported.pop(worker, {})
+        self.put_back(lost.values())
+        return bool(lost)
 
     def add(self, fixtures: Iterable[Fixture]) -> None:
         for fixture in fixtures:
-            self._tables.setdefault(self._group_of(fixture), deque()).append(fixture)
+            self._groups.setdefault(self._group_of(fixture), deque()).append(fixture)
             self._waiting += 1
 
     def put_back(self, fixtures: Iterable[Fixture]) -> None:
         for fixture in sorted(fixtures, reverse=True):
-            self._tables.setdefault(self._group_of(fixture), deque()).appendleft(fixture)
+            self._groups.setdefault(self._group_of(fixture), deque()).appendleft(fixture)
             self._waiting += 1
 
     def _draw(self, can_play: Callable[[Fixture], bool]) -> deque[Fixture]:
@@ -116,7 +159,7 @@ class MatchQueue:
             if table is None:
                 self._source = None
             elif fixtures := list(table):
-                queue = self._tables.setdefault(self._group_of(fixtures[0]), deque())
+                queue = self._groups.setdefault(self._group_of(fixtures[0]), deque())
                 queue += fixtures
                 self._waiting += len(fixtures)
                 if can_play(fixtures[0]):

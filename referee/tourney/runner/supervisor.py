@@ -55,6 +55,9 @@ class Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         if self._options.pool:
             self.pool.end_run()
         else:
@@ -163,7 +166,8 @@ def _guests(config: Config, options: Options) -> Guests | None:
         raise InputError("--attach stops a bot's clock, so a contest does not allow it.")
     attached = frozenset(map(names.index, options.attach))
     tokens = {
-        index: secrets.token_hex(16)
+        # The prefix tells a bot to watch its connection, and to come back if that drops.
+        index: ("" if index in attached else "remote-") + secrets.token_hex(16)
         for index, bot in enumerate(config.bots)
         if bot.remote or index in attached
     }

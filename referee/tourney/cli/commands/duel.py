@@ -5,7 +5,6 @@ from typing import Literal
 
 import click
 
-from tourney._errors import InputError
 from tourney.cli import options, playing
 
 _FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
@@ -59,36 +58,15 @@ def command(
     NEW and OLD are each a house bot's name, a Python file, a folder, or a bot of --config.
     """
     playing.warm_up()
-    from dataclasses import replace
-
-    from tourney.config import load_for_duel
-    from tourney.config.model import Schedule
     from tourney.report.duel import DuelConsole
-    from tourney.runner.duel import Duel
+    from tourney.runner.duel_setup import duel_config, new_duel, start_duel
     from tourney.runner.options import Options
-    from tourney.runner.start import start
-    from tourney.store.facts import DuelSettings, Facts
 
-    loaded = load_for_duel(config, [new, old], game=game, players=players, seed=seed, workers=workers)
-    if fillers := [fill or "greedy"] * (loaded.games[0].players - 2):
-        loaded = load_for_duel(
-            config, [new, old, *fillers], game=game, players=players, seed=seed, workers=workers
-        )
-    elif fill:
-        raise InputError("a table of two has no seat for --fill. Give --players too.")
-    if loaded.contest:
-        raise InputError(
-            f"{config} is a contest, and a duel plays each deal from every seat. Remove `contest`."
-        )
-    duel = Duel(DuelSettings(margin, error, loaded.luck if luck is None else luck, require))
-    # After a withdrawal, forfeits would pass for evidence.
-    bots = tuple(replace(bot, limits=replace(bot.limits, faults_in_a_row=0)) for bot in loaded.bots)
-    loaded = replace(
-        loaded, bots=bots, schedule=Schedule(), matches=max_matches, luck=bool(duel.takes_luck_out)
-    )
+    loaded = duel_config(config, new, old, fill=fill, game=game, players=players, seed=seed, workers=workers)
+    duel = new_duel(loaded, margin, error, luck, require)
     console = DuelConsole(duel)
     with playing.watched(console, form, duel):
-        run = start(loaded, out, Options(console), facts=Facts(duel=duel.settings), until=duel.follow)
+        run = start_duel(duel, loaded, max_matches, out, Options(console))
     playing.show(run, form, duel)
     if not duel.meets_requirement:
         raise SystemExit(1)

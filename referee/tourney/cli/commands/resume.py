@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 @click.option("--matches", type=click.IntRange(1), metavar="N", help="Extend the run to N matches a table.")
 @playing.workers_option
 @options.format_option("table", "json")
+@playing.run_for_option
 @playing.attach_option
 @playing.allow_changed_option
 @playing.cluster_options
@@ -23,6 +24,7 @@ def command(
     matches: int | None,
     workers: int | None,
     form: str,
+    seconds: float | None,
     attach: tuple[str, ...],
     allow_changed: bool,
     cluster: "Cluster | None",
@@ -38,7 +40,7 @@ def command(
         path, duel = reader.path, Duel.of(reader)
     console = DuelConsole(duel) if duel else Console()
     with playing.watched(console, form, duel):
-        how = Options(console, workers, attach, allow_changed, cluster)
+        how = Options(console, workers, attach, allow_changed, cluster, seconds=seconds)
         resume(path, how, matches=matches, until=duel.follow if duel else None)
     playing.show(path, form, duel)
     if duel and not duel.meets_requirement:

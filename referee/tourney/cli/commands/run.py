@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @playing.seed_option
 @options.format_option("table", "json")
 @click.option("--dry-run", is_flag=True, help="Start every bot, count the matches and estimate the time.")
+@playing.run_for_option
 @playing.attach_option
 @playing.allow_changed_option
 @playing.cluster_options
@@ -31,6 +32,7 @@ def command(
     seed: int | None,
     form: str,
     dry_run: bool,
+    seconds: float | None,
     attach: tuple[str, ...],
     allow_changed: bool,
     cluster: "Cluster | None",
@@ -45,7 +47,7 @@ def command(
 
     loaded = load(config, seed=seed, workers=workers)
     console = Console()
-    how = Options(console, attach=attach, allow_changed=allow_changed, cluster=cluster)
+    how = Options(console, attach=attach, allow_changed=allow_changed, cluster=cluster, seconds=seconds)
     with playing.watched(console, form):
         if dry_run:
             from tourney.runner.dry_run import estimate

@@ -1,0 +1,185 @@
+"""The queue and the ledger, under every order of arrival and every point of failure."""
+
+import itertools
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.runner.playing import config as config_keys
+from tourney.config import load
+from tourney.model import Fault, Fixture, Played, Result
+from tourney.runner.loop import Loop
+from tourney.runner.options import Options
+from tourney.runner.queue import MatchQueue, table_of
+from tourney.schedule import plan
+from tourney.store import RunReader, RunWriter
+from tourney.worker.messages import Died, Done, Progress, Setup
+
+
+@settings(max_examples=60)
+@given(st.integers(1, 4), st.integers(1, 12), st.randoms())
+def test_the_queue_has_every_match_played_exactly_once(tables, length, random):
+    ids = itertools.count(1)
+    blocks = [[Fixture(next(ids), 0, deal, (table, 9)) for deal in range(length)] for table in range(tables)]
+    queue, units, played = MatchQueue(), {}, Counter()
+    queue.draw_from(blocks)
+    for step in itertools.count():
+        if queue.finished:
+            break
+        # After a while of chance the workers take turns and nothing fails, so that the test ends.
+        by_chance = step < 40
+        worker = random.randrange(3) if by_chance else step % 3
+        if worker not in units:
+            # The bot of table 0 lives on worker 0 alone.
+            if unit := queue.take(worker, random.randint(1, 5), lambda f, w=worker: w == 0 or f.bots[0] != 0):
+                assert len({table_of(fixture) for fixture in unit}) == 1
+                assert worker == 0 or unit[0].bots[0] != 0
+                units[worker] = list(unit)
+            continue
+        mishap = random.choice(["none", "none", "death", "time"]) if by_chance else "none"
+        if mishap == "death":
+            assert queue.note_death(worker) == bool(units.pop(worker))
+        elif mishap == "time" or not units[worker]:
+            queue.note_done(worker, Done(1.0))
+            del units[worker]
+        else:
+            fixture = units[worker].pop(random.randrange(len(units[worker])))
+            played[queue.note_played(worker, fixture.id)] += 1
+        assert queue.with_workers == sum(map(len, units.values()))
+    assert played == Counter(itertools.chain(*blocks))
+
+
+class Killed(BaseException):
+    pass
+
+
+class MortalWriter(RunWriter):
+    """Dies instead of making one of its writes, each of which is a transaction."""
+
+    writes_left = float("inf")
+
+    def __getattribute__(self, name):
+        if name in ("add", "remove", "remove_from", "update", "set_facts"):
+            self.writes_left -= 1
+            if self.writes_left < 0:
+                raise Killed
+        return super().__getattribute__(name)
+
+
+def outcome(fixture, withdrawn, faulty):
+    """The result that a worker would give. `faulty` holds the (match id, bot) that fault."""
+    gone = [seat for seat, bot in enumerate(fixture.bots) if fixture.id > withdrawn.get(bot, fixture.id)]
+    erring = [seat for seat, bot in enumerate(fixture.bots) if (fixture.id, bot) in faulty]
+    faults = [Fault(seat, "withdrawn", "") for seat in gone] or [
+        Fault(seat, "error", "") for seat in erring[:1]
+    ]
+    ranks = (2, 1) if faults and faults[0].seat == 0 else (1, 2)
+    ending = "forfeit" if faults else "finished"
+    return Result(*fixture[:4], ranks, (0, 0), (1, 1), (1, 1), ending, tuple(faults))
+
+
+class Workers:
+    """Stands in for a supervisor and its pool. Workers report in any order, and die."""
+
+    def __init__(self, config, faulty, random):
+        self.pool, self.size = self, 3
+        self._config, self._faulty, self._random = config, faulty, random
+        self._units = {}
+        self._deaths_left = 3
+
+    def can_play(self, worker, fixture):
+        return True
+
+    def setup(self, worker):
+        return Setup(self._config)
+
+    def give(self, worker, unit):
+        self._units[worker] = unit.withdrawn, list(unit.fixtures)
+
+    def next_report(self):
+        pick = self._random.choice
+        worker = pick(sorted(self._units))
+        withdrawn, fixtures = self._units[worker]
+        if not fixtures:
+            del self._units[worker]
+            return worker, Done(1.0)
+        if self._deaths_left and self._random.random() < 0.1:
+            self._deaths_left -= 1
+            del self._units[worker]
+            return worker, Died("as a test")
+        fixtures.remove(fixture := pick(fixtures))
+        return worker, Progress([Played(outcome(fixture, withdrawn, self._faulty), b"")], [], frozenset())
+
+
+def one_at_a_time(config, faulty, last_id):
+    """The results by the rule as the manual gives it, with no queue and no ledger."""
+    round_ = plan(config).round(0, [])
+    withdrawn, streaks, results = {}, Counter(), []
+    for fixture in sorted(itertools.chain(*round_.tables(range(round_.steps))))[:last_id]:
+        results.append(result := outcome(fixture, withdrawn, faulty))
+        for fault in result.faults:
+            if fault.kind == "error":
+                streaks[bot := fixture.bots[fault.seat]] += 1
+                if streaks[bot] == 2:
+                    withdrawn[bot] = fixture.id
+        for bot in () if result.faults else fixture.bots:
+            streaks[bot] = 0
+    return results
+
+
+BOTS = [{"name": name, "house": "random"} for name in "abc"]
+CONFIG = load(config_keys(*BOTS, matches=4, limits={"faults_in_a_row": 2}))
+CONFIG = replace(CONFIG, bots=tuple(replace(bot, house=None, remote=True) for bot in CONFIG.bots))
+TOTAL = plan(CONFIG).total
+
+
+@pytest.mark.slow
+@settings(max_examples=60)
+@given(
+    faulty=st.sets(st.tuples(st.integers(1, TOTAL), st.integers(0, 2)), max_size=20),
+    kills=st.lists(st.integers(0, 16), max_size=3),
+    random=st.randoms(),
+)
+def test_a_run_ends_the_same_whatever_the_order_of_arrival_and_wherever_it_is_killed(faulty, kills, random):
+    expected = one_at_a_time(CONFIG, faulty, TOTAL)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "run")
+        RunWriter.create(path, CONFIG, dict.fromkeys("abc", ""), TOTAL, remember=False).close()
+        for writes in [*kills, float("inf")]:
+            with MortalWriter.open(path) as writer, suppress(Killed):
+                writer.writes_left = writes
+                Loop(writer, Workers(CONFIG, faulty, random), Options()).play()
+            with RunReader(path) as reader:
+                complete = reader.complete
+                assert not complete or list(reader.results()) == expected
+    assert complete
+
+
+@settings(max_examples=12)
+@given(last_id=st.integers(1, TOTAL), kills=st.lists(st.integers(0, 16), max_size=2), random=st.randoms())
+def test_a_stop_rule_sees_the_results_in_order_and_keeps_none_after_its_last(last_id, kills, random):
+    def until(writer):
+        ids = itertools.count(1)
+
+        def stops(result):
+            assert result.id == next(ids)
+            return result.id == last_id
+
+        return stops
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "run")
+        RunWriter.create(path, CONFIG, dict.fromkeys("abc", ""), TOTAL, remember=False).close()
+        for writes in [*kills, float("inf")]:
+            with MortalWriter.open(path) as writer, suppress(Killed):
+                writer.writes_left = writes
+                Loop(writer, Workers(CONFIG, set(), random), Options(), until).play()
+        with RunReader(path) as reader:
+            assert reader.complete
+            assert list(reader.results()) == one_at_a_time(CONFIG, set(), last_id)
