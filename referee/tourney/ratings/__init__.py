@@ -13,6 +13,7 @@ from tourney.ratings.model import (
     Standing,
     Upset,
 )
+from tourney.ratings.scores import mean_score
 from tourney.ratings.sequential import DEFAULT_ERROR, DEFAULT_MARGIN, Evidence, SequentialTest, Verdict
 from tourney.ratings.standings import rate, rate_league
 
@@ -35,6 +36,7 @@ __all__ = [
     "Verdict",
     "compare",
     "history",
+    "mean_score",
     "rate",
     "rate_league",
     "upsets",

@@ -49,8 +49,10 @@ def _response(mu: Floats, bots: Integers, luck: Floats) -> Floats:
     lead = np.minimum(np.abs(mu[:, None] - mu) / scale, _WIDEST_LEAD)
     variance = normal.cdf(lead) * normal.cdf(-lead)
     slope_by_score = np.exp(-(lead**2) / 2) / math.sqrt(2 * math.pi) / variance / scale
-    # A value function supposes equal players, so it overstates what luck does to a one-sided match.
-    by_pair = slope_by_score * np.sqrt(4 * variance) * 3 / (players + 1)
+    # A value function supposes equal players, so it overstates what luck does to a one-sided match. This
+    # is 0.97 of it where the favourite wins 70%, 0.6 at 90% and 0.08 at 99%, much as real runs show.
+    trusted = 1 - (1 - 4 * variance) ** 2
+    by_pair = slope_by_score * trusted * 3 / (players + 1)
     response = np.zeros(luck.shape)
     for one, other in combinations(range(players), 2):
         between = (luck[:, one] - luck[:, other]) * (players - 1) / players

@@ -19,9 +19,26 @@ def _estimates(
     clusters: Clusters, scores: Floats, *, bounded: bool = True, tables_alike: float = 1
 ) -> list[Estimate]:
     players = scores.shape[1]
-    variance = (players + 1) / (12 * (players - 1))  # of a score, if every place is as likely
-    means, errors = mean_errors(clusters, scores, variance * tables_alike, players)
+    means, errors = mean_errors(clusters, scores, _even_variance(players) * tables_alike, players)
     return score_estimates(means, errors, clusters.observations, bounded=bounded)
+
+
+def _even_variance(players: int) -> float:
+    """The variance of a score if every place is as likely."""
+    return (players + 1) / (12 * (players - 1))
+
+
+def mean_score(scores: Sequence[float], luck: Sequence[float], players: int) -> Estimate:
+    """One bot's mean score less its luck, from one or more deals of `players` consecutive matches each."""
+    raw = np.reshape(scores, (-1, players))
+    adjusted = raw - np.reshape(luck, raw.shape)
+    variance = _even_variance(players)
+    # As in the adjusted ratings, the imagined deals keep the share of the noise that the real matches keep.
+    left, whole = (values.var() * values.size + variance for values in (adjusted, raw))
+    noise_left = min(left / whole, 1.0)
+    clusters = Clusters.of(np.arange(len(raw)), np.zeros(raw.shape, dtype=np.int64))
+    means, errors = mean_errors(clusters, adjusted, variance * noise_left, players)
+    return score_estimates(means, errors, clusters.observations / noise_left, bounded=not np.any(luck))[0]
 
 
 def raw_scores(field: Field) -> list[Estimate]:
