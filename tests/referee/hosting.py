@@ -6,6 +6,7 @@ from tourney.model import Fixture
 from tourney.referee.pace import Pace
 from tourney.referee.referee import Referee
 from tourney.referee.session import Session
+from tourney.referee.time_control import Spent
 from tourney.v1.session_pb2 import BotMessage, Hello, Move, RefereeMessage
 
 
@@ -13,7 +14,7 @@ class Line:
     def __init__(self):
         self.received = []
         self.largest = 0
-        self.excuse = 0.0
+        self.credit = 0.0
 
     def send(self, message, wants_answer):
         self.received.append(RefereeMessage.FromString(message))
@@ -22,24 +23,24 @@ class Line:
     def answered(self):
         pass
 
-    def excused(self, seconds):
-        return self.excuse
+    def measure(self, seconds, observations, *, heard):
+        return Spent(seconds, seconds - self.credit, cpu=0.25)
 
     def last_words(self):
         return ""
 
 
 class Host:
-    def __init__(self, matches=1, game="balloon-cup", open_matches=1, events=False, **limits):
+    def __init__(
+        self, matches=1, game="balloon-cup", open_matches=1, events=False, ignores_ends=True, **limits
+    ):
         self.limits = Limits(**limits)
         bots = tuple(Bot(name, house="random", limits=self.limits) for name in "ab")
         config = Config("test", (game_entry(game),), bots, seed=1)
-        self.paces = {bot: Pace(self.limits.move, self.limits.open_matches) for bot in (0, 1)}
-        for pace in self.paces.values():
-            pace.open_matches = open_matches
+        self.paces = {bot: Pace(self.limits.move, self.limits.open_matches, open_matches) for bot in (0, 1)}
         fixtures = [Fixture(deal + 1, 0, deal, (0, 1)) for deal in range(matches)]
         self.referee = Referee(config, fixtures, self.paces, withdrawn={})
-        self.hello = Hello(max_matches=10_000, wants_events=events)
+        self.hello = Hello(max_matches=10_000, wants_events=events, ignores_ends=ignores_ends)
         self.lines = []
         self.now = 0.0
         self.proceed()
@@ -48,7 +49,7 @@ class Host:
         if self.referee.idle:
             for bot in self.referee.vacancies():
                 self.lines.append(Line())
-                self.referee.sessions[bot] = Session(self.lines[-1], self.hello, self.limits)
+                self.referee.seat(bot, Session(self.lines[-1], self.hello, self.limits))
         self.referee.proceed(self.now)
 
     def asked(self, bot):

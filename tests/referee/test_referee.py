@@ -1,10 +1,13 @@
+import math
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.referee.hosting import Host
 from tourney.game._replay import Replay
 from tourney.model import Fault, unpack
-from tourney.referee.ranking import final_ranks
+from tourney.referee.match import final_ranks
 from tourney.referee.session import Failure
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import BotMessage, Hello, Move
@@ -74,14 +77,75 @@ def test_overtime_comes_out_of_the_bank_until_it_is_empty():
     assert host.lines[0].received[-1].observations[0].bank_ms == 500
     host.answer(0, after=1.6)
     (result,) = host.play_out()
-    assert result.faults == (Fault(0, "timeout", "used 1.600 s on a move, with 1 s and a bank of 0.5 s"),)
+    ((seat, kind, detail),) = result.faults
+    assert (seat, kind) == (0, "timeout")
+    assert detail.splitlines() == [
+        "used 1.600 s on a move, with 1 s and 0.500 s left of a bank of 2 s.",
+        "The rest of the bank went on 1 slow move, most of all on move 1 (1.500 s).",
+        "That was 1.600 s of wall time and 0.250 s of CPU time; 0.000 s was credited for the machine's load.",
+    ]
 
 
-def test_excused_time_is_not_charged():
+def test_time_credited_for_load_is_neither_charged_nor_recorded():
     host = Host(move=1, bank=0)
-    host.lines[0].excuse = 2.5
+    host.lines[0].credit = 2.5
     host.answer(0, after=3)
+    (result,) = host.play_out()
+    assert (result.faults, result.thinking_us[0]) == ((), 500_000)
+
+
+@pytest.mark.parametrize(
+    ("ignores_ends", "on_the_end", "on_the_move", "thinking_us"),
+    [
+        (False, 4.5, 0.75, 750_000),
+        (False, 5.25, 0.5, 750_000),
+        (False, 0.125, 1.25, None),
+        (False, 6.25, 0, None),
+        (False, None, 5.5, 1_000_000),
+        (False, None, 6.25, None),
+        (True, None, 1.25, None),
+    ],
+)
+def test_an_end_has_a_time_of_its_own(ignores_ends, on_the_end, on_the_move, thinking_us):
+    """`on_the_end` is None for a bot that does not say when it is done, and `thinking_us` for a timeout."""
+    host = Host(matches=2, ignores_ends=ignores_ends, move=1, bank=0, end=5)
+    host.send(0, Move(observation_id=1, error="the first match ends at once"))
+    if on_the_end:
+        host.send_bytes(0, BotMessage(ends_done=1).SerializeToString(), after=on_the_end)
+    host.answer(0, after=on_the_move)
+    second = host.play_out()[1]
+    assert (kinds([second]), second.thinking_us[0]) == (
+        ([], thinking_us) if thinking_us else (["timeout"], 0)
+    )
+
+
+def test_the_time_for_an_end_serves_one_answer_only():
+    host = Host(matches=2, ignores_ends=False, move=1, bank=0)
+    host.send(0, Move(observation_id=1, error="the first match ends at once"))
+    host.answer(0)
+    while not host.asked(0):
+        host.answer(1)
+    host.send_bytes(0, BotMessage(ends_done=1).SerializeToString(), after=0.75)
+    host.answer(0, after=0.5)
+    assert kinds(host.play_out()) == ["error", "timeout"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "kept", "reason"),
+    [
+        ({"depth": 7, "zero": 0}, {"depth": 7, "zero": 0}, None),
+        ({"a": math.nan, "b": -math.inf, "c": 1}, {"c": 1}, "'a' was nan"),
+        ({"": 1, "n" * 65: 2}, {}, "name had 0 characters"),
+        ({f"m{n:02}": n for n in range(40)}, {f"m{n:02}": n for n in range(32)}, "had 40 metrics"),
+    ],
+)
+def test_metrics_are_stored_with_the_move_and_bad_ones_are_no_fault(sent, kept, reason):
+    host = Host()
+    host.send(0, Move(observation_id=1, index=0, metrics=sent))
     assert kinds(host.play_out()) == []
+    record = MatchRecord.FromString(unpack(host.referee.played[0].record))
+    assert [(each.move_number, dict(each.values)) for each in record.metrics] == [(1, kept)] * bool(kept)
+    assert reason in host.referee.dropped_metrics[0] if reason else not host.referee.dropped_metrics
 
 
 def test_a_late_batch_is_played_again_one_at_a_time_and_blames_nobody():

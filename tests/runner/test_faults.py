@@ -27,7 +27,7 @@ FAULTS = [
     (raw("second-hello"), "protocol", ["second Hello"]),
     (raw("huge-note"), "protocol", ["note of 5,000 bytes"]),
     (raw("huge-message"), "protocol", ["message of 5,000,0"]),
-    (raw("vast-message"), "protocol", ["1 MB"]),
+    (raw("vast-message"), "crash", ["RESOURCE_EXHAUSTED"]),
     (raw("flood"), "protocol", ["flood"]),
     (raw("garbage"), "protocol", ["no BotMessage", r"\xff"]),
     (raw("end-of-stream"), "crash", ["exited with code 0"]),

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from tourney.config.model import Bot
 from tourney.process.exits import Exit
 from tourney.process.jobs import play_job
+from tourney.process.keeper.system import LINUX
 from tourney.process.keeper_client import KeeperClient
+from tourney.process.load import LoadMeter
 from tourney.sandbox.settings import Sandbox
 
 
@@ -47,6 +49,10 @@ class BotProcess:
         if tree := self._keeper.tree:
             self._usage = Usage(*tree.usage())
         return self._usage
+
+    def load_meter(self) -> LoadMeter | None:
+        """Return a meter of its waits for a core, if the system tells them and it is running."""
+        return LoadMeter(tree) if LINUX and (tree := self._keeper.tree) else None
 
     def pause(self) -> None:
         """Suspend all its processes until `resume` or `stop`."""

@@ -1,68 +1,50 @@
-"""Checks what a bot sends, and says what is wrong with it."""
+"""Checks one move that a bot sent, and the metrics that came with it."""
 
-from google.protobuf.message import DecodeError
+from collections.abc import Mapping
+from math import isfinite
 
-from tourney.referee.session import MAX_MESSAGE_BYTES, Failure, Session
-from tourney.v1.session_pb2 import BotMessage, Move
+from tourney.referee.session import Failure, show_move
+from tourney.v1.session_pb2 import Move
 
-MAX_NOTE_BYTES = 1000
+_MAX_NOTE_BYTES = 1000
 _MAX_ERROR_CHARACTERS = 4000
-_MAX_USELESS = 1000
-
-
-def parse(session: Session, data: bytes) -> BotMessage | Failure:
-    if len(data) > MAX_MESSAGE_BYTES:
-        return Failure("protocol", f"sent a message of {len(data):,} bytes; the limit is 1 MB")
-    try:
-        message = BotMessage.FromString(data)
-    except DecodeError:
-        return Failure("protocol", f"sent {len(data):,} bytes that are no BotMessage: {data[:60]!r}")
-    if message.HasField("hello"):
-        return Failure("protocol", "sent a second Hello")
-    if not message.moves:
-        return _count_useless(session) or message
-    return message
-
-
-def check_unasked(session: Session, data: bytes) -> Failure | None:
-    """Judge a message that came while nothing was outstanding."""
-    message = parse(session, data)
-    if isinstance(message, Failure):
-        return message
-    return next(filter(None, (check_stray(session, move) for move in message.moves)), None)
-
-
-def check_stray(session: Session, move: Move) -> Failure | None:
-    """Judge a move whose observation is not outstanding."""
-    if session.is_of_ended_match(move.observation_id):
-        return _count_useless(session)
-    why = "it had answered already" if session.was_sent(move.observation_id) else "was never sent"
-    return Failure("protocol", f"sent {_show(move)} for an observation that {why}")
+_MAX_METRICS = 32
+_MAX_METRIC_NAME = 64
 
 
 def check_move(move: Move, legal_move_count: int) -> Failure | None:
-    """What costs the move's own match."""
+    """Return what is wrong with a move, if anything. That loses its match, but not the session."""
     choice = move.WhichOneof("choice")
     if choice == "error":
         return Failure("error", move.error[-_MAX_ERROR_CHARACTERS:] or "gave up, with no reason")
     if choice is None:
-        return Failure("protocol", f"sent a move with neither index nor error: {_show(move)}")
+        return Failure("protocol", f"sent a move with neither index nor error: {show_move(move)}")
     if move.index >= legal_move_count:
         detail = f"sent index {move.index}; the legal moves were 0 to {legal_move_count - 1}"
         return Failure("illegal_move", detail)
-    if (size := len(move.note.encode())) > MAX_NOTE_BYTES:
-        detail = f"sent a note of {size:,} bytes, past the limit of {MAX_NOTE_BYTES:,}: {move.note[:40]!r}..."
+    if (size := len(move.note.encode())) > _MAX_NOTE_BYTES:
+        detail = (
+            f"sent a note of {size:,} bytes, past the limit of {_MAX_NOTE_BYTES:,}: {move.note[:40]!r}..."
+        )
         return Failure("protocol", detail)
     return None
 
 
-def _count_useless(session: Session) -> Failure | None:
-    session.useless += 1
-    if session.useless > _MAX_USELESS:
-        return Failure("protocol", f"sent a flood: over {_MAX_USELESS:,} empty messages or stale answers")
-    return None
+def check_metrics(metrics: Mapping[str, float]) -> tuple[dict[str, float], str | None]:
+    """Return the metrics that are kept, and why one of the others is not.
 
-
-def _show(move: Move) -> str:
-    fields = ", ".join(f"{field.name}: {value!r:.60}" for field, value in move.ListFields())
-    return f"Move{{{fields}}}"
+    A map has no order on the wire, so of too many the first in the order of their names are kept.
+    """
+    kept: dict[str, float] = {}
+    reason = None
+    for name in sorted(metrics):
+        value = metrics[name]
+        if not isfinite(value):
+            reason = reason or f"its metric {name[:_MAX_METRIC_NAME]!r} was {value}, not a finite number"
+        elif not 0 < len(name) <= _MAX_METRIC_NAME:
+            reason = reason or f"a metric's name had {len(name):,} characters, not 1 to {_MAX_METRIC_NAME}"
+        elif len(kept) == _MAX_METRICS:
+            return kept, reason or f"a move had {len(metrics):,} metrics, and the limit is {_MAX_METRICS}"
+        else:
+            kept[name] = value
+    return kept, reason

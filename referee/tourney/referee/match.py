@@ -1,7 +1,7 @@
 """One match: the true state, each seat's bank, the faults and the record."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tourney.config.model import Config
@@ -9,12 +9,13 @@ from tourney.game._chance import DealRng, bot_seed
 from tourney.game._engine import CHANCE, OVER
 from tourney.model import Ending, Fault, FaultKind, Fixture, Played, Result, pack
 from tourney.referee.encoding import GameCodec, ending_name, fault_message, score_fields
-from tourney.referee.ranking import final_ranks
 from tourney.v1 import session_pb2
-from tourney.v1.record_pb2 import MatchRecord, Note
+from tourney.v1.record_pb2 import MatchRecord, MoveMetrics, Note
 
 
 class Match:
+    """Call `advance` to begin, and then `play` or `fault` for the seat to move until it is OVER."""
+
     def __init__(self, config: Config, codec: GameCodec, fixture: Fixture, redeal: int) -> None:
         self.fixture = fixture
         self.codec = codec
@@ -24,6 +25,7 @@ class Match:
         self.legal_moves: Sequence[Any] = ()
         self.banks = [config.bots[bot].limits.bank for bot in fixture.bots]
         self.faults: dict[int, session_pb2.Fault] = {}
+        self.abandoned = False
         self._config = config
         self._redeal = redeal
         self._luck = DealRng(config.seed, codec.game.name, fixture.deal, redeal)
@@ -31,12 +33,14 @@ class Match:
         self._movers: list[int] = []
         self._thinking_us: list[int] = []
         self._notes: list[Note] = []
+        self._metrics: list[MoveMetrics] = []
+        self._overtimes: dict[int, float] = {}
 
     def seed(self, seat: int) -> int:
         return bot_seed(self._config.seed, self.fixture.deal, seat, self._redeal)
 
     def params(self, seat: int) -> str:
-        """As JSON."""
+        """Return the seat's params as JSON."""
         if self.fixture.params:
             return self.fixture.params[seat]
         return json.dumps(dict(self._config.bots[self.fixture.bots[seat]].params))
@@ -56,6 +60,23 @@ class Match:
     def note(self, text: str) -> None:
         """Attach a note to the move that is played next."""
         self._notes.append(Note(move_number=len(self._movers) + 1, text=text))
+
+    def add_metrics(self, values: Mapping[str, float]) -> None:
+        """Attach the bot's own figures to the move that is played next."""
+        self._metrics.append(MoveMetrics(move_number=len(self._movers) + 1, values=values))
+
+    def draw_on_bank(self, seconds: float) -> None:
+        """Pay for the overtime of the move that is played next."""
+        self.banks[self.to_move] -= seconds
+        self._overtimes[len(self._movers) + 1] = seconds
+
+    def overtimes(self, seat: int) -> dict[int, float]:
+        """Return what a seat's moves took from its bank, by move number."""
+        return {number: time for number, time in self._overtimes.items() if self._movers[number - 1] == seat}
+
+    def abandon(self) -> None:
+        """End the match without a result."""
+        self.to_move, self.abandoned = OVER, True
 
     def fault(self, seat: int, kind: FaultKind, detail: str) -> None:
         """Take the seat from its bot. Call `advance` next."""
@@ -95,7 +116,7 @@ class Match:
         return len(self.faults) >= len(self.fixture.bots) - 1
 
     def played(self) -> Played:
-        """The result and the record of a match that is over."""
+        """Return the result and the record of a match that is over."""
         standing = self.state.standing()
         ending: Ending = "forfeit" if self._forfeited() else "stalled" if standing.stalled else "finished"
         seats = range(len(self.fixture.bots))
@@ -128,5 +149,14 @@ class Match:
             faults=self.faults.values(),
             thinking_us=self._thinking_us,
             notes=self._notes,
+            metrics=self._metrics,
         )
         return record.SerializeToString() + b"".join(map(self.codec.event_in_record, self.state.events))
+
+
+def final_ranks(standing_ranks: Sequence[int], faults: Sequence[Fault]) -> tuple[int, ...]:
+    """Rank the seats that faulted last, the earliest worst. Withdrawn ones share the very last place."""
+    places = [(0, rank) for rank in standing_ranks]
+    for order, fault in enumerate(faults):
+        places[fault.seat] = (2, 0) if fault.kind == "withdrawn" else (1, -order)
+    return tuple(1 + sum(other < place for other in places) for place in places)

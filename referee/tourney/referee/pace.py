@@ -1,6 +1,6 @@
 """How many matches a bot may have open at once."""
 
-# Shares of one move's limit: a whole message should take the first, and must not often take the second.
+# Shares of the limit for a move. A message should take the first; past the second, batches are halved.
 _COMFORTABLE = 0.1
 _TOO_CLOSE = 0.3
 _MOST_GROWTH = 8
@@ -9,10 +9,10 @@ _ENOUGH_MESSAGES = 64
 
 
 class Pace:
-    """Starts at 1, and grows only after a match's worth of messages that were all answered quickly."""
+    """`open_matches` starts at 1, and grows after a match's worth of messages are all answered quickly."""
 
-    def __init__(self, move_limit: float, ceiling: int) -> None:
-        self.open_matches = 1
+    def __init__(self, move_limit: float, ceiling: int, start: int = 1) -> None:
+        self.open_matches = start
         self._move_limit = move_limit
         self._ceiling = ceiling
         self._slowest = 0.0
@@ -20,7 +20,7 @@ class Pace:
         self._most_open = 1
 
     def answered(self, seconds: float, were_open: int) -> None:
-        """A whole message took this long. Another bot may have kept the number of matches below ours."""
+        """Take note of a message's time. Fewer matches than ours were open if another bot is slower."""
         if were_open > self._most_open:
             self._most_open = were_open
         if seconds > self._slowest:
@@ -32,7 +32,7 @@ class Pace:
             self._grow()
 
     def finished(self) -> None:
-        """A match ended without a fault."""
+        """Take note that a match ended without a fault."""
         self._finished += 1
         if self._finished >= self._most_open and self._messages:
             self._grow()
@@ -43,7 +43,7 @@ class Pace:
         self._slowest, self._messages, self._finished, self._most_open = 0.0, 0, 0, 1
 
     def was_late(self, were_open: int) -> None:
-        """Each late message costs a restart and replays, so each one lowers the ceiling."""
+        """Start again from 1 under a lower ceiling, since a late batch costs a restart and replays."""
         self._ceiling = max(1, min(self._ceiling, were_open) // 4)
         self.open_matches = self._most_open = 1
         self._slowest = self._move_limit

@@ -1,23 +1,21 @@
 """Plays the matches of one table between sessions: opens them, keeps the clocks, and lays blame."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from tourney.config.model import Config
 from tourney.game._engine import OVER
 from tourney.model import Fixture, Incident, Played
-from tourney.referee import answers
+from tourney.referee.answers import check_metrics, check_move
 from tourney.referee.encoding import GameCodec
 from tourney.referee.match import Match
 from tourney.referee.pace import Pace
 from tourney.referee.session import Failure, Session
 from tourney.v1.session_pb2 import Move
 
-_MAX_THINKING_US = 2**32 - 1
-
 
 class Referee:
-    """Its host seats a session for each of `vacancies`, calls `proceed`, and reports what it hears.
+    """Its host calls `seat` for each of the `vacancies`, then `proceed`, and passes on what the bots send.
 
     Times are seconds on a clock that stands still while the referee works.
 
@@ -32,24 +30,31 @@ class Referee:
         paces: Mapping[int, Pace],
         withdrawn: Mapping[int, int],
         redeal: int = 0,
+        *,
+        new_match: Callable[[Fixture], Match] | None = None,
     ) -> None:
-        """`withdrawn` gives, for a bot, the id of the last match that it may play."""
+        """`withdrawn` gives, for a bot, the id of the last match that it may play.
+
+        `new_match` makes matches that are not the usual ones, such as the exercises of a check.
+        """
         self.played: list[Played] = []
         self.incidents: list[Incident] = []
         self.died: set[int] = set()
+        self.dropped_metrics: dict[int, str] = {}
+        """For each bot that has had a metric dropped, the first reason."""
         self.sessions: dict[int, Session] = {}
         self.messages = self.most_open = 0
-        self._config = config
-        self._codec = GameCodec(config.games[fixtures[0].game])
+        self.config = config
+        codec = GameCodec(config.games[fixtures[0].game])
+        self._new_match = new_match or (lambda fixture: Match(config, codec, fixture, redeal))
         self._paces = paces
         self._withdrawn = withdrawn
-        self._redeal = redeal
         self._unopened = deque(fixtures)
         self._replays: deque[Fixture] = deque()
         self._open: dict[Match, None] = {}
         self._replaying = False
         self._batched = False
-        """Whether the open matches have ever had company."""
+        """Whether several matches have been open at once since none was."""
 
     @property
     def idle(self) -> bool:
@@ -71,9 +76,24 @@ class Referee:
         self._unopened.clear()
 
     def vacancies(self) -> list[int]:
-        """The bots that the next match needs a new session of."""
+        """Return the bots that need a new session before the next match."""
         queue = self._replays or self._unopened
-        return [bot for bot in self._playing(queue[0]) if not self._usable(bot)] if queue else []
+        playing = dict.fromkeys(self._playing(queue[0]) if queue else ())
+        return [bot for bot in playing if bot not in self.sessions or self.sessions[bot].spent]
+
+    def seat(self, bot: int, session: Session) -> None:
+        self.sessions[bot] = session
+
+    def unseat(self, bot: int) -> None:
+        """Let a bot's session go, if it has one, after telling it of the matches that have ended."""
+        if session := self.sessions.pop(bot, None):
+            session.send_ends()
+
+    def take_news(self) -> tuple[list[Played], list[Incident]]:
+        """Return the matches and incidents since the last call."""
+        news = self.played, self.incidents
+        self.played, self.incidents = [], []
+        return news
 
     def proceed(self, now: float) -> None:
         """Open the matches that there is room for, and ask every bot that is free."""
@@ -89,117 +109,87 @@ class Referee:
         session = self.sessions[bot]
         if session.failure:
             return
-        if not session.outstanding:
-            failure = answers.check_unasked(session, data)
-        elif isinstance(message := answers.parse(session, data), Failure):
-            failure = message
-        else:
-            failure = self._answers(bot, message.moves, now) if message.moves else None
+        moves = session.read(data, now)
+        failure = moves if isinstance(moves, Failure) else self._play(bot, moves)
         if failure:
-            self._dismiss(bot, failure)
+            self.lose(bot, session.with_last_words(failure))
 
     def check_clocks(self, now: float) -> None:
         for bot, session in self.sessions.items():
-            if session.outstanding and (failure := self._lateness(session, self._time_used(session, now))):
-                self._dismiss(bot, failure)
+            if failure := session.check_clock(now):
+                self.lose(bot, session.with_last_words(failure))
 
     def lose(self, bot: int, failure: Failure) -> None:
-        """The bot's session is of no more use."""
+        """End a bot's session, and charge the bot in the matches in which it is to move."""
         session = self.sessions[bot]
         if session.failure:
             return
-        session.failure = failure
+        its_turn = session.fail(failure)
         if failure.kind != "timeout":
             self._paces[bot].stay_at_one()
             self.died.add(bot)
-        its_turn = [*session.outstanding.values(), *session.waiting]
-        session.outstanding.clear()
-        session.waiting.clear()
         if self._open and self._batched:
             self._declare_incident(bot, failure)
         for match in its_turn:
             if match in self._open:
                 self._fault(match, failure)
 
-    def _dismiss(self, bot: int, failure: Failure) -> None:
-        self.lose(bot, Failure(failure.kind, failure.detail + self.sessions[bot].line.last_words()))
-
     def _declare_incident(self, bot: int, failure: Failure) -> None:
-        """Nobody can tell which match was the cause, so each is played again alone."""
+        """Play each open match again alone, since nobody can tell which one was the cause."""
         self.incidents.append(Incident(bot, *failure))
         self._paces[bot].was_late(len(self._open))
-        for match in self._open:
-            match.to_move = OVER
+        for match in list(self._open):
             self._replays.append(match.fixture)
-            for session in self.sessions.values():
-                session.end(match, None)
-        self._open.clear()
-        for session in self.sessions.values():
-            session.waiting.clear()
+            match.abandon()
+            self._finish(match)
 
-    def _answers(self, bot: int, moves: Sequence[Move], now: float) -> Failure | None:
-        session = self.sessions[bot]
-        outstanding, sessions = session.outstanding, self.sessions
-        used = self._time_used(session, now)
-        if late := self._lateness(session, used):
-            return late
-        thinking_us = min(int(min(used, now - session.heard_at) * 1e6 / len(moves)), _MAX_THINKING_US)
-        overtime = used - session.limits.move if session.on_the_clock else 0.0
-        unanswered = len(outstanding)
+    def _play(self, bot: int, moves: Sequence[Move]) -> Failure | None:
+        """Play the moves of one message. Return a failure if they end the session."""
+        if not moves:
+            return None
+        sessions = self.sessions
+        session = sessions[bot]
+        thinking_us, overtime = session.time.thinking_us(len(moves)), session.time.overtime
         for move in moves:
-            match = outstanding.pop(move.observation_id, None)
+            match = session.claim(move)
             if match is None:
-                if failure := answers.check_stray(session, move):
+                if failure := session.check_stray(move):
                     return failure
                 continue
             if match.to_move == OVER:
                 continue
-            if overtime > 0:
-                match.banks[match.to_move] -= overtime
-            index, note = move.index, move.note
+            index = move.index
             # The usual move needs no closer look. Index 0 does, since a move without one reads as 0 too.
-            if note or not (index or move.HasField("index")) or index >= len(match.legal_moves):
-                if failure := answers.check_move(move, len(match.legal_moves)):
+            is_legal = (index or move.HasField("index")) and index < len(match.legal_moves)
+            if not is_legal or move.note or move.metrics:
+                if failure := check_move(move, len(match.legal_moves)):
                     self._fault(match, failure)
                     continue
-                match.note(note)
+                self._annotate(bot, match, move)
+            if overtime:
+                match.draw_on_bank(overtime)
             match.play(index, thinking_us)
             if match.to_move == OVER or (following := sessions[match.fixture.bots[match.to_move]]).failure:
                 self._route(match)
             else:
-                following.waiting.append(match)
-        if len(outstanding) < unanswered:
-            session.heard_at, session.useless = now, 0
-        if not outstanding:
-            self._paces[bot].answered(used, len(self._open))
-            session.line.answered()
+                following.queue(match)
+        if session.settle():
+            self._paces[bot].answered(session.time.elapsed, len(self._open))
         return None
 
-    def _time_used(self, session: Session, now: float) -> float:
-        seconds = now - session.asked_at
-        return seconds - session.line.excused(seconds) if seconds > session.limits.move else seconds
-
-    def _lateness(self, session: Session, used: float) -> Failure | None:
-        limit = session.limits.move
-        if used <= limit or not session.on_the_clock:
-            return None
-        if session.asked > 1:
-            return Failure(
-                "timeout", f"used {used:.3f} s on {session.asked} observations; the limit is {limit:g} s"
-            )
-        (match,) = session.outstanding.values()
-        bank = match.banks[match.to_move] if match.to_move != OVER else session.limits.bank
-        if used <= limit + bank:
-            return None
-        return Failure("timeout", f"used {used:.3f} s on a move, with {limit:g} s and a bank of {bank:.3g} s")
+    def _annotate(self, bot: int, match: Match, move: Move) -> None:
+        if move.note:
+            match.note(move.note)
+        metrics, why_dropped = check_metrics(move.metrics)
+        if metrics:
+            match.add_metrics(metrics)
+        if why_dropped:
+            self.dropped_metrics.setdefault(bot, why_dropped)
 
     def _playing(self, fixture: Fixture) -> list[int]:
-        """The bots that must be there: none if withdrawals decide the match."""
+        """Return the bots that the match needs, which are none if withdrawals decide it."""
         bots = [bot for bot in fixture.bots if fixture.id <= self._withdrawn.get(bot, fixture.id)]
         return bots if len(bots) > 1 else []
-
-    def _usable(self, bot: int) -> bool:
-        return bot in self.sessions and not self.sessions[bot].spent
 
     def _has_room(self) -> bool:
         if self._open:
@@ -209,15 +199,15 @@ class Referee:
         return self.idle and not self.vacancies()
 
     def _begin(self, fixture: Fixture) -> None:
-        match = Match(self._config, self._codec, fixture, self._redeal)
+        match = self._new_match(fixture)
         self._batched = bool(self._open)
         self._open[match] = None
         self.most_open = max(self.most_open, len(self._open))
         for bot in self._playing(fixture):
-            self.sessions[bot].used = True
+            self.sessions[bot].join_match()
         for seat, bot in enumerate(fixture.bots):
             if fixture.id > (last := self._withdrawn.get(bot, fixture.id)):
-                in_a_row = self._config.bots[bot].limits.faults_in_a_row
+                in_a_row = self.config.bots[bot].limits.faults_in_a_row
                 match.fault(seat, "withdrawn", f"{in_a_row} faults in a row, up to match {last}")
         match.advance()
         self._route(match)
@@ -236,13 +226,14 @@ class Referee:
         if session.failure:
             self._fault(match, session.failure)
         else:
-            session.waiting.append(match)
+            session.queue(match)
 
     def _finish(self, match: Match) -> None:
-        played = match.played()
-        self.played.append(played)
-        for bot, session in self.sessions.items():
-            session.end(match, played.result)
-            if not match.faults:
-                self._paces[bot].finished()
         del self._open[match]
+        played = None if match.abandoned else match.played()
+        if played:
+            self.played.append(played)
+        for bot, session in self.sessions.items():
+            session.end(match, played.result if played else None)
+            if played and not match.faults:
+                self._paces[bot].finished()

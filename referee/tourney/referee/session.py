@@ -1,17 +1,22 @@
-"""The referee's side of one bot's stream: ids, the outstanding message, and what is still to be sent."""
+"""The referee's side of one bot's stream: what the bot was asked, and what is still to be sent to it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol, cast
+
+from google.protobuf.message import DecodeError
 
 from tourney.config.model import Limits
 from tourney.game._wire import message_tag, nested, number_tag, varint
 from tourney.model import FaultKind, Result
 from tourney.referee.encoding import ending_name, score_fields
 from tourney.referee.match import Match
-from tourney.v1.session_pb2 import Hello, MatchEnd, MatchStart, Observation, RefereeMessage
+from tourney.referee.time_control import Spent, TimeControl
+from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, MatchStart, Move, Observation, RefereeMessage
 
-MAX_MESSAGE_BYTES = 1_000_000
+_MAX_MESSAGE_BYTES = 1_000_000
 # Leaves room for the one observation or end that passes it.
 _FULL_MESSAGE_BYTES = 700_000
+_MAX_USELESS_MESSAGES = 1000
 _MAX_UINT32 = 2**32 - 1
 
 _OBSERVATION = message_tag(RefereeMessage.OBSERVATIONS_FIELD_NUMBER)
@@ -20,30 +25,30 @@ _MOVE_COUNT = number_tag(Observation.LEGAL_MOVE_COUNT_FIELD_NUMBER)
 
 
 class Line(Protocol):
-    """What carries a session."""
+    """Carries a session's messages to its bot, and measures the bot's time."""
 
     def send(self, message: bytes, wants_answer: bool) -> None:
-        """Must not block."""
+        """Send a message without blocking."""
 
     def answered(self) -> None:
-        """Nothing is outstanding any more."""
+        """Take note that every observation has been answered."""
 
-    def excused(self, seconds: float) -> float:
-        """How much of the time since the outstanding message was sent is the machine's doing."""
+    def measure(self, seconds: float, observations: int, *, heard: bool) -> Spent:
+        """Say how the bot spent the seconds since it was asked. `heard` means that a message just came."""
 
     def last_words(self) -> str:
-        """The end of the bot's output as a paragraph to add to a fault's detail, or nothing."""
+        """Return the end of the bot's output as a paragraph for a fault's detail, or nothing."""
 
 
 class Failure(NamedTuple):
-    """Why a session is of no more use."""
+    """Why a bot loses a match, or its whole session."""
 
     kind: FaultKind
     detail: str
 
 
 class _Seat:
-    """A match as one session knows it."""
+    """What one session has told its bot of a match."""
 
     __slots__ = ("bank", "events_seen", "first_observation", "header", "match_id", "number")
 
@@ -57,25 +62,32 @@ class _Seat:
 
 
 class Session:
-    def __init__(self, line: Line, hello: Hello, limits: Limits, *, on_the_clock: bool = True) -> None:
-        self.line = line
+    """Others may read its attributes, but only its own methods change them."""
+
+    def __init__(
+        self,
+        line: Line,
+        hello: Hello,
+        limits: Limits,
+        *,
+        on_the_clock: bool = True,
+        single_match: bool = False,
+    ) -> None:
         self.limits = limits
-        self.on_the_clock = on_the_clock
-        self.max_matches = max(1, hello.max_matches) if on_the_clock else 1
+        self.time = TimeControl(limits, on_the_clock=on_the_clock)
+        self.max_matches = max(1, hello.max_matches) if on_the_clock and not single_match else 1
         self.failure: Failure | None = None
-        self.used = False
-        """Whether a match has been opened for it."""
         self.waiting: list[Match] = []
-        """Matches in which it is to move, and has not been asked."""
+        """The matches in which the bot is to move, and has not been asked."""
         self.outstanding: dict[int, Match] = {}
-        self.asked = 0
-        """The number of observations in the outstanding message."""
-        self.asked_at = 0.0
-        self.heard_at = 0.0
-        self.useless = 0
-        """Messages and answers that meant nothing, since the last that did."""
+        """The matches in which it has been asked and has not answered, by observation id."""
+        self._line = line
+        self._hello = hello
         self._wants_events = hello.wants_events
-        self._accepts_params = hello.accepts_params
+        self._single_match = single_match
+        self._has_played = False
+        self._asked = self._unanswered = 0
+        self._useless_messages = 0
         self._seats: dict[Match, _Seat] = {}
         self._ends: list[bytes] = []
         self._last_observation = 0
@@ -83,27 +95,45 @@ class Session:
 
     @classmethod
     def failed(cls, failure: Failure, limits: Limits) -> "Session":
-        """Takes the seat of a bot that did not start, so that it loses the match."""
+        """Make a session for a bot that did not start, so that it loses the match."""
         session = cls(cast(Line, None), Hello(), limits)
-        session.failure = failure
+        session.fail(failure)
         return session
 
     @property
     def spent(self) -> bool:
-        """One that failed before its first match still plays it, and loses, or restarts would never end."""
-        return self.failure is not None and self.used
+        """Whether the next match needs a new session.
+
+        One that failed before its first match still plays it and loses, or restarts would never end.
+        """
+        return self._has_played and (self.failure is not None or self._single_match)
 
     @property
     def ids_run_low(self) -> bool:
         return self._last_observation > _MAX_UINT32 // 2
 
-    def is_of_ended_match(self, observation_id: int) -> bool:
-        """Whether the id is certainly that of an observation in a match that has ended."""
-        oldest = min((seat.first_observation for seat in self._seats.values()), default=_MAX_UINT32)
-        return 0 < observation_id < oldest and self.was_sent(observation_id)
+    def join_match(self) -> None:
+        """Take note that a match has been opened with this bot in it."""
+        self._has_played = True
 
-    def was_sent(self, observation_id: int) -> bool:
-        return 0 < observation_id <= self._last_observation
+    def queue(self, match: Match) -> None:
+        """Add a match in which the bot is to move to the next message."""
+        self.waiting.append(match)
+
+    def fail(self, failure: Failure) -> list[Match]:
+        """End the session, and return the matches in which the bot was to move. The first failure stays."""
+        self.failure = self.failure or failure
+        its_turn = [*self.outstanding.values(), *self.waiting]
+        self.outstanding.clear()
+        self.waiting.clear()
+        return its_turn
+
+    def retire(self, reason: str) -> None:
+        """End the session for a reason that is not the bot's fault, so that it loses no match."""
+        self.failure, self._has_played = Failure("crash", reason), True
+
+    def with_last_words(self, failure: Failure) -> Failure:
+        return Failure(failure.kind, failure.detail + self._line.last_words())
 
     def ask(self, now: float) -> None:
         """Send the waiting observations. Nothing may be outstanding."""
@@ -135,13 +165,66 @@ class Session:
             if size > _FULL_MESSAGE_BYTES:
                 break
         self._last_observation = observation_id
-        self.asked = len(outstanding)
-        self.asked_at = self.heard_at = now
-        del self.waiting[: self.asked]
-        self.line.send(b"".join(pieces), True)
+        self._asked = self._unanswered = len(outstanding)
+        self.time.start(now)
+        del self.waiting[: self._asked]
+        self._line.send(b"".join(pieces), True)
+
+    def read(self, data: bytes, now: float) -> Sequence[Move] | Failure:
+        """Parse a message from the bot, and return its moves. Call `claim` for each, and then `settle`."""
+        if len(data) > _MAX_MESSAGE_BYTES:
+            return Failure("protocol", f"sent a message of {len(data):,} bytes; the limit is 1 MB")
+        try:
+            message = BotMessage.FromString(data)
+        except DecodeError:
+            return Failure("protocol", f"sent {len(data):,} bytes that are no BotMessage: {data[:60]!r}")
+        if message.HasField("hello"):
+            return Failure("protocol", "sent a second Hello")
+        moves, finished_ends = message.moves, message.ends_done and self.time.unfinished_ends
+        if not moves and not finished_ends:
+            return self._count_useless() or moves
+        if self.outstanding:
+            self._measure(now, heard=True)
+        if finished_ends:
+            self.time.finish_ends(message.ends_done)
+        if self.outstanding:
+            return self._timeout() or moves
+        return next(filter(None, map(self.check_stray, moves)), ())
+
+    def claim(self, move: Move) -> Match | None:
+        """Return the match that a move answers, or None if its observation is not outstanding."""
+        return self.outstanding.pop(move.observation_id, None)
+
+    def check_stray(self, move: Move) -> Failure | None:
+        """Judge a move that `claim` refused. One for a match that has ended is ignored."""
+        oldest = min((seat.first_observation for seat in self._seats.values()), default=_MAX_UINT32)
+        was_sent = 0 < move.observation_id <= self._last_observation
+        if was_sent and move.observation_id < oldest:
+            return self._count_useless()
+        why = "it had answered already" if was_sent else "was never sent"
+        return Failure("protocol", f"sent {show_move(move)} for an observation that {why}")
+
+    def settle(self) -> bool:
+        """Finish with a message's moves, and tell whether they were the last that the bot owed."""
+        if len(self.outstanding) == self._unanswered:
+            return False
+        self._unanswered, self._useless_messages = len(self.outstanding), 0
+        self.time.settle(complete=not self.outstanding)
+        if not self.outstanding:
+            self._line.answered()
+        return not self.outstanding
+
+    def check_clock(self, now: float) -> Failure | None:
+        """Return a timeout if the bot owes an answer and its time is up."""
+        if not self.outstanding:
+            return None
+        self._measure(now, heard=False)
+        return self._timeout()
 
     def end(self, match: Match, result: Result | None) -> None:
-        """Queue the end of a match, if the bot knows of it; without a result it was abandoned."""
+        """Queue the end of a match, if the bot knows of it. Without a result the match was abandoned."""
+        if not result and match in self.waiting:
+            self.waiting.remove(match)
         seat = self._seats.pop(match, None)
         if seat is None:
             return
@@ -160,15 +243,35 @@ class Session:
     def send_ends(self) -> None:
         """Send the ends that no observation is coming to take along."""
         if self._ends and not self.failure:
-            self.line.send(b"".join(self._take_ends()), False)
+            self._line.send(b"".join(self._take_ends()), False)
+
+    def _measure(self, now: float, *, heard: bool) -> None:
+        self.time.update(self._line.measure(now - self.time.started_at, self._asked, heard=heard))
+
+    def _timeout(self) -> Failure | None:
+        if not self.time.overtime:
+            return None
+        detail = self.time.describe_timeout(self._asked, next(iter(self.outstanding.values())))
+        return Failure("timeout", detail) if detail else None
+
+    def _count_useless(self) -> Failure | None:
+        self._useless_messages += 1
+        if self._useless_messages > _MAX_USELESS_MESSAGES:
+            detail = f"sent a flood: over {_MAX_USELESS_MESSAGES:,} empty messages or stale answers"
+            return Failure("protocol", detail)
+        return None
 
     def _take_ends(self) -> list[bytes]:
-        """The queued ends that fit beside other things; any before them are sent now."""
+        """Return the queued ends that fit in a message beside other things, and send any before them."""
+        if not self._ends:
+            return []
+        if not self._hello.ignores_ends:
+            self.time.allow_for_ends(len(self._ends))
         fitting: list[bytes] = []
         size = 0
         for end in self._ends:
             if size > _FULL_MESSAGE_BYTES // 2:
-                self.line.send(b"".join(fitting), False)
+                self._line.send(b"".join(fitting), False)
                 fitting, size = [], 0
             fitting.append(end)
             size += len(end)
@@ -185,7 +288,7 @@ class Session:
             players=len(match.banks),
             seed=match.seed(seat.number),
             rules=match.codec.wrapped_rules,
-            params=match.params(seat.number) if self._accepts_params else "",
+            params=match.params(seat.number) if self._hello.accepts_params else "",
         )
         pieces.append(nested(RefereeMessage.STARTS_FIELD_NUMBER, start.SerializeToString()))
         return seat
@@ -205,9 +308,14 @@ class Session:
         return match.codec.events_for(seat.number, events, final=final)
 
 
+def show_move(move: Move) -> str:
+    fields = ", ".join(f"{field.name}: {value!r:.60}" for field, value in move.ListFields())
+    return f"Move{{{fields}}}"
+
+
 _CONTINUED = [bytes((bits | 0x80,)) for bits in range(0x80)]
 
 
 def _long_varint(number: int) -> bytes:
-    """`varint` for numbers that never recur, and would only push others out of its cache."""
+    """Encode a number that never recurs, without pushing others out of the cache of `varint`."""
     return _CONTINUED[number & 0x7F] + varint(number >> 7) if number > 0x7F else varint(number)

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -45,6 +45,7 @@ class Supervisor:
         self._invited = False
         self._to_try: tuple[int, ...] = ()
         self._deaths: Counter[int] = Counter()
+        self._warned_of_metrics: set[int] = set()
         self.accept_params: frozenset[int] = frozenset()
         """The bots that were tried, and take new params with each match."""
         self.pool = options.pool or open_pool(config, options)
@@ -54,14 +55,14 @@ class Supervisor:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self.close(hurry=error_type is not None)
 
-    def close(self) -> None:
+    def close(self, *, hurry: bool = False) -> None:
         if self._options.pool:
-            self.pool.end_run()
+            self.pool.end_run(hurry=hurry)
         else:
-            self.pool.close()
+            self.pool.close(hurry=hurry)
 
     def setup(self, worker: int) -> Setup:
         """What an order to this worker must carry. Worker 0 receives the guests."""
@@ -109,6 +110,8 @@ class Supervisor:
                 return worker, report
             case worker, Tried() | Progress() | Done() as report:
                 del self._deaths[worker]
+                if isinstance(report, Done):
+                    self._warn_of_metrics(report.dropped_metrics or {})
                 return worker, report
         return None
 
@@ -129,6 +132,12 @@ class Supervisor:
             if guests.listen.certificate:
                 env["TOURNEY_TLS"] = guests.listen.certificate
             self._observer.invite(Invitation(bot.name, {**env, **bot.env}, index in guests.attached))
+
+    def _warn_of_metrics(self, reasons: Mapping[int, str]) -> None:
+        for bot in reasons.keys() - self._warned_of_metrics:
+            self._warned_of_metrics.add(bot)
+            name = self._config.bots[bot].name
+            self._observer.warn(f"Some metrics of {name} are dropped: {reasons[bot]}. That is no fault.")
 
     def _note_presence(self, bot: int, ready: bool) -> None:
         if ready:

@@ -8,7 +8,7 @@ from tourney.game._engine import CHANCE, OVER
 from tourney.game._replay import Replay
 from tourney.model import Ending, Result
 from tourney.referee.encoding import GameCodec, ending_name, fault_message, score_fields
-from tourney.referee.ranking import final_ranks
+from tourney.referee.match import final_ranks
 from tourney.store import RunReader
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import Ending as EndingEnum

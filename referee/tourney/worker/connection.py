@@ -1,27 +1,28 @@
 """Joins a bot's stream, its process and its session."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from tourney.config.model import Bot
-from tourney.process.bot_process import BotProcess, Usage
+from tourney.process.bot_process import BotProcess
 from tourney.process.exits import Exit
-from tourney.referee import answers
 from tourney.referee.session import Failure, Session
+from tourney.referee.time_control import Spent
 from tourney.transport import Stream
+from tourney.worker.clock import Stopwatch
 
 # A dying bot's stream and process end a moment apart, in either order.
 _SECONDS_TO_DIE = 2.0
 _MAX_UNSENT = 64
-_MOST_EXCUSED = 0.9
 
 
 class MachineFailure(Exception):
     """A bot's process was lost through no fault of the bot's."""
 
 
-class Host(Protocol):
-    """The table at which a connection is seated."""
+class Listener(Protocol):
+    """Is told what happens on a connection while its bot sits at a table."""
 
     def heard(self, bot: int, data: bytes) -> None: ...
     def lost(self, bot: int, failure: Failure) -> None: ...
@@ -29,11 +30,10 @@ class Host(Protocol):
 
 
 class Connection:
-    """A session's `Line`."""
+    """A session's `Line`. A guest's has no process."""
 
     def __init__(
         self,
-        index: int,
         bot: Bot,
         stream: Stream,
         process: BotProcess | None,
@@ -41,20 +41,37 @@ class Connection:
         on_the_clock: bool = True,
         pause_between_moves: bool = False,
     ) -> None:
-        self.index = index
-        self.host: Host | None = None
         self.stream = stream
         self.process = process
-        self.session = Session(self, stream.hello, bot.limits, on_the_clock=on_the_clock)
+        single_match = bot.limits.fresh_process and process is not None
+        self.session = Session(
+            self, stream.hello, bot.limits, on_the_clock=on_the_clock, single_match=single_match
+        )
+        self._listener: Listener | None = None
+        self._bot = 0
         self._pausable = process if pause_between_moves else None
-        self._first_look: tuple[float, Usage] | None = None
+        meter = process.load_meter() if process else None
+        self._stopwatch = Stopwatch(meter, bot.limits.move) if meter else None
+        self._rewrite: Callable[[bytes], bytes] | None = None
         self._watcher = asyncio.create_task(self._watch())
         stream.on_message = self._hear
         self.answered()
 
+    def sit(self, listener: Listener, bot: int) -> None:
+        """Pass what happens to a listener, which knows this bot by that index."""
+        self._listener, self._bot = listener, bot
+
+    def leave(self) -> None:
+        self._listener = None
+
+    def rewrite_messages(self, rewrite: Callable[[bytes], bytes] | None) -> None:
+        """Change each message on its way to the bot, to test how it copes."""
+        self._rewrite = rewrite
+
     def send(self, message: bytes, wants_answer: bool) -> None:
-        self._first_look = None
-        self.stream.send(message)
+        self.stream.send(self._rewrite(message) if self._rewrite else message)
+        if wants_answer and self._stopwatch:
+            self._stopwatch.start()
         if wants_answer and self._pausable:
             self._pausable.resume()
 
@@ -62,29 +79,31 @@ class Connection:
         if self._pausable:
             self._pausable.pause()
 
-    def look_at_load(self, seconds: float) -> None:
-        """Once an answer is slow, begin to measure how long the bot waits for a core."""
-        if self.process and not self._first_look and seconds > self.session.limits.move / 10:
-            self._first_look = seconds, self.process.usage()
-
-    def excused(self, seconds: float) -> float:
-        if not self.process or not self._first_look or seconds <= self._first_look[0]:
-            return 0.0
-        since, before = self._first_look
-        now, watched = self.process.usage(), seconds - since
-        # A bot whose own threads crowd each other out is still charged for all the CPU time it gets.
-        starved = min(
-            now.starved_seconds - before.starved_seconds, watched - now.cpu_seconds + before.cpu_seconds
-        )
-        return seconds * min(max(starved / watched, 0.0), _MOST_EXCUSED)
+    def measure(self, seconds: float, observations: int, *, heard: bool) -> Spent:
+        if self._stopwatch:
+            return self._stopwatch.read(seconds, observations, heard=heard)
+        return Spent(seconds, seconds)
 
     def last_words(self) -> str:
         return last_words(self.process)
 
-    async def close(self, grace: float) -> None:
-        """A healthy bot that is not thinking gets `grace` seconds to exit by itself."""
+    async def dismiss(self) -> None:
+        """End the stream, and give the bot its time for an end in which to exit. Call `close` next."""
         self._watcher.cancel()
-        self.host = None
+        self.leave()
+        session = self.session
+        session.send_ends()
+        is_thinking = session.outstanding and not session.time.unfinished_ends
+        if self.process and not session.failure and not is_thinking:
+            self.stream.close()
+            self.process.resume()
+            seconds = max(session.time.time_for_ends, session.limits.end)
+            await asyncio.wait([self.process.exited], timeout=seconds)
+
+    async def close(self, grace: float) -> None:
+        """End the stream and the process. A healthy bot that is not thinking gets `grace` seconds."""
+        self._watcher.cancel()
+        self.leave()
         if failure := self.session.failure:
             if self.process:
                 await self.process.stop(0)
@@ -95,45 +114,43 @@ class Connection:
         await (self.process.stop(grace) if self.process else asyncio.wait([self.stream.ended], timeout=grace))
 
     def _hear(self, data: bytes) -> None:
+        session = self.session
         if self.stream.unsent > _MAX_UNSENT:
-            self._fail(Failure("protocol", "answers without reading its stream" + self.last_words()))
-        elif self.host:
-            self.host.heard(self.index, data)
-        elif failure := answers.check_unasked(self.session, data):
-            self._fail(Failure(failure.kind, failure.detail + self.last_words()))
-        if self.session.failure:
+            self._fail(session.with_last_words(Failure("protocol", "answers without reading its stream")))
+        elif self._listener:
+            self._listener.heard(self._bot, data)
+        elif isinstance(failure := session.read(data, session.time.started_at), Failure):
+            self._fail(session.with_last_words(failure))
+        if session.failure:
             self.stream.on_message = lambda data: None
 
     async def _watch(self) -> None:
         endings: list[asyncio.Future[Any]] = [self.stream.ended]
         endings += [self.process.exited] if self.process else []
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
-        self.session.on_the_clock = False
+        self.session.time.stop_for_good()
         await asyncio.wait(endings, timeout=_SECONDS_TO_DIE)
         try:
             self._fail(self._diagnose())
         except MachineFailure as error:
-            self.session.failure, self.session.used = Failure("crash", str(error)), True
-            if self.host:
-                self.host.broke(error)
+            self.session.retire(str(error))
+            if self._listener:
+                self._listener.broke(error)
 
     def _diagnose(self) -> Failure:
-        words = self.last_words()
+        """Say why the stream or the process ended. What the bot printed is shown, and decides nothing."""
         if not self.process:
             return Failure("crash", "its connection ended")
-        if "RESOURCE_EXHAUSTED" in words or "ResourceExhausted" in words or "larger than max" in words:
-            return Failure("protocol", "sent a message far past the limit of 1 MB" + words)
-        if not self.process.exited.done():
-            return Failure(
-                "crash", "ended its stream, or sent a message of many MB, but did not exit" + words
-            )
-        return failure_of(self.process.exited.result(), words)
+        if self.process.exited.done():
+            return failure_of(self.process.exited.result(), self.last_words())
+        detail = "ended its stream, or sent a message of many MB, but did not exit"
+        return Failure("crash", detail + self.last_words())
 
     def _fail(self, failure: Failure) -> None:
-        if self.host:
-            self.host.lost(self.index, failure)
-        elif not self.session.failure:
-            self.session.failure = failure
+        if self._listener:
+            self._listener.lost(self._bot, failure)
+        else:
+            self.session.fail(failure)
 
 
 def last_words(process: BotProcess | None) -> str:

@@ -66,8 +66,13 @@ class LiveBots:
             self._servers[sandboxed] = server, await server.start(Listen(address))
         self._sandbox = Sandbox(self._socket(), hidden_paths(setup.config, setup.run)) if sandboxed else None
 
+    async def dismiss(self) -> None:
+        """Give every bot the time to finish with its last match and exit."""
+        await asyncio.gather(*(live.connection.dismiss() for live in self._live.values()))
+
     async def close(self) -> None:
-        await self._end(list(self._live))
+        """End every bot within about a second."""
+        await asyncio.gather(*(live.connection.close(_SECONDS_TO_EXIT) for live in self._live.values()))
         for server, _ in self._servers.values():
             await server.stop()
         if self._socket_folder:
@@ -77,7 +82,8 @@ class LiveBots:
         """End the bots that have been idle longest, so that these can all be live."""
         names = {self._setup.config.bots[bot].name for bot in needed}
         spare = [name for name in self._live if name not in names]
-        await self._end(spare[: max(0, len(spare) + len(names) - self._setup.max_live_bots)])
+        too_many = max(0, len(spare) + len(names) - self._setup.max_live_bots)
+        await asyncio.gather(*(_end(self._live.pop(name).connection) for name in spare[:too_many]))
 
     async def get(self, index: int) -> Connection | Failure:
         """The bot's connection, to a new process if need be, or why it does not start."""
@@ -90,9 +96,8 @@ class LiveBots:
                 if live.connection.process:
                     live.connection.process.log_to(log)
                 self._live[bot.name] = live
-                live.connection.index = index
                 return live.connection
-            await live.connection.close(_SECONDS_TO_EXIT)
+            await _end(live.connection)
         started = await self._start(index, log)
         if isinstance(started, Connection):
             self._live[bot.name] = _Live(wanted, started)
@@ -104,9 +109,6 @@ class LiveBots:
             prefix="tourney-", dir="/tmp"
         )
         return Path(self._socket_folder.name, "referee")
-
-    async def _end(self, names: list[str]) -> None:
-        await asyncio.gather(*(self._live.pop(name).connection.close(_SECONDS_TO_EXIT) for name in names))
 
     async def _start(self, index: int, log: Path | None) -> Connection | Failure:
         setup, bot = self._setup, self._setup.config.bots[index]
@@ -132,12 +134,15 @@ class LiveBots:
             server.revoke(token)
         if not greeted.done():
             return await _why_no_hello(process, bot.limits.startup)
-        connection = Connection(
-            index, bot, greeted.result(), process, pause_between_moves=setup.config.contest
-        )
+        connection = Connection(bot, greeted.result(), process, pause_between_moves=setup.config.contest)
         for data in early:
             connection.stream.on_message(data)
         return connection
+
+
+async def _end(connection: Connection) -> None:
+    await connection.dismiss()
+    await connection.close(_SECONDS_TO_EXIT)
 
 
 async def _wait_for_hello(greeted: asyncio.Future[Stream], process: BotProcess, limit: float) -> None:

@@ -14,7 +14,7 @@ _SECONDS_TO_LEAVE = 1.0
 
 
 class Lobby:
-    """A guest is awaited without limit; but after a drop, a remote one only for its start-up limit."""
+    """Waits for a guest without limit, but for a remote one that drops only for its start-up limit."""
 
     def __init__(self, config: Config, guests: Guests, report: Callable[[Report], None]) -> None:
         self._config = config
@@ -38,7 +38,7 @@ class Lobby:
         await self._server.stop(_SECONDS_TO_LEAVE)
 
     async def get(self, bot: int) -> Connection | Failure | None:
-        """The guest's connection, or why its matches are forfeit, or None if they must wait."""
+        """Return the guest's connection, or why its matches are forfeit, or None if they must wait."""
         connection = self._connections.get(bot)
         if connection and connection.session.spent:
             await connection.close(0)
@@ -54,18 +54,18 @@ class Lobby:
         if (earlier := self._connections.get(bot)) and not earlier.stream.ended.done():
             return False
         attached = bot in self._guests.attached
-        connection = Connection(bot, self._config.bots[bot], stream, None, on_the_clock=not attached)
+        connection = Connection(self._config.bots[bot], stream, None, on_the_clock=not attached)
         self._connections[bot] = connection
         self._given_up.discard(bot)
         if not attached:
-            stream.ended.add_done_callback(lambda _: self._await_return(connection))
+            stream.ended.add_done_callback(lambda _: self._await_return(bot, connection))
         self._report(Presence(bot, True))
         return True
 
-    def _await_return(self, connection: Connection) -> None:
+    def _await_return(self, bot: int, connection: Connection) -> None:
         def give_up() -> None:
-            if self._connections[connection.index] is connection:
-                self._given_up.add(connection.index)
-                self._report(Presence(connection.index, True))
+            if self._connections[bot] is connection:
+                self._given_up.add(bot)
+                self._report(Presence(bot, True))
 
         asyncio.get_running_loop().call_later(connection.session.limits.startup, give_up)

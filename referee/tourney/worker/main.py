@@ -22,7 +22,19 @@ from tourney.worker import messages
 from tourney.worker.connection import Connection, MachineFailure
 from tourney.worker.live_bots import LiveBots
 from tourney.worker.lobby import Lobby
-from tourney.worker.messages import Broken, Died, Done, Guests, Order, Report, Setup, Tried, TryBots, Unit
+from tourney.worker.messages import (
+    Broken,
+    Died,
+    Done,
+    Guests,
+    Leave,
+    Order,
+    Report,
+    Setup,
+    Tried,
+    TryBots,
+    Unit,
+)
 from tourney.worker.unit_player import UnitPlayer
 
 _MOST_PACES = 4096
@@ -50,6 +62,9 @@ class Worker:
             self._report(Broken(str(error), is_bug=False, is_bad_input=isinstance(error, InputError)))
         except Exception:
             self._report(Broken(traceback.format_exc(), is_bug=True))
+
+    async def dismiss(self) -> None:
+        await self._live_bots.dismiss()
 
     async def close(self) -> None:
         await asyncio.gather(self._live_bots.close(), *([self._lobby.close()] if self._lobby else []))
@@ -110,16 +125,24 @@ async def _work(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
     orders: asyncio.Queue[Order] = asyncio.Queue()
     worker = Worker(partial(_report, reports_pipe))
     serving = asyncio.create_task(worker.serve(orders))
+    orders_ended = asyncio.Event()
 
     def take_orders() -> None:
         while (order := messages.read(orders_pipe)) is not None:
-            loop.call_soon_threadsafe(orders.put_nowait, order)
+            if isinstance(order, Leave):
+                loop.call_soon_threadsafe(serving.cancel)
+            else:
+                loop.call_soon_threadsafe(orders.put_nowait, order)
         # Even if the loop is stuck: the bots' keepers end them when we are gone.
         threading.Timer(3.0, os._exit, [1]).start()
+        loop.call_soon_threadsafe(orders_ended.set)
         loop.call_soon_threadsafe(serving.cancel)
 
     threading.Thread(target=take_orders, daemon=True).start()
     await asyncio.wait([serving])
+    if serving.cancelled():
+        waits = [asyncio.create_task(orders_ended.wait()), asyncio.create_task(worker.dismiss())]
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
     await worker.close()
     # Tearing down gRPC and the interpreter takes longer than a short run's matches.
     os._exit(0)

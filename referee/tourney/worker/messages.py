@@ -50,6 +50,10 @@ class Unit(NamedTuple):
     redeal: int = 0
 
 
+class Leave(NamedTuple):
+    """Stop playing, give the bots time to finish with their last matches, and exit."""
+
+
 class Tried(NamedTuple):
     failures: Mapping[int, str]
     accept_params: frozenset[int] = frozenset()
@@ -68,6 +72,8 @@ class Done(NamedTuple):
     seconds: float
     worth_opening: int = 1
     """So many matches of these bots could be played side by side, which saves round trips."""
+    dropped_metrics: Mapping[int, str] | None = None
+    """For each bot that had a metric dropped, the first reason."""
 
 
 class Listening(NamedTuple):
@@ -106,7 +112,7 @@ Order = TryBots | Unit
 Report = Tried | Progress | Done | Listening | Presence | Notice | Broken | Died
 
 
-def write(pipe: IO[bytes], message: Order | Report) -> None:
+def write(pipe: IO[bytes], message: Order | Leave | Report) -> None:
     pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     pipe.flush()
 

@@ -91,6 +91,29 @@ class Child:
         return None
 
 
+class Threads:
+    """Totals in seconds over threads that come and go. What one does after its last reading is missed."""
+
+    def __init__(self) -> None:
+        self.ran = self.waited = 0.0
+        self._readings: dict[str, tuple[int, int]] = {}
+
+    def read(self, pids: Iterable[int]) -> None:
+        readings = {}
+        for thread in (thread for pid in pids for thread in _threads(pid)):
+            if fields := _read(f"{thread}/schedstat").split():
+                ran, waited = readings[thread] = int(fields[0]), int(fields[1])
+                ran_before, waited_before = self._readings.get(thread, (0, 0))
+                self.ran += max(0, ran - ran_before) / 1e9
+                self.waited += max(0, waited - waited_before) / 1e9
+        self._readings = readings
+
+    def runnable(self) -> set[int]:
+        """Return the ids of the threads of the last reading that are on a core, or waiting for one."""
+        stats = (_read(f"{thread}/stat") for thread in self._readings)
+        return {int(stat.split()[0]) for stat in stats if stat.rpartition(b") ")[2].startswith(b"R")}
+
+
 class Tree:
     """All the processes below a keeper."""
 
@@ -100,9 +123,8 @@ class Tree:
         self._newest_pid = b""
         self._listed_at = 0.0
         self._paused: set[int] = set()
-        self._waits: dict[str, int] = {}
-        self._starved = 0
-        self._cpu = 0.0
+        self._cpu = self._cpu_of_reaped = 0.0
+        self.threads = Threads()
 
     def _current(self) -> list[int]:
         """List the pids, parents first. The last listing holds if the machine has started nothing since."""
@@ -162,16 +184,19 @@ class Tree:
     def usage(self) -> tuple[float, float]:
         """Return the seconds on a core and those spent waiting for one, over all threads. Neither falls."""
         pids = self._current()
-        cpu = sum(map(_own_cpu, pids)) + sum(map(_reaped_cpu, [self._keeper, *pids]))
-        self._cpu = max(self._cpu, cpu)
-        waits = {}
-        for pid in pids:
-            for thread in _threads(pid):
-                if fields := _read(f"{thread}/schedstat").split():
-                    waits[thread] = int(fields[1])
-                    self._starved += max(0, waits[thread] - self._waits.get(thread, 0))
-        self._waits = waits
-        return self._cpu, self._starved / 1e9
+        self._cpu_of_reaped = sum(map(_reaped_cpu, [self._keeper, *pids]))
+        self.threads.read(pids)
+        return self.cpu_seconds(), self.threads.waited
+
+    def cpu_seconds(self) -> float:
+        """Return the seconds on a core quickly, by leaving out processes that are not yet listed."""
+        self._cpu = max(self._cpu, sum(map(_own_cpu, self._pids), self._cpu_of_reaped))
+        return self._cpu
+
+
+def runnable_threads() -> int:
+    """Count the machine's threads that are on a core, or waiting for one."""
+    return int(_read("/proc/loadavg").partition(b"/")[0].rpartition(b" ")[2] or 0)
 
 
 def _anonymous_file() -> int:

@@ -11,9 +11,11 @@ from time import monotonic
 
 from tourney._errors import TourneyError
 from tourney.worker import messages
-from tourney.worker.messages import Died, Done, Order, Report, Tried
+from tourney.worker.messages import Died, Done, Leave, Order, Report, Tried
 
 _SECONDS_TO_EXIT = 1.3
+# A worker bounds its bots' time by `limits.end`. This is for a worker that is stuck.
+SECONDS_TO_LEAVE = 600.0
 
 
 class WorkerProcess:
@@ -48,7 +50,7 @@ class WorkerProcess:
         """`on_report` is called from another thread, and last of all with a Died."""
         threading.Thread(target=self._listen, args=[on_report], daemon=True).start()
 
-    def give(self, order: Order) -> None:
+    def give(self, order: Order | Leave) -> None:
         # If it has died, `_listen` reports that.
         with suppress(OSError, ValueError):
             messages.write(self._orders, order)
@@ -83,10 +85,21 @@ class WorkerProcess:
         )
 
 
-def end_all(workers: Collection[WorkerProcess]) -> None:
-    for worker in workers:
-        worker.dismiss()
-    deadline = monotonic() + _SECONDS_TO_EXIT
+def end_all(workers: Collection[WorkerProcess], *, hurry: bool) -> None:
+    """Unless there is a hurry, or an interruption makes one, their bots may first finish their ends."""
+    try:
+        if not hurry:
+            for worker in workers:
+                worker.give(Leave())
+            _wait_for_all(workers, SECONDS_TO_LEAVE)
+    finally:
+        for worker in workers:
+            worker.dismiss()
+        _wait_for_all(workers, _SECONDS_TO_EXIT)
+
+
+def _wait_for_all(workers: Collection[WorkerProcess], seconds: float) -> None:
+    deadline = monotonic() + seconds
     for worker in workers:
         worker.wait(deadline - monotonic())
 
@@ -135,11 +148,11 @@ class LocalPool:
             self._workers.pop(worker).dismiss()
         return worker, report
 
-    def end_run(self) -> None:
-        end_all([self._workers.pop(worker) for worker in self._busy])
+    def end_run(self, *, hurry: bool = False) -> None:
+        end_all([self._workers.pop(worker) for worker in self._busy], hurry=hurry)
         self._busy.clear()
 
-    def close(self) -> None:
-        end_all(self._workers.values())
+    def close(self, *, hurry: bool = False) -> None:
+        end_all(self._workers.values(), hurry=hurry)
         self._workers.clear()
         self._busy.clear()

@@ -28,8 +28,8 @@ class Pool(Protocol):
     def next_report(self, timeout: float) -> tuple[int, Report] | None:
         """The next report of any worker, in the order in which each made them."""
 
-    def end_run(self) -> None:
+    def end_run(self, *, hurry: bool = False) -> None:
         """End the workers that are still busy, and drop their reports. The others stay, with their bots."""
 
-    def close(self) -> None:
-        """End all workers and their bots, within about a second."""
+    def close(self, *, hurry: bool = False) -> None:
+        """End all workers and their bots: in a hurry within about a second, or else after `limits.end`."""

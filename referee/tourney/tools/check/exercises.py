@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import cycle, islice
+from math import inf
 from random import Random
+from time import monotonic
 
 from tourney.config import game_entry
 from tourney.config.model import Bot, Config, GameEntry
 from tourney.game import _registry as games
-from tourney.game._engine import OVER
-from tourney.model import Fixture
+from tourney.game._engine import OVER, Option, OptionValue
+from tourney.model import FaultKind, Fixture
 from tourney.referee.encoding import GameCodec
 from tourney.referee.match import Match
+from tourney.referee.session import Failure
 
 _MOVES_TO_SEARCH = 12_000
 
@@ -27,10 +31,10 @@ class CheckedGame:
         self.variants = [self.entry] + [
             replace(self.entry, rules={**self.entry.rules, key: value})
             for key, option in game.options.items()
-            for value in option.choices
-            if key not in rules and value != option.default
+            if key not in rules
+            for value in _other_values(option)
         ]
-        """The entry, and then each other choice of one open option."""
+        """The entry, and then each other value of one open option."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,17 @@ class Exercise:
     entry: GameEntry
     deal: int
     seat: int | None
-    """None is whichever is to move after the opening."""
+    """None means the seat that is to move after the opening."""
     opening: int = 0
     """So many moves are made at random, for every seat, before the bot takes over."""
     most_moves: int = 10_000
     about: str = ""
+
+    def config(self, bot: Bot) -> Config:
+        return Config("check", (self.entry,), (bot,), seed=0)
+
+    def fixture(self, match_id: int) -> Fixture:
+        return Fixture(match_id, 0, self.deal, (0,) * self.entry.players)
 
     def __str__(self) -> str:
         game = games.of(self.entry)
@@ -53,43 +63,54 @@ class Exercise:
         return game.title + players + "".join(f" ({each})" for each in changed) + self.about
 
 
-class Attempt:
-    """An exercise under way."""
+class ExerciseMatch(Match):
+    """A match in which the referee asks only the exercise's seat. The others move at random at once."""
 
-    def __init__(self, exercise: Exercise, bot: Bot) -> None:
+    def __init__(self, exercise: Exercise, bot: Bot, match_id: int = 1, seconds: float = inf) -> None:
+        """The match is abandoned at the bot's first move after `seconds`."""
+        fixture = exercise.fixture(match_id)
+        super().__init__(exercise.config(bot), GameCodec(exercise.entry), fixture, redeal=0)
         self.exercise = exercise
         self.chosen: list[int] = []
-        players = exercise.entry.players
-        config = Config("check", (exercise.entry,), (bot,) * players, seed=0)
-        self.match = Match(
-            config, GameCodec(exercise.entry), Fixture(1, 0, exercise.deal, tuple(range(players))), 0
-        )
+        self.seconds: list[float] = []
+        """The bot's time for each of its moves."""
+        self.failure: Failure | None = None
+        self._deadline = monotonic() + seconds
         self._random = Random(exercise.deal)
-        self.match.advance()
+        self.advance()
         for _ in range(exercise.opening):
             self.move_at_random()
-        self._seat = self.match.to_move if exercise.seat is None else exercise.seat
+        self._seat = self.to_move if exercise.seat is None else exercise.seat
         self._let_others_move()
 
-    @property
-    def done(self) -> bool:
-        return self.match.to_move == OVER or len(self.chosen) >= self.exercise.most_moves
-
-    def play(self, index: int) -> None:
+    def play(self, index: int, thinking_us: int) -> None:
         self.chosen.append(index)
-        self.match.play(index, 0)
+        self.seconds.append(thinking_us / 1e6)
+        super().play(index, thinking_us)
         self._let_others_move()
+        has_had_enough = len(self.chosen) >= self.exercise.most_moves or monotonic() > self._deadline
+        if has_had_enough and self.to_move != OVER:
+            self.abandon()
+
+    def fault(self, seat: int, kind: FaultKind, detail: str) -> None:
+        self.failure = Failure(kind, detail)
+
+    def advance(self) -> None:
+        if self.failure:
+            self.abandon()
+        else:
+            super().advance()
 
     def move_at_random(self) -> None:
-        self.match.play(int(self._random.random() * len(self.match.legal_moves)), 0)
+        super().play(int(self._random.random() * len(self.legal_moves)), 0)
 
     def _let_others_move(self) -> None:
-        while self.match.to_move not in (OVER, self._seat):
+        while self.to_move not in (OVER, self._seat):
             self.move_at_random()
 
 
 def whole_matches(game: CheckedGame) -> list[Exercise]:
-    """One at every table size, and one with each other choice of a rule option."""
+    """Return a match at every table size, and one with each other value of a rule option."""
     entries = [replace(game.entry, players=players) for players in game.table_sizes] + game.variants[1:]
     return [Exercise(entry, deal, seat=deal % entry.players) for deal, entry in enumerate(entries)]
 
@@ -99,7 +120,7 @@ def twin_matches(game: CheckedGame, moves: int) -> list[Exercise]:
 
 
 def rare_positions(game: CheckedGame, bot: Bot) -> dict[str, list[Exercise]]:
-    """For each rare thing, the positions just before and just after it."""
+    """Find the positions just before and just after each of the game's rare events."""
     found: dict[str, list[Exercise]] = {}
     for entry in game.variants:
         for feature, exercise in _search(entry, bot):
@@ -114,12 +135,21 @@ def _search(entry: GameEntry, bot: Bot) -> Iterator[tuple[str, Exercise]]:
     features = cache(lambda event: game.features(game.event_type.FromString(event)))
     moves = deal = 0
     while moves < _MOVES_TO_SEARCH:
-        attempt, opening = Attempt(Exercise(entry, deal, seat=None), bot), 0
-        events = attempt.match.state.events
-        while not attempt.done:
+        match, opening = ExerciseMatch(Exercise(entry, deal, seat=None), bot), 0
+        events = match.state.events
+        while match.to_move != OVER:
             seen = len(events)
-            attempt.move_at_random()
+            match.move_at_random()
             for feature in sorted(set().union(*map(features, map(game.encode_event, events[seen:])))):
                 yield feature, Exercise(entry, deal, None, opening, most_moves=2)
             opening += 1
-        moves, deal = moves + opening, deal + 1
+        moves, deal = moves + opening + 1, deal + 1
+
+
+def _other_values(option: Option) -> list[OptionValue]:
+    """Return the other choices, the other boolean, or the shortest and the longest list of numbers."""
+    if isinstance(option.default, bool):
+        return [not option.default]
+    if option.numbers:
+        return [(), tuple(islice(cycle(option.numbers), option.max_length))]
+    return [choice for choice in option.choices if choice != option.default]

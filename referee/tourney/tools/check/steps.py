@@ -1,4 +1,4 @@
-"""The steps of a check, in order. Each returns what it saw, or raises."""
+"""The steps of a check, in order. Each returns what it saw, or raises Failed or _Doubt."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -22,7 +22,6 @@ from tourney.worker.live_bots import LiveBots
 from tourney.worker.messages import Setup
 
 _SECONDS_FOR_A_MATCH = 2.0
-_SECONDS_TO_EXIT = 5.0
 _UNKNOWN_FIELD = nested(1999, b"from a later version")
 
 _IF_IT_PLAYS_FEWER_GAMES = " If it does not play this game, list its `games` in a bot.yaml, or give --game."
@@ -76,9 +75,13 @@ class _Steps:
         return ", ".join(sorted(met))
 
     async def keeps_matches_apart(self) -> str:
-        most = (await self._examiner.connect()).stream.hello.max_matches
+        most = (await self._examiner.connect()).session.max_matches
         if most <= 1:
-            return "it asks for one match at a time"
+            return "it gets one match at a time"
+        # The limit for a move is for a whole batch, so a run gives a slow bot fewer matches, or one.
+        most = min(most, int(self._bot.limits.move / 2 / max([*self._examiner.seconds[1:], 1e-6])))
+        if most <= 1:
+            return "it is too slow to get several matches at once"
         for game in self._games:
             exercises = twin_matches(game, self._affordable_moves())[:most]
             alone = await self._play_twice(game, exercises)
@@ -89,7 +92,7 @@ class _Steps:
 
     async def ignores_unknown_fields(self) -> str:
         for game in self._games:
-            await self._examiner.play(twin_matches(game, 3)[:1], tamper=_with_unknown_fields)
+            await self._examiner.play(twin_matches(game, 3)[:1], rewrite=_with_unknown_fields)
         return ""
 
     async def repeats_itself(self) -> str:
@@ -108,12 +111,9 @@ class _Steps:
     async def exits(self) -> str:
         connection = await self._examiner.connect()
         assert connection.process
-        connection.session.line = connection
-        connection.session.send_ends()
-        connection.stream.close()
-        done, _ = await asyncio.wait([connection.process.exited], timeout=_SECONDS_TO_EXIT)
-        if not done:
-            raise Failed(Failure("timeout", f"It was still running {_SECONDS_TO_EXIT:g} s later."))
+        await connection.dismiss()
+        if not connection.process.exited.done():
+            raise Failed(Failure("timeout", f"It was still running {self._bot.limits.end:g} s later."))
         if (ending := connection.process.exited.result()).code:
             raise _Doubt(
                 f"It {ending.describe()}.{connection.last_words()}", "The end of the stream is no error."
@@ -134,7 +134,7 @@ class _Steps:
         return seen
 
     async def _play_twice(self, game: CheckedGame, exercises: list[Exercise]) -> list[list[int]]:
-        """Its moves in each match alone. It also learns whether they repeat in the opposite order."""
+        """Return its moves in each match alone, and note whether they repeat in the opposite order."""
         first, second = [
             [(await self._examiner.play([exercise]))[0] for exercise in order]
             for order in (exercises, exercises[::-1])
@@ -143,7 +143,7 @@ class _Steps:
         return first
 
     def _affordable_moves(self) -> int:
-        return max(3, min(25, int(0.5 / mean(self._examiner.seconds or [1.0]))))
+        return max(3, min(25, int(0.5 / max(mean(self._examiner.seconds or [1.0]), 1e-6))))
 
 
 def _with_unknown_fields(encoded: bytes) -> bytes:
@@ -183,11 +183,11 @@ async def _examine(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Fin
             return False
         return True
 
-    roster = LiveBots()
-    await roster.serve(Setup(Config("check", (), (bot,), seed=0)))
+    live_bots = LiveBots()
+    await live_bots.serve(Setup(Config("check", (), (bot,), seed=0)))
     try:
         played: list[CheckedGame] = []
-        steps = _Steps(Examiner(bot, roster), played)
+        steps = _Steps(Examiner(bot, live_bots), played)
         how = (
             "If its output shows an error, fix that. Otherwise it must connect to TOURNEY_ADDRESS and send "
             "Hello with TOURNEY_TOKEN; in Python, call run(choose)."
@@ -214,4 +214,4 @@ async def _examine(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Fin
         if played:
             await take("time and memory", steps.time_and_memory())
     finally:
-        await roster.close()
+        await live_bots.close()

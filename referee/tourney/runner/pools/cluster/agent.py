@@ -142,7 +142,7 @@ class Agent:
             self._latest[thread] = serial, Answer(reports, run.due_output())
             return self._latest[thread][1]
 
-    def end_run(self) -> Output:
+    def end_run(self, hurry: bool) -> Output:
         """End the workers that are still busy, or all if the agent is closed."""
         with self._lock:
             run, self._run = self._run, None
@@ -150,14 +150,14 @@ class Agent:
                 run.ended.set()
             ending = [thread for thread in self._workers if thread in self._busy or self.closed.is_set()]
             processes = [self._workers.pop(thread).process for thread in ending]
-        end_all(processes)
+        end_all(processes, hurry=hurry)
         if self._workers:
             sleep(_SECONDS_TO_SAVE)  # The bots that live on may have printed something a moment ago.
         return run.last_output() if run else {}
 
-    def close(self) -> Output:
+    def close(self, hurry: bool) -> Output:
         self.closed.set()
-        output = self.end_run()
+        output = self.end_run(hurry)
         shutil.rmtree(self._folder, ignore_errors=True)
         return output
 
@@ -195,7 +195,7 @@ def _watch(name: str, agent: Agent, wanted: Callable[[], bool]) -> None:
     while wanted() and not agent.closed.wait(_SECONDS_BETWEEN_LOOKS):
         pass
     if _AGENTS.pop(name, None):
-        agent.close()
+        agent.close(hurry=True)
 
 
 def install(name: str, serial: int, archives: Mapping[str, bytes]) -> dict[int, str] | None:
@@ -209,8 +209,8 @@ def perform(name: str, serial: int, thread: int, order: Order) -> Answer | None:
     return agent.perform(serial, thread, order) if agent else None
 
 
-async def end_runs(names: list[str], close: bool) -> dict[str, Output]:
+async def end_runs(names: list[str], close: bool, hurry: bool) -> dict[str, Output]:
     """This is no task, since every thread may be busy."""
     agents = {name: agent for name in names if (agent := _AGENTS.get(name))}
     finish = Agent.close if close else Agent.end_run
-    return {name: await asyncio.to_thread(finish, agent) for name, agent in agents.items()}
+    return {name: await asyncio.to_thread(finish, agent, hurry) for name, agent in agents.items()}

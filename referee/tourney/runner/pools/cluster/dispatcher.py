@@ -83,14 +83,14 @@ class Dispatcher:
             self._busy.discard(worker)
             self._close_gaps()
 
-    async def end_run(self, *, close: bool) -> None:
+    async def end_run(self, *, close: bool, hurry: bool) -> None:
         """With `close`, the idle workers end too."""
         for admission in self._admissions.values():
             admission.cancel()
         self._run, self._trial_is_over = None, False
         self._admissions, self._verdicts, self._free, self._held = {}, {}, [], {}
         nodes = {node.name: node for node in self._nodes}
-        answers = await self._client.run(agent.end_runs, list(nodes), close, on_error="ignore")
+        answers = await self._client.run(agent.end_runs, list(nodes), close, hurry, on_error="ignore")
         for outputs in answers.values():
             for name, output in outputs.items():
                 nodes[name].save(output)

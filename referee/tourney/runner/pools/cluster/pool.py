@@ -14,6 +14,7 @@ from tourney._errors import TourneyError
 from tourney.config.model import Config
 from tourney.runner.pools.cluster.client import connect
 from tourney.runner.pools.cluster.dispatcher import Dispatcher
+from tourney.runner.pools.local import SECONDS_TO_LEAVE
 from tourney.runner.pools.pool import Cluster
 from tourney.worker.messages import Broken, Order, Report
 
@@ -46,15 +47,16 @@ class ClusterPool:
         except Empty:
             return None
 
-    def end_run(self) -> None:
+    def end_run(self, *, hurry: bool = False) -> None:
         # The run's matches are stored, and if the scheduler is lost the next run finds that out.
         with suppress(Exception):
-            asyncio.run_coroutine_threadsafe(self._end_run(close=False), self._loop).result()
+            asyncio.run_coroutine_threadsafe(self._end_run(close=False, hurry=hurry), self._loop).result()
 
-    def close(self) -> None:
+    def close(self, *, hurry: bool = False) -> None:
+        seconds = _SECONDS_TO_CLOSE if hurry else SECONDS_TO_LEAVE
         # If this fails, each agent closes itself once the scheduler has noticed that we are gone.
         with suppress(Exception):
-            asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(_SECONDS_TO_CLOSE)
+            asyncio.run_coroutine_threadsafe(self._close(hurry), self._loop).result(seconds)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
     async def _connect(self, config: Config) -> None:
@@ -86,16 +88,16 @@ class ClusterPool:
             broken = Broken("".join(traceback.format_exception(error)), is_bug=True)
         self._reports.put((0, broken))
 
-    async def _end_run(self, *, close: bool) -> None:
+    async def _end_run(self, *, close: bool, hurry: bool) -> None:
         for task in self._orders:
             task.cancel()
         while self.next_report(0):
             pass
-        await self._dispatcher.end_run(close=close)
+        await self._dispatcher.end_run(close=close, hurry=hurry)
 
-    async def _close(self) -> None:
+    async def _close(self, hurry: bool) -> None:
         self._following.cancel()
         try:
-            await self._end_run(close=True)
+            await self._end_run(close=True, hurry=hurry)
         finally:
             await self._client.close()
