@@ -23,6 +23,9 @@ class Flawed:
         moves_in_all_matches += 1
         assert not (flaw == "seven" and match.players == 7)
         assert not (flaw == "strict" and len(UnknownFieldSet(view)))
+        assert not (flaw == "short" and view.rules.short_game)
+        assert not (flaw == "wilds" and len(view.rules.wild_values) != 9)
+        time.sleep(0.4 if flaw == "slow" else 0)
         if flaw == "jam" and moves_in_all_matches == 1:
             assert not any(event.balloon_cup.HasField("jammed") for event in match.events)
         number = {"shared": moves_in_all_matches, "unseeded": random.getrandbits(20)}.get(flaw, 0)
