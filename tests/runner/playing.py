@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import time
+from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,6 +26,10 @@ def unruly(name, does="nothing", *, limits=None, env=None, **params):
         "limits": limits or {},
         "env": env or {},
     }
+
+
+def timed(name, **params):
+    return {"name": name, "script": str(BOTS / "timed.py"), "params": params}
 
 
 def raw(sends, **keys):
@@ -120,3 +125,9 @@ def alive(processes):
         with suppress(psutil.NoSuchProcess):
             living += [process] if process.is_running() and process.status() != psutil.STATUS_ZOMBIE else []
     return living
+
+
+def processes_of(run):
+    """How many processes of each `timed` bot played."""
+    noted = {(move["bot"], move["note"]) for move in run.moves() if move["note"]}
+    return Counter(bot for bot, _ in noted)

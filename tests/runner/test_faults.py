@@ -158,6 +158,15 @@ def test_a_bot_that_stops_starting_loses_its_matches(here):
     assert "FileExistsError" in faults[1]["detail"]
 
 
+@pytest.mark.slow
+def test_what_a_bot_prints_does_not_decide_its_fault(here):
+    (here / "net.py").write_text(
+        "import os\nfrom tourney.sdk import run\n"
+        "run(lambda view: print('RESOURCE_EXHAUSTED larger than max', flush=True) or os._exit(1))\n"
+    )
+    assert [fault["kind"] for fault in faults_of(play("run", "greedy", "net.py"), "net")] == ["crash"] * 2
+
+
 def test_endless_output_is_capped_and_harms_nobody(here):
     run = play("run", "greedy", unruly("loud", "shout", limits={"bank": 100}))
     saved = (run.path / "output" / "loud.0.log").read_bytes()

@@ -7,15 +7,14 @@ from typing import NamedTuple
 from tourney.process.capacity import usable_cores
 from tourney.process.keeper.linux import Threads, Tree, runnable_threads
 
-# More than the clocks of a process and of its threads differ by, for being read one after the other.
-_NOTABLE_CPU_SECONDS = 0.0002
-
 
 class Waits(NamedTuple):
-    seconds: float
-    """The time that threads spent ready to run, and waiting for a core."""
-    are_incomplete: bool
-    """Whether threads of the bot did work and ended, so that their waits are unknown."""
+    """Running totals, in seconds. A wait is time in which a thread is ready to run, and has no core."""
+
+    of_bot: float = 0.0
+    of_worker: float = 0.0
+    cpu_of_ended_threads: float = 0.0
+    """The bot's CPU time in threads that ended unseen, so that their waits are unknown."""
 
 
 class LoadMeter:
@@ -26,17 +25,11 @@ class LoadMeter:
         self._tree = tree
         self._own_threads = Threads()
         self._cores = usable_cores()
-        self._waited = self._cpu_of_ended = 0.0
 
     def waits(self) -> Waits:
-        """Return the waits since the last call."""
         cpu, waited = self._tree.usage()
         self._own_threads.read([os.getpid()])
-        waited += self._own_threads.waited
-        cpu_of_ended = cpu - self._tree.threads.ran
-        waits = Waits(waited - self._waited, cpu_of_ended > self._cpu_of_ended + _NOTABLE_CPU_SECONDS)
-        self._waited, self._cpu_of_ended = waited, cpu_of_ended
-        return waits
+        return Waits(waited, self._own_threads.waited, cpu - self._tree.threads.ran)
 
     def is_crowded(self) -> bool:
         """Tell whether the machine has more threads that are ready to run than it has cores."""

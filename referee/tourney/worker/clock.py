@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from tourney.process.load import LoadMeter
+from tourney.process.load import LoadMeter, Waits
 from tourney.referee.time_control import Spent
 
 TICK = 0.02
@@ -15,6 +15,11 @@ _ROUND_TRIP, _TRIP_OF_AN_OBSERVATION = 0.0005, 0.00005
 _LONG_GAP = 0.005
 _ANSWERS_TO_WATCH = 8
 _SECONDS_BETWEEN_WATCHES = 1.0
+_LONGEST_GAP_PAST_THE_LIMIT = 0.1
+# The worker's waits hold up a message once on its way out and once on its way back.
+_MOST_WAITS_OF_WORKER = 2 * _LONGEST_STEP
+# More than the clocks of a process and of its threads differ by, for being read one after the other.
+_NOTABLE_CPU = 0.0002
 # Credit is bounded, or a bot could hold up a run by giving itself the lowest priority.
 _MOST_CREDIT_IN_MOVES, _MOST_CREDIT_AT_LEAST = 9, 5.0
 
@@ -56,9 +61,10 @@ class Stopwatch:
         self._started_at = self._cpu_at_start = self._asleep = 0.0
         self._seconds = self._cpu = 0.0
         """The readings up to which the time has been accounted for."""
+        self._waits = Waits()
         self._waits_are_fresh = False
-        """Whether the meter was last read during this answer."""
-        self._idle_ticks = 0
+        """Whether `_waits` was read during this answer."""
+        self._credit_for_worker = 0.0
 
     def start(self) -> None:
         now = perf_counter()
@@ -66,41 +72,48 @@ class Stopwatch:
         if self._waits_are_fresh:
             self._answers_to_watch -= 1
             self._watch_at = now + _SECONDS_BETWEEN_WATCHES
-            self._meter.waits()
+            self._waits = self._meter.waits()
         self._started_at = now
         self._cpu = self._cpu_at_start = self._meter.cpu_seconds()
-        self._seconds = self._asleep = 0.0
-        self._idle_ticks = 0
+        self._seconds = self._asleep = self._credit_for_worker = 0.0
 
     def read(self, seconds: float, observations: int, *, heard: bool) -> Spent:
         """Account for the `seconds` that the `Clock` has counted since the start."""
         cpu = self._meter.cpu_seconds()
         gap = seconds - self._seconds - (cpu - self._cpu)
         round_trip = _ROUND_TRIP + _TRIP_OF_AN_OBSERVATION * observations
-        is_watched = self._waits_are_fresh or seconds > self._move_limit
-        if gap > round_trip + (0 if is_watched else _LONG_GAP) or (self._asleep and gap > 0):
-            asleep = self._sleep_since_last_reading(seconds, heard)
-            if asleep > round_trip or self._asleep:
+        if gap > round_trip and self._needs_a_look(seconds, gap - round_trip, heard):
+            asleep = self._look_for_sleep(seconds, heard)
+            if asleep > round_trip:
                 self._asleep += asleep
                 self._answers_to_watch = _ANSWERS_TO_WATCH
-        elif gap < 0:
-            self._seconds, self._cpu = seconds, cpu
         used = max(cpu, self._cpu) - self._cpu_at_start
-        # Threads side by side use more CPU time than passes.
+        # Threads that run side by side use more CPU time than passes.
         thinking = min(used + self._asleep, perf_counter() - self._started_at)
         return Spent(seconds, max(thinking, seconds - self._most_credit), used)
 
-    def _sleep_since_last_reading(self, seconds: float, heard: bool) -> float:
-        meter = self._meter
-        waits, cpu = meter.waits(), meter.cpu_seconds()
-        gap = max(0.0, seconds - self._seconds - (cpu - self._cpu))
-        is_crowded = meter.is_crowded()
-        # Linux counts a wait only when it is over, and forgets it when its thread ends.
-        has_unknown_waits = is_crowded and (waits.are_incomplete or (not heard and meter.is_queued()))
-        self._idle_ticks = 0 if has_unknown_waits or heard or cpu > self._cpu else self._idle_ticks + 1
-        # Waits of earlier answers are no excuse, nor are the worker's own while nothing is on its way.
-        waits_count = (self._waits_are_fresh or is_crowded) and self._idle_ticks < 2
-        self._seconds, self._cpu, self._waits_are_fresh = seconds, cpu, True
-        if has_unknown_waits:
+    def _needs_a_look(self, seconds: float, gap: float, heard: bool) -> bool:
+        is_late = seconds > self._move_limit
+        if not self._waits_are_fresh:
+            return is_late or gap > _LONG_GAP
+        return heard or (is_late and gap > min(seconds / 20, _LONGEST_GAP_PAST_THE_LIMIT))
+
+    def _look_for_sleep(self, seconds: float, heard: bool) -> float:
+        """Return the sleep since the last look, and account for that time."""
+        meter, before, were_fresh = self._meter, self._waits, self._waits_are_fresh
+        waits, cpu, is_crowded = meter.waits(), meter.cpu_seconds(), meter.is_crowded()
+        # Linux counts a wait only once it is over. So the gap is left for a later look.
+        is_waiting = is_crowded and not heard and meter.is_queued()
+        if is_waiting and were_fresh:
             return 0.0
-        return max(0.0, gap - waits.seconds) if waits_count else gap
+        gap = seconds - self._seconds - (cpu - self._cpu)
+        self._seconds, self._cpu, self._waits, self._waits_are_fresh = seconds, cpu, waits, True
+        if not were_fresh and not is_crowded:
+            return gap  # The waits were those of earlier answers.
+        if is_waiting or (
+            is_crowded and waits.cpu_of_ended_threads > before.cpu_of_ended_threads + _NOTABLE_CPU
+        ):
+            return 0.0
+        of_worker = min(waits.of_worker - before.of_worker, _MOST_WAITS_OF_WORKER - self._credit_for_worker)
+        self._credit_for_worker += min(of_worker, max(gap, 0.0))
+        return gap - of_worker - (waits.of_bot - before.of_bot)

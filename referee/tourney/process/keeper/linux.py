@@ -212,8 +212,11 @@ def _anonymous_file() -> int:
 def _read(path: str) -> bytes:
     """Read a file of /proc. The result is empty if its process has gone."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
+        file = os.open(path, os.O_RDONLY)  # `open` would take more than twice as long.
+        try:
+            return b"".join(iter(lambda: os.read(file, 16384), b""))
+        finally:
+            os.close(file)
     except OSError:
         return b""
 
