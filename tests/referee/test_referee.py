@@ -159,6 +159,15 @@ def test_a_late_batch_is_played_again_one_at_a_time_and_blames_nobody():
     assert sum(end.abandoned for message in host.lines[0].received for end in message.ends) == 6
 
 
+def test_a_stop_abandons_the_open_matches_and_blames_nobody():
+    host = Host(matches=6, open_matches=3)
+    host.referee.stop()
+    assert not host.referee.finished
+    assert (host.play_out(), host.referee.incidents) == ([], [])
+    assert [end.abandoned for end in host.lines[0].received[-1].ends] == [True] * 3
+    assert not host.referee.sessions[0].spent
+
+
 def test_a_death_out_of_turn_is_charged_at_the_next_turn():
     host = Host()
     host.answer(0)

@@ -75,6 +75,14 @@ class Referee:
         """Finish what was begun, replays included, and leave the rest unplayed."""
         self._unopened.clear()
 
+    def stop(self) -> None:
+        """Abandon the open matches and open no more. The referee is finished once no answer is owed."""
+        self._unopened.clear()
+        self._replays.clear()
+        for match in list(self._open):
+            match.abandon()
+            self._finish(match)
+
     def vacancies(self) -> list[int]:
         """Return the bots that need a new session before the next match."""
         queue = self._replays or self._unopened

@@ -42,6 +42,10 @@ class Host:
             for connection in self._connections.values():
                 connection.leave()
 
+    def stop(self) -> None:
+        """Abandon the open matches, so that `play` returns once the bots have answered."""
+        self._act(lambda now: self.referee.stop())
+
     def heard(self, bot: int, data: bytes) -> None:
         self._act(lambda now: self.referee.receive(bot, data, now))
 

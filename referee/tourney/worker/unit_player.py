@@ -24,16 +24,21 @@ class UnitPlayer:
         self._unit = unit
         self._report = report
         self._referee = Referee(config, unit.fixtures, paces, unit.withdrawn or {}, unit.redeal)
+        self._host = Host(self._referee, self._on_tick)
         self._reported_at = monotonic()
         self._closing_at = float("inf")
 
     async def play(self, summon: Summon) -> Done:
         referee, began = self._referee, monotonic()
-        await Host(referee, self._on_tick).play(summon)
+        await self._host.play(summon)
         self._report_progress()
         seconds = max(monotonic() - began, TICK)
         growth = self._unit.seconds / _USUAL_MESSAGES * referee.messages / seconds
         return Done(seconds, min(referee.room, int(referee.most_open * growth)), referee.dropped_metrics)
+
+    def stop(self) -> None:
+        """Abandon the open matches. Those that have ended are still reported, and the bots stay alive."""
+        self._host.stop()
 
     def _on_tick(self) -> None:
         now = monotonic()

@@ -142,7 +142,7 @@ class Agent:
             self._latest[thread] = serial, Answer(reports, run.due_output())
             return self._latest[thread][1]
 
-    def end_run(self, hurry: bool) -> Output:
+    def end_run(self, hurry: bool = False) -> Output:
         """End the workers that are still busy, or all if the agent is closed."""
         with self._lock:
             run, self._run = self._run, None
@@ -155,7 +155,7 @@ class Agent:
             sleep(_SECONDS_TO_SAVE)  # The bots that live on may have printed something a moment ago.
         return run.last_output() if run else {}
 
-    def close(self, hurry: bool) -> Output:
+    def close(self, hurry: bool = False) -> Output:
         self.closed.set()
         output = self.end_run(hurry)
         shutil.rmtree(self._folder, ignore_errors=True)
