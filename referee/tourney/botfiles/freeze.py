@@ -1,17 +1,24 @@
 """Copies a bot into a folder that stands alone."""
 
+import errno
+import os
 import shutil
+import stat
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-
-from tourney._errors import InputError, TourneyError
-from tourney.botfiles.relocate import Move
-from tourney.botfiles.sources import bot_files
+from tourney._errors import BotFailure, InputError, TourneyError
+from tourney.botfiles.relocate import Relocation
+from tourney.botfiles.sources import Contents, contents
+from tourney.botfiles.walk import remove_tree
 from tourney.config.model import Bot, Limits
+
+_LONG_AGO = 315_619_200
+"""1980, the earliest date that every file system and archive can hold."""
+_TROUBLE_OF_THE_FILE = (errno.ENAMETOOLONG, errno.ELOOP, errno.EILSEQ)
 
 
 class Frozen(NamedTuple):
@@ -20,37 +27,73 @@ class Frozen(NamedTuple):
     """The virtualenvs that the copy shares with the original, since one cannot be moved."""
 
 
-def freeze(bot: Bot, folder: Path, *, plays_all: bool) -> Frozen:
-    """Write its files and a bot.yaml into a new or empty folder; if that fails, leave nothing."""
+def freeze(bot: Bot, folder: Path, games: Collection[str]) -> Frozen:
+    """Copy a bot into a new or empty folder. If that fails, nothing is left.
+
+    `games` are the only ones that the copy may play, or none if it may play any.
+    """
     if not bot.dir:
         fix = "Give a Python file or a bot's folder."
         raise InputError(f"{bot.name} has no files of its own to freeze. {fix}")
-    own_settings = {Path(bot.dir, "bot.yaml"), Path(bot.dir, "bot.yml")}
-    files = [file for file in bot_files(bot).values() if file not in own_settings]
-    move = Move(bot, files)
-    root = move.root
-    settings = _settings(move.bot, plays_all=plays_all)
-
+    found = contents(bot, bounded=False)
     was_there = _claim(folder)
     try:
-        (folder / Path(bot.dir).relative_to(root)).mkdir(parents=True, exist_ok=True)
-        for file in files:
-            copy = folder / file.relative_to(root)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(file, copy)
-        with (folder / "bot.yaml").open("w", encoding="utf-8") as stream:
-            YAML().dump(settings, stream)
+        relocation = write_copy(bot, found, folder, games, Limits())
     except BaseException as error:
-        _clear(folder, keep=was_there)
+        with suppress(OSError):
+            for path in list(folder.iterdir()) if was_there else [folder]:
+                remove_tree(path)
         if isinstance(error, OSError):
             raise TourneyError(f"Cannot copy {bot.name} to {folder}: {error}. Nothing was kept.") from None
         raise
-    return Frozen(len(files), tuple(sorted(move.shared)))
+    return Frozen(len(found.files), tuple(sorted(relocation.shared)))
 
 
-def _settings(bot: Bot, *, plays_all: bool) -> dict[str, Any]:
-    """The keys of the copy's bot.yaml. It has no name, so that it can meet the original."""
-    usual = asdict(Limits())
+def write_copy(bot: Bot, found: Contents, folder: Path, games: Collection[str], usual: Limits) -> Relocation:
+    """Write the files, and a bot.yaml with the bot's settings and its limits that are not the `usual` ones.
+
+    It raises BotFailure if a file of the bot's is at fault, and OSError if the folder is.
+    """
+    from ruamel.yaml import YAML
+
+    relocation = Relocation(bot, found)
+    try:
+        for place in {Path(bot.dir), *found.folders}:
+            if place.is_relative_to(relocation.root):
+                (folder / relocation.from_root(place)).mkdir(parents=True, exist_ok=True)
+        for name, file in found.files.items():
+            if not os.access(file, os.R_OK):
+                raise BotFailure(bot.name, f"its file {name} cannot be read. Fix that with `chmod +r`.")
+            copy = folder / relocation.from_root(file)
+            copy_file(file, copy)
+            if name in found.generated:
+                os.utime(copy, (_LONG_AGO, _LONG_AGO))  # So that `make` builds it again.
+        for link in found.links.values():
+            copy = folder / relocation.from_root(link)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.symlink_to(relocation.link_target(link))
+    except OSError as error:
+        if error.errno in _TROUBLE_OF_THE_FILE:
+            raise BotFailure(bot.name, f"its files cannot be copied: {error.strerror}.") from None
+        raise
+    with (folder / "bot.yaml").open("w", encoding="utf-8") as stream:
+        YAML().dump(_settings(relocation.bot, games, usual), stream)
+    return relocation
+
+
+def copy_file(file: Path, copy: Path) -> None:
+    """Copy a file with its time, which builds go by. Of its mode, only the right to run it is kept."""
+    status = file.stat()
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(file, copy)
+    if status.st_mode & stat.S_IXUSR:
+        mode = copy.stat().st_mode
+        copy.chmod(mode | (mode & 0o444) >> 2)
+    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _settings(bot: Bot, games: Collection[str], usual: Limits) -> dict[str, Any]:
+    """Return the keys of the copy's bot.yaml. It has no name, so that it can meet the original."""
     settings = {
         "dir": bot.dir if bot.dir != "." else None,
         "script": bot.script,
@@ -59,9 +102,9 @@ def _settings(bot: Bot, *, plays_all: bool) -> dict[str, Any]:
         "command": list(bot.command),
         "env": dict(bot.env),
         "params": dict(bot.params),
-        "games": None if plays_all else list(bot.games),
+        "games": list(games),
         "files": list(bot.files),
-        "limits": {key: value for key, value in asdict(bot.limits).items() if value != usual[key]},
+        "limits": {key: value for key, value in asdict(bot.limits).items() if value != getattr(usual, key)},
         "max_processes": bot.max_processes,
     }
     return {key: value for key, value in settings.items() if value}
@@ -78,14 +121,3 @@ def _claim(folder: Path) -> bool:
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Name another.") from None
     return False
-
-
-def _clear(folder: Path, *, keep: bool) -> None:
-    with suppress(OSError):
-        for entry in folder.iterdir():
-            if entry.is_dir():
-                shutil.rmtree(entry)
-            else:
-                entry.unlink()
-        if not keep:
-            folder.rmdir()

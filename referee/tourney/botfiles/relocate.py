@@ -1,44 +1,52 @@
-"""A bot's settings, rewritten to hold for a copy of its files."""
+"""Rewrites a bot's settings so that they hold for a copy of its files."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tourney.botfiles import kinds
+from tourney.botfiles.sources import Contents
 from tourney.config.model import Bot
 
 _MAKERS_OF_ENVIRONMENTS = {"venv", "virtualenv", "uv"}
 
 
-class Move:
-    def __init__(self, bot: Bot, copied: Sequence[Path]) -> None:
-        self.root = Path(os.path.commonpath([bot.dir, *(file.parent for file in copied)]))
+class Relocation:
+    def __init__(self, bot: Bot, copied: Contents) -> None:
+        self._folder = Path(bot.dir)
+        self._copied = set(copied.files.values())
+        self._is_strange = copied.is_strange
+        self.root = Path(os.path.commonpath([bot.dir, *{file.parent for file in self._copied}]))
         """The folder that holds all the files. It is above the bot's own if the bot names files there."""
         self.shared: set[Path] = set()
-        """The virtualenvs that stay where they are, since one cannot be moved."""
-        self._folder = Path(bot.dir)
-        self._copied = set(copied)
+        """The virtualenvs that the copy shares with the original."""
         build_words = {word for step in bot.build for word in step}
         self._rebuilds_environment = not _MAKERS_OF_ENVIRONMENTS.isdisjoint(build_words)
         python = bot.python and self._moved(bot.python)
         self.bot = replace(
             bot,
-            dir=self._from_root(bot.dir),
-            script=bot.script and self._from_root(bot.script),
-            python=python if not python or os.path.isabs(python) else self._from_root(self._folder / python),
+            dir=self.from_root(bot.dir),
+            script=bot.script and self.from_root(bot.script),
+            python=python if not python or os.path.isabs(python) else self.from_root(self._folder / python),
             build=tuple(tuple(map(self._moved, step)) for step in bot.build),
             command=tuple(map(self._moved, bot.command)),
             env={name: self._moved(value) for name, value in bot.env.items()},
         )
-        """With `dir`, `script` and `python` relative to the copy of `root`."""
+        """The bot with `dir`, `script` and `python` relative to the copy of `root`."""
 
-    def _from_root(self, path: str | Path) -> str:
+    def from_root(self, path: str | Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def link_target(self, link: Path) -> str:
+        """Return where the copy of a link must point: into the copy, or else to the same place outside."""
+        target = Path(os.path.normpath(link.parent / os.readlink(link)))
+        return os.path.relpath(target, link.parent) if target.is_relative_to(self._folder) else str(target)
 
     def _moved(self, word: str) -> str:
         path = Path(os.path.normpath(self._folder / word))
-        environment = path.parent.parent
-        if os.path.isfile(environment / "pyvenv.cfg") and not self._rebuilds_environment:
+        environment = kinds.virtualenv_of(path)
+        is_copied = self._is_strange and self._folder in path.parents
+        if environment and not is_copied and not self._rebuilds_environment:
             self.shared.add(environment)
             return str(path)
         if os.path.isabs(word) and (path in self._copied or path.is_relative_to(self._folder)):
@@ -46,15 +54,15 @@ class Move:
         return word
 
 
-def settled(moved: Bot, root: Path) -> Bot:
-    """A `Move.bot` whose files now lie in `root`."""
+def settled(relocated: Bot, root: Path) -> Bot:
+    """Return a `Relocation.bot` with absolute paths, for files that lie in `root`."""
 
     def absolute(path: str) -> str:
-        return os.path.normpath(root / path)
+        return os.path.normpath(root.absolute() / path)
 
     return replace(
-        moved,
-        dir=absolute(moved.dir),
-        script=moved.script and absolute(moved.script),
-        python=moved.python and absolute(moved.python),
+        relocated,
+        dir=absolute(relocated.dir),
+        script=relocated.script and absolute(relocated.script),
+        python=relocated.python and absolute(relocated.python),
     )

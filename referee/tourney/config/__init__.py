@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tourney.config.model import Bot, Config, GameEntry, LeftOut, Limits, Listen, Schedule, from_json, to_json
 
 if TYPE_CHECKING:
-    from tourney.config.arguments import bots_from_arguments, load_for_duel, with_params
+    from tourney.config.arguments import bots_from_arguments, load_for_duel, read_again, with_params
     from tourney.config.game_entries import game_entry
     from tourney.config.reader import load
 
@@ -26,6 +26,7 @@ __all__ = [
     "game_entry",
     "load",
     "load_for_duel",
+    "read_again",
     "to_json",
     "with_params",
 ]
@@ -35,6 +36,7 @@ _READERS = {
     "game_entry": "game_entries",
     "load": "reader",
     "load_for_duel": "arguments",
+    "read_again": "arguments",
     "with_params": "arguments",
 }
 

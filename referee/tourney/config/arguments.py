@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tourney._errors import InputError
 from tourney._values import BadValue, quoted
 from tourney.config.bot_list import single_bot
-from tourney.config.bots import Context
+from tourney.config.bots import Context, Layer, existing_folder, resolve_bot
 from tourney.config.field_types import read_params, read_path
+from tourney.config.forms import ListedBotForm
 from tourney.config.game_entries import entries_called, game_entry
 from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.config.names import first_free, folded
@@ -74,6 +76,24 @@ def with_params(bot: Bot, params: Mapping[str, object]) -> Bot:
         raise place.error(str(error), *error.steps) from None
     overrides = dict.fromkeys([*bot.overrides, *(f"params.{name}" for name in params)])
     return replace(bot, params=merged, overrides=tuple(overrides))
+
+
+def read_again(bot: Bot, config: Config) -> Bot:
+    """The bot of a stored run as its bot.yaml describes it now. What overrode that file still does."""
+    if not (bot.owns_dir and bot.source):
+        return bot
+    given: dict[str, Any] = {"params": {}, "env": {}, "limits": {}}
+    for key, _, inner in (override.partition(".") for override in bot.overrides):
+        if inner:
+            given[key][inner] = getattr(bot.limits, inner) if key == "limits" else getattr(bot, key)[inner]
+        elif hasattr(bot, key):
+            given[key] = getattr(bot, key)
+    limits = given.pop("limits")
+    form = ListedBotForm.model_construct(**given | {"name": bot.name, "games": list(bot.games)})
+    place = Place(Path(bot.source))
+    context = Context(config.games, config.limits, config.contest)
+    fresh = resolve_bot(Layer(form, place), existing_folder(bot.source, place), context)
+    return replace(fresh, limits=replace(fresh.limits, **limits), overrides=bot.overrides)
 
 
 def _chosen_entry(

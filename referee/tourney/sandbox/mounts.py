@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tourney._errors import BotFailure
-from tourney.botfiles.sources import bot_files
+from tourney.botfiles.sources import contents
 from tourney.config.model import Bot
 from tourney.sandbox.toolchains import interpreter_paths, toolchain_paths
 
@@ -44,7 +44,7 @@ def _own_paths(bot: Bot, *, building: bool) -> list[Path]:
         if building:
             fix = "Move it to a folder of its own, and name that with `dir`."
             raise BotFailure(bot.name, f"a sandboxed build cannot write to the shared {bot.dir}. {fix}")
-        return list(bot_files(bot, confined=True).values())
+        return list(contents(bot, "sandboxed").files.values())
     if not _can_enter(Path(bot.dir)):
         raise BotFailure(bot.name, f"the permissions of {bot.dir} keep it out. Fix them with `chmod +rx`.")
     # Only the organiser can name a script outside the folder: an entry's own bot.yaml may not.

@@ -47,6 +47,12 @@ class Facts:
     withdrawn: list[Withdrawal] = field(default_factory=list)
     unbatched: list[int] = field(default_factory=list)
     """The bots that have failed with several matches open, and since play one at a time."""
+    admitting: bool = False
+    """Whether the bots are still being copied and built, so that some may yet be left out."""
+    copied: list[str] = field(default_factory=list)
+    """The bots that play from a copy in the folder `bots`."""
+    programs: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For a bot that was built in place, the hash of each program by its path."""
     changed: list[str] = field(default_factory=list)
     """The bots that changed during the run, which the user allowed."""
     luck: dict[str, bool] = field(default_factory=dict)

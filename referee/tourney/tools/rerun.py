@@ -1,25 +1,104 @@
-"""Says how a rerun went, beside the match that it repeats."""
+"""Plays one match of a run again, and says how it went beside the first time."""
 
+import os
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from tourney._errors import BotFailure, InputError
+from tourney._text import command_line
+from tourney.botfiles.changes import changed_files, changed_settings
+from tourney.botfiles.copies import Copies
+from tourney.config import read_again
+from tourney.config.model import Bot
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
+from tourney.runner.options import Options
+from tourney.runner.start import start_one
 from tourney.store import RunReader
 from tourney.v1.record_pb2 import MatchRecord
 
 
-def compare_rerun(run: Path, match: int, rerun: Path) -> Iterator[str]:
-    with RunReader(run) as earlier, RunReader(rerun) as later:
-        before, now, faults = earlier.record(match), later.record(1), later.result(1).faults
+def rerun(run: RunReader, match: int, out: Path | None, options: Options, *, as_played: bool = False) -> Path:
+    """Play the match as a new run, with the bots as they are now or, with `as_played`, from their copies."""
+    result, record, config = run.result(match), run.record(match), run.config
+    run.require_same_rules(record.game)
+    if run.public_seed is None:
+        raise InputError("a contest's seed is secret until it ends, so its matches cannot be rerun yet.")
+    entry = config.games[result.game]
+    seated = [config.bots[bot] for bot in result.bots]
+    bots = [_as_played(run, bot) if as_played else _as_now(run, bot, options) for bot in seated]
+    one_match = replace(
+        config,
+        name=f"{config.name}-match-{match}",
+        games=(entry,),
+        bots=tuple(replace(bot, games=(entry.name,)) for bot in bots),
+        contest=False,
+        left_out=(),
+    )
+    copy = config.contest or any(bot.name in run.facts.copied for bot in seated)
+    return start_one(one_match, out, options, deal=result.deal, redeal=record.redeal, copy=copy)
+
+
+def compare_rerun(run: RunReader, match: int, again: RunReader) -> Iterator[str]:
+    before, now = run.record(match), again.record(1)
+    pairs = zip((run.config.bots[bot] for bot in run.result(match).bots), again.config.bots, strict=True)
+    differing = {old.name: found for old, new in pairs if (found := _differences(run, old, again, new))}
+    for name, differences in differing.items():
+        yield f"{name} differs from the bot that played: {'; '.join(differences)}."
+    if differing.keys() & run.facts.copied:
+        yield "These are not the files that played. To rerun with those:"
+        yield "  " + command_line("tourney", "rerun", run.path, match, "--as-played")
     yield f"Before: {_outcome(before)}"
     yield f"Now:    {_outcome(now)}"
     moves = ([step.choice for step in Replay(record) if step.seat != CHANCE] for record in (before, now))
     parting = next((n for n, (old, new) in enumerate(zip_longest(*moves), 1) if old != new), None)
     yield f"The two first differ at move {parting}." if parting else "Every move was the same."
-    for fault in faults:
+    for fault in again.result(1).faults:
         yield f"{now.bots[fault.seat]} faulted ({fault.kind}): {fault.detail}"
+
+
+def _as_now(run: RunReader, bot: Bot, options: Options) -> Bot:
+    has_copy = Copies(run.path, run.config).has(bot)
+    if has_copy and not os.path.exists(bot.source or bot.dir):  # noqa: PTH110
+        options.observer.warn(f"{bot.source or bot.dir} is gone, so {bot.name} plays from its copy.")
+        return _as_played(run, bot)
+    try:
+        return read_again(bot, run.config)
+    except InputError as error:
+        offer = " To rerun with the files that played, give --as-played." if has_copy else ""
+        raise InputError(f"{error}{offer}") from None
+
+
+def _as_played(run: RunReader, bot: Bot) -> Bot:
+    if not bot.dir:
+        return bot
+    if bot.name not in run.facts.copied:
+        raise InputError(f"{run.path} has no copy of {bot.name}. Only contests and leagues keep copies.")
+    try:
+        return Copies(run.path, run.config).stored(bot)
+    except BotFailure as failure:
+        raise InputError(f"{bot.name}: {failure.reason}") from None
+
+
+def _differences(run: RunReader, old: Bot, again: RunReader, new: Bot) -> list[str]:
+    """A run that stores no versions knows its bots only by their settings and their fingerprints."""
+    if old.house or old.remote:
+        return ["its weights changed"] if old.version not in ("", new.version) else []
+    if run.facts.programs.get(old.name, {}).items() <= again.facts.programs.get(new.name, {}).items():
+        if old.version == new.version:
+            return []
+        found = []
+    else:
+        found = ["its built program changed"]
+    found += changed_settings(old, new)
+    hashes = Copies(run.path, run.config).hashes(old), Copies(again.path, again.config).hashes(new)
+    if hashes[0] is not None and hashes[1] is not None:
+        found += changed_files(hashes[0], hashes[1])
+    elif run.fingerprints[old.name] != again.fingerprints[new.name]:
+        found.append("its sources changed")
+    return found or (["its files changed"] if old.version else [])
 
 
 def _outcome(record: MatchRecord) -> str:

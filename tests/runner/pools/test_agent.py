@@ -49,6 +49,6 @@ def test_an_archive_is_named_by_its_content_alone(here):
         (here / folder / "bot.py").write_text(text)
         os.utime(here / folder / "bot.py", (time, time))
         bot = load(config("greedy", {"dir": folder, "script": "bot.py"})).bots[1]
-        return pack(replace(bot, params={"time": time}), confined=False).name
+        return pack(replace(bot, params={"time": time}), "own").name
 
     assert name("a", "pass", 1) == name("b", "pass", 10**9) != name("c", "pass\n", 1)

@@ -21,7 +21,7 @@ def command(argument: str, folder: Path, params: dict[str, object]) -> None:
 
     entries = [game_entry(name) for name in games.NAMES]
     (bot,) = bots_from_arguments([argument], entries, Limits())
-    frozen = freeze(with_params(bot, params), folder, plays_all=len(bot.games) == len(entries))
+    frozen = freeze(with_params(bot, params), folder, () if len(bot.games) == len(entries) else bot.games)
     for environment in frozen.shared:
         warning = f"Warning: the copy still uses {environment}, so a change there changes both bots."
         click.echo(printable(warning), err=True)

@@ -11,25 +11,25 @@ from tourney.cli import options, playing
 @click.command("rerun")
 @options.run_argument
 @click.argument("match", type=int)
+@click.option("--as-played", is_flag=True, help="Use the bots' copies, which contests and leagues keep.")
 @playing.out_option
 @playing.attach_option
-def command(run: str, match: int, out: Path | None, attach: tuple[str, ...]) -> None:
+def command(run: str, match: int, as_played: bool, out: Path | None, attach: tuple[str, ...]) -> None:
     """Play one match again, and show the bots' output.
 
     It is a new run with the same deal, seating and bot seeds, and the bots as they are now.
     """
     from tourney.report.progress import Console
     from tourney.runner.options import Options
-    from tourney.runner.start import rerun
-    from tourney.store import find_run
-    from tourney.tools.rerun import compare_rerun
+    from tourney.store import RunReader
+    from tourney.tools.rerun import compare_rerun, rerun
 
-    path, console = find_run(run), Console(show_progress=False)
-    with playing.watched(console, "table"):
-        again = rerun(path, match, out, Options(console, workers=1, attach=attach, echo=True))
-    lines = [
-        *compare_rerun(path, match, again),
-        "Read it with:",
-        "  " + command_line("tourney", "log", again, 1),
-    ]
+    console = Console(show_progress=False)
+    with options.read(run) as reader:
+        with playing.watched(console, "table"):
+            how = Options(console, workers=1, attach=attach, echo=True)
+            path = rerun(reader, match, out, how, as_played=as_played)
+        with RunReader(path) as again:
+            lines = list(compare_rerun(reader, match, again))
+    lines += ["Read it with:", "  " + command_line("tourney", "log", path, 1)]
     click.echo(printable("\n".join(lines), keep_lines=True))

@@ -1,7 +1,6 @@
 """What a runner sends to each Dask worker, and how the bots are installed there."""
 
 import hashlib
-import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -12,8 +11,10 @@ from typing import NamedTuple
 from tourney._errors import BotFailure
 from tourney._version import __version__
 from tourney.botfiles import archives
-from tourney.botfiles.fingerprints import fingerprint
 from tourney.botfiles.relocate import settled
+from tourney.botfiles.sources import check_built_size, trust_in
+from tourney.botfiles.versions import fingerprint, version_in
+from tourney.botfiles.walk import remove_tree
 from tourney.config.model import Bot, Config
 from tourney.game import _registry as games
 from tourney.process.build import build
@@ -40,7 +41,7 @@ def load(config: Config) -> tuple[Bundle, dict[str, bytes]]:
     for index, bot in enumerate(config.bots):
         try:
             if bot.dir:
-                packed[index] = archives.pack(bot, confined=config.sandbox)
+                packed[index] = archives.pack(bot, trust_in(config))
         except BotFailure as failure:
             unsent[index] = failure.reason
     bots = tuple(packed[index].bot if index in packed else bot for index, bot in enumerate(config.bots))
@@ -52,7 +53,7 @@ def load(config: Config) -> tuple[Bundle, dict[str, bytes]]:
 def release(config: Config) -> str:
     """Names all that must be the same on every machine: tourney's version, its rules and its house bots."""
     rules = [games.of(entry).rules_version for entry in config.games]
-    house = [fingerprint(bot) for bot in config.bots if bot.house]
+    house = [(fingerprint(bot), version_in(config, bot)) for bot in config.bots if bot.house]
     return f"{__version__} ({_digest(rules, house)[:8]})"
 
 
@@ -90,7 +91,7 @@ class InstalledBots:
             with _LOCKS[folder]:
                 if _mark(folder).exists() or abandoned():
                     continue
-                shutil.rmtree(folder, ignore_errors=True)
+                remove_tree(folder)
                 Path(self.config.bots[index].dir).mkdir(parents=True)
                 archives.unpack(sent[self._bundle.archives[index]], folder)
                 try:
@@ -104,6 +105,8 @@ class InstalledBots:
         config = self.config
         hidden = hidden_paths(config, None)
         build(bot, sandbox=config.sandbox, network=config.build_network, hidden=hidden, abandoned=abandoned)
+        if bot.build and trust_in(config) != "own":
+            check_built_size(bot, trust_in(config))
 
 
 def _mark(folder: Path) -> Path:

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.process.bots import output_of, write
-from tourney.botfiles.fingerprints import fingerprint
+from tourney.botfiles.versions import fingerprint
 from tourney.cli import main
 from tourney.config import Limits, bots_from_arguments, game_entry
 from tourney.process.build import build
