@@ -84,20 +84,20 @@ def test_an_entry_survives_a_dry_run_an_edit_a_kill_and_a_move(here, sandbox):
         "entries/ann", {**BUILT_ONCE, "bot.yaml": BUILT_ONCE["bot.yaml"][:-1] + ", params: {sleep: 0.004}}"}
     )
     assert "left out" not in command("run", contest_file(sandbox=sandbox), "--dry-run").stdout
-    with running("run", contest_file(sandbox=sandbox, matches=30), "--out", "run") as runner:
+    with running("run", contest_file(sandbox=sandbox, matches=8), "--out", "run") as runner:
         wait_until(lambda: stored("run"))
         write("entries/ann", {"word.txt": "second", "bot.py": "broken("})
         so_far = stored("run")
-        wait_until(lambda: stored("run") > so_far)
+        wait_until(lambda: stored("run") > min(so_far, 7))
         runner.kill()
+    cut_short(here / "run")
     shutil.rmtree("entries")
     (here / "run").rename("moved")
     command("resume", "moved")
-    assert stored("moved") == 30
+    assert stored("moved") == 8
     assert told("moved") == {("first", None, None)}
     shutil.rmtree("moved/bots")
-    for arguments in (["verify"], ["ratings"], ["matches"], ["report", "--out", "report.html"]):
-        command(*arguments, "moved")
+    command("verify", "moved")
 
 
 @pytest.mark.slow

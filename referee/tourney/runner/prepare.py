@@ -121,7 +121,7 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
     if config.contest or failures:
         bots = tuple(ready[index].playing if index in ready else bot for index, bot in enumerate(config.bots))
         ours = [i for i in ready if not bots[i].remote and bots[i].name not in options.attach]
-        trial = Options(workers=1, cluster=options.cluster)
+        trial = Options(workers=1, cluster=options.cluster, pool=options.pool)
         with Supervisor(replace(config, bots=bots), run, trial) as supervisor:
             failures |= supervisor.try_bots(ours)
     if not config.contest:
@@ -136,6 +136,11 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
     playing = [bot for index, bot in ready.items() if index not in failures]
     entered = tuple(bot.entered for bot in playing)
     return Lineup(replace(config, bots=entered, left_out=(*config.left_out, *left_out)), playing)
+
+
+def with_versions(config: Config) -> Config:
+    """Fill in the versions of bots that play in place. Files that were not touched are not read again."""
+    return replace(config, bots=tuple(replace(bot, version=version_in(config, bot)) for bot in config.bots))
 
 
 def line_up_again(writer: RunWriter, options: Options) -> tuple[Bot, ...]:
