@@ -3,6 +3,8 @@
 import pytest
 
 from tests.config.writing import BASE, refusal, with_bot, write
+from tourney._errors import InputError
+from tourney.config import load
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -140,12 +142,20 @@ def test_names_that_look_alike(one, other):
         ("games: pinata\nbots: []", 2, "This list is empty"),
         ("games: pinata\nbots: [" + "a," * 1001 + "]", 2, "the limit is 1,000"),
         ("bots: a\ngames: Piñata".encode("cp1252"), 2, "Save the file as UTF-8"),
+        ('// mine\n{\n "games": "pinata"\n}', 1, "A comment cannot start with //"),
         ("%YAML 3.0\n---\na: 1", 1, "YAML"),
     ],
     ids=lambda value: short(str(value)),
 )
 def test_whole_files(text, line, cause):
     assert_refused(text, line, cause)
+
+
+@pytest.mark.parametrize("number", ["NaN", "Infinity", "-Infinity"])
+def test_json_with_a_number_that_is_not_finite(number):
+    text = '{"games": "pinata", "bots": ["random", {"house": "greedy", "params": {"a": NUMBER}}]}'
+    with pytest.raises(InputError, match="Give a finite number"):
+        load(write("club.json", text.replace("NUMBER", number)))
 
 
 def test_a_large_file():

@@ -27,6 +27,8 @@ MAX_BYTES = 256 * 1024
 _LINE_START = re.compile(r"^(?:-?[ \xa0])*+(?:[\w-]+:[ \xa0]*)?", re.MULTILINE)
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
+# Python writes these into JSON. To YAML they are text, so they would reach a bot's params unnoticed.
+_NOT_FINITE = {"NaN": ".nan", "Infinity": ".inf", "-Infinity": "-.inf"}
 
 # The start of a complaint of the parser, and what is usually behind it.
 _FIXES = {
@@ -120,6 +122,9 @@ def _syntax_error(error: Any, text: str, file: Place) -> InputError:
     mark = error.problem_mark or error.context_mark
     if text[mark.index : mark.index + 1] == "\t":
         return replace(file, line=mark.line + 1).error("YAML does not allow a tab here. Use spaces.")
+    if comment := re.search(r"^ *(//|/\*)", text[: mark.index + 1], re.MULTILINE):
+        place = replace(file, line=text.count("\n", 0, comment.start()) + 1)
+        return place.error(f"A comment cannot start with {comment[1]}. Start it with #, or remove it.")
     if error.context_mark and ("simple key" in str(error.context) or mark.index >= len(text)):
         mark = error.context_mark
     elif error.context_mark and error.context_mark.line != mark.line:
@@ -185,7 +190,7 @@ class _Builder:
         size_before = self._size
         value: Any
         if isinstance(event, events.ScalarEvent):
-            value = _scalar(event)
+            value = _scalar(event, in_json=self._file.file.lower().endswith(".json"))
             self._size += len(value)
         elif isinstance(event, events.SequenceStartEvent):
             value = self._items(depth)
@@ -246,8 +251,10 @@ class _Builder:
         return replace(self._file, line=_line(event)).error(cause)
 
 
-def _scalar(event: Any) -> str:
+def _scalar(event: Any, *, in_json: bool) -> str:
     text: str = event.value
+    if in_json and not event.style:
+        text = _NOT_FINITE.get(text, text)
     if event.style == '"':
         return _unescaped(text)
     return text if event.style or str(event.tag).endswith(":str") else Unquoted(text)
