@@ -8,7 +8,7 @@ from tests.runner.playing import running, stored, timeless, wait_until
 from tests.store.making import bare, cli, config_of, store
 from tourney.report.duel import verdict_sentence
 from tourney.runner.duel import Duel
-from tourney.store import RunWriter
+from tourney.store import RunReader, RunWriter
 from tourney.store.facts import DuelSettings
 
 GAME = ("--game", "balloon-cup", "--seed", 1)
@@ -25,6 +25,23 @@ def _own_sigterm():
 
 def duel(*arguments, code=0):
     return json.loads(cli("duel", *arguments, *ALONE, "--format", "json", code=code).stdout)
+
+
+@pytest.mark.slow
+def test_rules_reach_the_game_and_params_reach_new_alone(here):
+    (here / "bot.py").write_text(
+        "from tourney.sdk import run\n"
+        "def choose(view, match):\n"
+        "    assert view.rules.short_game\n"
+        "    return 0\n"
+        "run(choose)\n"
+    )
+    given = ("--game", "pickomino", "--rule", "short=true", "--param", "depth=3", "--no-luck")
+    duel("bot.py", "bot.py", *given, "--max-matches", 2, "--out", "run")
+    run = tourney.open_run("run")
+    assert not run.matches(faults=True)
+    with RunReader(here / "run") as reader:
+        assert [bot.params for bot in reader.config.bots] == [{"depth": 3}, {}]
 
 
 def followed(path, played, luck=False, total=None):

@@ -17,7 +17,9 @@ _FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
 @click.option(
     "--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules, limits and bots' keys."
 )
-@click.option("--players", type=click.IntRange(2), metavar="N", help="Seats at the table.  [default: 2]")
+@options.players_option
+@options.rule_option
+@options.param_option("NEW")
 @click.option("--fill", metavar="BOT", help="Takes the other seats.  [default: greedy]")
 @click.option("--margin", type=_FRACTION, default=0.02, show_default=True, help="So close to 0.5 is even.")
 @click.option(
@@ -42,6 +44,8 @@ def command(
     game: str | None,
     config: Path | None,
     players: int | None,
+    rules: dict[str, object],
+    params: dict[str, object],
     fill: str | None,
     margin: float,
     error: float,
@@ -62,7 +66,18 @@ def command(
     from tourney.runner.duel_setup import duel_config, new_duel, start_duel
     from tourney.runner.options import Options
 
-    loaded = duel_config(config, new, old, fill=fill, game=game, players=players, seed=seed, workers=workers)
+    loaded = duel_config(
+        config,
+        new,
+        old,
+        fill=fill,
+        game=game,
+        players=players,
+        rules=rules,
+        params=params,
+        seed=seed,
+        workers=workers,
+    )
     duel = new_duel(loaded, margin, error, luck, require)
     console = DuelConsole(duel)
     with playing.watched(console, form, duel):
