@@ -19,7 +19,7 @@ from tourney.report.summary import rating_rows, summary
 from tourney.runner.options import Options
 from tourney.runner.start import start
 from tourney.store import RunReader, find_run
-from tourney.store.selection import Selection, replayable
+from tourney.store.selection import Selection, by_mistake, replayable
 from tourney.v1.record_pb2 import MatchRecord
 
 
@@ -84,12 +84,28 @@ class Run:
         return list(rating_rows(self.summary(method)))
 
     def matches(
-        self, *, bot: str | None = None, lost: bool = False, faults: bool = False, game: str | None = None
+        self,
+        *,
+        bot: str | None = None,
+        lost: bool = False,
+        faults: bool = False,
+        game: str | None = None,
+        sort: str = "id",
     ) -> list[dict[str, Any]]:
-        """A row for each match, in id order, as `tourney matches --format jsonl` prints."""
+        """A row for each match, as `tourney matches --format jsonl` prints.
+
+        With `sort="mistake"` each has the costliest choice of `bot`, or of any, and the worst comes first.
+        """
+        if sort not in ("id", "mistake"):
+            raise InputError(f"cannot sort by {sort!r}. Choose from id, mistake.")
         with RunReader(self._path) as reader:
             results = Selection(bot, lost, faults, game).results(reader)
-            return [formats.match_row(reader.config, result) for result in results]
+            if sort == "id":
+                return [formats.match_row(reader.config, result) for result in results]
+            return [
+                formats.with_mistake(formats.match_row(reader.config, result), mistake)
+                for result, mistake in by_mistake(reader, results, bot, None, lambda done: None)
+            ]
 
     def records(
         self, *, bot: str | None = None, lost: bool = False, faults: bool = False, game: str | None = None
@@ -99,11 +115,22 @@ class Run:
         return self._rows(selection, lambda reader, result: [formats.message_row(reader.record(result.id))])
 
     def moves(
-        self, *, bot: str | None = None, lost: bool = False, faults: bool = False, game: str | None = None
+        self,
+        *,
+        bot: str | None = None,
+        lost: bool = False,
+        faults: bool = False,
+        game: str | None = None,
+        cost: bool = False,
     ) -> Iterator[dict[str, Any]]:
-        """Each view and the move chosen, one at a time, as `tourney export --per move` prints."""
+        """Each view and the move chosen, one at a time, as `tourney export --per move` prints.
+
+        With `cost`, each has the chance to win that it gave away: None in a game without a value function.
+        """
         selection = Selection(bot, lost, faults, game)
-        return self._rows(selection, lambda reader, result: formats.move_rows(replayable(reader, result)))
+        return self._rows(
+            selection, lambda reader, result: formats.move_rows(replayable(reader, result), cost=cost)
+        )
 
     def record(self, match: int) -> MatchRecord:
         """One match's record, as its protobuf message."""

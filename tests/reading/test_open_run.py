@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests.store.making import cli
+from tests.support import tourney
 from tourney._errors import InputError
 from tourney.api import open_run
 from tourney.report.formats import message_row
@@ -57,6 +58,7 @@ def test_the_view_on_which_a_bot_failed(run):
         (lambda run: run.view(2, 0), "counted from 1"),
         (lambda run: run.record(99), "no match 99"),
         (lambda run: run.records(bot="an"), "Did you mean 'ann'"),
+        (lambda run: run.matches(sort="cost"), "Choose from id, mistake"),
         (lambda run: run.ratings("elo"), "Choose from trueskill"),
         (lambda run: open_run(run.path / "nothing"), "is not a run"),
     ],
@@ -72,3 +74,19 @@ def test_it_holds_no_file_open_and_outlives_a_change_of_directory(run, here, mon
     monkeypatch.chdir(here.parent)
     assert len(pickle.loads(pickle.dumps(opened)).matches()) == len(list(opened.records())) == 7
     assert not [file for file in psutil.Process().open_files() if file.path.startswith(str(here))]
+
+
+def test_costs_agree_between_moves_matches_and_the_command(run):
+    opened = open_run(run)
+    moves = list(opened.moves(bot="ann", cost=True))
+    exported = tourney("export", run, "--per", "move", "--cost", "--bot", "ann").stdout.splitlines()
+    assert list(map(json.loads, exported)) == moves
+    assert min(move["cost"] for move in moves) == 0
+    assert "cost" not in next(opened.moves())
+
+    matches = opened.matches(bot="ann", sort="mistake")
+    costs = [match["mistake"]["cost"] for match in matches if match["mistake"]]
+    assert costs == sorted(costs, reverse=True)
+    worst = max((move for move in moves if move["bot"] == "ann"), key=lambda move: move["cost"])
+    assert (matches[0]["id"], costs[0]) == (worst["match"], worst["cost"])
+    assert "needs --per move" in tourney("export", run, "--cost", code=2).stderr

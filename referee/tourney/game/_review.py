@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from tourney.game._engine import CHANCE, Judge
+from tourney.game._engine import CHANCE, Judge, Move, State
 from tourney.game._replay import Replay, Step
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -64,6 +64,16 @@ def mistakes(record: MatchRecord, seats: Collection[int]) -> Iterator[Mistake]:
             yield found
 
 
+def cost_of(judge: Judge, state: State, move: Move) -> tuple[float, int]:
+    """Return how much of its chance to win the mover gives away by a move, and the index of the best."""
+    moves = state.legal_moves()
+    if len(moves) == 1:
+        return 0.0, 0
+    values = judge.move_values(state)
+    best = max(range(len(moves)), key=values.__getitem__)
+    return float(values[best] - values[moves.index(move)]), best
+
+
 def is_bots_move(record: MatchRecord, step: Step) -> bool:
     """Whether a bot chose the step, and neither chance nor the stand-in of a seat that had faulted."""
     return step.seat != CHANCE and not any(
@@ -72,15 +82,8 @@ def is_bots_move(record: MatchRecord, step: Step) -> bool:
 
 
 def _mistake(replay: Replay, judge: Judge, step: Step) -> Mistake | None:
-    state = replay.state
-    moves = state.legal_moves()
-    if len(moves) == 1:
+    cost, best = cost_of(judge, replay.state, step.choice)
+    if cost <= 0:
         return None
-    values = judge.move_values(state)
-    chosen, best = moves.index(step.choice), max(range(len(moves)), key=values.__getitem__)
-    if values[best] <= values[chosen]:
-        return None
-    words = replay.game.describe_moves(state)
-    return Mistake(
-        step.move_number, step.seat, float(values[best] - values[chosen]), words[chosen], words[best]
-    )
+    words, chosen = replay.game.describe_moves(replay.state), replay.state.legal_moves().index(step.choice)
+    return Mistake(step.move_number, step.seat, cost, words[chosen], words[best])

@@ -9,7 +9,7 @@ from tourney._text import printable
 from tourney.config.model import Config
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
-from tourney.game._review import Mistake, is_bots_move
+from tourney.game._review import Mistake, cost_of, is_bots_move
 from tourney.model import Result
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -70,16 +70,18 @@ def message_row(message: Any) -> Row:
     return MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
 
 
-def move_rows(record: MatchRecord) -> Iterator[Row]:
-    """For each move: what the seat saw, what it chose, and where it finished."""
+def move_rows(record: MatchRecord, *, cost: bool = False) -> Iterator[Row]:
+    """Yield for each move what the seat saw, what it chose, and where it finished."""
     replay = Replay(record)
     notes = {note.move_number: note.text for note in record.notes}
+    metrics = {each.move_number: dict(sorted(each.values.items())) for each in record.metrics}
+    judge = replay.game.judge() if cost and replay.game.judge else None
     for step in replay:
         if step.seat == CHANCE:
             continue
         view = message_row(replay.game.view(replay.state, step.seat))
         index = replay.state.legal_moves().index(step.choice)
-        yield {
+        row = {
             "match": record.id,
             "name": record.name,
             "game": record.game,
@@ -91,9 +93,13 @@ def move_rows(record: MatchRecord) -> Iterator[Row]:
             "index": index,
             "move": view["legal_moves"][index],
             "note": notes.get(step.move_number, ""),
+            "metrics": metrics.get(step.move_number, {}),
             "thinking_us": record.thinking_us[step.move_number - 1],
             "rank": record.ranks[step.seat],
         }
+        if cost:
+            row["cost"] = cost_of(judge, replay.state, step.choice)[0] if judge else None
+        yield row
 
 
 def write_json_lines(rows: Iterable[Row], out: TextIO) -> None:

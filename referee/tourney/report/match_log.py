@@ -8,11 +8,12 @@ from typing import Any
 import click
 
 from tourney._text import counted, listed, printable
+from tourney.config.model import Limits
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay, Step
 from tourney.game._review import Mistake, Reviewed, is_bots_move, review
 from tourney.report import layout
-from tourney.report.words import describe_fault, describe_mistake
+from tourney.report.words import describe_fault, describe_mistake, figure
 from tourney.v1 import session_pb2 as pb
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -25,12 +26,14 @@ _INDENT = " " * 6
 class Story:
     """With a `seat`, it holds nothing that the seat could not know."""
 
-    def __init__(self, record: MatchRecord, seat: int | None, width: int) -> None:
-        self._record, self._seat, self._width = record, seat, width
+    def __init__(self, record: MatchRecord, limits: Sequence[Limits], seat: int | None, width: int) -> None:
+        """`limits` are those of each seat's bot."""
+        self._record, self._limits, self._seat, self._width = record, limits, seat, width
         self._replay = Replay(record)
         self._game = self._replay.game
         self._names = [printable(name) for name in record.bots]
         self._notes = {note.move_number: note.text for note in record.notes}
+        self._metrics = {each.move_number: each.values for each in record.metrics}
         self._faults = list(record.faults)
         self._active: int | None = None
         # The value function sees the whole position, so its figures would betray what a seat has not seen.
@@ -86,12 +89,23 @@ class Story:
         yield from self._faults_before(step.move_number)
         text = self._describe(step) + ("" if is_bots_move(self._record, step) else " [Stand-in]")
         yield from layout.paragraph(text, self._width, f"{step.move_number:>4}  ", _INDENT)
-        if (note := self._notes.get(step.move_number)) and self._may_know(step.seat):
-            yield from layout.paragraph(f'Note: "{note}"', self._width, _INDENT, _INDENT + "  ", fg="cyan")
+        if self._may_know(step.seat):
+            for remark in self._remarks(step):
+                yield from layout.paragraph(remark, self._width, _INDENT, _INDENT + "  ", fg="cyan")
         if mistake := self._marked.get(step.move_number):
             verdict = f"This costs {mistake.cost:.1%} of the chance to win. Better: {mistake.better}."
             yield from layout.paragraph(verdict, self._width, "   ?  ", _INDENT, fg="yellow")
             yield from self._position(step.seat, _INDENT + "| ")
+
+    def _remarks(self, step: Step) -> Iterator[str]:
+        """Yield the move's note, its metrics, and its time if that was past the limit."""
+        if note := self._notes.get(step.move_number):
+            yield f'Note: "{note}"'
+        if metrics := self._metrics.get(step.move_number):
+            yield "Metrics: " + ", ".join(f"{name} {figure(metrics[name])}" for name in sorted(metrics))
+        times, limit = self._record.thinking_us[step.move_number - 1 :], self._limits[step.seat].move
+        if times and (seconds := times[0] / 1e6) > limit:
+            yield f"Slow: {seconds:.3f} s, with {seconds - limit:.3f} s from the bank."
 
     def _faults_before(self, move_number: int | None) -> Iterator[str]:
         while self._faults and (move_number is None or self._faults[0].after_moves < move_number):

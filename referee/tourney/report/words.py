@@ -46,6 +46,11 @@ def roughly(number: int) -> int:
     return math.ceil(number / unit) * unit
 
 
+def figure(value: float) -> str:
+    """Write a number of any size briefly: "7", "0.1235", "1,234,568", "1e+20"."""
+    return f"{value:z,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:z.4g}"
+
+
 def describe_entry(entry: GameEntry) -> str:
     """Such as "loose-four, Pickomino for 4 players (lower_tile: any)", with only the changed options."""
     game = games.of(entry)

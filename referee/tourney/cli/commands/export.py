@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from tourney._errors import InputError
 from tourney.cli import options
 
 
@@ -18,17 +19,20 @@ from tourney.cli import options
     show_default=True,
     help="A line for each whole record, or for each view and the move chosen.",
 )
+@click.option("--cost", is_flag=True, help="With --per move, add the chance to win that each move gave away.")
 @options.match_filters
-def command(run: str, per: str, limit: int | None, **filters: Any) -> None:
+def command(run: str, per: str, cost: bool, limit: int | None, **filters: Any) -> None:
     """Print a run's records or moves as JSON Lines."""
     from tourney.report.formats import message_row, move_rows, write_json_lines
     from tourney.store.selection import Selection, replayable
 
+    if cost and per != "move":
+        raise InputError("--cost is the cost of each move, so it needs --per move.")
     with options.read(run) as reader:
         results = islice(Selection(**filters).results(reader), limit)
         if per == "match":
             rows = (message_row(reader.record(result.id)) for result in results)
         else:
-            rows = (row for result in results for row in move_rows(replayable(reader, result)))
+            rows = (row for result in results for row in move_rows(replayable(reader, result), cost=cost))
         write_json_lines(rows, sys.stdout)
         options.warn_if_incomplete(reader)

@@ -15,7 +15,8 @@ from tourney.cli import options
 def command(run: str, match: int, seat: int | None) -> None:
     """Tell one match, move by move.
 
-    It shows notes, faults and strokes of luck, and marks each bot's costliest choices with the better move.
+    It shows notes, metrics, slow moves, faults and strokes of luck, and marks
+    each bot's costliest choices with the better move.
     """
     from tourney._text import listed
     from tourney.report import layout
@@ -30,4 +31,5 @@ def command(run: str, match: int, seat: int | None) -> None:
         seats = listed([f"{number} ({name})" for number, name in enumerate(record.bots)])
         raise InputError(f"match {match} has no seat {seat}. Its seats are {seats}.")
     title = f"Match {match}: {describe_entry(reader.config.games[result.game])}, deal {result.deal}"
-    layout.show(Story(record, seat, layout.screen_width()).lines(title))
+    limits = [reader.config.bots[bot].limits for bot in result.bots]
+    layout.show(Story(record, limits, seat, layout.screen_width()).lines(title))
