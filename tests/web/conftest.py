@@ -19,6 +19,8 @@ QUIET = [
 PATIENCE_MS = 90_000
 # The pages pause between frames and between questions, which no test need wait for.
 HURRY = "const later = setTimeout; window.setTimeout = (act, ms) => later(act, ms / 5);"
+# Reports of all tests share an origin, and a port may be used twice.
+FORGET = "() => { try { sessionStorage.clear(); localStorage.clear(); } catch {} }"
 
 
 @pytest.fixture(scope="session")
@@ -55,6 +57,8 @@ def page(window):
         page.on(event, listener)
     yield page
     own = page.url.partition("#")[0]
+    page.evaluate(FORGET)
+    page.unroute_all(behavior="ignoreErrors")
     page.goto("about:blank")
     for event, listener in listeners.items():
         page.remove_listener(event, listener)

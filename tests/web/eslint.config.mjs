@@ -2,8 +2,9 @@
 //   npx --yes eslint@9.39.1 --config tests/web/eslint.config.mjs referee/tourney/web referee/tourney/games
 // It imports no shared rule set, since npx installs only ESLint itself.
 
-const browser = `AbortController Blob CSS DecompressionStream Response URLSearchParams addEventListener atob clearTimeout
-  document fetch history location matchMedia navigator scrollTo scrollY sessionStorage setTimeout`;
+const browser = `AbortController Blob CSS DecompressionStream ResizeObserver Response TextDecoder URL URLSearchParams
+  addEventListener atob clearTimeout document fetch getSelection history innerHeight innerWidth localStorage location
+  matchMedia navigator performance scrollBy scrollTo scrollY sessionStorage setTimeout`;
 
 const rules = `array-callback-return eqeqeq no-const-assign no-constant-binary-expression no-dupe-class-members
   no-dupe-keys no-duplicate-imports no-empty no-eval no-fallthrough no-implied-eval no-import-assign no-new-func

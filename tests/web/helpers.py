@@ -9,6 +9,8 @@ from base64 import b64decode
 from contextlib import contextmanager
 from html import unescape
 from http.client import HTTPConnection
+from io import BytesIO
+from itertools import accumulate, islice, repeat
 from urllib.parse import urlsplit
 
 from tests.store.making import config_of, entry, play, prose, store
@@ -45,8 +47,35 @@ def setup_of(html):
 
 
 def replays_of(html):
-    packed = setup_of(html)["replays"]
-    return {int(id_): json.loads(zlib.decompress(b64decode(text))) for id_, text in packed.items()}
+    return {int(id_): unpack(text) for id_, text in setup_of(html)["replays"].items()}
+
+
+def unpack(text):
+    """Read a packed replay, as scripts/unpack.js does."""
+    stream = BytesIO(zlib.decompress(b64decode(text)))
+
+    def varints(size):
+        for digits in re.findall(rb"[\x80-\xff]*[\x00-\x7f]", stream.read(size)):
+            number = sum((byte & 127) << 7 * place for place, byte in enumerate(digits))
+            yield ~(number // 2) if number % 2 else number // 2
+
+    def column(head):
+        numbers = list(varints(head["size"]))
+        return values(head, numbers, {name: column(child) for name, child in head["children"]})
+
+    def values(head, numbers, below):
+        if scale := head.get("scale"):
+            for number in accumulate(numbers) if "sums" in head else numbers:
+                yield number / scale if number % scale else number // scale
+        new = iter(head["entries"])
+        for number in numbers or repeat(0):
+            entry = next(new) if number < 0 else head["entries"][number]
+            if isinstance(entry, list):
+                yield {key: next(below["" if key.isascii() and key.isdigit() else key]) for key in entry}
+            else:
+                yield list(islice(below.get("", ()), entry["length"])) if isinstance(entry, dict) else entry
+
+    return next(column(json.loads(stream.readline())))
 
 
 def text_of(html):

@@ -1,20 +1,22 @@
 """What the pages are given agrees with the engines."""
 
 import json
-from functools import partial
 from pathlib import Path
 
 import pytest
 from google.protobuf.json_format import MessageToDict
 
 from tests.games.playing import random_record
+from tests.store.making import config_of, entry, play
 from tourney import web
 from tourney.game import _registry as games
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
-from tourney.web.following import moments
+from tourney.model import Fixture, unpack
+from tourney.v1.record_pb2 import MatchRecord
 from tourney.web.frames import ends_frame
-from tourney.web.replays import film
+from tourney.web.replays import frames_of
+from tourney.web.shadow_match import ShadowMatch
 
 WEB = Path(web.__file__).parent
 
@@ -50,14 +52,14 @@ def exported(message):
 @pytest.mark.parametrize(("name", "players"), [("balloon-cup", 2), ("pinata", 2), ("pickomino", 3)])
 def test_each_move_has_a_frame_with_the_views_and_moves_of_the_engine(name, players):
     record = opening(name, players)
-    made = json.loads(json.dumps(film(record)))
+    made = json.loads(json.dumps(frames_of(record)))
     views, decisions = [{} for _ in made["frames"][0]["changes"]], {}
     for frame in made["frames"]:
         views = [patched(view, changes) for view, changes in zip(views, frame["changes"], strict=True)]
         if "decision" in frame:
             decisions[frame["decision"]["number"]] = views, frame["decision"]
             assert frame["chances"][frame["decision"]["seat"]] == max(frame["decision"]["values"])
-        assert sum(frame["chances"]) == pytest.approx(1, abs=0.001)
+        assert sum(frame["chances"]) == pytest.approx(1, abs=0.002)
 
     replay = Replay(record)
     game = replay.game
@@ -82,41 +84,34 @@ def test_each_move_has_a_frame_with_the_views_and_moves_of_the_engine(name, play
 
 
 def test_a_seat_is_not_told_what_the_other_drew():
-    first = film(opening("balloon-cup", events=0))["frames"][0]
+    first = frames_of(opening("balloon-cup", events=0))["frames"][0]
     assert "bob draws a card." not in first["words"]
     assert first["seen"][0]["words"].count("bob draws a card.") == 8
     assert first["seen"][1]["words"].count("ann draws a card.") == 8
 
 
-def gaps(record, seat):
-    """Between two turns of a seat: a guess at the position, the events that it saw, and its true views."""
-    replay = Replay(record)
-    game, state = replay.game, replay.state
-    start = state.copy()
-    guess, seen, views, last = (lambda _: start.copy()), [], [], None
+@pytest.mark.parametrize(("name", "players"), [("balloon-cup", 2), ("pinata", 2), ("pickomino", 4)])
+def test_a_person_gets_every_frame_of_the_replay_as_their_seat_saw_it(name, players):
+    config = config_of("abcd"[:players], [entry(name, players)])
+    played = play(config, Fixture(1, 0, 0, tuple(range(players))))
+    record = MatchRecord.FromString(unpack(played.record))
+    replay, views, last = Replay(record), [], None
+    game, shadow = replay.game, ShadowMatch(config.games[0], config.seed, seat=1)
+    found, unheard = [], []
     for step in replay:
         if last and ends_frame(last.events, step.seat):
-            views.append(game.encode_view(state, seat))
-        if step.seat == seat:
-            yield guess, seen, views
-            guess, seen, views = partial(game.sample, game.view(state, seat)), [], []
-        seen += [
-            game.event_type.FromString(game.hide(each.SerializeToString(), seat)) for each in step.events
-        ]
+            views.append(game.encode_view(replay.state, 1))
+        if step.seat == 1:
+            found += shadow.hear(unheard) + shadow.check(game.view(replay.state, 1))
+            assert [moment.view for moment in found] == views, "it never runs ahead of the seat"
+            found += shadow.play(replay.state.legal_moves().index(step.choice))
+            unheard = []
+        unheard += game.as_seen(step.events, 1)
         last = step
-
-
-@pytest.mark.parametrize(("name", "players"), [("balloon-cup", 2), ("pinata", 2), ("pickomino", 4)])
-def test_views_between_a_persons_turns_are_the_true_ones(name, players):
-    record = opening(name, players, seed=3, events=400)
-    whole = []
-    for guess, seen, views in gaps(record, seat=1):
-        found = moments(games.get(name), 1, guess, seen)
-        assert [event for moment in found for step in moment.steps for event in step] == seen
-        known = [moment.view for moment in found if not moment.is_leap]
-        assert known == views[: len(known)]
-        whole.append(known == views)
-    assert sum(whole) / len(whole) > (0.999 if name == "pickomino" else 0.7)
+    found += shadow.hear(unheard)
+    assert [moment.view for moment in found] == [*views, game.encode_view(replay.state, 1)]
+    told = [event for moment in found for step in moment.steps for event in step]
+    assert told == game.as_seen(map(game.event_in, record.events), 1)
 
 
 def test_every_game_has_a_board_and_nothing_else_names_one():

@@ -101,7 +101,7 @@ def test_a_whole_match_of_pickomino_for_three(page, here):
         shown = page.locator(".standings li").all_inner_texts()
     match = stored_match()
     assert (match["bots"], match["ending"]) == (["human", "greedy", "greedy-2"], "finished")
-    for name, score in zip(match["bots"], match["scores"], strict=True):
+    for name, score in zip(["You", *match["bots"][1:]], match["scores"], strict=True):
         assert any(line.split()[2:4] == [name, str(score)] for line in shown)
 
 
@@ -160,7 +160,7 @@ def view_offering(action, trade):
 @pytest.mark.slow
 def test_exchanges_trades_claims_and_passes_are_offered(page):
     sent = SimpleQueue()
-    seat = HumanSeat(entry("balloon-cup"), ["human", "bot"], 0, sent.put)
+    seat = HumanSeat(entry("balloon-cup"), ["human", "bot"], 0, 1, sent.put)
 
     def offer(action, trade="bag"):
         view = view_offering(action, trade)

@@ -51,7 +51,9 @@ def test_a_link_leads_to_a_move_as_all_or_as_one_seat_saw_it(page, run, report):
 
     page.get_by_role("link", name="seats swapped").click()
     expect(page.locator("#stage h1")).to_have_text("Match 2")
-    assert labels(page.locator(".player.seat-0 .card")) == spelled(view_before(record, 1, 0).hand)
+    seat = 1 - mover
+    assert labels(page.locator(f".player.seat-{seat} .card")) == spelled(view_before(record, 1, seat).hand)
+    assert labels(page.locator(f".player.seat-{mover} .card")) == ["hidden card"] * 8
 
 
 def test_keys_buttons_and_the_graph_move_through_a_match(page, run, report):
@@ -77,12 +79,12 @@ def test_keys_buttons_and_the_graph_move_through_a_match(page, run, report):
     page.locator(".costly button").first.click()
     expect(counter).to_contain_text(f"Move {worst.move_number} of")
     expect(page.locator(".options li").first).to_contain_text(worst.better, ignore_case=True)
-    start, luck, own, others, end = (
+    start, own, others, luck, corrections, end = (
         int(text.strip("%").replace("\N{MINUS SIGN}", "-"))
         for text in page.locator(".account dd").all_inner_texts()
     )
     assert (own < 0, others > 0, end) == (True, True, 0)
-    assert start + luck + own + others == pytest.approx(0, abs=2)
+    assert start + own + others + luck + corrections == pytest.approx(0, abs=2)
 
 
 def test_the_pickomino_board_shows_the_view(page, run, report):

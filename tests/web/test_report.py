@@ -48,12 +48,12 @@ def test_faults_and_upsets_come_first_and_the_rest_is_owned_up_to(tmp_path):
         winner = 1 if id_ == 13 else 0
         ranks = tuple(1 if bot == winner else 2 for bot in seats)
         played.append(bare(id_)._replace(result=result._replace(ranks=ranks), record=record))
-    html = written(store(tmp_path / "run", config, played), "--replays", 0.15)
+    html = written(store(tmp_path / "run", config, played), "--replays", 0.07)
     replays = setup_of(html)["replays"]
     assert list(replays)[:4] == ["18", "17", "13", "14"]
-    assert sum(map(len, replays.values())) <= 150_000
+    assert sum(map(len, replays.values())) <= 70_000
     assert (
-        f"within a limit of 0.15 MB, faults and upsets first. It leaves out {20 - len(replays)} "
+        f"within a limit of 0.07 MB, faults and upsets first. It leaves out {20 - len(replays)} "
         in text_of(html)
     )
     assert [replays_of(html)[id_]["rotation"] for id_ in (13, 14)] == [14, 13]

@@ -106,4 +106,4 @@ def test_the_page_follows_a_run_as_it_grows(page, tmp_path):
         page.get_by_label("Replay of match 2").click()
         expect(page.locator(".board .hop")).to_have_count(4)
         page.go_back()
-    expect(page.get_by_role("alert")).to_contain_text("no longer answers")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")

@@ -1,9 +1,9 @@
-"""What the commands that serve a page share."""
+"""Holds the options and messages of the commands that serve a page."""
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
@@ -23,7 +23,7 @@ def server_options(command: _Command) -> _Command:
 
 
 def announce(address: str, browser: bool) -> None:
-    """The address alone goes to stdout, for a script to read."""
+    """Print the address alone to stdout, for a script to read, and open it in a browser if wanted."""
     import webbrowser
 
     click.echo(address)
@@ -32,11 +32,10 @@ def announce(address: str, browser: bool) -> None:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
-@contextmanager
-def then_wait_for_ctrl_c() -> Iterator[None]:
-    """Ctrl-C is how serving is meant to end, so from here on it is no failure."""
+def announce_and_wait(address: str, browser: bool) -> None:
+    """Announce the address, and return at Ctrl-C, which is how serving is meant to end."""
     with suppress(KeyboardInterrupt):
-        yield
+        announce(address, browser)
         click.echo("Press Ctrl-C to stop serving the page.", err=True)
         while True:
             time.sleep(3600)

@@ -13,8 +13,6 @@ from tourney.ratings import Snapshot
 _MOST_TICKS = 6
 # As many as the styles have colours and dashes for.
 MOST_LINES = 8
-# The least distance between two labels beside a chart.
-_LABEL_HEIGHT = 8.0
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Axis:
         return round(100 * (value - self.low) / (self.high - self.low), 2)
 
     def ticks(self) -> list[float]:
-        """A few round numbers."""
+        """Return a few round numbers."""
         rough = (self.high - self.low) / _MOST_TICKS
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
@@ -45,7 +43,6 @@ class Line(NamedTuple):
     bot: int
     path: str
     band: str
-    label_place: float
 
 
 class History(NamedTuple):
@@ -55,7 +52,7 @@ class History(NamedTuple):
 
 
 def history_chart(snapshots: Sequence[Snapshot], bots: Sequence[int]) -> History | None:
-    """A line for each of the first bots, which come best first. None if there is no line to draw."""
+    """Return a line for each of the first bots, which come best first, or None if there is too little."""
     if len(snapshots) < 2:
         return None
     bots = [bot for bot in bots if bot in snapshots[-1].mu][:MOST_LINES]
@@ -77,10 +74,9 @@ def history_chart(snapshots: Sequence[Snapshot], bots: Sequence[int]) -> History
             if bot in snapshot.mu
         ]
 
-    labels = _spread([up.place(snapshots[-1].mu[bot].value) for bot in bots])
     lines = [
-        Line(bot, _path(points(bot, "value")), _path(points(bot, "low") + points(bot, "high")[::-1]), label)
-        for bot, label in zip(bots, labels, strict=True)
+        Line(bot, _path(points(bot, "value")), _path(points(bot, "low") + points(bot, "high")[::-1]))
+        for bot in bots
     ]
     return History(across, up, lines)
 
@@ -89,16 +85,7 @@ def _path(points: Sequence[str]) -> str:
     return "M" + "L".join(points)
 
 
-def _spread(places: Sequence[float]) -> list[float]:
-    """Falling places, moved apart until their labels no longer overlap."""
-    spread: list[float] = []
-    for index, place in enumerate(places):
-        room_below = (len(places) - 1 - index) * _LABEL_HEIGHT
-        spread.append(min(max(place, room_below), spread[-1] - _LABEL_HEIGHT if spread else 100))
-    return spread
-
-
-class Pace(NamedTuple):
+class MoveTimes(NamedTuple):
     """A bot's mean time for a move, in microseconds, as it varies from match to match."""
 
     bot: int
@@ -111,8 +98,8 @@ class Pace(NamedTuple):
     slowest_match: int
 
 
-def paces(matches: NDArray[np.void]) -> list[Pace]:
-    """From a store's columns, the quickest bot first."""
+def move_times(matches: NDArray[np.void]) -> list[MoveTimes]:
+    """Measure the times in a store's columns, and return the quickest bot first."""
     rows, seats = np.nonzero(matches["moves"])
     bots = matches["bots"][rows, seats]
     means = np.maximum(matches["thinking_us"][rows, seats] / matches["moves"][rows, seats], 1)
@@ -121,16 +108,18 @@ def paces(matches: NDArray[np.void]) -> list[Pace]:
         own = np.flatnonzero(bots == bot)
         quick, median, slow = np.percentile(means[own], [5, 50, 95]).tolist()
         worst = own[means[own].argmax()]
-        found.append(Pace(bot, quick, median, slow, float(means[worst]), int(matches["id"][rows[worst]])))
-    return sorted(found, key=lambda pace: pace.median)
+        found.append(
+            MoveTimes(bot, quick, median, slow, float(means[worst]), int(matches["id"][rows[worst]]))
+        )
+    return sorted(found, key=lambda times: times.median)
 
 
 class TimeAxis:
-    """Logarithmic, over microseconds."""
+    """A logarithmic axis over microseconds."""
 
-    def __init__(self, paces: Sequence[Pace]) -> None:
-        self._first = math.floor(math.log10(min(pace.quick for pace in paces)))
-        self._last = max(math.ceil(math.log10(max(pace.slow for pace in paces))), self._first + 1)
+    def __init__(self, move_times: Sequence[MoveTimes]) -> None:
+        self._first = math.floor(math.log10(min(times.quick for times in move_times)))
+        self._last = max(math.ceil(math.log10(max(times.slow for times in move_times))), self._first + 1)
 
     def place(self, microseconds: float) -> float:
         return Axis(self._first - 0.25, self._last + 0.25).place(math.log10(microseconds))

@@ -8,6 +8,7 @@ from google.protobuf.json_format import MessageToDict
 
 from tourney._text import printable
 from tourney.game._engine import CHANCE, Engine
+from tourney.web.second_person import PERSON, second_person
 
 Json = dict[str, Any]
 Events = Sequence[Any]
@@ -15,7 +16,7 @@ Events = Sequence[Any]
 
 
 def to_json(message: Any) -> Json:
-    """Protobuf's JSON, as in exported records. The result is shared, so it must not be changed."""
+    """Return protobuf's JSON, as in exported records. The result is shared, so it must not be changed."""
     return _decoded(message.__class__, message.SerializeToString())
 
 
@@ -30,16 +31,17 @@ def describe_move(game: Engine, move: Any, seat: int) -> Json:
 
 
 def ends_frame(step: Events, next_to_move: int) -> bool:
-    """Whether the board is worth a look after a step: it had consequences, or chance has had its say."""
+    """Say whether to show the board after a step: it had consequences, or no more chance follows."""
     return len(step) > 1 or next_to_move != CHANCE
 
 
-class Storyboard:
+class FrameWriter:
     """Makes one frame after another. Each holds only those fields of its views that have changed."""
 
-    def __init__(self, game: Engine, names: Sequence[str]) -> None:
+    def __init__(self, game: Engine, names: Sequence[str], person: int | None = None) -> None:
+        """The words say "you" for the seat of the `person`."""
         self._game = game
-        self._names = [printable(name) for name in names]
+        self._names = [PERSON if seat == person else printable(name) for seat, name in enumerate(names)]
         self._views: dict[int, Json] = {}
 
     def frame(self, steps: Sequence[Events], views: Sequence[bytes]) -> Json:
@@ -47,7 +49,7 @@ class Storyboard:
 
     def tell(self, steps: Sequence[Events]) -> Json:
         return {
-            "words": [self._game.describe_events(step, self._names) for step in steps],
+            "words": [second_person(self._game.describe_events(step, self._names)) for step in steps if step],
             "events": [to_json(event) for step in steps for event in step],
         }
 
@@ -64,7 +66,7 @@ class Storyboard:
 
 
 def _patch(field: Any, old: Any, new: Any) -> Any:
-    """The field's new value; for a list of messages, its length and the items that changed, by index."""
+    """Return the field's new value; for a list of messages, its length and the changed items by index."""
     if not (field.message_type and isinstance(old, Sequence)):
         return _field_to_json(field, new)
     changed = {

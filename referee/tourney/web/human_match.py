@@ -1,10 +1,11 @@
-"""A person's match. The person is one more seat: a gRPC client of the referee, like any bot."""
+"""Plays a person's matches. The person is one more seat: a gRPC client of the referee, like any bot."""
 
 import secrets
 import shutil
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -29,7 +30,7 @@ _PERSON = "human"
 def config_for(
     game: str, opponents: Sequence[str], seat: int, rules: Mapping[str, str], seed: int | None
 ) -> Config:
-    """Its bots are in the order of their seats. `opponents` are BOT arguments."""
+    """Return a config whose bots are in the order of their seats. `opponents` are BOT arguments."""
     players = len(opponents) + 1
     sizes = games.get(game_entry(game).game).players
     if players not in sizes:
@@ -50,22 +51,25 @@ def config_for(
 
 
 class HumanMatch(Console):
-    """One match, with the person in `seat` of a config from `config_for`."""
+    """Plays a config from `config_for` with the person in `seat`, as often as the person asks."""
 
     def __init__(self, config: Config, seat: int, on_ready: Callable[[], None]) -> None:
-        """`on_ready` is called once the bots have started."""
+        """`on_ready` is called once the bots of the first match have started."""
         super().__init__(show_progress=False)
         self._config, self._on_ready = config, on_ready
         self._name = config.bots[seat].name
         self._outbox: SimpleQueue[BotMessage | None] = SimpleQueue()
         self._client: threading.Thread | None = None
-        self.seat = HumanSeat(config.games[0], [bot.name for bot in config.bots], seat, self._send)
+        self.seat = HumanSeat(
+            config.games[0], [bot.name for bot in config.bots], seat, config.seed, self._send
+        )
 
     def play(self) -> Path:
-        """Blocks until the match is stored. A match that is broken off leaves nothing behind."""
+        """Play one match, and return its run. A match that is broken off leaves nothing behind."""
+        self.run, self._outbox = None, SimpleQueue()
         options = Options(self, attach=[self._name])
         try:
-            path = start_one(self._config, None, options, remember=False)
+            path = start_one(replace(self._config, seed=self.seat.seed), None, options, remember=False)
         except KeyboardInterrupt:
             if self.run:
                 shutil.rmtree(self.run, ignore_errors=True)
@@ -83,7 +87,8 @@ class HumanMatch(Console):
 
     def started(self, run: RunReader, done: int) -> None:
         super().started(run, done)
-        self._on_ready()
+        if self.seat.seed == self._config.seed:
+            self._on_ready()
 
     def _send(self, move: Move) -> None:
         self._outbox.put(BotMessage(moves=[move]))

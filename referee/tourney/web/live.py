@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,7 @@ from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
 from tourney.web.overview import overview
 from tourney.web.page import page
 from tourney.web.replays import replay_of
-from tourney.web.server import Query, Routes, whole_number
+from tourney.web.server import Query, Routes, only_for, whole_number
 
 # After rating the run, rest so many times as long, to leave the cores to its bots.
 _REST = 4
@@ -28,20 +29,25 @@ class LiveRun:
         self._choices = filter_choices(reader.config)
         self._rating = threading.Lock()
         self._tables: Sequence[Leaderboard] = ()
+        self._revision: int | None = None
         self._edition = self._markup = ""
         self._rested_at = 0.0
 
     def routes(self) -> Routes:
-        setup = {**self._choices, "served": True, "playing": False}
-        return {
+        subject = _identity(self._reader)
+        setup = {**self._choices, "served": True, "playing": False, "subject": subject}
+        routes: Routes = {
             "GET /": lambda _: page(self._reader.config.name, setup),
             "GET /data/overview": self._overview,
             "GET /data/matches": self._matches,
-            "GET /data/replay": lambda query: requested_replay(self._reader, query),
+            "GET /data/replay": lambda query: replay_of(
+                self._reader, self._reader.result(whole_number(query, "id"))
+            ),
         }
+        return only_for(subject, routes)
 
     def _overview(self, query: Query) -> Json:
-        """Empty if the page has the latest edition."""
+        """Return the overview's markup, or nothing if the page has it already."""
         with self._rating:
             if time.monotonic() >= self._rested_at:
                 self._rate()
@@ -53,10 +59,10 @@ class LiveRun:
 
     def _rate(self) -> None:
         reader, started = self._reader, time.monotonic()
-        edition = repr((reader.count(), reader.total, reader.facts.withdrawn, reader.facts.judges))
-        if edition != self._edition:
+        if (revision := reader.revision()) != self._revision:
             self._tables = leaderboards(reader)
-            self._markup, self._edition = overview(reader, self._tables), edition
+            self._markup = overview(reader, self._tables)
+            self._revision, self._edition = revision, _digest(self._markup)
         self._rested_at = started + (1 + _REST) * (time.monotonic() - started)
 
     def _matches(self, query: Query) -> Json:
@@ -73,7 +79,7 @@ class LiveRun:
         }
 
     def _matches_of(self, bot: int, game: int | None, first: int, lost: bool) -> Iterator[Result]:
-        """From the rated arrays: the store would read a million rows to find that a bot never lost."""
+        """Search the rated arrays, as the store would read a million rows to find that a bot never lost."""
         if not self._tables:
             self._overview({})
         ids = []
@@ -93,5 +99,11 @@ class LiveRun:
         return names.index(query[key])
 
 
-def requested_replay(reader: RunReader, query: Query) -> Json:
-    return replay_of(reader, reader.result(whole_number(query, "id")))
+def _identity(reader: RunReader) -> str:
+    """Return a name for the run that outlasts the server, and that another run in its folder lacks."""
+    config = reader.config
+    return _digest(repr((reader.path.resolve(), config.name, config.seed, config.games, reader.fingerprints)))
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]

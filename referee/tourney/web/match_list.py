@@ -31,13 +31,13 @@ def match_row(config: Config, result: Result) -> Json:
 
 
 def rotations(reader: RunReader, result: Result) -> list[Result]:
-    """The other matches of these bots on this deal: the later ones, then the earlier ones."""
+    """Return the other matches of these bots on this deal: the later ones, then the earlier ones."""
     # A schedule gives the rotations of a table consecutive ids.
     reach = len(result.bots) - 1
     near = reader.stored_ids(range(result.id - reach, result.id + reach + 1)) - {result.id}
     others = map(reader.result, sorted(near, key=lambda id_: (id_ < result.id, id_)))
-    return [other for other in others if _sitting(other) == _sitting(result)]
+    return [other for other in others if _table_and_deal(other) == _table_and_deal(result)]
 
 
-def _sitting(result: Result) -> tuple[int, int, list[int]]:
+def _table_and_deal(result: Result) -> tuple[int, int, list[int]]:
     return result.game, result.deal, sorted(result.bots)

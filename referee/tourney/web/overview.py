@@ -9,7 +9,7 @@ from markupsafe import Markup
 from tourney._text import gist
 from tourney.ratings import Estimate, HeadToHead, Upset, history, upsets
 from tourney.report.leaderboard import Leaderboard
-from tourney.report.words import about_run, about_table, describe_entry
+from tourney.report.words import about_run, about_seed, about_table, describe_entry
 from tourney.store import FaultCount, RunReader
 from tourney.web import charts
 from tourney.web.page import render
@@ -21,7 +21,7 @@ _LEAST_HISTORY_POINTS = 6
 
 
 def greatest_upsets(table: Leaderboard) -> list[tuple[int, Upset]]:
-    """Each with its match's id."""
+    """Return the upsets, each with its match's id."""
     return [(int(table.ids[upset.row]), upset) for upset in upsets(table.results, table.ratings)]
 
 
@@ -31,18 +31,20 @@ def overview(
     replays: Collection[int] | None = None,
     redact: Callable[[str], str] = str,
 ) -> Markup:
-    """`replays` are the matches that can be linked to, if not all. `redact` is applied to bots' output."""
+    """Link to the matches in `replays`, or to all. Apply `redact` to what bots wrote."""
     config = reader.config
     left_out = [(entry.name, redact(entry.reason)) for entry in config.left_out]
     # Those on left-out entries come first, and get a panel of their own.
     remarks = about_run(reader)[len(left_out) :]
+    seed = about_seed(reader) if config.contest else ""
     return render(
         "templates/overview.html",
         config=config,
         stored=sum(len(table.ids) for table in tables),
         total=reader.total,
         played_with=reader.version,
-        remarks=[remark.text for remark in remarks],
+        remarks=[remark.text for remark in remarks if remark.text != seed],
+        seed=seed,
         sections=[_section(reader, game, table) for game, table in enumerate(tables)],
         left_out=[(name, gist(reason), reason) for name, reason in left_out],
         faults=[_faults(reader, count, redact) for count in reader.fault_counts()],
@@ -61,7 +63,7 @@ class _Section:
     history: charts.History | None
     seats: Sequence[Estimate]
     seat_axis: charts.Axis
-    paces: list[charts.Pace]
+    move_times: list[charts.MoveTimes]
     time_axis: charts.TimeAxis | None
 
 
@@ -70,7 +72,7 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
     snapshots = history(table.results, ratings.method, points)
     seats = [Estimate(*(min(max(end, 0), 1) for end in seat)) for seat in ratings.seats]
-    paces = charts.paces(reader.columns(game))
+    move_times = charts.move_times(reader.columns(game))
     return _Section(
         title=describe_entry(table.entry),
         table=table,
@@ -81,8 +83,8 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
         history=charts.history_chart(snapshots, [row.bot for row in ratings.standings]),
         seats=seats,
         seat_axis=charts.Axis.around([0.48, 0.52, *(end for seat in seats for end in seat)]),
-        paces=paces,
-        time_axis=charts.TimeAxis(paces) if paces else None,
+        move_times=move_times,
+        time_axis=charts.TimeAxis(move_times) if move_times else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Puts templates, styles and scripts together as one page that needs no other file."""
 
 import json
+import re
 import secrets
 from base64 import b64encode
 from functools import cache
@@ -27,7 +28,7 @@ def render(template: str, **values: Any) -> Markup:
 
 
 def page(title: str, setup: Json, **parts: Markup) -> str:
-    """`setup` is what the scripts start from; `parts` are `overview` and `report_note`, or `rules`."""
+    """Return the whole page. The scripts read `setup`. The `parts` are `overview`, `report_note`, `rules`."""
     return render(
         "templates/page.html",
         title=title,
@@ -50,14 +51,19 @@ def _environment() -> Environment:
         finalize=_visible,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters["counted"] = counted
+    environment.filters.update(breakable=_breakable, counted=counted, printable=printable)
     environment.globals["version"] = __version__
     return environment
 
 
 def _visible(value: object) -> object:
-    """Control characters and marks that reorder text are shown as escapes, as in the terminal."""
+    """Show control characters and marks that reorder text as escapes, as in the terminal."""
     return printable(value, keep_lines=True) if type(value) is str else value
+
+
+def _breakable(name: str) -> Markup:
+    """Let a long name wrap between its parts. Names are never cut short, since they often differ last."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_.])|(?=@)", printable(name)))
 
 
 @cache
@@ -68,7 +74,7 @@ def _styles() -> Markup:
 
 @cache
 def _imports() -> dict[str, str]:
-    """An import map that holds the modules themselves, which is what spares a build step."""
+    """Return an import map that holds the modules themselves, so that no build step is needed."""
     modules = {f"scripts/{file.name}": file for file in sorted(_HERE.glob("scripts/*.js"))}
     modules |= {f"boards/{file.parts[-3]}/{file.name}": file for file in sorted(_GAMES.glob("*/board/*.js"))}
     return {

@@ -16,7 +16,7 @@ _FOLDERS = re.compile(
 
 
 def redactor(reader: RunReader) -> Callable[[str], str]:
-    """Gives a function that cuts each absolute path in a text down to its end, such as "…/bot.py"."""
+    """Return a function that cuts each absolute path in a text down to its end, such as "…/bot.py"."""
     own = [reader.path.resolve(), Path(sys.prefix), *(Path(bot.dir) for bot in reader.config.bots if bot.dir)]
     # Only in these is it known where a path with spaces ends.
     spaced = {str(folder) for path in own for folder in (path, *path.parents) if " " in folder.name}

@@ -1,6 +1,6 @@
-"""A stored match as the replay page needs it."""
+"""Turns a stored match into the data of the replay page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tourney._text import printable
@@ -8,17 +8,21 @@ from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay, ReplayError, Step
 from tourney.game._review import is_bots_move
 from tourney.model import Result
-from tourney.report.words import describe_entry
+from tourney.report.words import describe_entry, describe_fault
 from tourney.store import RunReader
 from tourney.v1.record_pb2 import MatchRecord
-from tourney.web.frames import Events, Json, Storyboard, describe_move, ends_frame
+from tourney.web.frames import FrameWriter, Json, describe_move, ends_frame
 from tourney.web.match_list import match_row, rotations
 
-_DIGITS = 4
+# Figures are rounded to what the page shows, so that they read as in `tourney log`.
+_DIGITS = 3
+_LUCK_DIGITS = 2
 
 
-def replay_of(reader: RunReader, result: Result, redact: Callable[[str], str] = str) -> Json:
-    """`redact` is applied to the details of faults."""
+def replay_of(
+    reader: RunReader, result: Result, redact: Callable[[str], str] = str, person: int | None = None
+) -> Json:
+    """Apply `redact` to the details of faults, and say "you" for the seat of the `person`."""
     entry = reader.config.games[result.game]
     reader.require_same_rules(entry.game)
     record = reader.record(result.id)
@@ -27,92 +31,113 @@ def replay_of(reader: RunReader, result: Result, redact: Callable[[str], str] = 
     others = rotations(reader, result)
     return {
         **match_row(reader.config, result),
-        **film(record),
+        **frames_of(record, person),
         "title": printable(describe_entry(entry)),
         "rotation": others[0].id if others else None,
-        "faults": [
-            {
-                "seat": fault.seat,
-                "kind": fault.kind,
-                "detail": printable(redact(fault.detail), keep_lines=True),
-                "after_moves": recorded.after_moves,
-            }
-            for fault, recorded in zip(result.faults, record.faults, strict=False)
-        ],
+        "faults": faults_of(result, record, redact),
+        "person": person,
     }
 
 
-def film(record: MatchRecord) -> Json:
-    """The frames of a record, with what the value function makes of each."""
-    return _Camera(record).film()
+def faults_of(result: Result, record: MatchRecord, redact: Callable[[str], str] = str) -> list[Json]:
+    return [
+        {
+            "seat": fault.seat,
+            "kind": fault.kind,
+            "words": describe_fault(printable(record.bots[fault.seat]), fault.kind),
+            "detail": printable(redact(fault.detail), keep_lines=True),
+            "after_moves": recorded.after_moves,
+        }
+        for fault, recorded in zip(result.faults, record.faults, strict=False)
+    ]
 
 
-class _Camera:
-    def __init__(self, record: MatchRecord) -> None:
+def frames_of(record: MatchRecord, person: int | None = None) -> Json:
+    """Return a record's frames. If its game has a value function, they hold chances, luck and costs too."""
+    return _RecordReader(record, person).read()
+
+
+class _RecordReader:
+    def __init__(self, record: MatchRecord, person: int | None) -> None:
         self._record = record
         self._replay = Replay(record)
         self._game = game = self._replay.game
-        self._judge = game.load_judge()
-        self._storyboard = Storyboard(game, record.bots)
+        self._judge = game.judge() if game.judge else None
+        self._writer = FrameWriter(game, record.bots, person)
         self._notes = {note.move_number: note.text for note in record.notes}
         self._move_numbers: dict[tuple[int, bytes], int] = {}
         self._moves: list[Json] = []
-        events = [game.event_in(event).SerializeToString() for event in record.events]
-        self._has_secrets = any(game.hide(event, 0) != event for event in events)
+        events = list(map(game.event_in, record.events))
+        self._has_secrets = any(game.as_seen(events, seat) != events for seat in range(len(record.bots)))
         # Where nothing is hidden, one seat's view serves for all.
         self._seats = range(len(record.bots) if self._has_secrets else 1)
 
-    def film(self) -> Json:
+    def read(self) -> Json:
         frames: list[Json] = []
-        steps: list[Events] = []
+        steps: list[Step] = []
+        lucks = self._lucks()
+        unused = iter(lucks)
         for step in self._replay:
-            if step.seat != CHANCE or (steps and ends_frame(steps[-1], step.seat)):
-                frames.append(self._frame(steps))
+            if step.seat != CHANCE or (steps and ends_frame(steps[-1].events, step.seat)):
+                frames.append(self._frame(steps, unused))
                 steps = []
             if step.seat != CHANCE:
-                frame, decision = frames[-1], self._decision(step)
-                chances = _with_chance(frame["chances"], step.seat, max(decision["values"]))
-                frame.update(decision=decision, chances=chances)
-            steps.append(step.events)
-        frames.append(self._frame(steps))
+                self._add_decision(frames[-1], step)
+            steps.append(step)
+        frames.append(self._frame(steps, unused))
         return {
             "game": self._game.name,
             "board": self._game.field,
             "unit": self._game.score_unit,
             "has_secrets": self._has_secrets,
+            "luck": _rounded(self._by_seat(lucks), _LUCK_DIGITS) if self._judge else None,
             "frames": frames,
             "options": self._moves,
         }
 
-    def _frame(self, steps: Sequence[Events]) -> Json:
-        state = self._replay.state
-        frame = self._storyboard.frame(steps, [self._game.encode_view(state, seat) for seat in self._seats])
-        frame["chances"] = _rounded(self._judge.win_chances(state))
+    def _lucks(self) -> Sequence[Sequence[float]]:
+        """Return the luck of each step of chance, by seat."""
+        if self._judge is None:
+            return []
+        replay = Replay(self._record)
+        return self._judge.lucks((replay.state, step.choice) for step in replay if step.seat == CHANCE)
+
+    def _by_seat(self, lucks: Sequence[Sequence[float]]) -> list[float]:
+        return [sum(luck[seat] for luck in lucks) for seat in range(len(self._record.bots))]
+
+    def _frame(self, steps: Sequence[Step], lucks: Iterator[Sequence[float]]) -> Json:
+        """Describe the present position, which the steps led to. Take one of `lucks` for each of chance."""
+        game, state, events = self._game, self._replay.state, [step.events for step in steps]
+        frame = self._writer.frame(events, [game.encode_view(state, seat) for seat in self._seats])
+        if self._judge:
+            frame["chances"] = _rounded(self._judge.win_chances(state))
+            frame["luck"] = _rounded(self._by_seat([next(lucks) for step in steps if step.seat == CHANCE]))
         if self._has_secrets:
-            seen = {seat: [self._as_seen(step, seat) for step in steps] for seat in self._seats}
-            frame["seen"] = {seat: self._storyboard.tell(own) for seat, own in seen.items() if own != steps}
+            seen = {seat: [game.as_seen(step, seat) for step in events] for seat in self._seats}
+            frame["seen"] = {seat: self._writer.tell(own) for seat, own in seen.items() if own != events}
         return frame
 
-    def _as_seen(self, step: Events, seat: int) -> Events:
-        game = self._game
-        return [game.event_type.FromString(game.hide(event.SerializeToString(), seat)) for event in step]
-
-    def _decision(self, step: Step) -> Json:
+    def _add_decision(self, frame: Json, step: Step) -> None:
         state, times = self._replay.state, self._record.thinking_us
         moves = self._game.view(state, step.seat).legal_moves
-        return {
+        chosen = state.legal_moves().index(step.choice)
+        frame["decision"] = {
             "number": step.move_number,
             "seat": step.seat,
             "options": [self._number_of(move, step.seat) for move in moves],
-            "values": _rounded(self._judge.move_values(state)),
-            "chosen": state.legal_moves().index(step.choice),
+            "chosen": chosen,
             "by_stand_in": not is_bots_move(self._record, step),
             "note": printable(self._notes.get(step.move_number, ""), keep_lines=True),
             "thinking_us": times[step.move_number - 1] if step.move_number <= len(times) else 0,
         }
+        if self._judge:
+            values = self._judge.move_values(state)
+            cost = round(float(max(values) - values[chosen]), _DIGITS)
+            frame["decision"].update(values=_rounded(values), cost=cost)
+            frame["chances"] = _with_chance(frame["chances"], step.seat, max(values))
 
     def _number_of(self, move: Any, seat: int) -> int:
-        """The move's place among the replay's `options`, which hold each move once."""
+        """Return the move's place among the replay's `options`, which hold each move once."""
         key = (seat, move.SerializeToString())
         if key not in self._move_numbers:
             self._move_numbers[key] = len(self._moves)
@@ -121,11 +146,11 @@ class _Camera:
 
 
 def _with_chance(chances: Sequence[float], mover: int, best: float) -> list[float]:
-    """Makes the mover's chance that of its best move, so that the graph agrees with the list of moves."""
+    """Make the mover's chance that of its best move, so that the graph agrees with the list of moves."""
     others = sum(chance for seat, chance in enumerate(chances) if seat != mover)
     shares = [chance / others if others else 1 / (len(chances) - 1) for chance in chances]
     return _rounded([best if seat == mover else (1 - best) * share for seat, share in enumerate(shares)])
 
 
-def _rounded(chances: Sequence[float]) -> list[float]:
-    return [round(float(chance), _DIGITS) for chance in chances]
+def _rounded(chances: Sequence[float], digits: int = _DIGITS) -> list[float]:
+    return [round(float(chance), digits) for chance in chances]

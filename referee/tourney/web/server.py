@@ -5,6 +5,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
@@ -15,7 +16,7 @@ from tourney.web.page import compact
 
 Query = Mapping[str, str]
 Routes = Mapping[str, Callable[[Query], object]]
-"""By method and path, such as "GET /". A string is sent as HTML, and anything else as JSON."""
+"""The key is a method and a path, such as "GET /". A string is sent as HTML, and anything else as JSON."""
 
 _LOOPBACK = "127.0.0.1"
 # Any port, since a tunnel may change it. A name that an outsider points at loopback is what must not pass.
@@ -29,6 +30,26 @@ _HEADERS = {
 _STOP_POLL_SECONDS = 0.05
 
 
+class _OtherSubjectError(TourneyError):
+    """The page that asks was sent by an earlier server on this port, and shows something else."""
+
+
+def only_for(subject: str, routes: Routes) -> Routes:
+    """Make the routes refuse a request that names another `subject`, such as another run.
+
+    They gain one by which a page learns that its server is back.
+    """
+
+    def answer(route: Callable[[Query], object], query: Query) -> object:
+        if query.get("subject", subject) != subject:
+            raise _OtherSubjectError("This address now serves something other than what this page shows.")
+        return route(query)
+
+    return {
+        name: partial(answer, route) for name, route in {**routes, "GET /data/ping": lambda _: {}}.items()
+    }
+
+
 def whole_number(query: Query, key: str, default: int | None = None) -> int:
     text = query.get(key, "")
     if not text and default is not None:
@@ -40,7 +61,7 @@ def whole_number(query: Query, key: str, default: int | None = None) -> int:
 
 @contextmanager
 def serving(routes: Routes, port: int = 0) -> Iterator[str]:
-    """Serves from other threads, and gives the page's address. Port 0 is any that is free."""
+    """Serve from other threads, and give the page's address. Port 0 is any that is free."""
     try:
         server = _Server(routes, port)
     except OSError as error:
@@ -86,6 +107,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(HTTPStatus.NOT_FOUND, "text/plain", "There is no such page.")
         try:
             answer = route(dict(parse_qsl(query)))
+        except _OtherSubjectError as error:
+            return self._send(HTTPStatus.CONFLICT, "text/plain", str(error))
         except TourneyError as error:
             status = (
                 HTTPStatus.BAD_REQUEST if isinstance(error, InputError) else HTTPStatus.INTERNAL_SERVER_ERROR
@@ -103,7 +126,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     def log_message(self, format: str, *arguments: object) -> None:
-        """The terminal is kept for what the user needs."""
+        """Log nothing: the terminal is kept for what the user needs."""
 
     def _comes_from_own_page(self, path: str) -> bool:
         host, origin = self.headers.get("Host", ""), self.headers.get("Origin")

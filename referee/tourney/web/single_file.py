@@ -1,7 +1,5 @@
 """The report: one HTML file, with as many replays as fit."""
 
-import zlib
-from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeVar
@@ -12,7 +10,8 @@ from tourney.report.leaderboard import Leaderboard, leaderboards
 from tourney.store import RunReader
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row, rotations
 from tourney.web.overview import greatest_upsets, overview
-from tourney.web.page import compact, page, render
+from tourney.web.packing import pack
+from tourney.web.page import page, render
 from tourney.web.redact import redactor
 from tourney.web.replays import replay_of
 
@@ -32,7 +31,7 @@ class Report(NamedTuple):
 
 
 def report(reader: RunReader, megabytes: float) -> Report:
-    """`megabytes` is the most that the replays may add to the file."""
+    """Make the report. The replays add at most so many `megabytes` to it."""
     config, redact = reader.config, redactor(reader)
     rated = leaderboards(reader)
     stored = sum(len(table.ids) for table in rated)
@@ -62,7 +61,7 @@ def report(reader: RunReader, megabytes: float) -> Report:
 
 
 def _by_interest(reader: RunReader, rated: Sequence[Leaderboard]) -> Iterator[Result]:
-    """Each bot's first fault of each kind, upsets and more faults in turn, then all. Some come twice."""
+    """Yield each bot's first fault of each kind, upsets and faults in turn, then all. Some come twice."""
     yield from (reader.result(count.first_id) for count in reader.fault_counts())
     upsets = (reader.result(id_) for id_, _ in _in_turn(map(greatest_upsets, rated)))
     faults = (result for result in reader.results(faults=True) if result.faults[0].kind != "withdrawn")
@@ -77,7 +76,7 @@ def _in_turn(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
 def _embed(
     reader: RunReader, wanted: Iterator[Result], room: float, redact: Callable[[str], str]
 ) -> tuple[dict[int, str], str]:
-    """The replays by match id, each followed by its deal's other seatings, until one does not fit."""
+    """Pack replays, each followed by its deal's other seatings, until one does not fit. Return them by id."""
     replays: dict[int, str] = {}
     tried, problem, failures = set(), "", 0
     for result in chain.from_iterable([first, *rotations(reader, first)] for first in wanted):
@@ -87,7 +86,7 @@ def _embed(
             continue
         tried.add(result.id)
         try:
-            packed = b64encode(zlib.compress(compact(replay_of(reader, result, redact)).encode())).decode()
+            packed = pack(replay_of(reader, result, redact))
         except TourneyError as error:
             problem, failures = problem or str(error), failures + 1
             continue

@@ -38,7 +38,7 @@ def command(
 ) -> None:
     """Play a match against bots, in the browser.
 
-    You have no clock. The match is stored as a run of its own.
+    You have no clock. Each match is stored as a run of its own.
     """
     from tourney.report.words import command_for
     from tourney.store import RunReader
@@ -47,15 +47,17 @@ def command(
 
     config = config_for(game, bots, seat, dict(map(_option_and_value, rules)), seed)
     human_match = HumanMatch(config, seat, on_ready=lambda: web_server.announce(address, browser))
-    with (
-        serving(human_match.seat.routes(), port) as address,
-        RunReader(human_match.play()) as reader,
-        web_server.then_wait_for_ctrl_c(),
-    ):
-        human_match.seat.finish(reader)
-        click.echo(
-            f"The match is stored. To see it later:\n  {printable(command_for(reader, 'view'))}", err=True
-        )
+    with serving(human_match.seat.routes(), port) as address:
+        while True:
+            with RunReader(human_match.play()) as reader:
+                try:
+                    human_match.seat.finish(reader)
+                    view = printable(command_for(reader, "view"))
+                    click.echo(f"The match is stored. To see it later:\n  {view}", err=True)
+                    click.echo("Play again in the page, or press Ctrl-C to stop.", err=True)
+                    human_match.seat.wait_for_play_again()
+                except KeyboardInterrupt:
+                    return  # Between matches, Ctrl-C is how the command is meant to end.
 
 
 def _option_and_value(rule: str) -> tuple[str, str]:

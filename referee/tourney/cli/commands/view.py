@@ -19,6 +19,5 @@ def command(run: str, port: int, browser: bool) -> None:
     with (
         options.read(run) as reader,
         serving(LiveRun(reader).routes(), port) as address,
-        web_server.then_wait_for_ctrl_c(),
     ):
-        web_server.announce(address, browser)
+        web_server.announce_and_wait(address, browser)

@@ -1,123 +1,103 @@
-// What stands beside the board of a replay: the move about to be made, the costliest moves, and the result.
+// What stands beside the board of a replay: the move about to be made, the faults and the costliest moves.
 
 import { button, html, panel, seatName } from "scripts/dom.js";
-import { cost } from "scripts/frames.js";
-import { capitalised, counted, duration, outcome, percent, place, points } from "scripts/words.js";
+import { namesOf } from "scripts/result.js";
+import { capitalised, change, counted, duration, percent } from "scripts/words.js";
 
 const COSTLIEST = 5;
 // A smaller cost would be shown as nothing.
 const LEAST_COST = 0.0005;
 
-function option(replay, decision, index, onPreview) {
+function option(replay, decision, index, { onPoint, onPress }) {
   const { words, move } = replay.options[decision.options[index]];
-  const value = decision.values[index];
-  const show = () => onPreview(move);
-  const restore = () => onPreview(null);
+  const value = decision.values?.[index];
+  const [show, restore] = [() => onPoint(move), () => onPoint(null)];
   const chosen = index === decision.chosen;
+  const label = [
+    html("span", null, capitalised(words), " ", chosen && html("span", { class: "tag" }, "played")),
+    decision.values && html("span", { class: "number" }, percent(value, 1)),
+  ];
+  const listeners = { onpointerenter: show, onfocus: show, onpointerleave: restore, onblur: restore };
   return html(
     "li",
-    {
-      class: chosen && "chosen",
-      tabindex: 0,
-      "--share": value,
-      onpointerenter: show,
-      onfocus: show,
-      onpointerleave: restore,
-      onblur: restore,
-    },
-    html("span", null, capitalised(words), " ", chosen && html("span", { class: "tag" }, "played")),
-    html("span", { class: "number" }, percent(value, 1)),
+    { class: chosen && "chosen", "--share": value ?? Number(chosen) },
+    button(label, () => onPress(move), { ...listeners, "data-key": `option-${decision.number}-${index}` }),
   );
 }
 
-/** `secret` leaves out what only the mover knew. `onPreview` gets a move to show on the board, or null. */
-export function decisionPanel(replay, decision, secret, onPreview) {
-  const { seat, number, note, values, by_stand_in: byStandIn, thinking_us: time } = decision;
-  const loss = cost(decision);
-  const bestFirst = [...values.keys()].sort((one, other) => values[other] - values[one]);
-  const verdict = loss < LEAST_COST ? "No move looks better." : `Cost: ${(100 * loss).toFixed(1)} points.`;
+function aboutMove({ seat, cost, options, by_stand_in: byStandIn, thinking_us: time }, person, judged) {
   const thought = byStandIn ? "A stand-in moves, after the bot’s fault." : `Thought for ${duration(time)}.`;
+  const verdict = cost < LEAST_COST ? "No move looks better." : `It costs ${percent(cost, 1)} of the chance to win.`;
+  return [seat !== person && thought, " ", judged && options.length > 1 && verdict];
+}
+
+/**
+ * `shows` says whether the mover's `choice`, its `note`, and the `values` of its moves may be shown.
+ * `onPoint` gets the move that is pointed at, or null; `onPress` gets one that is pressed.
+ */
+export function decisionPanel(replay, decision, shows, listeners) {
+  const { seat, number, note, options, chosen } = decision;
+  const values = shows.values && decision.values;
+  const order = [...options.keys()];
+  if (values) order.sort((one, other) => values[other] - values[one]);
+  const choice = () => [
+    html("p", { class: "played" }, capitalised(replay.options[options[chosen]].words)),
+    html("p", { class: "quiet small" }, aboutMove(decision, replay.person, Boolean(values))),
+    shows.note && note && html("blockquote", { class: "note" }, note),
+    html(
+      "h3",
+      null,
+      html("span", null, counted(options.length, "legal move")),
+      values && html("span", null, "Chance to win"),
+    ),
+    html(
+      "ol",
+      { class: ["options", values && "ranked"] },
+      order.map((index) => option(replay, { ...decision, values: values || undefined }, index, listeners)),
+    ),
+  ];
   const element = panel(
-    [`Move ${number}`, seatName(seat, replay.bots[seat])],
-    html("p", { class: "played" }, capitalised(replay.options[decision.options[decision.chosen]].words)),
-    html("p", { class: "quiet small" }, thought, " ", !secret && values.length > 1 && verdict),
-    secret
-      ? html("p", { class: "quiet" }, "Its note and its other moves are hidden from this seat.")
-      : [
-          note && html("blockquote", { class: "note" }, note),
-          html(
-            "h3",
-            null,
-            html("span", null, counted(values.length, "legal move")),
-            html("span", null, "Chance to win"),
-          ),
-          html(
-            "ol",
-            { class: "options" },
-            bestFirst.map((index) => option(replay, decision, index, onPreview)),
-          ),
-        ],
+    [`Move ${number}`, seatName(seat, namesOf(replay)[seat])],
+    shows.choice ? choice() : html("p", { class: "quiet" }, "Its moves and its note are hidden from this seat."),
   );
   element.classList.add("decision");
   return element;
 }
 
-export function standings({ bots, ranks, scores, unit }) {
-  const bestFirst = [...bots.keys()].sort((one, other) => ranks[one] - ranks[other]);
-  const line = (seat) =>
-    html(
-      "li",
-      null,
-      html("span", { class: "place" }, place(ranks[seat])),
-      seatName(seat, bots[seat]),
-      html("span", { class: "number" }, counted(scores[seat], ...unit)),
-    );
-  return html("ol", { class: "standings" }, bestFirst.map(line));
-}
-
-export function resultPanel(replay) {
-  return panel("Result", html("p", { class: "played" }, outcome(replay)), standings(replay));
-}
-
-/** `goTo` gets the number of a move. */
-export function faultPanel({ faults, bots }, goTo) {
-  const line = ({ seat, kind, detail, after_moves: moves }) => [
+/** A seat sees the detail only of its own fault. `onChoose` gets a fault to go to. */
+export function faultPanel({ faults, bots }, seenFrom, onChoose) {
+  const line = (fault) => [
     html(
       "p",
       { class: "row" },
-      seatName(seat, bots[seat]),
-      html("span", { class: "tag bad" }, kind.replace("_", " ")),
-      button(`After ${counted(moves, "move")}`, () => goTo(moves + 1), { class: "small" }),
+      seatName(fault.seat, bots[fault.seat]),
+      html("span", { class: "tag bad" }, fault.kind.replace("_", " ")),
+      button(`After ${counted(fault.after_moves, "move")}`, () => onChoose(fault), { class: "small" }),
     ),
-    html("pre", { tabindex: 0 }, detail),
+    seenFrom === null || seenFrom === fault.seat
+      ? fault.detail && html("pre", { tabindex: 0 }, fault.detail)
+      : html("p", { class: "quiet small" }, "Its detail is hidden from this seat."),
   ];
   return faults.length > 0 && panel("Faults", faults.map(line));
 }
 
-/** The frames of a seat's costliest moves, worst first. */
+/** Returns the frames of a seat's costliest moves, worst first. */
 export function costliest(frames, seat) {
-  const losses = frames.map(({ decision }) =>
-    decision?.seat === seat && !decision.by_stand_in ? cost(decision) : 0,
-  );
-  const costly = [...frames.keys()].filter((index) => losses[index] >= LEAST_COST);
-  return costly.sort((one, other) => losses[other] - losses[one]).slice(0, COSTLIEST);
+  const costs = frames.map(({ decision }) => (decision?.seat === seat && !decision.by_stand_in ? decision.cost : 0));
+  const costly = [...frames.keys()].filter((index) => costs[index] >= LEAST_COST);
+  return costly.sort((one, other) => costs[other] - costs[one]).slice(0, COSTLIEST);
 }
 
-export function costlyMoves(frames, marks, seek) {
+export function costlyMoves(title, frames, marks, onChoose) {
   const jump = (index, order) => {
-    const { decision } = frames[index];
+    const { number, cost } = frames[index].decision;
     const label = [
       html("span", { class: "mark" }, order + 1),
-      `Move ${decision.number}`,
-      html("span", { class: "quiet" }, points(-cost(decision), 1)),
+      `Move ${number}`,
+      html("span", { class: "quiet" }, change(-cost, 1)),
     ];
-    return button(label, () => seek(index));
+    return button(label, () => onChoose(index));
   };
-  const none = html("span", { class: "quiet" }, "none: no other move ever looked better");
-  return html(
-    "div",
-    { class: "row costly" },
-    html("h3", null, "Costliest moves"),
-    marks.length ? marks.map(jump) : none,
-  );
+  const none = html("span", { class: "quiet" }, "None: no other move ever looked better.");
+  return html("div", { class: "row costly" }, html("h3", null, title), marks.length ? marks.map(jump) : none);
 }

@@ -1,6 +1,7 @@
 // The controls of a replay: buttons, a slider and their keys.
 
 import { button, html, select, svg } from "scripts/dom.js";
+import { forTab } from "scripts/storage.js";
 
 const FRAME_MS = 1100;
 const SPEEDS = [0.5, 1, 2, 4, 8];
@@ -23,7 +24,7 @@ function icon(name) {
 
 export class Controls {
   at = 0;
-  #speed = 1;
+  #speed = forTab.get("speed") ?? 1;
   #timer = null;
 
   /** Calls `onSeek` whenever `at` has moved to another of `count` frames, until `signal` is aborted. */
@@ -53,18 +54,27 @@ export class Controls {
       select(
         "Speed",
         SPEEDS.map((speed) => [speed, `${speed}×`]),
-        1,
-        (speed) => (this.#speed = Number(speed)),
+        this.#speed,
+        (speed) => forTab.set("speed", (this.#speed = Number(speed))),
       ),
     );
-    addEventListener("keydown", (event) => this.#onKey(event), { signal });
+    for (const type of ["keydown", "keyup"]) addEventListener(type, (event) => this.#onKey(event), { signal });
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
   /** Goes to a frame, and stops playing. */
   seek(index) {
-    this.#schedule(false);
+    this.stop();
     this.#show(index);
+  }
+
+  stop() {
+    this.#schedule(false);
+  }
+
+  /** Shows the present frame again. */
+  refresh() {
+    this.#show(this.at);
   }
 
   toggle() {
@@ -96,18 +106,21 @@ export class Controls {
     this.toggler.title = this.toggler.ariaLabel = playing ? "Pause" : "Play";
   }
 
+  /** These keys do the same wherever the focus is. Enter presses a button, and up and down work a list. */
   #onKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
     const stride = event.shiftKey ? 10 : 1;
     const act = {
       ArrowLeft: () => this.seek(this.at - stride),
       ArrowRight: () => this.seek(this.at + stride),
       Home: () => this.seek(0),
       End: () => this.seek(this.last),
-      " ": !event.target.matches("button, summary") && (() => this.toggle()),
+      " ": () => event.repeat || this.toggle(),
     }[event.key];
     if (!act) return;
     event.preventDefault();
-    act();
+    // In Firefox a list takes these keys even so.
+    if (event.target.matches("select")) event.target.blur();
+    if (event.type === "keydown") act();
   }
 }

@@ -1,5 +1,8 @@
 // Builds elements. Strings only ever become text nodes and attribute values, so users' text stays text.
 
+// As many as base.css has.
+const SEAT_COLOURS = 8;
+
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (value === false || value === null || value === undefined) continue;
@@ -13,7 +16,7 @@ function build(element, attributes, children) {
 }
 
 function nodes(children) {
-  return children.flat(Infinity).filter((child) => child !== false && child !== null && child !== undefined);
+  return children.flat(Infinity).filter((child) => child || child === 0);
 }
 
 export function html(tag, attributes, ...children) {
@@ -41,7 +44,7 @@ export function button(label, onclick, attributes) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 
-/** A labelled list to choose from; `options` are [value, text] pairs. */
+/** Makes a labelled list to choose from; `options` are [value, text] pairs. */
 export function select(label, options, value, onchoose) {
   const list = html(
     "select",
@@ -57,21 +60,40 @@ export function panel(title, ...children) {
   return html("section", { class: "panel" }, html("h2", null, title), children);
 }
 
-/** A bot's name after its seat's number, so that the seat's colour is not the only cue. */
-export function seatName(seat, name) {
+/** Lets a long name wrap between its parts. Names are never cut short, since they often differ last. */
+export function botName(name) {
+  const parts = name.split(/(?<=[_.])|(?=@)/);
   return html(
-    "span",
-    { class: `seat seat-${seat}` },
-    html("span", { class: "seat-number", title: `Seat ${seat}` }, seat),
-    html("bdi", { class: "name", title: name }, name),
+    "bdi",
+    { class: "name" },
+    parts.map((part, index) => [index > 0 && html("wbr"), part]),
   );
 }
 
-/** A piece of a board: a button if it has something to do, and else a labelled picture. */
+/** Returns the classes that give an element a seat's colour. At a large table the colours repeat. */
+export function seatClass(seat) {
+  return `seat-${seat % SEAT_COLOURS}`;
+}
+
+/** Puts a bot's name after its seat's number, so that the seat's colour is not the only cue. */
+export function seatName(seat, name) {
+  return html(
+    "span",
+    { class: ["seat", seatClass(seat)] },
+    html("span", { class: "seat-number", title: `Seat ${seat}` }, seat),
+    botName(name),
+  );
+}
+
+/** Makes a piece of a board: a button if it has something to do, and else a labelled picture. */
 export function piece(label, attributes, ...children) {
   const role = attributes.onclick ? { type: "button" } : { role: "img" };
   const tag = attributes.onclick ? "button" : "span";
   return html(tag, { ...role, "aria-label": label, title: label, ...attributes }, children);
+}
+
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 export function repeat(count, make) {

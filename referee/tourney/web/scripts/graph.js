@@ -1,29 +1,20 @@
 // One seat's chance to win through a match, and how much of each change was luck and how much was choice.
 
-import { html, svg } from "scripts/dom.js";
-import { cost, frameOfMove } from "scripts/frames.js";
-import { percent, points } from "scripts/words.js";
+import { html, seatClass, svg } from "scripts/dom.js";
+import { frameOfFault } from "scripts/frames.js";
+import { change, percent } from "scripts/words.js";
 
 // A strip never magnifies a change of less than this to its full height.
 const LEAST_SCALE = 0.05;
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** What a frame's move adds to a seat's chance: the mover loses its cost, and the others share it by their chances. */
+/** Returns what a frame's move adds to a seat's chance. The mover loses its cost, and the others share that. */
 function effectOfMove({ decision, chances }, seat) {
   if (!decision) return 0;
-  if (decision.seat === seat) return -cost(decision);
+  if (decision.seat === seat) return -decision.cost;
   const others = sum(chances) - chances[decision.seat];
-  return cost(decision) * (others > 0 ? chances[seat] / others : 1 / (chances.length - 1));
-}
-
-/** Splits the change from each frame to the next into the effect of a move, and the rest, which is luck. */
-function causes(frames, seat) {
-  const choice = frames.slice(0, -1).map((frame) => effectOfMove(frame, seat));
-  const luck = choice.map(
-    (effect, index) => frames[index + 1].chances[seat] - frames[index].chances[seat] - effect,
-  );
-  return { luck, choice };
+  return decision.cost * (others > 0 ? chances[seat] / others : 1 / (chances.length - 1));
 }
 
 function canvas(last, classes, ...shapes) {
@@ -39,7 +30,7 @@ function curves(frames, seat) {
   const others = seats.length > 2 ? seats.filter((other) => other !== seat) : [];
   return canvas(
     last,
-    `curves seat-${seat}`,
+    ["curves", seatClass(seat)],
     svg("path", { class: "area", d: `${line(seat)}V1H0z` }),
     others.map((other) => svg("path", { class: "other", d: line(other) })),
     svg("path", { class: "own", d: line(seat) }),
@@ -47,7 +38,7 @@ function curves(frames, seat) {
 }
 
 function strip(kind, changes, scale) {
-  const bar = (change, index) => (change ? `M${index} .5v${-change / scale / 2}h1V.5z` : "");
+  const bar = (size, index) => (size ? `M${index} .5v${-size / scale / 2}h1V.5z` : "");
   return canvas(
     Math.max(1, changes.length),
     `strip ${kind}`,
@@ -55,25 +46,49 @@ function strip(kind, changes, scale) {
   );
 }
 
-function account(frames, seat, { luck, choice }, ending) {
-  const isOwn = (index) => frames[index].decision?.seat === seat;
+/** Adds up what led from the first chance to the last. */
+function account({ luck, ending }, frames, seat, choices) {
+  const [start, end] = [frames[0], frames.at(-1)].map((frame) => frame.chances[seat]);
+  const own = sum(choices.filter((_, index) => frames[index].decision?.seat === seat));
+  const rest = end - start - sum(choices);
   const term = (name, value) => html("div", null, html("dt", null, name), html("dd", null, value));
+  const addsUp = isLuckAChance(luck);
   return html(
     "dl",
     { class: "account" },
-    term("Start", percent(frames[0].chances[seat])),
-    term("Luck", points(sum(luck))),
-    term("Own moves", points(sum(choice.filter((_, index) => isOwn(index))))),
-    term("Others’ moves", points(sum(choice.filter((_, index) => !isOwn(index))))),
-    term({ forfeit: "At forfeit", stalled: "At stall" }[ending] ?? "End", percent(frames.at(-1).chances[seat])),
+    term("Start", percent(start)),
+    term("Own moves", change(own)),
+    term("Others’ moves", change(sum(choices) - own)),
+    addsUp
+      ? [term("Luck", change(luck[seat])), term("Corrections", change(rest - luck[seat]))]
+      : term("All else", change(rest)),
+    term({ forfeit: "At forfeit", stalled: "At stall" }[ending] ?? "End", percent(end)),
+    !addsUp && term("Luck", change(luck[seat])),
   );
 }
 
-/** `marks` are the frames of the costliest moves, worst first. Returns the element, and what moves its cursor. */
-export function drawGraph({ faults, ending, bots }, frames, seat, marks, seek) {
+/** Luck is a share of the opponents beaten, which is the chance to win only against a single opponent. */
+function isLuckAChance(luck) {
+  return luck.length === 2;
+}
+
+function explanation({ luck }) {
+  const rest = isLuckAChance(luck)
+    ? "Corrections are where it changed its mind."
+    : "All else is chance, and where it changed its mind. Luck is counted apart, in the share of opponents beaten.";
+  return html("p", { class: "quiet small" }, "All are estimates by the game’s value function. ", rest);
+}
+
+/**
+ * `marks` are the frames of the costliest moves, worst first. `seek` gets a frame while the graph is dragged, and
+ * `onRelease` is called afterwards. Returns the `element`, its `explanation`, and `point`, which moves its cursor.
+ */
+export function drawGraph(replay, frames, seat, marks, seek, onRelease) {
+  const { faults, bots } = replay;
   const last = Math.max(1, frames.length - 1);
-  const changes = causes(frames, seat);
-  const scale = Math.max(LEAST_SCALE, ...[...changes.luck, ...changes.choice].map(Math.abs));
+  const choices = frames.slice(0, -1).map((frame) => effectOfMove(frame, seat));
+  const lucks = frames.slice(1).map((frame) => frame.luck[seat]);
+  const scale = Math.max(LEAST_SCALE, ...[...lucks, ...choices].map(Math.abs));
   const reading = html("span");
   const cursor = html("div", { class: "cursor" }, reading);
   const scrub = (event) => {
@@ -90,14 +105,14 @@ export function drawGraph({ faults, ending, bots }, frames, seat, marks, seek) {
   };
   const costly = marks.map((index, order) => mark(index, order + 1, `Move ${frames[index].decision.number}`));
   const faulty = faults.map((fault) =>
-    mark(frameOfMove(frames, fault.after_moves + 1), "!", `Fault of ${bots[fault.seat]}`, "bad"),
+    mark(frameOfFault(frames, fault), "!", `Fault of ${bots[fault.seat]}`, "bad"),
   );
   const plot = html(
     "div",
-    { class: "plot", onpointerdown: scrub, onpointermove: scrub },
+    { class: "plot", onpointerdown: scrub, onpointermove: scrub, onpointerup: onRelease },
     html("div", { class: "marked" }, curves(frames, seat), costly.reverse(), faulty),
-    strip("luck", changes.luck, scale),
-    strip("choice", changes.choice, scale),
+    strip("luck", lucks, scale),
+    strip("choice", choices, scale),
     cursor,
   );
   const labels = html(
@@ -113,7 +128,8 @@ export function drawGraph({ faults, ending, bots }, frames, seat, marks, seek) {
   );
   const graph = html("div", { class: "graph" }, labels, plot);
   return {
-    element: html("div", null, graph, account(frames, seat, changes, ending)),
+    element: html("div", null, graph, account(replay, frames, seat, choices)),
+    explanation: explanation(replay),
     point(index) {
       cursor.style.setProperty("--x", index / last);
       reading.textContent = percent(frames[index].chances[seat]);

@@ -2,6 +2,20 @@
 
 import { fill, html, reveal } from "scripts/dom.js";
 
+// A match that opens with more steps than this is being dealt, which the board shows better than words.
+const LONGEST_OPENING = 3;
+
+/** Tells a frame, and then the `faults` that happened in it. A sentence that repeats is said once. */
+export function told({ words, before }, faults = []) {
+  const runs = [];
+  for (const sentence of !before && words.length > LONGEST_OPENING ? ["The table is set."] : words) {
+    if (runs.at(-1)?.sentence === sentence) runs.at(-1).times += 1;
+    else runs.push({ sentence, times: 1 });
+  }
+  const once = ({ sentence, times }) => (times > 1 ? `${sentence.replace(/\.$/, "")} (${times} times).` : sentence);
+  return [runs.map(once).join(" "), faults.map((fault) => [" ", html("strong", { class: "fault" }, fault)])];
+}
+
 export class Log {
   element = html("ol", { class: "log", tabindex: 0, "aria-label": "Log" });
 
@@ -11,15 +25,15 @@ export class Log {
     this.element.classList.toggle("clickable", Boolean(onChoose));
   }
 
-  write(frames) {
+  write(lines) {
     fill(this.element);
-    frames.forEach((frame) => this.add(frame));
+    lines.forEach((line) => this.add(line));
   }
 
-  add(frame) {
+  add(line) {
     const index = this.element.children.length;
     const onclick = this.onChoose && (() => this.onChoose(index));
-    this.element.append(html("li", { onclick }, frame.words.join(" ")));
+    this.element.append(html("li", { onclick }, line));
   }
 
   point(index) {

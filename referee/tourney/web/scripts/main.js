@@ -5,7 +5,8 @@ import { startMatchList } from "scripts/matches.js";
 import { followRun } from "scripts/overview.js";
 import { showPlay } from "scripts/play.js";
 import { showReplay } from "scripts/replay.js";
-import { setup } from "scripts/source.js";
+import { setup, subject } from "scripts/source.js";
+import { forBrowser, forTab } from "scripts/storage.js";
 
 const home = document.getElementById("home");
 const stage = document.getElementById("stage");
@@ -48,14 +49,33 @@ function switchTheme() {
     ? root.dataset.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = dark ? "light" : "dark";
+  forBrowser.set("theme", root.dataset.theme);
+}
+
+/** Fills the front page. That takes a while, so the browser cannot return to the reader's place by itself. */
+async function startHome() {
+  const key = `place ${subject}`;
+  const isReturn = ["reload", "back_forward"].includes(performance.getEntriesByType("navigation")[0]?.type);
+  const place = isReturn && forTab.get(key);
+  const refreshMatches = startMatchList(document.getElementById("match-list"));
+  await Promise.all([refreshMatches(), setup.served && followRun(document.getElementById("overview"), refreshMatches)]);
+  if (place) {
+    for (const id of place.open) document.getElementById(id)?.setAttribute("open", "");
+    homeScroll = place.scroll;
+    if (!home.hidden) scrollTo(0, homeScroll);
+  } else if (!scrollY) {
+    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  }
+  addEventListener("pagehide", () => {
+    const open = [...home.querySelectorAll("details[open]")].map((details) => details.id);
+    forTab.set(key, { scroll: home.hidden ? homeScroll : scrollY, open });
+  });
 }
 
 const themeButton = document.getElementById("theme");
 themeButton.hidden = false;
 themeButton.addEventListener("click", switchTheme);
+document.documentElement.dataset.theme = forBrowser.get("theme") ?? "";
 addEventListener("hashchange", route);
-if (!setup.playing) {
-  const refreshMatches = startMatchList(document.getElementById("match-list"));
-  if (setup.served) followRun(document.getElementById("overview"), refreshMatches);
-}
 route();
+if (!setup.playing) startHome();

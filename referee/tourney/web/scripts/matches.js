@@ -1,47 +1,49 @@
 // The list of matches, with its filters.
 
-import { button, fill, html, select } from "scripts/dom.js";
-import { setup, source } from "scripts/source.js";
-import { place } from "scripts/words.js";
+import { linkTo } from "scripts/address.js";
+import { botName, button, fill, html, select } from "scripts/dom.js";
+import { setup, source, subject } from "scripts/source.js";
+import { forTab } from "scripts/storage.js";
+import { morph } from "scripts/update.js";
+import { figure, place } from "scripts/words.js";
 
-function seats({ bots, ranks, scores, faults }) {
-  const tag = ({ kind }) => html("span", { class: "tag bad" }, kind.replace("_", " "));
+const STORAGE_KEY = `filters ${subject}`;
+
+function seats({ id, bots, ranks, scores, faults }) {
+  const tag = ({ seat, kind }) => {
+    const href = source.hasReplay(id) && linkTo({ match: id, bot: bots[seat], fault: true });
+    return html(href ? "a" : "span", { class: "tag bad", href }, kind.replace("_", " "));
+  };
   return bots.map((name, seat) =>
     html(
       "span",
       { class: ["entrant", ranks[seat] === 1 && "winner"] },
       html("span", { class: "place" }, place(ranks[seat])),
-      html("bdi", { class: "name", title: name }, name),
-      html("span", { class: "quiet" }, scores[seat]),
+      botName(name),
+      html("span", { class: "quiet score" }, figure(scores[seat])),
       faults.filter((fault) => fault.seat === seat).map(tag),
     ),
   );
 }
 
-function row(match) {
-  const number = match.id.toLocaleString("en");
-  const link = html(
-    "a",
-    { href: `#match=${match.id}`, "aria-label": `Replay of match ${match.id}` },
-    "▸\u00a0",
-    number,
-  );
-  const game = html("bdi", { class: "name game-name", title: match.name }, match.name);
+function row(match, { bot, only }) {
+  const number = figure(match.id);
+  const href = linkTo({ match: match.id, bot, fault: only === "faults" });
+  const link = html("a", { href, "aria-label": `Replay of match ${match.id}` }, "▸\u00a0", number);
   const hasReplay = source.hasReplay(match.id);
-  const onclick = (event) => event.target !== link && link.click();
   const stalled = match.ending === "stalled" && html("span", { class: "tag" }, match.ending);
   return html(
     "tr",
-    hasReplay ? { class: "opens", onclick } : null,
+    { class: hasReplay && "opens", "data-key": `match-${match.id}` },
     html("th", { scope: "row", class: "number" }, hasReplay ? link : number),
-    setup.games.length > 1 && html("td", { class: "wide-only" }, game),
+    setup.games.length > 1 && html("td", { class: "wide-only game-name" }, botName(match.name)),
     html("td", null, html("div", { class: "entrants" }, seats(match), stalled)),
     html("td", { class: "number wide-only" }, match.deal),
     html("td", { class: "number wide-only" }, match.moves),
   );
 }
 
-function table(rows) {
+function table(rows, filter) {
   if (!rows.length) return html("p", { class: "quiet" }, "No match fits.");
   const heading = (text, classes) => html("th", { scope: "col", class: classes }, text);
   const headings = [
@@ -51,75 +53,80 @@ function table(rows) {
     heading("Deal", "number wide-only"),
     heading("Moves", "number wide-only"),
   ];
-  return html(
-    "table",
-    null,
-    html("thead", null, html("tr", null, headings)),
-    html("tbody", null, rows.map(row)),
-  );
+  const body = rows.map((match) => row(match, filter));
+  return html("table", null, html("thead", null, html("tr", null, headings)), html("tbody", null, body));
+}
+
+/** A click anywhere in a row opens its replay, unless it was to select some text. */
+function openRow({ target }) {
+  if (target.closest("a") || !getSelection().isCollapsed) return;
+  target.closest(".opens")?.querySelector("th a").click();
+}
+
+function choices() {
+  const named = (names) => names.map((name) => [name, name]);
+  const kinds = [["lost", "Lost by the bot"], ["faults", "With a fault"], !setup.served && ["replays", "With a replay"]];
+  return { name: named(setup.games), bot: named(setup.bots), only: kinds.filter(Boolean) };
 }
 
 /** Fills `element`, and returns a function that reads the list again. */
 export function startMatchList(element) {
-  const filter = { name: "", bot: "", only: "" };
-  const list = html("div", { "aria-live": "polite" });
-  let pageStarts = [1];
-  let asked = 0;
+  const saved = forTab.get(STORAGE_KEY) ?? {};
+  // A report may have been written anew, with other bots.
+  const known = ([key, options]) => [key, options.some(([value]) => value === saved[key]) ? saved[key] : ""];
+  const filter = Object.fromEntries(Object.entries(choices()).map(known));
+  // The first match of each page up to the one on show.
+  let pageStarts = saved.pageStarts ?? [1];
+  let next = null;
+  let asking = new AbortController();
+  const list = html("div", { onclick: openRow });
+  const earlier = button("Earlier", () => turnTo(pageStarts.slice(0, -1)), { disabled: true });
+  const later = button("Later", () => next > pageStarts.at(-1) && turnTo([...pageStarts, next]), { disabled: true });
 
-  async function find() {
-    if (filter.only === "lost" && !filter.bot)
-      return html("p", { class: "quiet" }, "Choose the bot that lost.");
-    const { rows, next } = await source.matches({ ...filter, from: pageStarts.at(-1) });
-    const earlier = { disabled: pageStarts.length === 1, "data-key": "earlier" };
-    const later = { disabled: next === null, "data-key": "later" };
-    return [
-      table(rows),
-      html(
-        "div",
-        { class: "row pager" },
-        button("Earlier", () => turnTo(pageStarts.slice(0, -1)), earlier),
-        button("Later", () => turnTo([...pageStarts, next]), later),
-      ),
-    ];
+  async function find(signal) {
+    if (filter.only === "lost" && !filter.bot) return [html("p", { class: "quiet" }, "Choose the bot that lost.")];
+    const found = await source.matches({ ...filter, from: pageStarts.at(-1) }, signal);
+    return [table(found.rows, filter), found.next];
   }
 
   async function refresh() {
-    const question = ++asked;
-    const found = await find().catch((error) => html("p", { class: "notice" }, error.message));
-    if (question === asked) fill(list, found);
+    asking.abort();
+    asking = new AbortController();
+    const { signal } = asking;
+    const found = await find(signal).catch((error) => [html("p", { class: "notice" }, error.message)]);
+    if (signal.aborted) return;
+    morph(list, [found[0]]);
+    next = found[1] ?? null;
+    earlier.disabled = pageStarts.length === 1;
+    later.disabled = next === null;
   }
 
   function turnTo(starts) {
-    pageStarts = starts;
+    pageStarts = starts.length ? starts : pageStarts;
+    forTab.set(STORAGE_KEY, { ...filter, pageStarts });
     refresh();
   }
 
-  function filterBy(key, label, options) {
-    return select(label, [["", "All"], ...options], "", (value) => {
+  function filterBy(key, label) {
+    return select(label, [["", "All"], ...choices()[key]], filter[key], (value) => {
       filter[key] = value;
-      turnTo([1]);
+      turnTo(pageStarts.slice(0, 1));
     });
   }
 
-  const named = (names) => names.map((name) => [name, name]);
-  const kinds = [
-    ["lost", "Lost by the bot"],
-    ["faults", "With a fault"],
-  ];
-  if (!setup.served) kinds.push(["replays", "With a replay"]);
   const start = html("input", {
     type: "number",
     min: 1,
     placeholder: "1",
+    value: pageStarts[0] > 1 && pageStarts[0],
     oninput: () => turnTo([Math.max(1, Math.min(Math.floor(start.value) || 1, Number.MAX_SAFE_INTEGER))]),
   });
   const filters = [
-    setup.games.length > 1 && filterBy("name", "Game", named(setup.games)),
-    filterBy("bot", "Bot", named(setup.bots)),
-    filterBy("only", "Show", kinds),
+    setup.games.length > 1 && filterBy("name", "Game"),
+    filterBy("bot", "Bot"),
+    filterBy("only", "Show"),
     html("label", { class: "field" }, html("span", null, "From match"), start),
   ];
-  fill(element, html("div", { class: "row filters" }, filters), list);
-  refresh();
+  fill(element, html("div", { class: "row filters" }, filters), list, html("div", { class: "row pager" }, earlier, later));
   return refresh;
 }

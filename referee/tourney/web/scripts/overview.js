@@ -1,36 +1,45 @@
 // Keeps a served overview up to date while the run goes on.
 
+import { html, pause } from "scripts/dom.js";
 import { ask } from "scripts/source.js";
+import { keepingPlace, morph } from "scripts/update.js";
 
 const PAUSE_MS = 1000;
 
-function replaceOverview(element, markup) {
-  const open = [...element.querySelectorAll("details[open]")].map((details) => details.id);
-  const scrolled = [...element.querySelectorAll(".scrolls")].map((part) => part.scrollLeft);
+function parse(markup) {
+  const template = html("template");
   // The markup is the server's own template, which escapes all that it is given.
-  element.innerHTML = markup; // eslint-disable-line no-restricted-properties
-  for (const id of open) document.getElementById(id)?.setAttribute("open", "");
-  element.querySelectorAll(".scrolls").forEach((part, index) => (part.scrollLeft = scrolled[index] ?? 0));
+  template.innerHTML = markup; // eslint-disable-line no-restricted-properties
+  return [...template.content.childNodes];
 }
 
+/** Fills `element`, and calls `onChange` after each change of the run. It resolves after the first. */
 export async function followRun(element, onChange) {
-  const trouble = document.getElementById("trouble");
+  const problem = html("p", { class: "notice", role: "alert" });
   let known = "";
-  for (;;) {
+
+  async function update() {
     try {
-      // A page that nobody sees must not take a core from the run.
-      const unseen = known && (document.hidden || element.offsetParent === null);
-      const news = unseen ? {} : await ask("overview", { known });
-      if (news.markup) {
-        known = news.edition;
-        replaceOverview(element, news.markup);
-        onChange();
-      }
-      trouble.hidden = true;
+      const news = await ask("overview", { known });
+      problem.remove();
+      if (!news.markup) return;
+      known = news.edition;
+      keepingPlace(() => morph(element, parse(news.markup)));
+      await onChange();
     } catch (error) {
-      trouble.textContent = error.message;
-      trouble.hidden = false;
+      problem.textContent = error.message;
+      if (!problem.isConnected) element.before(problem);
     }
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }
+
+  async function poll() {
+    for (;;) {
+      await pause(PAUSE_MS);
+      // A page that nobody sees must not take a core from the run.
+      if (!document.hidden && element.offsetParent !== null) await update();
+    }
+  }
+
+  await update();
+  poll();
 }

@@ -1,11 +1,12 @@
 // The page on which a person plays. The server keeps the whole match, so a reload loses nothing.
 
-import { standings } from "scripts/commentary.js";
-import { button, fill, html, panel, select } from "scripts/dom.js";
+import { button, fill, html, panel, pause, select } from "scripts/dom.js";
 import { unfold } from "scripts/frames.js";
-import { Log } from "scripts/log.js";
-import { ask, loadBoard, setup } from "scripts/source.js";
-import { capitalised, counted, outcome } from "scripts/words.js";
+import { Log, told } from "scripts/log.js";
+import { namesOf, outcome, standings } from "scripts/result.js";
+import { ask, loadBoard, setup, showTrouble } from "scripts/source.js";
+import { forBrowser } from "scripts/storage.js";
+import { capitalised, counted } from "scripts/words.js";
 
 // How long each step of the other seats stays on show, in milliseconds.
 const PACES = [
@@ -14,140 +15,201 @@ const PACES = [
   [400, "Fast"],
   [0, "Instant"],
 ];
+// No move is offered for this long after the last, so that a double tap cannot make two.
+const DOUBLE_TAP_MS = 400;
+const RETRY_MS = 1000;
 
+/** Stops the second click of a double click, and a key that is held down, from acting on what came next. */
+function ignoreRepeats(event) {
+  const isRepeat = event.type === "click" ? event.detail > 1 : event.repeat && ["Enter", " "].includes(event.key);
+  if (!isRepeat || !event.target.closest("button, a")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+function rulesDialog() {
+  const rules = html("dialog", { class: "rules", "aria-label": "Rules" });
+  rules.append(
+    button("Close", () => rules.close(), { class: "closer" }),
+    document.getElementById("rules").content.cloneNode(true),
+  );
+  return rules;
+}
+
+/** Shows one match. Play again makes a new one of these. */
 class PlayPage {
   #table = html("div", { class: "table" });
   #status = html("p", { class: "played", role: "status" });
   #caption = html("p", { class: "caption", "aria-live": "polite" });
-  #turn = html("div", { class: "commentary" });
+  #result = html("div", { class: "result" });
+  #moves = html("div", { class: "commentary" });
   #log = new Log();
   #frames = [];
   #picked = [];
   #news = {};
-  #pace = Number(sessionStorage.getItem("pace") ?? PACES[1][0]);
+  #pace = forBrowser.get("pace") ?? PACES[1][0];
   #listOpen = false;
-  #byKeyboard = false;
+  // The part of the page in which the last move was made by keyboard. It gets the focus on the next turn.
+  #keyboardIn = null;
+  #lastPicked = null;
+  // These resolve when the next frame may be shown, and when the next move may be offered.
+  #frameShown = null;
+  #moveMade = null;
 
   constructor(board) {
     this.board = board;
   }
 
   layOut() {
-    const rules = html("dialog", { class: "rules", "aria-label": "Rules" });
-    rules.append(
-      button("Close", () => rules.close(), { class: "closer" }),
-      document.getElementById("rules").content.cloneNode(true),
+    const rules = rulesDialog();
+    const setPace = (pace) => forBrowser.set("pace", (this.#pace = Number(pace)));
+    const tools = [select("Opponents’ pace", PACES, this.#pace, setPace), button("Rules", () => rules.showModal())];
+    const prompt = html("div", { class: "prompt" }, this.#status, this.#caption);
+    const columns = html(
+      "div",
+      { class: "columns play" },
+      html("div", { class: "main" }, prompt, this.#table),
+      html("aside", null, this.#result, this.#moves, html("div", { class: "row" }, tools), panel("Log", this.#log.element)),
     );
-    const setPace = (pace) => sessionStorage.setItem("pace", (this.#pace = Number(pace)));
-    const tools = [
-      select("Opponents’ pace", PACES, this.#pace, setPace),
-      button("Rules", () => rules.showModal()),
-    ];
-    const table = html("div", { class: "main" }, this.#table, this.#caption);
-    this.#table.addEventListener("click", (event) => (this.#byKeyboard = event.detail === 0));
-    return [
-      html(
-        "header",
-        { class: "heading" },
-        html("div", null, html("h1", null, setup.title), this.#status),
-        html("div", { class: "row" }, tools),
-      ),
-      html(
-        "div",
-        { class: "columns" },
-        table,
-        html("aside", null, this.#turn, panel("Log", this.#log.element)),
-      ),
-      rules,
-    ];
+    for (const type of ["click", "keydown"]) columns.addEventListener(type, ignoreRepeats, { capture: true });
+    for (const part of [this.#table, this.#moves]) {
+      part.addEventListener("click", (event) => (this.#keyboardIn = event.detail ? null : part), { capture: true });
+    }
+    this.#table.addEventListener("keydown", (event) => event.key === "Escape" && this.#putBack());
+    return [html("header", { class: "heading wide-only" }, html("h1", null, setup.title)), columns, rules];
   }
 
-  /** Shows what happens until the match is over. The server answers only when it has news. */
+  /** Shows what happens, until the next match begins. The server answers only when it has news. */
   async follow(signal) {
     this.#draw();
-    for (let edition = 0; !this.#news.result; edition = this.#news.edition) {
-      const news = await ask("seat", { edition, frames: this.#frames.length }, { signal });
-      const frames = unfold(news.frames, this.#frames.at(-1)?.views);
-      const catchingUp = edition === 0 && news.has_moved;
-      for (const frame of frames) {
-        this.#news = { ...news, turn: null, result: null };
-        this.#frames.push(frame);
-        this.#log.add(frame);
-        if (catchingUp || !this.#pace || frame === frames.at(-1)) continue;
-        this.#draw();
-        await new Promise((resolve) => setTimeout(resolve, this.#pace));
-      }
-      if (news.edition === edition) continue;
-      // The server's word that a move has arrived changes nothing on the page.
-      const isStill = !frames.length && !news.turn && !news.result && !this.#news.turn;
+    for (let edition = 0; ; edition = this.#news.edition) {
+      const news = await this.#nextNews(edition, signal);
+      if (news.round !== (this.#news.round ?? news.round)) return;
+      if (news.edition === this.#news.edition) continue;
+      await this.#showFrames(news, edition === 0 && (news.has_moved || news.result));
+      await this.#moveMade;
+      signal.throwIfAborted();
       this.#news = news;
       this.#picked = [];
-      if (!isStill) this.#draw();
+      this.#draw();
+      if (news.result) this.#result.scrollIntoView({ block: "nearest" });
     }
   }
 
-  #play = (index) => {
-    const { turn } = this.#news;
-    this.#news = { ...this.#news, turn: null };
+  async #nextNews(edition, signal) {
+    for (;;) {
+      try {
+        return await ask("seat", { edition, frames: this.#frames.length }, { signal });
+      } catch (error) {
+        signal.throwIfAborted();
+        showTrouble(error.message);
+        await pause(RETRY_MS);
+      }
+    }
+  }
+
+  async #showFrames(news, catchingUp) {
+    const frames = unfold(news.frames, this.#frames.at(-1)?.views);
+    for (const frame of frames) {
+      const paced = !catchingUp && this.#pace > 0;
+      if (paced) await this.#frameShown;
+      this.#news = { ...news, turn: null, result: null };
+      this.#frames.push(frame);
+      this.#log.add(told(frame));
+      if (paced) this.#frameShown = pause(this.#pace);
+      if (paced || frame === frames.at(-1)) this.#draw();
+    }
+  }
+
+  async #play(index) {
+    const asked = this.#news;
+    if (!asked.turn) return;
+    this.#news = { ...asked, turn: null };
+    this.#picked = [];
+    this.#frameShown = null;
+    this.#moveMade = pause(DOUBLE_TAP_MS);
+    this.#draw();
+    try {
+      await ask("move", { round: asked.round, turn: asked.turn.id, index }, { method: "POST" });
+    } catch (error) {
+      // A move that was sent twice is refused the second time, and the news of the first is on its way.
+      await pause(RETRY_MS);
+      if (this.#news.edition !== asked.edition) return;
+      showTrouble(error.message);
+      this.#news = asked;
+      this.#draw();
+    }
+  }
+
+  #pick(picked) {
+    this.#picked = picked;
+    this.#lastPicked = this.#table.contains(document.activeElement) && document.activeElement.dataset.key;
+    this.#draw();
+    this.#table.querySelector("[data-next]")?.focus({ preventScroll: !this.#keyboardIn });
+  }
+
+  #putBack() {
+    if (!this.#picked.length) return;
     this.#picked = [];
     this.#draw();
-    ask("move", { turn: turn.id, index }, { method: "POST" }).catch((error) =>
-      fill(this.#status, error.message),
-    );
-  };
-
-  #pick = (picked) => {
-    this.#picked = picked;
-    this.#draw();
-  };
+    this.#table.querySelector(`[data-key="${CSS.escape(this.#lastPicked)}"]`)?.focus();
+  }
 
   #draw() {
     const { turn, result, names, seat } = this.#news;
     const frame = this.#frames.at(-1);
     if (!frame) return fill(this.#status, "Waiting for the bots…");
-    const offer = turn && { moves: turn.moves, picked: this.#picked, pick: this.#pick, play: this.#play };
-    const { views, before, events } = frame;
-    const labels = names.with(seat, `${names[seat]} (you)`);
-    const scene = {
-      game: setup.game,
-      names: labels,
-      seat,
-      views,
-      before,
-      events,
-      offer,
-      over: Boolean(result),
+    const offer = turn && {
+      moves: turn.moves,
+      picked: this.#picked,
+      pick: (picked) => this.#pick(picked),
+      play: (index) => this.#play(index),
     };
+    const { views, before, events } = frame;
+    const labels = namesOf({ bots: names, person: seat });
+    const scene = { game: setup.game, names: labels, seat, views, before, events, offer, over: Boolean(result) };
     fill(this.#table, this.board.draw(scene));
-    fill(this.#caption, frame.words.join(" "));
-    fill(this.#status, result ? this.#verdict(result) : turn ? "Your move" : "The others are playing…");
-    fill(this.#turn, result ? this.#resultPanel(result) : this.#moveList(turn));
+    fill(this.#caption, told(frame));
+    fill(this.#status, result ? outcome(result) : turn ? "Your move" : "Playing…");
+    fill(this.#result, result && this.#resultPanel(result, views[0]));
+    fill(this.#moves, !result && this.#moveList(turn));
     this.#log.point(this.#frames.length - 1);
-    if (this.#byKeyboard && document.activeElement === document.body)
-      this.#table.querySelector("button")?.focus();
+    if (document.activeElement === document.body && this.#keyboardIn) {
+      (result ? this.#result : this.#keyboardIn).querySelector(result ? "a" : "button")?.focus();
+    }
   }
 
-  #verdict(result) {
-    const winners = [...result.ranks.keys()].filter((seat) => result.ranks[seat] === 1);
-    return winners.length === 1 && winners[0] === this.#news.seat ? "You win!" : outcome(result);
-  }
-
-  #resultPanel(result) {
-    const replay = html("a", { class: "button primary", href: `#match=${result.id}` }, "Watch the replay");
-    return panel("Result", standings(result), html("p", null, replay));
+  #resultPanel(result, view) {
+    const again = () =>
+      ask("again", { round: this.#news.round }, { method: "POST" }).catch((error) => showTrouble(error.message));
+    const detail = (fault) =>
+      fault.detail &&
+      html(
+        "details",
+        null,
+        html("summary", null, `The fault of ${result.bots[fault.seat]} in detail`),
+        html("pre", { tabindex: 0 }, fault.detail),
+      );
+    const replay = html("a", { class: "button", href: `#match=${result.id}` }, "Watch the replay");
+    return panel(
+      "Result",
+      standings(result, this.board, view),
+      result.faults.map(detail),
+      html("p", { class: "row" }, replay, button("Play again", again, { class: "primary" })),
+    );
   }
 
   #moveList(turn) {
-    if (!turn) return html("p", { class: "panel quiet" }, "It is not your turn.");
-    const { moves } = turn;
+    const moves = turn?.moves ?? [];
     const list = html(
       "details",
       { class: "panel", open: this.#listOpen, ontoggle: () => (this.#listOpen = list.open) },
-      html("summary", null, `${counted(moves.length, "legal move")}, as a list`),
+      html("summary", { "data-key": "moves" }, `${turn ? counted(moves.length, "legal move") : "Legal moves"}, as a list`),
       html(
         "div",
         { class: "move-list" },
         moves.map(({ words }, index) => button(capitalised(words), () => this.#play(index))),
+        !turn && html("p", { class: "quiet" }, "It is not your turn."),
       ),
     );
     return list;
@@ -155,8 +217,10 @@ class PlayPage {
 }
 
 export async function showPlay(stage, signal) {
-  const page = new PlayPage(await loadBoard(setup.board));
-  if (signal.aborted) return;
-  fill(stage, page.layOut());
-  await page.follow(signal);
+  const board = await loadBoard(setup.board);
+  while (!signal.aborted) {
+    const page = new PlayPage(board);
+    fill(stage, page.layOut());
+    await page.follow(signal);
+  }
 }

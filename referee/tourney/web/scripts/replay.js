@@ -1,23 +1,15 @@
 // The page of one replay.
 
-import { costliest, costlyMoves, decisionPanel, faultPanel, resultPanel } from "scripts/commentary.js";
-import { button, fill, html, panel, reveal, seatName, select } from "scripts/dom.js";
-import { frameOfMove, seenBy, unfold } from "scripts/frames.js";
-import { drawGraph } from "scripts/graph.js";
-import { Log } from "scripts/log.js";
-import { loadBoard, setup, source } from "scripts/source.js";
+import { AddressBar, linkTo } from "scripts/address.js";
+import { costliest, costlyMoves, decisionPanel, faultPanel } from "scripts/commentary.js";
 import { Controls } from "scripts/controls.js";
-import { outcome } from "scripts/words.js";
-
-// Browsers refuse a page that changes its address many times a second.
-const ADDRESS_DELAY_MS = 150;
-
-function rotationLink({ rotation, bots }) {
-  if (rotation === null) return null;
-  const label = `⇄ Same deal, seats ${bots.length === 2 ? "swapped" : "rotated"}`;
-  if (source.hasReplay(rotation)) return html("a", { class: "button", href: `#match=${rotation}` }, label);
-  return html("span", { class: "quiet" }, `The same deal’s match ${rotation} is not in this report.`);
-}
+import { button, fill, html, panel, reveal, seatName, select } from "scripts/dom.js";
+import { frameAt, frameOfFault, momentOf, seenBy, unfold } from "scripts/frames.js";
+import { drawGraph } from "scripts/graph.js";
+import { Log, told } from "scripts/log.js";
+import { fit, rescale, takeOverScreen } from "scripts/presentation.js";
+import { namesOf, outcome, reasons, standings } from "scripts/result.js";
+import { loadBoard, setup, source } from "scripts/source.js";
 
 function keyHelp() {
   const key = (text) => html("kbd", null, text);
@@ -33,165 +25,252 @@ function keyHelp() {
   );
 }
 
+function copyButton(addressBar) {
+  const copy = button("Copy link", async () => {
+    const copied = await navigator.clipboard?.writeText(addressBar.href).then(
+      () => true,
+      () => false,
+    );
+    copy.textContent = copied ? "Link copied" : "Copy it from the address bar";
+    setTimeout(() => (copy.textContent = "Copy link"), 2000);
+  });
+  return copy;
+}
+
 class ReplayPage {
   #table = html("div", { class: "table" });
   #caption = html("p", { class: "caption", "aria-live": "polite" });
   #commentary = html("div", { class: "commentary" });
   #chances = html("div", { class: "chances" });
-  #addressTimer = null;
-  #hash = location.hash;
+  #faults = html("div", { class: "faults" });
+  #rotation = html("a", { class: "button" });
+  #graph = null;
+  // The legal move that was pressed, which stays marked on the board.
+  #pressed = null;
+  // Aborted when a presentation ends, and null while there is none.
+  #presentation = null;
 
-  constructor(replay, board, address, signal) {
+  constructor(stage, replay, board, address, signal) {
+    this.stage = stage;
     this.replay = replay;
     this.board = board;
+    this.names = namesOf(replay);
     this.frames = unfold(replay.frames);
     this.moveCount = this.frames.filter((frame) => frame.decision).length;
     const seat = Number.parseInt(address.get("seat"), 10);
     this.seat = seat in replay.bots ? seat : null;
+    const named = replay.bots.indexOf(address.get("bot"));
+    const fault = address.has("fault") && replay.faults.find((each) => named < 0 || each.seat === named);
+    // The seat whose chances were asked for, if any.
+    this.followed = fault ? fault.seat : named < 0 ? null : named;
+    this.addressBar = new AddressBar(signal);
     this.controls = new Controls(this.frames.length, () => this.#draw(), signal);
-    this.log = new Log(this.seek);
-    // Most people open a match to learn why it was lost.
-    this.#graph(this.seat ?? replay.ranks.indexOf(Math.max(...replay.ranks)));
-    this.#writeLog();
-    signal.addEventListener("abort", () => clearTimeout(this.#addressTimer));
+    this.log = new Log(this.#jump);
+    signal.addEventListener("abort", () => this.#presentation?.abort());
+    const [move, step] = ["move", "step"].map((key) => Number.parseInt(address.get(key), 10) || 0);
+    this.controls.at = fault ? frameOfFault(this.frames, fault) : frameAt(this.frames, move, step);
+    if (address.has("present")) this.#present();
+    else this.#layOut();
   }
 
-  seek = (index) => this.controls.seek(index);
-  goToMove = (number) => this.seek(frameOfMove(this.frames, number));
+  /** Goes to a frame from elsewhere on the page, and brings the board into view. */
+  #jump = (index) => {
+    this.controls.seek(index);
+    this.#showBoard();
+  };
 
-  layOut() {
+  #showBoard = () => this.#table.scrollIntoView({ block: "nearest" });
+
+  /** The value function sees the whole position, so its figures would betray what a seat has not seen. */
+  get #hidesValues() {
+    return this.replay.has_secrets && this.seat !== null;
+  }
+
+  #layOut() {
     const { replay } = this;
-    const viewpoints = [
-      ["", "Everything"],
-      ...replay.bots.map((name, seat) => [seat, `Seat ${seat}: ${name}`]),
-    ];
-    const see = (seat) => this.#see(seat === "" ? null : Number(seat));
-    const faults = faultPanel(replay, this.goToMove);
-    const copy = button("Copy link", async () => {
-      this.#writeAddress();
-      const copied = await navigator.clipboard?.writeText(location.href).then(
-        () => true,
-        () => false,
-      );
-      copy.textContent = copied ? "Link copied" : "Copy it from the address bar";
-      setTimeout(() => (copy.textContent = "Copy link"), 2000);
-    });
-    return [
-      html(
-        "header",
-        { class: "heading" },
-        html(
-          "div",
-          null,
-          html("h1", null, `Match ${replay.id.toLocaleString("en")}`),
-          html("p", { class: "quiet" }, `${replay.title} · deal ${replay.deal} · ${outcome(replay)}`),
-        ),
-        html(
-          "div",
-          { class: "row" },
-          replay.has_secrets && select("See", viewpoints, this.seat ?? "", see),
-          rotationLink(replay),
-          !setup.playing && copy,
-        ),
-      ),
+    const title = html(
+      "div",
+      null,
+      html("h1", null, `Match ${replay.id.toLocaleString("en")}`),
+      html("p", { class: "quiet" }, `${replay.title} · deal ${replay.deal} · ${outcome(replay)}`),
+    );
+    const main = html("div", { class: "main" }, this.#caption, this.#table, this.controls.element);
+    const log = panel("Log", this.log.element);
+    fill(
+      this.stage,
+      html("header", { class: "heading" }, title, html("div", { class: "row" }, this.#tools())),
       html(
         "div",
         { class: "columns" },
-        html("div", { class: "main" }, this.#table, this.controls.element, this.#caption, this.#chances),
-        html("aside", null, this.#commentary, faults, panel("Log", this.log.element), keyHelp()),
+        main,
+        html("aside", null, this.#commentary, this.#faults, this.#chances, log, keyHelp()),
       ),
+    );
+    this.#see(this.seat);
+  }
+
+  #tools() {
+    const { replay } = this;
+    const viewpoints = [["", "Everything"], ...this.names.map((name, seat) => [seat, `Seat ${seat}: ${name}`])];
+    const see = (seat) => this.#see(seat === "" ? null : Number(seat));
+    this.#rotation.textContent = `⇄ Same deal, seats ${replay.bots.length === 2 ? "swapped" : "rotated"}`;
+    const missing = `The same deal’s match ${replay.rotation} is not in this report.`;
+    return [
+      (replay.has_secrets || this.seat !== null) && select("See", viewpoints, this.seat ?? "", see),
+      replay.rotation !== null &&
+        (source.hasReplay(replay.rotation) ? this.#rotation : html("span", { class: "quiet" }, missing)),
+      button("Present", () => this.#present(true), { title: "Fill the screen, and give nothing away" }),
+      setup.playing ? html("a", { class: "button", href: "#" }, "Back to play") : copyButton(this.addressBar),
     ];
   }
 
+  /** Shows the board alone. `rewind` goes back to the start if the match is at its end. */
+  #present(rewind) {
+    const { controls } = this;
+    const leave = () => {
+      this.#presentation.abort();
+      this.#presentation = null;
+      this.#layOut();
+    };
+    this.#presentation = new AbortController();
+    const room = html("div", { class: "room" }, this.#table);
+    const bar = html("div", { class: "row" }, controls.element, button("Leave", leave, { title: "Escape" }));
+    fill(this.stage, html("div", { class: "presentation" }, room, this.#caption, bar));
+    takeOverScreen(this.#table, leave, this.#presentation.signal);
+    controls.seek(rewind && controls.at === controls.last ? 0 : controls.at);
+    fit(this.#table);
+  }
+
   #see(seat) {
+    const { frames, replay } = this;
     this.seat = seat;
-    if (seat !== null) this.#graph(seat);
-    this.#writeLog();
-    this.#draw();
+    this.log.write(frames.map((_, index) => this.#words(index)));
+    fill(
+      this.#faults,
+      faultPanel(replay, seat, (fault) => this.#jump(frameOfFault(frames, fault))),
+    );
+    this.#drawChances();
+    this.controls.refresh();
   }
 
-  #writeLog() {
-    this.log.write(this.frames.map((frame) => seenBy(frame, this.seat)));
+  #words(index) {
+    const { frames, replay } = this;
+    const faults = replay.faults.filter((fault) => frameOfFault(frames, fault) === index);
+    const sequel = frames[index].decision ? ", and a stand-in takes its seat." : ".";
+    return told(
+      seenBy(frames[index], this.seat),
+      faults.map((fault) => fault.words + sequel),
+    );
   }
 
-  #graph(seat) {
-    const marks = costliest(this.frames, seat);
-    this.graph = drawGraph(this.replay, this.frames, seat, marks, this.seek);
-    this.graph.point(this.controls.at);
+  #drawChances() {
+    const { replay, frames, names } = this;
+    this.#graph = null;
+    if (!replay.luck) return;
+    if (this.#hidesValues) {
+      const why = "Luck and mistakes rest on what this seat did not see. Set See to Everything for them.";
+      fill(this.#chances, panel("Chance to win", html("p", { class: "quiet" }, why)));
+      return;
+    }
+    // Most people open a match to learn why it was lost.
+    const seat = this.followed ?? this.seat ?? replay.person ?? replay.ranks.indexOf(Math.max(...replay.ranks));
+    const marks = costliest(frames, seat);
+    this.#graph = drawGraph(replay, frames, seat, marks, (index) => this.controls.seek(index), this.#showBoard);
+    const follow = (other) => {
+      this.followed = other;
+      this.#drawChances();
+      this.controls.refresh();
+    };
     const tab = (name, other) =>
-      button(seatName(other, name), () => this.#graph(other), {
+      button(seatName(other, name), () => follow(other), {
         "aria-pressed": String(other === seat),
         "data-key": `graph-${other}`,
       });
+    const whose = seat === replay.person ? "Your costliest moves" : `Costliest moves of ${names[seat]}`;
     fill(
       this.#chances,
       panel(
-        ["Chance to win", html("span", { class: "row tabs" }, this.replay.bots.map(tab))],
-        this.graph.element,
-        costlyMoves(this.frames, marks, this.seek),
-        html(
-          "p",
-          { class: "quiet small" },
-          "Changes are in percentage points. All are estimates by tourney’s value function, which sees everything.",
-        ),
+        ["Chance to win", html("span", { class: "row tabs" }, names.map(tab))],
+        this.#graph.element,
+        costlyMoves(whose, frames, marks, this.#jump),
+        this.#graph.explanation,
       ),
     );
   }
 
   #draw() {
-    const { replay, controls } = this;
-    const { decision, words } = seenBy(this.frames[controls.at], this.seat);
-    const atEnd = controls.at === controls.last;
-    this.#drawBoard(null);
-    fill(this.#caption, words.join(" "));
-    if (atEnd) {
-      fill(this.#commentary, resultPanel(replay));
-    } else {
-      // Between two decisions, the move that is playing out stays on show.
-      const shown = decision ?? this.frames[frameOfMove(this.frames, this.#moveNumber())].decision;
-      const secret = replay.has_secrets && this.seat !== null && this.seat !== shown?.seat;
-      const preview = (move) => decision && this.#drawBoard(move);
-      fill(this.#commentary, shown && decisionPanel(replay, shown, secret, preview));
-      reveal(this.#commentary.querySelector(".chosen"));
-    }
-    controls.describe(atEnd ? "End" : `Move ${this.#moveNumber()} of ${this.moveCount}`);
-    this.graph.point(controls.at);
-    this.log.point(controls.at);
-    clearTimeout(this.#addressTimer);
-    this.#addressTimer = setTimeout(() => this.#writeAddress(), ADDRESS_DELAY_MS);
+    const { replay, controls, frames } = this;
+    const { at } = controls;
+    const { move, step } = momentOf(frames, at);
+    const atEnd = at === controls.last;
+    const presenting = Boolean(this.#presentation);
+    this.#pressed = null;
+    const ending = presenting && atEnd && [
+      html("strong", { class: "outcome" }, `${outcome(replay)}.`),
+      ` ${reasons(replay, this.board, frames[at].views[0]).join(" ")}`,
+    ];
+    fill(this.#caption, ending && replay.ending === "forfeit" ? [] : this.#words(at), " ", ending);
+    this.#drawBoard();
+    const position = move ? `Move ${move}${presenting ? "" : ` of ${this.moveCount}`}` : "Start";
+    controls.describe(atEnd ? "End" : position);
+    const view = { seat: this.seat, bot: replay.bots[this.followed] };
+    this.addressBar.show(linkTo({ match: replay.id, move, step: step || null, ...view, present: presenting }));
+    if (presenting) return;
+    this.#rotation.href = linkTo({ match: replay.rotation, ...view });
+    fill(this.#commentary, atEnd ? this.#resultPanel() : this.#decisionPanel(at - step));
+    reveal(this.#commentary.querySelector(".chosen"));
+    this.#graph?.point(at);
+    this.log.point(at);
   }
 
-  #drawBoard(otherMove) {
-    const { replay, seat } = this;
-    const { views, before, events, decision } = seenBy(this.frames[this.controls.at], seat);
-    const preview = otherMove ?? (decision && replay.options[decision.options[decision.chosen]].move);
-    const over = this.controls.at === this.controls.last;
-    const scene = { game: replay.game, names: replay.bots, seat, views, before, events, preview, over };
+  #resultPanel() {
+    const { replay } = this;
+    const places = standings(replay, this.board, this.frames.at(-1).views[0]);
+    return panel("Result", html("p", { class: "played" }, outcome(replay)), places);
+  }
+
+  /** Between two decisions, the move that is playing out stays on show. `index` is its frame. */
+  #decisionPanel(index) {
+    const decision = this.frames[index]?.decision;
+    if (!decision) return null;
+    const shows = {
+      choice: this.#showsChoice(decision),
+      note: this.seat === null || this.seat === decision.seat,
+      values: !this.#hidesValues,
+    };
+    const onPoint = (move) => index === this.controls.at && this.#drawBoard(move);
+    const onPress = (move) => {
+      if (index !== this.controls.at) this.controls.seek(index);
+      this.controls.stop();
+      this.#pressed = move;
+      this.#drawBoard();
+      this.#showBoard();
+    };
+    return decisionPanel(this.replay, decision, shows, { onPoint, onPress });
+  }
+
+  #showsChoice(decision) {
+    return !this.#hidesValues || this.seat === decision.seat;
+  }
+
+  #drawBoard(pointedAt) {
+    const { replay, seat, controls } = this;
+    const { views, before, events, decision } = seenBy(this.frames[controls.at], seat);
+    const foretells = decision && !this.#presentation && this.#showsChoice(decision);
+    const played = foretells ? replay.options[decision.options[decision.chosen]].move : undefined;
+    const preview = pointedAt ?? this.#pressed ?? played;
+    const over = controls.at === controls.last;
+    const scene = { game: replay.game, names: this.names, seat, views, before, events, preview, over };
     fill(this.#table, this.board.draw(scene));
-  }
-
-  #moveNumber() {
-    const { at, last } = this.controls;
-    if (at === last) return this.moveCount + 1;
-    return this.frames.findLast((frame, index) => index <= at && frame.decision)?.decision.number ?? 1;
-  }
-
-  #writeAddress() {
-    // A link has been followed, and its page is about to replace this one.
-    if (location.hash !== this.#hash) return;
-    const seat = this.seat === null ? "" : `&seat=${this.seat}`;
-    history.replaceState(null, "", `#match=${this.replay.id}&move=${this.#moveNumber()}${seat}`);
-    this.#hash = location.hash;
+    if (this.#presentation) rescale(this.#table);
   }
 }
 
 export async function showReplay(stage, address, signal) {
-  const replay = await source.replay(address.get("match"));
+  const replay = await source.replay(address.get("match"), signal);
   const board = await loadBoard(replay.board);
   if (signal.aborted) return;
-  const page = new ReplayPage(replay, board, address, signal);
   document.title = `Match ${replay.id} · ${document.title}`;
-  fill(stage, page.layOut());
+  new ReplayPage(stage, replay, board, address, signal);
   scrollTo(0, 0);
-  page.goToMove(Number(address.get("move")) || 1);
 }

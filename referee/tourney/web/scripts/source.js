@@ -1,23 +1,67 @@
 // Where the data comes from: a report holds it, and a served page asks its server.
 
+import { button, fill, pause } from "scripts/dom.js";
+import { unpack } from "scripts/unpack.js";
+
 export const setup = JSON.parse(document.getElementById("setup").textContent);
 
-const GONE = "tourney no longer answers. Start it again in the terminal.";
+/** Tells this page's run from another that the same tab may show later. */
+export const subject = setup.subject ?? location.pathname;
 
-/** Asks the page's own server. `options` are those of `fetch`. */
+const RETRY_MS = 1000;
+const OTHER_SUBJECT = 409;
+// A tunnel or a proxy answers these while the server is out of its reach.
+const UNREACHABLE = [502, 503, 504];
+const NO_ANSWER = setup.playing
+  ? "tourney does not answer. This page keeps trying, and your match is safe while tourney play runs."
+  : "tourney does not answer. This page keeps trying, and goes on once the run is served here again.";
+
+/** Shows a message over the page, or with none, takes it away. */
+export function showTrouble(...message) {
+  const banner = document.getElementById("trouble");
+  banner.hidden = !message.length;
+  // A screen reader would read it out at every try.
+  if (banner.firstChild?.data !== message[0]) fill(banner, message);
+}
+
+/** Returns the server's answer, or says why there is none and returns null. */
+async function attempt(path, query, options) {
+  try {
+    const response = await fetch(`data/${path}?${new URLSearchParams({ ...query, subject })}`, options);
+    const text = await response.text();
+    if (response.status === OTHER_SUBJECT) {
+      const open = () => location.assign(location.pathname);
+      showTrouble(text, button("Show it", open));
+    } else if (UNREACHABLE.includes(response.status)) {
+      showTrouble(NO_ANSWER);
+    } else {
+      showTrouble();
+      return { ok: response.ok, text };
+    }
+  } catch {
+    options?.signal?.throwIfAborted();
+    showTrouble(NO_ANSWER);
+  }
+  return null;
+}
+
+/** Asks the page's own server until it answers, and throws if it refuses. `options` are those of `fetch`. */
 export async function ask(path, query, options) {
-  const response = await fetch(`data/${path}?${new URLSearchParams(query)}`, options).catch(() => {
-    throw new Error(GONE);
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  for (;;) {
+    const answer = await attempt(path, query, options);
+    if (answer?.ok) return JSON.parse(answer.text);
+    if (answer) throw new Error(answer.text);
+    // The request itself may be one that the server holds back, which would leave the message on show.
+    do await pause(RETRY_MS);
+    while (!(await attempt("ping", {}, { signal: options?.signal })));
+  }
 }
 
 function fits(row, { name, bot, only }) {
   const seat = row.bots.indexOf(bot);
   if ((name && row.name !== name) || (bot && seat < 0)) return false;
   if (only === "lost") return row.ranks[seat] > 1;
-  if (only === "faults") return row.faults.length > 0;
+  if (only === "faults") return row.faults.some((fault) => !bot || fault.seat === seat);
   if (only === "replays") return row.id in setup.replays;
   return true;
 }
@@ -28,28 +72,23 @@ const embedded = {
     return { rows: rows.slice(0, setup.page_size), next: rows[setup.page_size]?.id ?? null };
   },
 
-  hasReplay: (id) => id in setup.replays,
+  hasReplay: (id) => Object.hasOwn(setup.replays, id),
 
   async replay(id) {
-    if (!this.hasReplay(id)) {
-      throw new Error(
-        `This report holds no replay of match ${id}. "tourney view" shows every match of a run.`,
-      );
-    }
-    const bytes = Uint8Array.from(atob(setup.replays[id]), (letter) => letter.charCodeAt(0));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+    if (this.hasReplay(id)) return unpack(setup.replays[id]);
+    throw new Error(`This report holds no replay of match ${id}. "tourney view" shows every match of a run.`);
   },
 };
 
 const served = {
-  matches: (filter) => ask("matches", filter),
+  matches: (filter, signal) => ask("matches", filter, { signal }),
   hasReplay: () => true,
-  replay: (id) => ask("replay", { id }),
+  replay: (id, signal) => ask("replay", { id }, { signal }),
 };
 
 export const source = setup.served ? served : embedded;
 
-/** The module that draws a game. Its `draw` is described in docs/viewer.md. */
+/** Loads the module that draws a game. Its `draw` is described in docs/viewer.md. */
 export function loadBoard(field) {
   return import(`boards/${field}/board.js`);
 }

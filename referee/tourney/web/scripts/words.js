@@ -1,17 +1,22 @@
-// Numbers and results in words.
+// Numbers in words.
+
+/** Writes a count or a score, which need not be whole. */
+export function figure(number) {
+  return number.toLocaleString("en", Number.isInteger(number) ? {} : { maximumSignificantDigits: 7 });
+}
 
 export function counted(number, singular, plural = `${singular}s`) {
-  return `${number.toLocaleString("en")} ${number === 1 ? singular : plural}`;
+  return `${figure(number)} ${number === 1 ? singular : plural}`;
 }
 
 export function percent(share, digits = 0) {
   return `${(100 * share).toFixed(digits)}%`;
 }
 
-/** A change of a chance, in percentage points. */
-export function points(change, digits = 0) {
-  const size = Math.abs(100 * change).toFixed(digits);
-  return Number(size) === 0 ? size : `${change < 0 ? "−" : "+"}${size}`;
+/** Writes a change of a chance with its sign, as `tourney log` does. */
+export function change(share, digits = 0) {
+  const size = percent(Math.abs(share), digits);
+  return Number.parseFloat(size) === 0 ? size : `${share < 0 ? "−" : "+"}${size}`;
 }
 
 export function duration(microseconds) {
@@ -25,13 +30,10 @@ export function capitalised(text) {
 }
 
 export function place(rank) {
-  return `${rank}${["st", "nd", "rd"][rank - 1] ?? "th"}`;
+  const kind = new Intl.PluralRules("en", { type: "ordinal" }).select(rank);
+  return `${rank}${{ one: "st", two: "nd", few: "rd" }[kind] ?? "th"}`;
 }
 
-/** Such as "greedy wins by forfeit". */
-export function outcome({ bots, ranks, ending }) {
-  const winners = bots.filter((_, seat) => ranks[seat] === 1);
-  const how = { forfeit: " by forfeit", stalled: " in a stalled match" }[ending] ?? "";
-  if (winners.length === bots.length) return `A draw${how}`;
-  return `${winners.join(" and ")} ${winners.length === 1 ? "wins" : "share the win"}${how}`;
+export function listed(items) {
+  return new Intl.ListFormat("en-GB").format(items);
 }

@@ -26,12 +26,13 @@ function side(tile, seat, scene) {
   const drawn = cards.map((each) => card(each, game, { class: [sameCard(justPlaced, each) && "fresh"] }));
   if (coming) drawn.push(card(coming, game, { class: ["previewed", "ghost"] }));
   const onclick = offer && onSideClick(offer, views[0].hand, tile.size, seat);
-  const label = `tile ${tile.size}, side of ${names[seat]}, sum ${total}`;
+  const label = `tile ${tile.size}, ${names[seat]}: sum ${total}`;
   return html(
     onclick ? "button" : "div",
     {
       class: ["side", `seat-${seat}`, onclick && "target"],
       onclick,
+      "data-next": Boolean(onclick),
       role: !onclick && "group",
       "aria-label": label,
     },
@@ -64,7 +65,7 @@ function hop(tile, top, bottom, scene) {
   return html("div", { class: "hop" }, side(tile, top, scene), face, side(tile, bottom, scene));
 }
 
-/** Each colour once, with how many there are. */
+/** Shows each colour once, with how many there are. */
 function heap(cubes) {
   const count = (colour) => cubes.filter((each) => each === colour).length;
   return [...new Set(cubes)].map((colour) => html("span", { class: "heap" }, cube(colour), count(colour)));
@@ -124,7 +125,7 @@ function player(seat, view, scene) {
     ),
     html(
       "div",
-      { class: "hand", role: "group", "aria-label": `Hand of ${scene.names[seat]}` },
+      { class: "hand", role: "group", "aria-label": `${scene.names[seat]}: hand` },
       hand(seat, view, scene),
     ),
   );
@@ -161,6 +162,10 @@ function supply(view, game) {
     part("Bag", view.bag.length ? heap(view.bag) : "empty"),
     discards,
   );
+}
+
+export function tieBreak(view, seats) {
+  return `the cubes decide: ${seats.map((seat) => view.players[seat].cubes.length).join(" against ")}`;
 }
 
 export function draw(scene) {

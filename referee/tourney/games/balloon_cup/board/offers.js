@@ -21,7 +21,7 @@ function exchangeOf(offer, hand, places) {
   return indexOf(offer, ({ exchange }) => exchange && spelled(exchange.cards) === wanted);
 }
 
-/** What a click on a card of the hand does, if anything. */
+/** Returns what a click on a card of the hand does, if anything. */
 export function onCardClick(offer, hand, place) {
   const { picked, pick } = offer;
   if (picked.includes(place)) return () => pick(picked.filter((other) => other !== place));
@@ -29,7 +29,7 @@ export function onCardClick(offer, hand, place) {
   return exchangeOf(offer, hand, [...picked, place]) >= 0 && (() => pick([...picked, place]));
 }
 
-/** What a click on one side of a tile does, if anything. */
+/** Returns what a click on one side of a tile does, if anything. */
 export function onSideClick(offer, hand, tile, side) {
   const card = hand[offer.picked[0]];
   const fits = ({ place }) => sameCard(place?.card, card) && place.tile === tile && place.side === side;
@@ -51,7 +51,7 @@ function hint(offer, hand) {
   return card ? `Click the side on which ${colourName(card.colour)} ${card.value} goes.` : "Click a card.";
 }
 
-/** What to do next, and buttons for the moves that place no card. */
+/** Says what to do next, with buttons for the moves that place no card. */
 export function actions(offer, hand) {
   if (!offer) return html("div", { class: "actions" });
   const exchange = exchangeOf(offer, hand, offer.picked);

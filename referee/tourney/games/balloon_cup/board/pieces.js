@@ -82,7 +82,7 @@ export function cube(colour) {
   return piece(`${name} cube`, { class: ["cube", name] }, picture);
 }
 
-/** With its cost while nobody has it. */
+/** Give the `cost` while nobody has the trophy. */
 export function trophy(colour, cost, fresh) {
   const name = colourName(colour);
   const picture = svg(

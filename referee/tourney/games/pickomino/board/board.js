@@ -7,7 +7,7 @@ import { counted } from "scripts/words.js";
 const LOWEST_TILE = 21;
 const TILES = 16;
 
-/** The offered moves that keep the picked face, each with its index. */
+/** Returns the offered moves that keep the picked face, each with its index. */
 function movesForPick(offer) {
   const moves = offer?.moves.map(({ move }, index) => ({ ...move, index })) ?? [];
   return moves.filter((move) => move.face === offer.picked[0]);
@@ -30,10 +30,11 @@ function grill(view, scene) {
     return gap(`tile ${number} is taken`, number);
   };
   const places = repeat(TILES, (index) => place(LOWEST_TILE + index));
-  return html("div", { class: "grill", role: "group", "aria-label": "Grill" }, places);
+  const label = html("span", { class: "legend" }, "Grill");
+  return html("div", { class: "grill", role: "group", "aria-label": "Grill" }, label, places);
 }
 
-/** The dice to show. The view has none once a turn is over, so they then come from the events that ended it. */
+/** Returns the dice to show. Once a turn is over the view has none, so they come from its last events. */
 function diceOf(view, { before, events }) {
   const end = events.find((event) => event.took || event.failed);
   if (!end) return { seat: view.active_seat, roll: view.roll, kept: view.kept, total: view.total };
@@ -61,7 +62,7 @@ function rolledDie(face, index, dice, { preview, offer }) {
 function tray(view, scene) {
   const dice = diceOf(view, scene);
   const { took } = dice.end ?? {};
-  const ending = took ? `${"from_seat" in took ? "steals" : "takes"} ${took.tile}` : "fails";
+  const ending = took ? `${"from_seat" in took ? "stole" : "took"} ${took.tile}` : "failed";
   const row = (label, pieces) =>
     html(
       "div",
@@ -93,7 +94,7 @@ function tray(view, scene) {
 function actions(offer) {
   const moves = movesForPick(offer);
   if (!moves.length)
-    return html("div", { class: "actions" }, offer && "Click the dice that you want to keep.");
+    return html("div", { class: "actions" }, offer && "Pick the dice that you want to keep.");
   const label = ({ action, tile: number, steals }) => {
     if (action === "PICKOMINO_ACTION_ROLL") return "Roll again";
     return number ? `${steals ? "Steal" : "Take"} ${number}` : "Stop and fail";
@@ -101,6 +102,7 @@ function actions(offer) {
   const act = (move) =>
     button(label(move), () => offer.play(move.index), {
       class: move.action !== "PICKOMINO_ACTION_FAIL" && "primary",
+      "data-next": true,
     });
   return html("div", { class: "actions" }, `That makes ${moves[0].total}.`, moves.map(act));
 }
@@ -118,6 +120,11 @@ function player({ stack, worms }, seat, active, scene) {
     html("span", { class: "score" }, wormIcon(), counted(worms, "worm")),
     html("div", { class: "buried" }, buried),
   );
+}
+
+export function tieBreak(view, seats) {
+  const highest = seats.map((seat) => Math.max(0, ...view.players[seat].stack));
+  return `the highest tile decides: ${highest.join(" against ")}`;
 }
 
 export function draw(scene) {
