@@ -28,7 +28,7 @@ _PERSON = "human"
 
 
 def config_for(
-    game: str, opponents: Sequence[str], seat: int, rules: Mapping[str, str], seed: int | None
+    game: str, opponents: Sequence[str], seat: int, rules: Mapping[str, object], seed: int | None
 ) -> Config:
     """Return a config whose bots are in the order of their seats. `opponents` are BOT arguments."""
     players = len(opponents) + 1

@@ -70,7 +70,7 @@ class _Section:
 def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     ratings = table.ratings
     points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
-    snapshots = history(table.results, ratings.method, points)
+    snapshots = history(table.results, ratings.method, points, anchor=ratings.anchor)
     seats = [Estimate(*(min(max(end, 0), 1) for end in seat)) for seat in ratings.seats]
     move_times = charts.move_times(reader.columns(game))
     return _Section(

@@ -2,9 +2,8 @@
 
 import click
 
-from tourney._errors import InputError
 from tourney._text import printable
-from tourney.cli import web_server
+from tourney.cli import options, web_server
 
 
 @click.command("play")
@@ -18,20 +17,14 @@ from tourney.cli import web_server
     metavar="N",
     help="Your seat. Seat 0 moves first.",
 )
-@click.option(
-    "--rule",
-    "rules",
-    multiple=True,
-    metavar="OPTION=VALUE",
-    help="A rule option, such as short=true. Repeatable.",
-)
+@options.rule_option
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="The same seed gives the same luck.")
 @web_server.server_options
 def command(
     game: str,
     bots: tuple[str, ...],
     seat: int,
-    rules: tuple[str, ...],
+    rules: dict[str, object],
     seed: int | None,
     port: int,
     browser: bool,
@@ -45,7 +38,7 @@ def command(
     from tourney.web.human_match import HumanMatch, config_for
     from tourney.web.server import serving
 
-    config = config_for(game, bots, seat, dict(map(_option_and_value, rules)), seed)
+    config = config_for(game, bots, seat, rules, seed)
     human_match = HumanMatch(config, seat, on_ready=lambda: web_server.announce(address, browser))
     with serving(human_match.seat.routes(), port) as address:
         while True:
@@ -58,10 +51,3 @@ def command(
                     human_match.seat.wait_for_play_again()
                 except KeyboardInterrupt:
                     return  # Between matches, Ctrl-C is how the command is meant to end.
-
-
-def _option_and_value(rule: str) -> tuple[str, str]:
-    option, equals, value = rule.partition("=")
-    if not equals:
-        raise InputError(f"--rule {rule} lacks a value. Write it as OPTION=VALUE, such as short=true.")
-    return option.strip(), value.strip()

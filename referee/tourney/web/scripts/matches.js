@@ -65,7 +65,11 @@ function openRow({ target }) {
 
 function choices() {
   const named = (names) => names.map((name) => [name, name]);
-  const kinds = [["lost", "Lost by the bot"], ["faults", "With a fault"], !setup.served && ["replays", "With a replay"]];
+  const kinds = [
+    ["lost", "Lost by the bot"],
+    ["faults", "With a fault"],
+    !setup.served && ["replays", "With a replay"],
+  ];
   return { name: named(setup.games), bot: named(setup.bots), only: kinds.filter(Boolean) };
 }
 
@@ -127,6 +131,7 @@ export function startMatchList(element) {
     filterBy("only", "Show"),
     html("label", { class: "field" }, html("span", null, "From match"), start),
   ];
-  fill(element, html("div", { class: "row filters" }, filters), list, html("div", { class: "row pager" }, earlier, later));
+  const pager = html("div", { class: "row pager" }, earlier, later);
+  fill(element, html("div", { class: "row filters" }, filters), list, pager);
   return refresh;
 }

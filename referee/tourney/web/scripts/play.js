@@ -63,13 +63,18 @@ class PlayPage {
   layOut() {
     const rules = rulesDialog();
     const setPace = (pace) => forBrowser.set("pace", (this.#pace = Number(pace)));
-    const tools = [select("Opponents’ pace", PACES, this.#pace, setPace), button("Rules", () => rules.showModal())];
+    const tools = html(
+      "div",
+      { class: "row" },
+      select("Opponents’ pace", PACES, this.#pace, setPace),
+      button("Rules", () => rules.showModal()),
+    );
     const prompt = html("div", { class: "prompt" }, this.#status, this.#caption);
     const columns = html(
       "div",
       { class: "columns play" },
       html("div", { class: "main" }, prompt, this.#table),
-      html("aside", null, this.#result, this.#moves, html("div", { class: "row" }, tools), panel("Log", this.#log.element)),
+      html("aside", null, this.#result, this.#moves, tools, panel("Log", this.#log.element)),
     );
     for (const type of ["click", "keydown"]) columns.addEventListener(type, ignoreRepeats, { capture: true });
     for (const part of [this.#table, this.#moves]) {
@@ -201,10 +206,11 @@ class PlayPage {
 
   #moveList(turn) {
     const moves = turn?.moves ?? [];
+    const title = turn ? counted(moves.length, "legal move") : "Legal moves";
     const list = html(
       "details",
       { class: "panel", open: this.#listOpen, ontoggle: () => (this.#listOpen = list.open) },
-      html("summary", { "data-key": "moves" }, `${turn ? counted(moves.length, "legal move") : "Legal moves"}, as a list`),
+      html("summary", { "data-key": "moves" }, `${title}, as a list`),
       html(
         "div",
         { class: "move-list" },
