@@ -1,5 +1,7 @@
 """What the commands that play matches share."""
 
+import atexit
+import gc
 import json
 import signal
 from collections.abc import Callable, Iterator
@@ -93,6 +95,9 @@ def warm_up() -> None:
     from tourney.runner.pools.local import early_worker
 
     click.get_current_context().with_resource(early_worker())
+    # Looking for garbage among the modules, as they load and again at exit, costs a short run about 0.1 s.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager
