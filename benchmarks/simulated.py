@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy import special
 
 from tourney.ratings import Results
 from tourney.ratings.model import Floats, Integers
@@ -12,7 +13,7 @@ from tourney.ratings.trueskill_fit import BETA, MU, win_chance
 
 
 @dataclass(frozen=True)
-class League:
+class RoundRobin:
     """A round robin. A performance is a bot's skill plus noise, so that TrueSkill's model is the truth.
 
     Some of the noise comes with the deal, which TrueSkill does not know of, and the intervals must.
@@ -31,6 +32,11 @@ class League:
     """Whether each match has a deal of its own."""
     cut_short: int = 0
     """How many matches of the last deal are missing."""
+    luck_known: float | None = None
+    """The share of a match's variance that a value function accounts for, between equal bots.
+
+    By default luck is only some figure that goes with the noise.
+    """
 
     @property
     def skills(self) -> Floats:
@@ -54,9 +60,30 @@ class League:
         )
         rest = math.sqrt(1 - self.seat_luck - self.bot_luck) * random.normal(size=bots.shape)
         ranks = ranks_of(self.skills[bots] + BETA * (of_seat + of_bot + rest))
-        known = of_seat + rest / 2
-        luck = 0.3 * (known - known.mean(axis=1, keepdims=True))
+        if self.luck_known is None:
+            known = of_seat + rest / 2
+            luck = 0.3 * _less_mean(known)
+        else:
+            luck = measured_luck(of_seat + of_bot + rest, self.luck_known, random)
         return Results.of(bots, ranks, deals, luck, players=self.players)[: len(bots) - self.cut_short]
+
+
+def measured_luck(noise: Floats, known: float, random: np.random.Generator) -> Floats:
+    """The luck that a value function finds in standard normal noise, by match and seat.
+
+    It sees the noise through some of its own, and supposes equal players, as the real ones do.
+    """
+    if not known:
+        return 0.2 * _less_mean(random.normal(size=noise.shape))
+    seen_share = math.sin(known * math.pi / 2)
+    blur = math.sqrt(seen_share * (1 - seen_share)) * random.normal(size=noise.shape)
+    seen = (seen_share * noise + blur) / math.sqrt(2 * (1 - seen_share))
+    chances = special.ndtr(seen[:, :, None] - seen[:, None, :])
+    return np.asarray((chances.sum(axis=2) - 0.5) / (noise.shape[1] - 1) - 0.5)
+
+
+def _less_mean(values: Floats) -> Floats:
+    return np.asarray(values - values.mean(axis=1, keepdims=True))
 
 
 def ranks_of(performances: Floats) -> Integers:

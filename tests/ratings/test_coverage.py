@@ -5,14 +5,16 @@ import pytest
 from pytest import approx
 from scipy import special
 
-from benchmarks.coverage import league_coverage, twin_coverage
-from benchmarks.simulated import League, Pair
+from benchmarks.coverage import round_robin_coverage, twin_coverage
+from benchmarks.simulated import Pair, RoundRobin
 from tourney.ratings import normal, rate
 
 
-@pytest.mark.parametrize("league", [League(6, 2, 40, cut_short=7), League(5, 4, 30)], ids=["two", "four"])
-def test_intervals_hold_the_truth_95_times_in_100(league):
-    coverage = league_coverage(league, runs=200)
+@pytest.mark.parametrize(
+    "field", [RoundRobin(6, 2, 40, cut_short=7), RoundRobin(5, 4, 30)], ids=["two", "four"]
+)
+def test_intervals_hold_the_truth_95_times_in_100(field):
+    coverage = round_robin_coverage(field, runs=200)
     assert all(0.93 <= coverage[figure] <= 0.97 for figure in ("mu", "score", "adjusted"))
     assert coverage["first seat"] >= 0.92
 
@@ -22,7 +24,7 @@ def test_intervals_hold_for_twins_that_seldom_differ():
 
 
 def test_many_equal_bots_show_no_cycles():
-    ratings = rate(League(60, 2, 30, spread=0, bot_luck=0).play(np.random.default_rng(1)))
+    ratings = rate(RoundRobin(60, 2, 30, spread=0, bot_luck=0).play(np.random.default_rng(1)))
     assert ratings.cycles == ()
 
 
