@@ -46,6 +46,8 @@ class Supervisor:
         self._to_try: tuple[int, ...] = ()
         self._deaths: Counter[int] = Counter()
         self._warned_of_metrics: set[int] = set()
+        self._causes_told: set[str] = set()
+        """The causes of death that were reported since a worker last got something done."""
         self.accept_params: frozenset[int] = frozenset()
         """The bots that were tried, and take new params with each match."""
         self.pool = options.pool or open_pool(config, options)
@@ -112,6 +114,8 @@ class Supervisor:
                 del self._deaths[worker]
                 if isinstance(report, Done):
                     self._warn_of_metrics(report.dropped_metrics or {})
+                if not self._deaths:
+                    self._causes_told.clear()
                 return worker, report
         return None
 
@@ -150,10 +154,11 @@ class Supervisor:
         self._deaths[worker] += 1
         if self._deaths[worker] >= _MOST_DEATHS_IN_A_ROW:
             raise TourneyError(
-                f"a worker died {_MOST_DEATHS_IN_A_ROW} times in a row ({cause}). No bot is blamed. "
-                "Check that the machine has memory and processes to spare, then resume the run."
+                f"a worker died {_MOST_DEATHS_IN_A_ROW} times in a row, and no bot is blamed: {cause}"
             )
-        self._observer.warn(f"A worker died ({cause}). Its open matches are played again.")
+        if cause not in self._causes_told:
+            self._causes_told.add(cause)
+            self._observer.warn(f"A worker died ({cause}). Its open matches are played again.")
         if worker == 0 and self._guests:
             self._away = set(self._guests.tokens)
             # No unit would start it while its guests are away.

@@ -20,6 +20,11 @@ _MAX_UNSENT = 64
 class MachineFailure(Exception):
     """A bot's process was lost through no fault of the bot's."""
 
+    def __init__(self, ending: Exit, words: str) -> None:
+        # If it cannot pass, the output is the keeper's or the sandbox's, and names the cause.
+        super().__init__(ending.describe() + ("" if ending.may_pass else words))
+        self.may_pass = ending.may_pass
+
 
 class Listener(Protocol):
     """Is told what happens on a connection while its bot sits at a table."""
@@ -160,5 +165,5 @@ def last_words(process: BotProcess | None) -> str:
 
 def failure_of(ending: Exit, words: str) -> Failure:
     if ending.machine_failure:
-        raise MachineFailure(ending.describe())
+        raise MachineFailure(ending, words)
     return Failure("memory" if ending.out_of_memory else "crash", ending.describe() + words)

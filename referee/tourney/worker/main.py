@@ -1,10 +1,9 @@
-"""A worker process: orders come on stdin, reports go to stdout, and the end of stdin is the order to exit."""
+"""A worker process: it carries out the orders that come through a pipe, and exits when that pipe closes."""
 
 import asyncio
 import gc
 import json
 import os
-import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -57,7 +56,9 @@ class Worker:
                 await self._receive_guests(order.setup)
                 self._report(await (self._try(order) if isinstance(order, TryBots) else self._play(order)))
         except MachineFailure as error:
-            self._report(Died(str(error)))
+            self._report((Died if error.may_pass else messages.machine_failure)(f"a bot {error}"))
+        except (OSError, MemoryError, ImportError) as error:
+            self._report(messages.machine_failure(f"a worker met {type(error).__name__}: {error}"))
         except TourneyError as error:
             self._report(Broken(str(error), is_bug=False, is_bad_input=isinstance(error, InputError)))
         except Exception:
@@ -149,20 +150,14 @@ async def _work(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
 
 
 def _report(pipe: IO[bytes], report: Report) -> None:
-    # If the runner is gone, the end of stdin says so too.
+    # If the runner is gone, the end of its orders says so too.
     with suppress(OSError):
         messages.write(pipe, report)
 
 
-def main() -> None:
-    reports_pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+def main(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
     allow_many_files()
     # Matches make many objects but no cycles, so the collector has little to find.
     gc.freeze()
     gc.set_threshold(20_000)
-    asyncio.run(_work(sys.stdin.buffer, reports_pipe))
-
-
-if __name__ == "__main__":
-    main()
+    asyncio.run(_work(orders_pipe, reports_pipe))

@@ -111,6 +111,14 @@ class Died(NamedTuple):
 Order = TryBots | Unit
 Report = Tried | Progress | Done | Listening | Presence | Notice | Broken | Died
 
+GREETING = b"\0worker\n"
+"""A worker sends this before its first report. All before it is what Python printed while starting."""
+
+
+def machine_failure(cause: str) -> Broken:
+    """Report a failure of the machine that another try would only repeat."""
+    return Broken(f"this machine cannot play the matches, and no bot is blamed: {cause}", is_bug=False)
+
 
 def write(pipe: IO[bytes], message: Order | Leave | Report) -> None:
     pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))

@@ -40,6 +40,12 @@ def ponder():
     time.sleep(60)
 
 
+def wait_for_go():
+    print("waiting", file=sys.stderr)
+    while not os.access("go", os.F_OK):
+        time.sleep(0.1)
+
+
 def burn(seconds):
     until = time.process_time() + seconds
     while time.process_time() < until:
@@ -51,6 +57,7 @@ DEEDS = {
     "crash": crash,
     "segfault": lambda: os.kill(os.getpid(), signal.SIGSEGV),
     "hang": ponder,
+    "wait": wait_for_go,
     "raise": lambda: 1 / 0,
     "illegal": lambda: 999,
     "none": lambda: "a string",

@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 
 from tourney._errors import TourneyError
+from tourney.process.exits import Exit
 from tourney.worker import messages
 from tourney.worker.messages import Died, Done, Leave, Order, Report, Tried
 
@@ -28,7 +29,7 @@ class WorkerProcess:
         try:
             self._process = subprocess.Popen(
                 # -P keeps the user's own modules, such as a random.py, from shadowing ours.
-                [sys.executable, "-P", "-m", "tourney.worker.main"],
+                [sys.executable, "-P", "-m", "tourney.worker"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={
@@ -74,15 +75,19 @@ class WorkerProcess:
     def _listen(self, on_report: Callable[[Report], None]) -> None:
         died = None
         with self._reports:
+            started = any(line.endswith(messages.GREETING) for line in self._reports)
             while (report := messages.read(self._reports)) is not None:
                 if isinstance(report, Died):
                     died = report
                 else:
                     on_report(report)
         code = self._process.wait()
-        on_report(
-            died or Died(f"it was killed by signal {-code}" if code < 0 else f"it exited with code {code}")
-        )
+        ending = Exit(code).describe()
+        if not started and code >= 0:
+            on_report(
+                messages.machine_failure(f"a worker's Python, {sys.executable}, {ending} at its start.")
+            )
+        on_report(died or Died(f"it {ending}"))
 
 
 def end_all(workers: Collection[WorkerProcess], *, hurry: bool) -> None:
