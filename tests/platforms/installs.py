@@ -1,0 +1,127 @@
+"""Installs tourney into other Pythons: conda-forge's, and its build for Windows under Wine."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT
+
+# Wine 8 lacks this library of Windows 10, which pydantic's core and other Rust code load.
+BCRYPT_PRIMITIVES = """
+int __stdcall SystemFunction036(void *buffer, unsigned long size);
+__declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long size) {
+  return (char)SystemFunction036(buffer, size) != 0;
+}
+"""
+MINGW = "x86_64-w64-mingw32-gcc"
+
+
+@dataclass
+class Install:
+    python: list[str]
+    env: dict[str, str]
+
+    @property
+    def prefix(self):
+        return Path(self.env["WINEPREFIX"])
+
+    def start(self, *arguments):
+        """Start tourney. Its streams are pipes, since Wine's Python cannot use a file of Linux as one."""
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        return subprocess.Popen([*self.python, "-m", "tourney", *map(str, arguments)], env=self.env, **pipes)
+
+    def tourney(self, *arguments, code=0):
+        """Run tourney, check its exit code, and return its stdout, which must be UTF-8."""
+        with self.start(*arguments) as process:
+            try:
+                output, errors = process.communicate(timeout=900)
+            finally:
+                process.kill()
+        assert process.returncode == code, (output + errors).decode()
+        assert b"Warning" not in errors and b"Traceback" not in errors, errors.decode()
+        return output.decode()
+
+    def plays_the_quickstart(self):
+        shutil.copy(ROOT / "tournaments/quickstart.yaml", ".")
+        summary = self.json("run", "quickstart.yaml")
+        assert summary["complete"]
+        assert [table["rows"][-1]["bot"] for table in summary["tables"]] == ["random", "random"]
+        assert not any(row["faults"] for table in summary["tables"] for row in table["rows"])
+
+    def plays_a_duel_with_luck(self):
+        options = "--game", "pickomino", "--luck", "--seed", 1, "--workers", 1, "--require", "stronger"
+        assert self.json("duel", "greedy", "random", *options)["luck_taken_out"]
+
+    def json(self, *arguments):
+        return json.loads(self.tourney(*arguments, "--format", "json"))
+
+
+def need(*programs):
+    if missing := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"needs {', '.join(missing)}")
+
+
+def call(*command, **options):
+    # Not a pipe: Wine's own services would inherit it, and hold it open.
+    with tempfile.TemporaryFile() as output:
+        done = subprocess.run(list(map(str, command)), stdout=output, stderr=output, **options)
+        output.seek(0)
+        assert done.returncode == 0, output.read().decode(errors="replace")
+
+
+def clean_environment():
+    return {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VIRTUAL_"))}
+
+
+def conda_python(folder, version, *options):
+    call("micromamba", "create", "--yes", "--prefix", folder, "--channel", "conda-forge", *options, version)
+
+
+def install_tourney(*options):
+    call("uv", "pip", "install", "--constraints", ROOT / ".ci/constraints.txt", *options, ROOT)
+
+
+def on_conda(folder):
+    need("micromamba", "uv")
+    conda_python(folder, "python=3.14")
+    install_tourney("--python", folder / "bin/python")
+    return Install([str(folder / "bin/python")], clean_environment())
+
+
+@contextmanager
+def under_wine(folder: Path):
+    """tourney in a virtualenv, as most have it. There python.exe is a launcher, and Python its child."""
+    need("micromamba", "uv", "wine", "wineserver", MINGW)
+    base, venv, prefix = folder / "python", folder / "venv", folder / "wine"
+    env = clean_environment() | {
+        "WINEPREFIX": str(prefix),
+        "WINEDEBUG": "-all",
+        "LC_ALL": "C.UTF-8",
+        # No .NET, browser or debugger; and conda's C library, which numpy needs, in place of Wine's.
+        "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=d;ucrtbase=n,b",
+    }
+    conda_python(base, "python=3.12", "--platform", "win-64")
+    prefix.mkdir()
+    call("wineserver", "--persistent", env=env)
+    try:
+        call("wine", "winecfg", "-v", "win10", env=env)
+        library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
+        call(MINGW, "-shared", "-x", "c", "-", "-o", library, "-ladvapi32", input=BCRYPT_PRIMITIVES.encode())
+        make_venv = ["wine", base / "python.exe", "-m", "venv", "--without-pip", windows_path(venv)]
+        subprocess.run(make_venv, env=env, input=b"", capture_output=True, check=True)
+        for_windows = ["--python-platform", "windows", "--python-version", "3.12"]
+        install_tourney("--target", venv / "Lib/site-packages", *for_windows)
+        yield Install(["wine", str(venv / "Scripts/python.exe")], env)
+    finally:
+        subprocess.run(["wineserver", "--kill"], env=env)
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")

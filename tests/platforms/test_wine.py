@@ -1,0 +1,89 @@
+"""Windows builds of Python, gRPC, numpy and psutil, under Wine."""
+
+import csv
+import shutil
+from contextlib import suppress
+
+import psutil
+import pytest
+
+import tourney
+from tests.platforms.installs import under_wine
+from tests.runner.playing import BOTS, alive, config_file, faults_of, play, said, timeless, unruly, wait_until
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
+
+
+@pytest.fixture(scope="module")
+def wine(tmp_path_factory):
+    with under_wine(tmp_path_factory.mktemp("wine")) as install:
+        yield install
+
+
+def local(folder, *arguments, **keys):
+    """An unruly bot by a relative path, which means the same on both systems."""
+    shutil.copy(BOTS / "unruly.py", folder)
+    return unruly(*arguments, **keys) | {"script": "unruly.py"}
+
+
+def pythons(wine):
+    """The Pythons of this Wine. To Linux they are nobody's children."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if (
+                process.name() == "python.exe"
+                and process.environ().get("WINEPREFIX") == wine.env["WINEPREFIX"]
+            ):
+                found.append(process)
+    return alive(found)
+
+
+def test_the_quickstart(here, wine):
+    wine.plays_the_quickstart()
+
+
+def test_a_duel_with_luck(here, wine):
+    wine.plays_a_duel_with_luck()
+
+
+def test_a_crashing_and_a_hanging_bot_lose_and_the_run_can_be_read(here, wine):
+    bots = local(here, "猫", "crash"), local(here, "piñata", "hang", limits={"move": 2, "bank": 0})
+    config_file(here, "greedy", *bots, schedule={"gauntlet": "greedy"})
+    wine.tourney("run", "config.yaml", "--out", "run")
+    run = tourney.open_run("run")
+    assert [fault["kind"] for fault in faults_of(run, "piñata")] == ["timeout"] * 2
+    crashes = [fault["detail"] for fault in faults_of(run, "猫")]
+    assert len(crashes) == 2 and all("code 7" in each and "last words" in each for each in crashes)
+    assert not faults_of(run, "greedy")
+    wait_until(lambda: not pythons(wine))
+
+    rows = csv.DictReader(wine.tourney("matches", "run", "--format", "csv").splitlines())
+    assert {row["bot"] for row in rows} == {"greedy", "猫", "piñata"}
+    wine.tourney("report", "run")
+    assert "猫" in (here / "run/report.html").read_text()
+    with wine.start("export", "run", "--per", "move") as export:
+        export.stdout.close()
+        assert (export.stderr.read(), export.wait()) == (b"", 0)
+
+
+def test_a_killed_runner_leaves_no_process_and_resumes_on_a_network_share(here, wine):
+    share = wine.prefix / "dosdevices/unc/server/share"
+    share.parent.mkdir(parents=True)
+    share.symlink_to(here)
+    bots = local(here, "clingy", "linger", at=1), local(here, "waiting", "wait", at=5)
+    config_file(here, *bots, limits={"move": 600})
+    with wine.start("run", "config.yaml", "--out", r"\\server\share\run"):
+        wait_until(lambda: said("run", "waiting"), 600)
+        # A launcher and its Python each: the runner, a worker, two keepers, two bots and a bot's child.
+        wait_until(lambda: len(pythons(wine)) == 14)
+        for process in pythons(wine):
+            if "config.yaml" in process.cmdline():
+                process.kill()
+    wait_until(lambda: not pythons(wine))
+    assert not tourney.open_run("run").complete
+
+    (here / "go").touch()
+    wine.tourney("resume", r"\\server\share\run")
+    wait_until(lambda: not pythons(wine))
+    assert timeless(tourney.open_run("run")) == timeless(play("on-linux", *bots, limits={"move": 600}))
