@@ -89,7 +89,8 @@ def read_again(bot: Bot, config: Config) -> Bot:
         elif hasattr(bot, key):
             given[key] = getattr(bot, key)
     limits = given.pop("limits")
-    form = ListedBotForm.model_construct(**given | {"name": bot.name, "games": list(bot.games)})
+    given |= {"name": bot.name, "games": list(bot.games)}
+    form = ListedBotForm.model_construct(**given)
     place = Place(Path(bot.source))
     context = Context(config.games, config.limits, config.contest)
     fresh = resolve_bot(Layer(form, place), existing_folder(bot.source, place), context)
