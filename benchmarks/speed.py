@@ -1,6 +1,6 @@
 """Measures tourney against its speed targets, each as a ratio to something measured beside it.
 
-python -m benchmarks.speed [--fastchess PATH --random-mover PATH] [--only NAME]...
+python -m benchmarks.speed [--fastchess PATH --random-mover PATH] [--beside PATH] [--only NAME]...
 """
 
 import argparse
@@ -9,8 +9,10 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
+from time import perf_counter
 from typing import NamedTuple
 
+import tourney
 from benchmarks import large_run, ping_pong
 from benchmarks.bots import thinker
 from benchmarks.measuring import BOTS, TOURNEY, play, play_watched, prepare, scratch, timed, twins
@@ -80,6 +82,45 @@ def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
         yield Line(f"{what}: thinking / core time", thought / available, target, figures)
 
 
+def arena(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+    """Twenty deals on a warm arena, against what the same number of matches adds to a long run."""
+    for game in ("pickomino", "balloon-cup"):
+        for luck, matches in ((True, 400), (False, 2000)):
+            config = {"games": [game], "bots": twins("greedy"), "workers": 1, "luck": luck}
+            rounds = []
+            with tourney.Arena(game, workers=1, luck=luck) as warm:
+                warm.score("greedy", against="greedy", deals=200, seed=0)
+                for _repeat in range(_REPEATS):
+                    began = perf_counter()
+                    for seed in range(10):
+                        warm.score("greedy", against="greedy", deals=20, seed=seed)
+                    call = (perf_counter() - began) / 10
+                    short, long = (play(home, **config, matches=n) for n in (matches // 4, matches))
+                    rounds.append(
+                        (call, 40 * (long.seconds - short.seconds) / (long.matches - short.matches))
+                    )
+            ours, theirs = (median(times) * 1000 for times in zip(*rounds, strict=True))
+            what = f"{game}, luck {'on' if luck else 'off'}: arena.score / a long run"
+            yield Line(what, ours / theirs, "<= 1.3" if luck else "<= 2", f"{ours:.0f} / {theirs:.0f} ms")
+
+
+def beside(home: Path, options: argparse.Namespace) -> Iterator[Line]:
+    """This checkout against another installation, such as the last release."""
+    if not options.beside:
+        return
+    runs = [("pickomino", 600, _REPEATS), ("balloon-cup", 4000, _REPEATS), ("balloon-cup", 2, 15)]
+    for game, matches, repeats in runs:
+        rounds = []
+        for _repeat in range(repeats):
+            ours, other = (
+                prepare(home, games=[game], bots=twins("random"), matches=matches)[0] for _ in "ab"
+            )
+            rounds.append((timed(ours, home), timed([options.beside.absolute(), *other[1:]], home)))
+        here, there = (median(times) for times in zip(*rounds, strict=True))
+        what = f"{matches:,} matches of {game}: time / the other's"
+        yield Line(what, here / there, "<= 1.2" if matches == 2 else "<= 1.11", f"{here:.2f} / {there:.2f} s")
+
+
 def start_up(home: Path, _: argparse.Namespace) -> Iterator[Line]:
     commands: dict[str, Callable[[], list[str]]] = {
         "grpc": lambda: [sys.executable, "-c", "import grpc"],
@@ -136,10 +177,14 @@ def million(home: Path, _: argparse.Namespace) -> Iterator[Line]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (throughput, unbatched, thinking, start_up, scaling, million)}
+    parts = {
+        part.__name__: part
+        for part in (throughput, unbatched, thinking, arena, beside, start_up, scaling, million)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--fastchess", type=Path, help="a fastchess binary")
     parser.add_argument("--random-mover", type=Path, help="the random mover from fastchess's tests")
+    parser.add_argument("--beside", type=Path, help="the tourney command of another installation")
     parser.add_argument("--only", action="append", choices=list(parts), help="measure only this part")
     options = parser.parse_args()
     if bool(options.fastchess) != bool(options.random_mover):

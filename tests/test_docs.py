@@ -32,9 +32,14 @@ def test_the_bots_of_the_docs_play(here):
     assert [match["ending"] for match in run.matches()] == ["finished"] * 8
 
 
-def test_the_python_listing_of_the_commands_page_runs(here):
-    (listing,) = listings("docs/commands.md")
-    assert "planner" in subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True).stdout
+@pytest.mark.slow
+@pytest.mark.parametrize(("number", "said"), [(0, "planner"), (1, "greedy is stronger"), (2, "planner 0.")])
+def test_the_listings_of_the_python_page_run(here, number, said):
+    done = subprocess.run(
+        [sys.executable, "-c", listings("docs/python.md")[number]], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert said in done.stdout
 
 
 @pytest.mark.slow

@@ -10,18 +10,20 @@ from tourney._errors import InputError, TourneyError
 from tourney._version import __version__
 
 if TYPE_CHECKING:
-    from tourney.api import Run, open_run, run
+    from tourney.api.arena import Arena
+    from tourney.api.play import duel, run
+    from tourney.api.stored import Run, open_run
 
-__all__ = ["InputError", "Run", "TourneyError", "__version__", "open_run", "run"]
+__all__ = ["Arena", "InputError", "Run", "TourneyError", "__version__", "duel", "open_run", "run"]
 
 # Loaded on first use, since every Python bot imports this package with only grpcio and protobuf at hand.
-_LAZY = ("Run", "open_run", "run")
+_LAZY = {"Arena": "arena", "duel": "play", "run": "play", "open_run": "stored", "Run": "stored"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'tourney' has no attribute {name!r}")
-    return getattr(import_module("tourney.api"), name)
+    return getattr(import_module(f"tourney.api.{_LAZY[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.store.making import bare, cli, config_of, prose, store
 from tests.support import TOURNEY
-from tourney.api import open_run
+from tourney import open_run
 from tourney.game._review import review
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.store.making import cli, config_of, play, prose, store
-from tourney.api import open_run
+from tourney import open_run
 from tourney.game._review import match_luck
 from tourney.model import Fixture
 

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.luck import savings
 from tests.store.making import bare, cli, config_of, entry, play, store
-from tourney.api import open_run
+from tourney import open_run
 from tourney.game import _registry as games
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay

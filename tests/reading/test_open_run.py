@@ -8,8 +8,8 @@ import pytest
 
 from tests.store.making import cli
 from tests.support import tourney
+from tourney import open_run
 from tourney._errors import InputError
-from tourney.api import open_run
 from tourney.report.formats import message_row
 from tourney.v1.balloon_cup_pb2 import BalloonCupView
 

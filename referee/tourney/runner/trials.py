@@ -38,7 +38,7 @@ class Trials:
         try:
             prepare.refuse(config, self._supervisor.try_bots(range(len(config.bots))))
         except BaseException:
-            self.close()
+            self.close(hurry=True)
             raise
         self._queue = MatchQueue(group_of=self._group_of)
         self._results: dict[int, Result] = {}
@@ -46,11 +46,11 @@ class Trials:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self.close(hurry=error_type is not None)
 
-    def close(self) -> None:
-        self._supervisor.close()
+    def close(self, *, hurry: bool = False) -> None:
+        self._supervisor.close(hurry=hurry)
 
     def accepts_params(self, bot: int) -> bool:
         """Whether new params cost this bot no new process."""

@@ -30,6 +30,7 @@ from tourney.worker.messages import (
     Order,
     Report,
     Setup,
+    Stop,
     Tried,
     TryBots,
     Unit,
@@ -45,6 +46,7 @@ class Worker:
         self._live_bots = LiveBots()
         self._guests: Guests | None = None
         self._lobby: Lobby | None = None
+        self._player: UnitPlayer | None = None
 
     async def serve(self, orders: asyncio.Queue[Order]) -> None:
         try:
@@ -63,6 +65,10 @@ class Worker:
             self._report(Broken(str(error), is_bug=False, is_bad_input=isinstance(error, InputError)))
         except Exception:
             self._report(Broken(traceback.format_exc(), is_bug=True))
+
+    def stop_unit(self) -> None:
+        if self._player:
+            self._player.stop()
 
     async def dismiss(self) -> None:
         await self._live_bots.dismiss()
@@ -100,7 +106,11 @@ class Worker:
         for bot in unit.unbatched & paces.keys():
             paces[bot].stay_at_one()
         await self._live_bots.make_room(first.bots)
-        return await UnitPlayer(config, unit, paces, self._report).play(self._summon)
+        self._player = UnitPlayer(config, unit, paces, self._report)
+        try:
+            return await self._player.play(self._summon)
+        finally:
+            self._player = None
 
     async def _summon(self, bot: int) -> Connection | Failure | None:
         return await (self._lobby if self._lobby and bot in self._lobby else self._live_bots).get(bot)
@@ -132,6 +142,8 @@ async def _work(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
         while (order := messages.read(orders_pipe)) is not None:
             if isinstance(order, Leave):
                 loop.call_soon_threadsafe(serving.cancel)
+            elif isinstance(order, Stop):
+                loop.call_soon_threadsafe(worker.stop_unit)
             else:
                 loop.call_soon_threadsafe(orders.put_nowait, order)
         # Even if the loop is stuck: the bots' keepers end them when we are gone.

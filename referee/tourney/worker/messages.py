@@ -50,6 +50,10 @@ class Unit(NamedTuple):
     redeal: int = 0
 
 
+class Stop(NamedTuple):
+    """Abandon the unit that is being played, and keep its bots."""
+
+
 class Leave(NamedTuple):
     """Stop playing, give the bots time to finish with their last matches, and exit."""
 
@@ -120,7 +124,7 @@ def machine_failure(cause: str) -> Broken:
     return Broken(f"this machine cannot play the matches, and no bot is blamed: {cause}", is_bug=False)
 
 
-def write(pipe: IO[bytes], message: Order | Leave | Report) -> None:
+def write(pipe: IO[bytes], message: Order | Stop | Leave | Report) -> None:
     pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     pipe.flush()
 

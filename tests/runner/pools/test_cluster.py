@@ -19,7 +19,7 @@ from tests.runner.playing import (
     wait_until,
 )
 from tests.support import tourney
-from tourney import open_run
+from tourney import Arena, duel, open_run
 
 pytestmark = pytest.mark.slow
 
@@ -58,6 +58,27 @@ def test_bots_are_built_once_on_each_worker_and_play_as_they_do_here(here, clust
     printed = "".join(log.read_text() for log in here.glob("far/output/built.*"))
     assert all(str(cluster.home / worker) in printed for worker in ("worker-0", "worker-1"))
     assert timeless(open_run("far")) == timeless(play("near", *bots, matches=20))
+
+
+def test_an_arena_keeps_its_bots_from_one_run_to_the_next(here, cluster):
+    import dask
+
+    def score(arena, against):
+        return arena.score("greedy", against=against, deals=4, seed=1)
+
+    key, pem = (str(cluster.home / f"member.{ending}") for ending in ("key", "pem"))
+    tls = {"distributed.comm.tls": {"ca-file": pem, "client": {"cert": pem, "key": key}}}
+    with dask.config.set(tls), Arena("balloon-cup", luck=False, cluster=cluster.address) as arena:
+        first = score(arena, "random")
+        processes = bots_on(cluster)
+        result = duel("greedy", "random", game="balloon-cup", arena=arena, progress=False)
+        score(arena, "planner")
+        assert score(arena, "random") == first
+        assert alive(processes) == processes != []
+    assert result.verdict == "first"
+    assert not bots_on(cluster)
+    with Arena("balloon-cup", luck=False, workers=1) as arena:
+        assert score(arena, "random") == first
 
 
 def test_a_bot_that_fails_on_the_workers_is_refused(here, cluster):

@@ -12,11 +12,13 @@ from time import monotonic
 from tourney._errors import TourneyError
 from tourney.process.exits import Exit
 from tourney.worker import messages
-from tourney.worker.messages import Died, Done, Leave, Order, Report, Tried
+from tourney.worker.messages import Died, Done, Leave, Order, Report, Stop, Tried
 
 _SECONDS_TO_EXIT = 1.3
 # A worker bounds its bots' time by `limits.end`. This is for a worker that is stuck.
 SECONDS_TO_LEAVE = 600.0
+# A worker that takes longer to abandon a unit is ended, since starting a new one is then quicker.
+SECONDS_TO_STOP = 2.0
 
 
 class WorkerProcess:
@@ -51,7 +53,7 @@ class WorkerProcess:
         """`on_report` is called from another thread, and last of all with a Died."""
         threading.Thread(target=self._listen, args=[on_report], daemon=True).start()
 
-    def give(self, order: Order | Leave) -> None:
+    def give(self, order: Order | Stop | Leave) -> None:
         # If it has died, `_listen` reports that.
         with suppress(OSError, ValueError):
             messages.write(self._orders, order)
@@ -154,6 +156,11 @@ class LocalPool:
         return worker, report
 
     def end_run(self, *, hurry: bool = False) -> None:
+        for worker in self._busy:
+            self._workers[worker].give(Stop())
+        deadline = monotonic() + (0 if hurry else SECONDS_TO_STOP)
+        while self._busy and (left := deadline - monotonic()) > 0:
+            self.next_report(left)
         end_all([self._workers.pop(worker) for worker in self._busy], hurry=hurry)
         self._busy.clear()
 

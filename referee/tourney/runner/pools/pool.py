@@ -29,7 +29,7 @@ class Pool(Protocol):
         """The next report of any worker, in the order in which each made them."""
 
     def end_run(self, *, hurry: bool = False) -> None:
-        """End the workers that are still busy, and drop their reports. The others stay, with their bots."""
+        """Abandon the orders that are open. Workers that are slow to do so are ended; the rest stay warm."""
 
     def close(self, *, hurry: bool = False) -> None:
         """End all workers and their bots: in a hurry within about a second, or else after `limits.end`."""

@@ -16,9 +16,9 @@ from tourney._errors import TourneyError
 from tourney.process.build import require_sandbox
 from tourney.process.capacity import max_live_bots
 from tourney.runner.pools.cluster.bundle import Bundle, InstalledBots, release
-from tourney.runner.pools.local import WorkerProcess, end_all
+from tourney.runner.pools.local import SECONDS_TO_STOP, WorkerProcess, end_all
 from tourney.store.folder import output_file
-from tourney.worker.messages import Broken, Died, Order, Progress, Report, Setup
+from tourney.worker.messages import Broken, Died, Order, Progress, Report, Setup, Stop
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_BETWEEN_OUTPUTS = 30.0
@@ -101,7 +101,7 @@ class Agent:
         self.closed = threading.Event()
         self._home = home
         self._folder = home / name
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._workers: dict[int, _Worker] = {}
         self._busy: set[int] = set()
         self._turns = [threading.Lock() for _ in range(threads)]
@@ -137,17 +137,22 @@ class Agent:
             reports = worker.carry_out(run.localised(order, thread))
             with self._lock:
                 self._busy.discard(thread)
+                self._lock.notify_all()
             if run.ended.is_set():
                 return None
             self._latest[thread] = serial, Answer(reports, run.due_output())
             return self._latest[thread][1]
 
     def end_run(self, hurry: bool = False) -> Output:
-        """End the workers that are still busy, or all if the agent is closed."""
+        """Abandon the open orders. End the workers that are slow to do so, or all if the agent is closed."""
         with self._lock:
             run, self._run = self._run, None
             if run:
                 run.ended.set()
+            if not hurry and not self.closed.is_set():
+                for thread in self._busy & self._workers.keys():
+                    self._workers[thread].process.give(Stop())
+                self._lock.wait_for(lambda: not self._busy, SECONDS_TO_STOP)
             ending = [thread for thread in self._workers if thread in self._busy or self.closed.is_set()]
             processes = [self._workers.pop(thread).process for thread in ending]
         end_all(processes, hurry=hurry)

@@ -1,44 +1,22 @@
-"""The public Python: what `import tourney` gives."""
+"""`tourney.open_run`: a stored run, for Python."""
 
 import operator
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
 from tourney._errors import InputError
 from tourney._text import counted
-from tourney.config import load
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
 from tourney.model import Result
 from tourney.ratings import METHODS
 from tourney.report import formats
-from tourney.report.progress import Console
 from tourney.report.summary import rating_rows, summary
-from tourney.runner.options import Options
-from tourney.runner.start import start
 from tourney.store import RunReader, find_run
 from tourney.store.selection import Selection, by_mistake, replayable
 from tourney.v1.record_pb2 import MatchRecord
-
-
-def run(
-    config: str | os.PathLike[str] | Mapping[str, Any],
-    *,
-    out: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    seed: int | None = None,
-    progress: bool = True,
-) -> "Run":
-    """Play a tournament, from a config's path or a dict of its keys, and return the stored run.
-
-    Paths in a dict are relative to the working directory. Bad input raises `tourney.InputError`, and other
-    failures `tourney.TourneyError`. After a KeyboardInterrupt the run so far is `open_run("last")`.
-    """
-    loaded = load(config if isinstance(config, Mapping) else Path(config), seed=seed, workers=workers)
-    with Console(show_progress=progress) as console:
-        return Run(start(loaded, None if out is None else Path(out), Options(console)))
 
 
 def open_run(path: str | os.PathLike[str]) -> "Run":

@@ -1,0 +1,185 @@
+"""`tourney.Arena`: warm workers and live bots, for an optimiser of one's own."""
+
+import os
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from tourney._errors import BotFailure, InputError
+from tourney.config.arguments import load_for_duel
+from tourney.config.model import Bot, Config
+from tourney.config.reader import Source
+from tourney.game import _registry
+from tourney.model import Result, share_beaten
+from tourney.ratings import mean_score
+from tourney.report.progress import Console
+from tourney.runner import prepare
+from tourney.runner.open_pool import open_pool
+from tourney.runner.options import Observer, Options
+from tourney.runner.pools.pool import Cluster
+from tourney.runner.trials import Trials, seatings
+
+BotArgument = str | os.PathLike[str]
+ConfigArgument = str | os.PathLike[str] | Mapping[str, Any]
+
+_MOST_DEALS = 1_000_000
+
+
+def config_source(config: ConfigArgument) -> Source:
+    return config if isinstance(config, Mapping) else Path(config)
+
+
+@dataclass(frozen=True)
+class Score:
+    """The share of its opponents that a bot beat, a tie counting half, with a 95% interval."""
+
+    score: float
+    """With the luck taken out, where the arena does so. It can then pass 0 or 1 in a short trial."""
+    score_low: float
+    score_high: float
+    raw_score: float
+    matches: int
+    faults: list[str]
+    """A line for each fault of any seat: the bot, the kind and the detail."""
+    seed: int
+
+
+class Arena:
+    """Scores bots in one game, on workers that stay warm until it is closed. It stores nothing.
+
+    `config` gives limits and bots' keys, as for a duel. Luck is taken out where the game has a value
+    function, unless `luck` is False. `cluster` is a Dask scheduler's address. Use it from one thread.
+    """
+
+    def __init__(
+        self,
+        game: str | None = None,
+        *,
+        players: int | None = None,
+        rules: Mapping[str, Any] | None = None,
+        config: ConfigArgument | None = None,
+        luck: bool | None = None,
+        workers: int | None = None,
+        cluster: str | None = None,
+    ) -> None:
+        self._source = None if config is None else config_source(config)
+        self._table: dict[str, Any] = {"game": game, "players": players, "rules": rules}
+        settings = load_for_duel(self._source, ["random"], **self._table, workers=workers)
+        if settings.contest:
+            raise InputError("an arena plays each deal from every seat, so its config cannot be a contest.")
+        if cluster and workers:
+            raise InputError("a cluster has a worker for each of its threads, so leave out `workers`.")
+        engine = _registry.of(settings.games[0])
+        wanted = settings.luck if luck is None else luck
+        self._luck = engine.judge is not None if wanted is None else wanted
+        if self._luck:
+            engine.load_judge()  # Says so if there is none.
+        self._players = settings.games[0].players
+        options = Options(Console(show_progress=False), cluster=Cluster(cluster) if cluster else None)
+        pool = open_pool(settings, options)
+        self._options = replace(options, pool=pool)
+        self._close_pool = weakref.finalize(self, pool.close, hurry=True)
+        self._pool = pool
+        self._built: dict[str, Bot] = {}
+        """For a folder, the bot that was last built there."""
+        self._trials: Trials | None = None
+        self._seated: tuple[Bot, ...] = ()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if error_type:
+            self._close_pool()
+        self.close()
+
+    def close(self) -> None:
+        """End the workers and their bots."""
+        if self._close_pool.detach():
+            self._pool.close()
+
+    def score(
+        self,
+        bot: BotArgument,
+        *,
+        against: BotArgument,
+        params: Mapping[str, Any] | None = None,
+        deals: int = 20,
+        seed: int | None = None,
+    ) -> Score:
+        """Play so many deals from every seat, with `against` in all the other seats.
+
+        `params` go on top of the bot's own. The same seed gives the same deals. A bot whose files have
+        changed since the last call is built and started anew.
+        """
+        if type(deals) is not int or not 1 <= deals <= _MOST_DEALS:
+            raise InputError(f"`deals` must be a whole number from 1 to {_MOST_DEALS:,}, not {deals!r}.")
+        names = [os.fspath(bot), *[os.fspath(against)] * (self._players - 1)]
+        config = load_for_duel(self._source, names, **self._table, params=params, seed=seed)
+        table = {index: each.params for index, each in enumerate(config.bots)}
+        fixtures = [each for deal in range(deals) for each in seatings(1 + deal * len(table), deal, table)]
+        try:
+            trials = self._trials_of(config)
+            trials.seed = config.seed
+            trials.add(fixtures)
+            return _score(config, trials.results([fixture.id for fixture in fixtures]))
+        except BaseException:
+            self._end_trials()  # After Ctrl-C in a notebook, the next call must not get this one's matches.
+            raise
+
+    def _lend(self, observer: Observer) -> Options:
+        """Options for a run on this arena's workers."""
+        self._end_trials()
+        self._require_open()
+        return replace(self._options, observer=observer)
+
+    def _trials_of(self, config: Config) -> Trials:
+        self._require_open()
+        if not self._trials or _without_params(config) != self._seated:
+            self._end_trials()
+            self._build(config)
+            # A build may have made files that count towards a version.
+            self._seated = _without_params(config)
+            pairs = zip(self._seated, config.bots, strict=True)
+            bots = tuple(replace(seated, params=bot.params) for seated, bot in pairs)
+            self._trials = Trials(replace(config, bots=bots), self._options, luck=self._luck)
+        return self._trials
+
+    def _build(self, config: Config) -> None:
+        builder = prepare.Builder(config, self._options)
+        for index, bot in enumerate(_without_params(config)):
+            if bot.build and self._built.get(bot.dir) != bot:
+                try:
+                    self._built[bot.dir] = builder.in_place(bot).entered
+                except BotFailure as failure:
+                    prepare.refuse(config, {index: failure.reason})
+
+    def _end_trials(self) -> None:
+        if self._trials:
+            self._trials.close(hurry=True)
+            self._trials = None
+
+    def _require_open(self) -> None:
+        if not self._close_pool.alive:
+            raise InputError("this arena is closed. Use it inside its `with` block, or make a new one.")
+
+
+def _without_params(config: Config) -> tuple[Bot, ...]:
+    """The bots with their versions as they are now. Params are left out, since they go with the matches."""
+    return prepare.with_versions(
+        replace(config, bots=tuple(replace(bot, params={}) for bot in config.bots))
+    ).bots
+
+
+def _score(config: Config, results: list[Result]) -> Score:
+    raw = [share_beaten(result.ranks, result.bots.index(0)) for result in results]
+    luck = [result.luck[result.bots.index(0)] if result.luck else 0.0 for result in results]
+    estimate = mean_score(raw, luck, len(config.bots))
+    faults = [
+        f"{config.bots[result.bots[fault.seat]].name} ({fault.kind}): {fault.detail}"
+        for result in results
+        for fault in result.faults
+    ]
+    return Score(*estimate, sum(raw) / len(raw), len(results), faults, config.seed)

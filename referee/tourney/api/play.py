@@ -1,0 +1,105 @@
+"""`tourney.run` and `tourney.duel`: the commands of those names, for Python."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from tourney.api.arena import Arena, BotArgument, ConfigArgument, config_source
+from tourney.api.stored import Run
+from tourney.config import load
+from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
+from tourney.report.duel import DuelConsole, duel_summary, verdict_sentence
+from tourney.report.progress import Console
+from tourney.runner.duel_setup import DEFAULT_MAX_MATCHES, duel_config, new_duel, start_duel
+from tourney.runner.options import Options
+from tourney.runner.start import start
+from tourney.store import RunReader
+
+
+def run(
+    config: ConfigArgument,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    seed: int | None = None,
+    progress: bool = True,
+) -> Run:
+    """Play a tournament, from a config's path or a dict of its keys, and return the stored run.
+
+    Paths in a dict are relative to the working directory. Bad input raises `tourney.InputError`, and other
+    failures `tourney.TourneyError`. After a KeyboardInterrupt the run so far is `open_run("last")`.
+    """
+    loaded = load(config_source(config), seed=seed, workers=workers)
+    with Console(show_progress=progress) as console:
+        return Run(start(loaded, None if out is None else Path(out), Options(console)))
+
+
+@dataclass(frozen=True)
+class DuelResult:
+    """The keys of `tourney duel --format json`. Scores are NEW's. `str` gives the verdict as a sentence."""
+
+    verdict: Literal["first", "second", "even", "undecided"]
+    matches: int
+    score: float
+    score_low: float
+    score_high: float
+    raw_score: float
+    luck_taken_out: bool
+    margin: float
+    error: float
+    bots: list[str]
+    faults: list[int]
+    run: Run
+    seed: int
+    complete: bool
+    sentence: str
+
+    def __str__(self) -> str:
+        return self.sentence
+
+
+def duel(
+    new: BotArgument,
+    old: BotArgument,
+    *,
+    game: str | None = None,
+    players: int | None = None,
+    rules: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
+    fill: BotArgument | None = None,
+    config: ConfigArgument | None = None,
+    margin: float = DEFAULT_MARGIN,
+    error: float = DEFAULT_ERROR,
+    max_matches: int = DEFAULT_MAX_MATCHES,
+    luck: bool | None = None,
+    seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    arena: Arena | None = None,
+    progress: bool = True,
+) -> DuelResult:
+    """Play two bots until it is clear which is stronger, and store the run, as `tourney duel` does.
+
+    `params` are NEW's. With `arena`, the duel borrows that arena's warm workers and live bots.
+    """
+    loaded = duel_config(
+        None if config is None else config_source(config),
+        os.fspath(new),
+        os.fspath(old),
+        fill=None if fill is None else os.fspath(fill),
+        game=game,
+        players=players,
+        rules=rules,
+        params=params,
+        seed=seed,
+        workers=workers,
+    )
+    test = new_duel(loaded, margin, error, luck)
+    with DuelConsole(test, show_progress=progress) as console:
+        options = arena._lend(console) if arena else Options(console)
+        path = start_duel(test, loaded, max_matches, None if out is None else Path(out), options)
+    with RunReader(path) as reader:
+        known = duel_summary(test, reader) | {"run": Run(path), "seed": loaded.seed}
+        return DuelResult(**known, sentence=verdict_sentence(test, reader))
