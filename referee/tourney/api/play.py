@@ -101,5 +101,5 @@ def duel(
         options = arena._lend(console) if arena else Options(console)
         path = start_duel(test, loaded, max_matches, None if out is None else Path(out), options)
     with RunReader(path) as reader:
-        known = duel_summary(test, reader) | {"run": Run(path), "seed": loaded.seed}
+        known: dict[str, Any] = duel_summary(test, reader) | {"run": Run(path), "seed": loaded.seed}
         return DuelResult(**known, sentence=verdict_sentence(test, reader))

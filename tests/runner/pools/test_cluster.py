@@ -67,7 +67,8 @@ def test_an_arena_keeps_its_bots_from_one_run_to_the_next(here, cluster):
         return arena.score("greedy", against=against, deals=4, seed=1)
 
     key, pem = (str(cluster.home / f"member.{ending}") for ending in ("key", "pem"))
-    tls = {"distributed.comm.tls": {"ca-file": pem, "client": {"cert": pem, "key": key}}}
+    files = {"ca-file": pem, "client.cert": pem, "client.key": key}
+    tls = {f"distributed.comm.tls.{name}": file for name, file in files.items()}
     with dask.config.set(tls), Arena("balloon-cup", luck=False, cluster=cluster.address) as arena:
         first = score(arena, "random")
         processes = bots_on(cluster)
