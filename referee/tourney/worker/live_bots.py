@@ -88,7 +88,9 @@ class LiveBots:
     async def get(self, index: int) -> Connection | Failure:
         """The bot's connection, to a new process if need be, or why it does not start."""
         setup, bot = self._setup, self._setup.config.bots[index]
-        wanted = _Launch(replace(bot, games=()), self._sandbox, setup.config.contest, setup.echo)
+        # Only the runner reads these two, so they may differ from one run to the next.
+        spec = replace(bot, games=(), limits=replace(bot.limits, faults_in_a_row=0))
+        wanted = _Launch(spec, self._sandbox, setup.config.contest, setup.echo)
         log = output_file(setup.run, bot.name, setup.worker) if setup.run else None
         if live := self._live.pop(bot.name, None):
             session = live.connection.session
