@@ -66,6 +66,11 @@ def test_a_watched_order_needs_more_evidence_than_one_that_is_read_once():
     assert league(matches(*record(1150, 850)), (0, 1)).settled
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_bot_that_always_wins_is_soon_settled(method):
+    assert league(paired_deals((0, 0, 0, 0, 16)), (0, 1), method).settled
+
+
 @pytest.mark.parametrize("method", ["trueskill", "bradley-terry"])
 def test_equal_bots_become_even(method):
     few, many = (league(matches(*record(wins, wins)), (0, 1), method) for wins in (1000, 4000))

@@ -3,10 +3,12 @@
 A run is read once, so a gap is settled when its 95% interval leaves out zero. A league is read after every
 batch, and an ordinary interval would sooner or later leave out zero between equal bots. So a league uses a
 confidence sequence, whose chance of ever missing the true gap is 5%: the normal mixture of Robbins (1970),
-on the fitted gap and its standard error.
+on the fitted gap and its standard error. If one bot always wins, the fit cannot say by how much and its error
+stays huge. So a tenth of that chance goes to a second sequence, on the two bots' score against each other.
 """
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -14,9 +16,10 @@ import numpy as np
 
 from tourney.ratings import normal
 from tourney.ratings.field import SAME_RATING, Field
-from tourney.ratings.model import Floats, Gap, Integers
+from tourney.ratings.model import Floats, Gap, HeadToHead, Integers
 from tourney.ratings.sequential import DEFAULT_ERROR, EDGES, SHARES
 
+_RISK_OF_THE_FIT, _RISK_HEAD_TO_HEAD = 0.9 * DEFAULT_ERROR, 0.1 * DEFAULT_ERROR
 _MOST_CERTAIN = 1 - 1e-9
 _OUT_OF_SIGHT = 100_000_000  # matches
 
@@ -27,7 +30,9 @@ class Gaps(NamedTuple):
     matches_to_settle: int | None
 
 
-def judge(field: Field, upper: Integers, lower: Integers, margin: float | None) -> Gaps:
+def judge(
+    field: Field, upper: Integers, lower: Integers, head_to_head: Sequence[HeadToHead], margin: float | None
+) -> Gaps:
     """Judge the gap between each upper bot and its lower one. A league has a `margin`, and a run has none."""
     leads = field.fit.mu[upper] - field.fit.mu[lower]
     leads[np.abs(leads) <= SAME_RATING] = 0
@@ -37,8 +42,14 @@ def judge(field: Field, upper: Integers, lower: Integers, margin: float | None) 
         settled, even = z >= normal.Z_95, np.zeros(len(z), dtype=np.bool_)
     else:
         tolerance = field.model.lead_for(0.5 + margin)
-        needed = _watched_z(errors.standard / tolerance)
-        settled, even = z >= needed, errors.z(tolerance - np.abs(leads)) >= needed
+        needed = _watched_z(errors.standard / tolerance, _RISK_OF_THE_FIT)
+        beats = _clear_wins(head_to_head, margin)
+        won = [
+            (field.numbers[bot], field.numbers[other]) in beats
+            for bot, other in zip(upper, lower, strict=True)
+        ]
+        settled = (z >= needed) | np.array(won, dtype=np.bool_)
+        even = errors.z(tolerance - np.abs(leads)) >= needed
     players = field.results.players
     deals = field.errors.precision_if_even(upper, lower) / (field.model.even_link(players) * players**2 / 2)
     gaps = {
@@ -55,14 +66,19 @@ def judge(field: Field, upper: Integers, lower: Integers, margin: float | None) 
     return Gaps(gaps, _more_matches(len(field.results), float(z.min())) if is_in_reach else None)
 
 
-def _watched_z(error: Floats) -> Floats:
+def _clear_wins(head_to_head: Sequence[HeadToHead], margin: float) -> set[tuple[int, int]]:
+    needed = _watched_z(np.array([met.error for met in head_to_head]) / margin, _RISK_HEAD_TO_HEAD)
+    return {(met.bot, met.opponent) for met, z in zip(head_to_head, needed, strict=True) if met.z >= z}
+
+
+def _watched_z(error: Floats, risk: float) -> Floats:
     """How many standard errors the confidence sequence spans on each side, for errors given in margins.
 
     Like the duel's test, it mixes guesses at the size of the gap. Each guess alone gives a valid bound once
     its share is allowed for, so the least of them does too.
     """
     ratio = (EDGES / np.maximum(error, 1e-100)) ** 2
-    squares = (1 + 1 / ratio) * (np.log1p(ratio) - 2 * np.log(DEFAULT_ERROR * SHARES))
+    squares = (1 + 1 / ratio) * (np.log1p(ratio) - 2 * np.log(risk * SHARES))
     return np.asarray(np.sqrt(squares.min(axis=0)))
 
 

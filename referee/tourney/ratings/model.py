@@ -153,6 +153,10 @@ class HeadToHead:
     ties: int
     losses: int
     score: Estimate
+    error: float
+    """The score's standard error."""
+    z: float
+    """How far the score is above ½, as a normal deviate."""
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
 
 
 def head_to_head(field: Field) -> tuple[tuple[HeadToHead, ...], tuple[tuple[int, ...], ...]]:
-    """The meetings, and the cycles among them."""
+    """Every pair that has met, from both sides, and the cycles among them."""
     size, ranks = len(field.numbers), field.results.ranks
     own_seats, other_seats = np.triu_indices(field.results.players, 1)
     bots, others = field.bots[:, own_seats], field.bots[:, other_seats]
@@ -71,15 +71,16 @@ def head_to_head(field: Field) -> tuple[tuple[HeadToHead, ...], tuple[tuple[int,
     estimates = score_estimates(means, errors, clusters.observations)
 
     # A false cycle needs a false win, and Bonferroni's bound keeps the chance of any below 5%.
-    clear = np.abs(errors.z(means - 0.5)) > -NormalDist().inv_cdf(0.025 / len(pairs))
+    clear = -NormalDist().inv_cdf(0.025 / len(pairs))
+    figures = zip(tallies, estimates, errors.standard.tolist(), errors.z(means - 0.5).tolist(), strict=True)
     meetings, clear_wins = [], []
-    for pair, (losses, ties, wins), score, is_clear in zip(pairs, tallies, estimates, clear, strict=True):
+    for pair, ((losses, ties, wins), score, error, z) in zip(pairs, figures, strict=True):
         bot, other = field.numbers[pair // size], field.numbers[pair % size]
         if bot != other:
             mirrored = Estimate(1 - score.value, 1 - score.high, 1 - score.low)
-            meetings.append(HeadToHead(bot, other, wins, ties, losses, score))
-            meetings.append(HeadToHead(other, bot, losses, ties, wins, mirrored))
-        if is_clear:
+            meetings.append(HeadToHead(bot, other, wins, ties, losses, score, error, z))
+            meetings.append(HeadToHead(other, bot, losses, ties, wins, mirrored, error, -z))
+        if abs(z) > clear:
             clear_wins.append((bot, other) if wins > losses else (other, bot))
     meetings.sort(key=lambda meeting: (meeting.bot, meeting.opponent))
     return tuple(meetings), _cycles(clear_wins)

@@ -66,13 +66,13 @@ def _rate(results: Results, method: Method, anchor: int | None, margin: float | 
     upper, lower = playing[:-1], playing[1:]
     is_failing = np.isin(numbers, failing)
     comparable = (field.groups[upper] == field.groups[lower]) & ~(is_failing[upper] & is_failing[lower])
-    judged = gaps.judge(field, upper[comparable], lower[comparable], margin)
+    head_to_head, cycles = scores.head_to_head(field)
+    judged = gaps.judge(field, upper[comparable], lower[comparable], head_to_head, margin)
 
     groups: dict[int, list[int]] = {}
     for bot in order:
         groups.setdefault(field.groups[bot], []).append(field.numbers[bot])
     raw, adjusted, wins = scores.raw_scores(field), scores.adjusted_scores(field), scores.wins(field)
-    head_to_head, cycles = scores.head_to_head(field)
     return Ratings(
         method,
         matches=len(results),
