@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
-from scipy import special
+from scipy import special  # type: ignore[import-untyped]
 
 from benchmarks.simulated import measured_luck, ranks_of
 from tourney.ratings import Comparison, Method, Ratings, Results, compare, rate_league

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, special  # type: ignore[import-untyped]
 
 from benchmarks.leagues import ANCHOR, League, Play, rotations
 from benchmarks.measuring import BOTS, play, scratch
@@ -87,7 +87,9 @@ class World:
             seats = sorted((int(pool.bots[match].argmax()), match) for match in rotation)
             scores = [share_beaten(pool.ranks[match].tolist(), seat) for seat, match in seats]
             by_pair[pair].append([scores, [pool.luck[match, seat] for seat, match in seats]])
-        self.deals = {pair: self._deals(pair, by_pair) for pair in combinations(range(COUNT), 2)}
+        self.deals: dict[Table, Deals] = {
+            pair: self._deals(pair, by_pair) for pair in combinations(range(COUNT), 2)
+        }
 
     def _deals(self, pair: Table, by_pair: dict[Table, list[Any]]) -> Deals:
         """The pair's own deals, topped up from the pairs whose gap is most like its own."""
@@ -146,7 +148,7 @@ def online_update(mu: Floats, variance: Floats, score: Floats) -> tuple[Floats, 
     lead = side * (mu[0] - mu[1]) / spread
     v = np.where(score == 0.5, -lead, math.sqrt(2 / math.pi) / special.erfcx(-lead / math.sqrt(2)))
     w = np.where(score == 0.5, 1, v * (v + lead))
-    return mu + [[1], [-1]] * variance * side * v / spread, variance * (1 - variance * w / spread**2)
+    return mu + np.stack([side, -side]) * variance * v / spread, variance * (1 - variance * w / spread**2)
 
 
 def psyleague_error(world: World, matches: int, first_matches: int, leagues: int = 1000) -> float:

@@ -13,7 +13,9 @@ from tourney.game._replay import Replay
 from tourney.model import Result
 from tourney.ratings import METHODS
 from tourney.report import formats
+from tourney.report.leaderboard import method_of
 from tourney.report.summary import rating_rows, summary
+from tourney.runner.luck import add_luck
 from tourney.store import RunReader, find_run
 from tourney.store.selection import Selection, by_mistake, replayable
 from tourney.v1.record_pb2 import MatchRecord
@@ -50,14 +52,18 @@ class Run:
         with RunReader(self._path) as reader:
             return reader.complete
 
-    def summary(self, method: str = "trueskill") -> dict[str, Any]:
-        """What `tourney ratings --format json` prints."""
-        if method not in METHODS:
+    def summary(self, method: str | None = None) -> dict[str, Any]:
+        """What `tourney ratings --format json` prints. The default method is the config's, or "trueskill".
+
+        The method "adjusted" first measures any luck that is lacking, and stores it if it can.
+        """
+        if method is not None and method not in METHODS:
             raise InputError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
         with RunReader(self._path) as reader:
-            return summary(reader, cast(Any, method))
+            chosen = method_of(reader, cast(Any, method))
+            return summary(reader, chosen, add_luck(reader) if chosen == "adjusted" else None)
 
-    def ratings(self, method: str = "trueskill") -> list[dict[str, Any]]:
+    def ratings(self, method: str | None = None) -> list[dict[str, Any]]:
         """A row for each bot in each game entry, best first."""
         return list(rating_rows(self.summary(method)))
 
