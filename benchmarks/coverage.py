@@ -117,7 +117,7 @@ def show_speed() -> None:
 
 def show_adjusted(runs: int) -> None:
     for name, field in ADJUSTED.items():
-        held, saving = adjusted_coverage(field, runs)
+        held, saving = adjusted_coverage(field, 2 * runs // field.bots)  # as many ranges in every row
         print(f"{name:42} mu {held:6.1%}  squared error {saving:.2f} times smaller", flush=True)
 
 
