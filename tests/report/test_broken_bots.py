@@ -76,8 +76,9 @@ def test_a_whole_table_of_broken_bots(here):
 
 def forfeits(losers, first_id=1):
     """Matches of the bots 0 and 1, each of which that bot forfeits."""
+    fields = {"ending": "forfeit", "luck": (0.0, 0.0)}
     return [
-        bare(id_, (0, 1), (2 - loser, 1 + loser), id_, ending="forfeit", faults=(Fault(loser, "error", ""),))
+        bare(id_, (0, 1), (2 - loser, 1 + loser), id_, faults=(Fault(loser, "error", ""),), **fields)
         for id_, loser in enumerate(losers, first_id)
     ]
 

@@ -27,7 +27,7 @@ def history(
 
 
 def _moments(results: Results, points: int) -> list[int]:
-    """Ends of deals, where the seats are balanced; closer together early on, when ratings move most."""
+    """Choose ends of deals, where seats are balanced. They are closer early on, when ratings move most."""
     if not len(results):
         return []
     ends = np.append(np.flatnonzero(np.diff(results.deals)) + 1, len(results))

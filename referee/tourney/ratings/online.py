@@ -31,7 +31,7 @@ class Online:
             self._ratings.update(zip(bots, self.after_match(before, ranks), strict=True))
 
     def figures(self, bots: list[int]) -> tuple[Floats, Floats]:
-        """Their mu and their sigma."""
+        """The mu of each of these bots, and the sigma of each."""
         ratings = [self._ratings[bot] for bot in bots]
         return np.array([rating.mu for rating in ratings]), np.array([rating.sigma for rating in ratings])
 

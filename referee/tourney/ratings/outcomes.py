@@ -40,7 +40,7 @@ class Outcomes:
 
     @classmethod
     def of(cls, bots: Integers, ranks: Integers) -> Self:
-        """From one or more matches between bots that are numbered from 0 without gaps."""
+        """Fold one or more matches, whose bots must be numbered from 0 without gaps."""
         bot_count = int(bots.max()) + 1
         seats = np.argsort(ranks * bot_count + bots, axis=1, kind="stable")
         placed = np.take_along_axis(bots, seats, axis=1)

@@ -1,4 +1,4 @@
-"""What can be counted without a model: scores, meetings and the worth of the seats."""
+"""What can be counted without a model: scores, head-to-head records and the advantage of each seat."""
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
@@ -46,7 +46,7 @@ def raw_scores(field: Field) -> list[Estimate]:
 
 
 def adjusted_scores(field: Field) -> list[Estimate | None]:
-    """Luck has a mean of zero, so a match without a measure of it can count as it is."""
+    """Each bot's score less its luck. Luck averages zero, so a match that lacks it can count as it is."""
     luck = field.results.luck
     if luck is None:
         return [None] * len(field.numbers)
@@ -113,7 +113,7 @@ def _shortest_ring(start: int, beaten: Mapping[int, Sequence[int]]) -> tuple[int
 
 
 def seats(field: Field) -> tuple[Estimate, ...]:
-    """Each seat's score, less what the ratings of its bots explain: nothing, over whole rotations."""
+    """Each seat's score, corrected for the strength of the bots that sat in it."""
     players, seated = field.results.players, field.clusters.observations
     for bots in field.bots.T:
         excess = np.bincount(bots, minlength=len(seated)) / seated * players - 1

@@ -25,15 +25,15 @@ class Clusters:
     """Observations of some subjects (bots, or pairs of bots), gathered by deal and subject."""
 
     subjects: Integers
-    """For each observation; numbered from 0 without gaps."""
+    """The subject of each observation. Subjects are numbered from 0 without gaps."""
     cells: Integers
     """For each observation, its cell: one subject on one deal. Cells are in the order of their deals."""
     cell_deals: Integers
     cell_subjects: Integers
     observations: Floats
-    """For each subject."""
+    """How many observations each subject has."""
     deals: Floats
-    """For each subject."""
+    """On how many deals each subject was observed."""
 
     @classmethod
     def of(cls, deals: Integers, subjects: Integers) -> Self:
@@ -103,12 +103,12 @@ class Errors:
 
 
 def _moderated(
-    seen: Floats, modelled: Floats, deals: Floats, tables: Floats, telling: Floats | float = 1.0
+    seen: Floats, modelled: Floats, deals: Floats, tables: Floats, informative: Floats | float = 1.0
 ) -> Errors:
     """Weigh the variances `seen` between deals against those `modelled` for independent matches.
 
-    `tables` is the number at which a subject sits on a deal. `telling` is the evidence in its matches as a
-    share of that in even ones: an unbeaten bot's deals are all alike, yet say little of how far it leads.
+    `tables` is the number at which a subject sits on a deal. `informative` is the evidence in its matches,
+    as a share of that in even ones: an unbeaten bot's deals are all alike, yet say little of its lead.
     """
     repeated = deals > 1
     seen = np.where(repeated, seen * deals / np.maximum(deals - 1, 1), 0)
@@ -116,7 +116,7 @@ def _moderated(
     inflation = max(1.0, float(np.mean((seen / modelled)[repeated]))) if repeated.any() else 1.0
     # One deal cannot show it at all, so its tables count as one.
     imagined = modelled * np.where(repeated, inflation, np.maximum(tables, 1))
-    real_deals = (deals - 1) * telling
+    real_deals = (deals - 1) * informative
     variance = (real_deals * seen + _IMAGINED_DEALS * imagined) / (real_deals + _IMAGINED_DEALS)
     return Errors(np.sqrt(variance), real_deals + _IMAGINED_DEALS)
 
@@ -181,9 +181,9 @@ class RatingErrors:
         )
         # An anchor differs from itself by exactly nothing, as does a bot that is its whole group.
         tiny = np.finfo(np.float64).tiny
-        telling = np.minimum(if_even / np.maximum(modelled, tiny), 1)
+        informative = np.minimum(if_even / np.maximum(modelled, tiny), 1)
         parts = contrasts**2 * self._own_variances + tiny
         modelled = np.maximum(
             modelled * np.average(np.broadcast_to(self._noise_left, parts.shape), 1, parts), tiny
         )
-        return _moderated(seen, modelled, self._deals[least_known], self._tables[least_known], telling)
+        return _moderated(seen, modelled, self._deals[least_known], self._tables[least_known], informative)

@@ -7,7 +7,7 @@ from math import comb
 from typing import NamedTuple, Protocol
 
 Table = tuple[int, ...]
-"""Its bots, in ascending order."""
+"""The bots that play together, in ascending order."""
 
 
 def laps_in(length: int, pace: int) -> int:
@@ -26,7 +26,7 @@ class Meeting(NamedTuple):
 
     lap: int
     position: int
-    """Among the meetings of the lap."""
+    """Its index among the meetings of its lap."""
     deal: int
 
 
@@ -34,12 +34,12 @@ class Pairing(Protocol):
     """An endless series of laps. Each has the same number of meetings, and is fair to all bots."""
 
     width: int
-    """The meetings of a lap."""
+    """The number of meetings in a lap."""
     pace: int
     """The matches that a lap adds to the schedule's length, which counts for a table or for a bot."""
 
     def meetings(self, laps: range) -> Iterator[tuple[Table, Sequence[Meeting]]]:
-        """Each table that meets in these laps, once."""
+        """Give each table that plays in these laps once, with all its meetings."""
 
 
 class FixedTables:

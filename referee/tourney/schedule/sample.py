@@ -16,13 +16,13 @@ Layout = Sequence[tuple[int, ...]]
 # Changing any of these changes the fixtures of a seed.
 _LONGEST_STAY = 32
 _ENOUGH_LAYOUTS = 32
-"""For a field so large that a bot cannot meet all the others."""
+"""The layouts to use when the field is so large that a bot cannot meet all the others."""
 _MEETINGS_IN_A_CYCLE = 6
-"""Of each pair of bots, at tables of three or more."""
+"""How often each pair of bots meets in a cycle, at tables of three or more."""
 _SEATS_IN_A_CYCLE = 200_000
-"""Bounds the memory that its layouts take."""
+"""This bounds the memory that a cycle's layouts take."""
 _CANDIDATES = 24
-"""For each seat. More would spread large fields a little better, and start them later."""
+"""The bots tried for each seat. More would spread large fields a little better, but delay their start."""
 
 
 class Sample:

@@ -37,7 +37,7 @@ class EarlierRounds:
         return Fraction(self._half_points[bot], self._matches[bot] or 1)
 
     def rematches(self, bot: int, others: Iterable[int]) -> int:
-        """Grows with the square, so that a third meeting is worse than two second ones."""
+        """The cost of seating these together, in which a third meeting costs more than two second ones."""
         shared = self._shared[bot]
         return sum(shared[other] ** 2 for other in others)
 
@@ -90,6 +90,6 @@ def _swap_out_rematch(tables: list[list[int]], index: int, history: EarlierRound
 
 
 def _is_seated(one: list[int], other: list[int], tables: list[list[int]]) -> bool:
-    """With bots that play twice, a trade could make the same table twice."""
+    """Whether a trade would make the same table twice, as it can when some bots play twice."""
     made = (set(one), set(other))
     return made[0] == made[1] or any(set(table) in made for table in tables)
