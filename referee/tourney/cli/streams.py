@@ -81,7 +81,7 @@ def stop_when_the_reader_leaves() -> None:
         stream.stop_at_closed_pipe = True
 
 
-def _protected(original: TextIO, *, holds_results: bool) -> TextIO:
+def _protected(original: Any, *, holds_results: bool) -> TextIO:
     # Left alone, a file or a pipe would get Windows's code page, or the locale's.
     as_chosen = original.isatty() or os.environ.get("PYTHONIOENCODING")
     return io.TextIOWrapper(

@@ -76,16 +76,22 @@ class BotProcess:
 
 
 async def launch(
-    bot: Bot, *, env: Mapping[str, str], log: Path | None, sandbox: Sandbox | None, echo: bool = False
+    bot: Bot,
+    *,
+    env: Mapping[str, str],
+    log: Path | None,
+    sandbox: Sandbox | None,
+    echo: bool = False,
+    stdio: tuple[int, int] | None = None,
 ) -> BotProcess:
-    """Start a bot, with `env` on top of its own environment.
+    """Start a bot, with `env` on top of its own environment, and with `stdio` as its stdin and stdout.
 
     Raises BotFailure if its command cannot be run. If the machine is at fault, the process that is
     returned has already exited, with a `machine_failure`.
     """
     job = play_job(bot, env, sandbox)
     job.log = str(log.absolute()) if log else None
-    job.echo = echo
+    job.echo, job.stdio = echo, stdio
     keeper = KeeperClient(bot.name, job)
     try:
         await asyncio.wrap_future(keeper.started)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
 from threading import Event, Thread
-from typing import cast
+from typing import Any, cast
 
 from tourney._errors import BotFailure
 from tourney._text import printable
@@ -97,6 +97,7 @@ class KeeperClient:
             # Out of the terminal's reach, so that Ctrl-C comes only to the runner.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            **_passing(self._job.stdio or ()),
         )
         self._requests = Sender(cast(BufferedIOBase, keeper.stdin))
         self._requests.send(messages.RUN, vars(self._job))
@@ -149,6 +150,15 @@ class KeeperClient:
         self.ended.set_result(ending)
         if not self.started.done():
             self.started.set_result(None)
+
+
+def _passing(files: tuple[int, ...]) -> dict[str, Any]:
+    """Return the options of Popen with which a process inherits these file descriptors or handles."""
+    if sys.platform == "win32":
+        for handle in files:
+            os.set_handle_inheritable(handle, True)
+        return {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": list(files)})}
+    return {"pass_fds": files}
 
 
 def _read_to_greeting(reports: BufferedIOBase) -> bytes:

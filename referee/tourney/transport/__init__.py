@@ -1,4 +1,4 @@
-"""Private. The gRPC service: tokens and streams. It carries encoded messages, and knows no game."""
+"""Private. Carries messages to and from bots, by gRPC or as lines on stdin and stdout. It knows no game."""
 
 import os
 
@@ -6,6 +6,7 @@ import os
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 
 from tourney.transport.grpc_server import Server
+from tourney.transport.stdio_stream import StdioStream
 from tourney.transport.stream import Stream
 
-__all__ = ["Server", "Stream"]
+__all__ = ["Server", "StdioStream", "Stream"]

@@ -12,8 +12,9 @@ from google.protobuf.message import DecodeError
 
 from tourney._errors import InputError, TourneyError
 from tourney.config.model import Listen
+from tourney.transport.grpc_stream import Context, GrpcStream
 from tourney.transport.introspection import Introspection
-from tourney.transport.stream import Context, Stream
+from tourney.transport.stream import Stream
 from tourney.v1.session_pb2 import BotMessage, Hello
 
 SERVICE = "tourney.v1.Referee"
@@ -89,7 +90,7 @@ class Server:
         self._expected.pop(_digest(token), None)
 
     async def _play(self, _requests: object, context: Context) -> None:
-        stream = Stream(await self._hello(context))
+        stream = GrpcStream(await self._hello(context))
         admit = self._expected.get(_digest(stream.hello.token))
         if admit is None or not admit(stream):
             await context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is wrong, or has been used")

@@ -1,74 +1,40 @@
-"""One admitted bot's stream."""
+"""What the rest of tourney knows of a connection to a bot, whichever way it talks."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
 
-import grpc
-
+from tourney.referee.session import Failure
 from tourney.v1.session_pb2 import Hello
 
-Context = grpc.aio.ServicerContext[bytes, bytes]
 
-
-class Stream:
-    """It reads and writes in separate tasks, because a write blocks for good once the bot stops reading."""
+class Stream(ABC):
+    """Carries encoded RefereeMessages to one bot, and its encoded BotMessages back."""
 
     def __init__(self, hello: Hello) -> None:
         self.hello = hello
         self.on_message: Callable[[bytes], None] = lambda data: None
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Done once nothing more will be read."""
-        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-        self._abort_reason = ""
+        self.failure: Failure | None = None
+        """Set if the stream ended because the bot sent something that is no message."""
 
     @property
+    @abstractmethod
     def unsent(self) -> int:
-        return self._outbox.qsize()
+        """The number of messages that wait for the bot to read."""
 
+    @abstractmethod
     def send(self, message: bytes) -> None:
-        self._outbox.put_nowait(message)
+        """Send a message without blocking."""
 
+    @abstractmethod
     def close(self) -> None:
         """End the stream once all is sent, which tells the bot to exit."""
-        self._outbox.put_nowait(None)
 
+    @abstractmethod
     def abort(self, reason: str) -> None:
-        """End the stream at once with an error, after which a remote bot may connect again."""
-        self._abort_reason = reason
-        self._end()
-
-    async def serve(self, context: Context) -> None:
-        """Carry messages both ways until the stream ends."""
-        tasks = [asyncio.create_task(self._read(context)), asyncio.create_task(self._write(context))]
-        try:
-            await asyncio.shield(self.ended)
-        finally:
-            self._end()
-            for task in tasks:
-                task.cancel()
-        if self._abort_reason:
-            # Unlike `context.abort`, this does not wait behind a blocked write.
-            context.set_code(grpc.StatusCode.ABORTED)
-            context.set_details(self._abort_reason)
-
-    async def _read(self, context: Context) -> None:
-        try:
-            while True:
-                data: Any = await context.read()
-                if data is grpc.aio.EOF or self.ended.done():
-                    return
-                self.on_message(data)
-        finally:
-            self._end()
-
-    async def _write(self, context: Context) -> None:
-        # If a write fails the peer is gone, and the reader ends the stream after its last messages.
-        with suppress(grpc.aio.BaseError, asyncio.InvalidStateError):
-            while (message := await self._outbox.get()) is not None:
-                await context.write(message)
-            self._end()
+        """End the stream at once. A remote bot is told the reason, and may connect again."""
 
     def _end(self) -> None:
         if not self.ended.done():

@@ -134,7 +134,8 @@ class Connection:
         endings += [self.process.exited] if self.process else []
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         self.session.time.stop_for_good()
-        await asyncio.wait(endings, timeout=_SECONDS_TO_DIE)
+        if not self.stream.failure:
+            await asyncio.wait(endings, timeout=_SECONDS_TO_DIE)
         try:
             self._fail(self._diagnose())
         except MachineFailure as error:
@@ -144,6 +145,8 @@ class Connection:
 
     def _diagnose(self) -> Failure:
         """Say why the stream or the process ended. What the bot printed is shown, and decides nothing."""
+        if self.stream.failure:
+            return self.session.with_last_words(self.stream.failure)
         if not self.process:
             return Failure("crash", "its connection ended")
         if self.process.exited.done():

@@ -26,6 +26,8 @@ class Child:
         self._job = job
         self._oom_kills_before = _oom_kills()
         self._sandbox_status = -1 if job.sandbox_files is None else _anonymous_file()
+        for end in job.stdio or ():
+            os.set_inheritable(end, False)
         errors, errors_end = os.pipe()
         self._pid = os.fork()
         if self._pid == 0:
@@ -51,8 +53,9 @@ class Child:
             os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"500")
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(output, 1)
+        stdin, stdout = self._job.stdio or (os.open(os.devnull, os.O_RDONLY), output)
+        os.dup2(stdin, 0)
+        os.dup2(stdout, 1)
         os.dup2(output, 2)
         if self._job.sandbox_files is not None:
             os.dup2(self._sandbox_status, self._job.sandbox_status)

@@ -49,7 +49,8 @@ class Keeper:
             self._owner.send(messages.REFUSED, error.errno)
             return
         try:
-            os.close(command_end)
+            for end in (command_end, *(self._job.stdio or ())):
+                os.close(end)
             self._owner.send(messages.STARTED, os.getpid())
             echo = (lambda chunk: self._owner.send(messages.OUTPUT, chunk)) if self._job.echo else None
             draining = self._spawn(lambda: self._output.drain(pipe, echo))

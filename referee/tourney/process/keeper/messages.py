@@ -39,6 +39,8 @@ class Job(SimpleNamespace):
     argv: list[str]
     cwd: str
     env: dict[str, str]
+    stdio: tuple[int, int] | None = None
+    """The command's stdin and stdout, which the keeper inherits: file descriptors, or on Windows handles."""
     log: str | None = None
     echo: bool = False
     memory: int | None = None

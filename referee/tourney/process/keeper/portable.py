@@ -19,12 +19,13 @@ class Child:
     """The command. Raises OSError if it cannot start."""
 
     def __init__(self, job: Job, output: int) -> None:
+        stdin, stdout = job.stdio or (subprocess.DEVNULL, output)
         self._process = subprocess.Popen(
             job.argv,
             cwd=job.cwd,
             env=job.env,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
+            stdin=stdin,
+            stdout=stdout,
             stderr=output,
             start_new_session=True,
         )

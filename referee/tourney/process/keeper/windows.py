@@ -6,6 +6,7 @@ The system kills them all when the keeper's handle closes, however the keeper en
 """
 
 import ctypes
+import msvcrt
 import struct
 import sys
 from contextlib import suppress
@@ -45,6 +46,8 @@ class Child(portable.Child):
             cause = ctypes.FormatError(ctypes.get_last_error())
             # Not an OSError, which would blame the command.
             raise RuntimeError(f"Windows gave it no Job Object: {cause}")
+        if job.stdio:
+            job.stdio = msvcrt.open_osfhandle(job.stdio[0], 0), msvcrt.open_osfhandle(job.stdio[1], 0)
         super().__init__(job, output)
 
 
