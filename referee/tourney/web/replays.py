@@ -65,6 +65,7 @@ class _RecordReader:
         self._judge = game.judge() if game.judge else None
         self._writer = FrameWriter(game, record.bots, person)
         self._notes = {note.move_number: note.text for note in record.notes}
+        self._metrics = {each.move_number: each.values for each in record.metrics}
         self._move_numbers: dict[tuple[int, bytes], int] = {}
         self._moves: list[Json] = []
         events = list(map(game.event_in, record.events))
@@ -130,6 +131,8 @@ class _RecordReader:
             "note": printable(self._notes.get(step.move_number, ""), keep_lines=True),
             "thinking_us": times[step.move_number - 1] if step.move_number <= len(times) else 0,
         }
+        if metrics := self._metrics.get(step.move_number):
+            frame["decision"]["metrics"] = [[printable(name), metrics[name]] for name in sorted(metrics)]
         if self._judge:
             values = self._judge.move_values(state)
             cost = round(float(max(values) - values[chosen]), _DIGITS)

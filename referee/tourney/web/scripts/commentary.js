@@ -1,6 +1,7 @@
 // What stands beside the board of a replay: the move about to be made, the faults and the costliest moves.
 
 import { button, html, panel, seatName } from "scripts/dom.js";
+import { metricList } from "scripts/metrics.js";
 import { namesOf } from "scripts/result.js";
 import { capitalised, change, counted, duration, percent } from "scripts/words.js";
 
@@ -32,7 +33,7 @@ function aboutMove({ seat, cost, options, by_stand_in: byStandIn, thinking_us: t
 }
 
 /**
- * `shows` says whether the mover's `choice`, its `note`, and the `values` of its moves may be shown.
+ * `shows` says whether the mover's `choice`, its `note` and metrics, and the `values` of its moves may be shown.
  * `onPoint` gets the move that is pointed at, or null; `onPress` gets one that is pressed.
  */
 export function decisionPanel(replay, decision, shows, listeners) {
@@ -44,6 +45,7 @@ export function decisionPanel(replay, decision, shows, listeners) {
     html("p", { class: "played" }, capitalised(replay.options[options[chosen]].words)),
     html("p", { class: "quiet small" }, aboutMove(decision, replay.person, Boolean(values))),
     shows.note && note && html("blockquote", { class: "note" }, note),
+    shows.note && decision.metrics && metricList(decision.metrics),
     html(
       "h3",
       null,

@@ -7,6 +7,7 @@ import { button, fill, html, panel, reveal, seatName, select } from "scripts/dom
 import { frameAt, frameOfFault, momentOf, seenBy, unfold } from "scripts/frames.js";
 import { drawGraph } from "scripts/graph.js";
 import { Log, told } from "scripts/log.js";
+import { MetricGraph } from "scripts/metrics.js";
 import { fit, rescale, takeOverScreen } from "scripts/presentation.js";
 import { namesOf, outcome, reasons, standings } from "scripts/result.js";
 import { loadBoard, setup, source } from "scripts/source.js";
@@ -66,6 +67,7 @@ class ReplayPage {
     this.addressBar = new AddressBar(signal);
     this.controls = new Controls(this.frames.length, () => this.#draw(), signal);
     this.log = new Log(this.#jump);
+    this.metrics = new MetricGraph(this.frames, this.names, (index) => this.controls.seek(index), this.#showBoard);
     signal.addEventListener("abort", () => this.#presentation?.abort());
     const [move, step] = ["move", "step"].map((key) => Number.parseInt(address.get(key), 10) || 0);
     this.controls.at = fault ? frameOfFault(this.frames, fault) : frameAt(this.frames, move, step);
@@ -103,7 +105,7 @@ class ReplayPage {
         "div",
         { class: "columns" },
         main,
-        html("aside", null, this.#commentary, this.#faults, this.#chances, log, keyHelp()),
+        html("aside", null, this.#commentary, this.#faults, this.#chances, this.metrics.element, log, keyHelp()),
       ),
     );
     this.#see(this.seat);
@@ -150,6 +152,7 @@ class ReplayPage {
       faultPanel(replay, seat, (fault) => this.#jump(frameOfFault(frames, fault))),
     );
     this.#drawChances();
+    this.metrics.show(seat, this.followed);
     this.controls.refresh();
   }
 
@@ -220,6 +223,7 @@ class ReplayPage {
     fill(this.#commentary, atEnd ? this.#resultPanel() : this.#decisionPanel(at - step));
     reveal(this.#commentary.querySelector(".chosen"));
     this.#graph?.point(at);
+    this.metrics.point(at);
     this.log.point(at);
   }
 
