@@ -51,7 +51,7 @@ def _message_writer(owner: type[Message], field: Any, *, is_list: bool) -> _Writ
     name, empty = field.name, getattr(owner(), field.name)
     part_type = type(empty.add() if is_list else empty)
     encode = part_type.SerializeToString
-    text_of = Memo(lambda encoded: view_json(part_type.FromString(encoded))).__getitem__
+    text_of = Memo[bytes, str](lambda encoded: view_json(part_type.FromString(encoded))).__getitem__
     if is_list:
         return lambda parts: f'"{name}": [{", ".join(map(text_of, map(encode, parts[:])))}]'
     return lambda part: f'"{name}": {text_of(encode(part))}'
