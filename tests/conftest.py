@@ -34,6 +34,12 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def data_home(tmp_path_factory):
+    """Tourney keeps the game files that a user plays with, and the tests' must not end up among those."""
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working directory."""

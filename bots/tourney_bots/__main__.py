@@ -4,8 +4,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from tourney.game import _registry as games
 from tourney.sdk import Match, run
-from tourney_bots import NAMES, random
+from tourney.sdk._signatures import with_optional_match
+from tourney_bots import random
 
 _FOLDERS = {"balloon-cup": "balloon_cup", "pinata": "balloon_cup", "pickomino": "pickomino"}
 
@@ -13,6 +15,8 @@ _FOLDERS = {"balloon-cup": "balloon_cup", "pinata": "balloon_cup", "pickomino": 
 def main(name: str) -> None:
     @cache
     def strategy(game: str) -> Callable[[Any, Match], Any]:
+        if game not in _FOLDERS:
+            return with_optional_match(games.in_bot(game).bots[name], 1)
         choose: Callable[[Any, Match], Any] = import_module(f"tourney_bots.{_FOLDERS[game]}.{name}").choose
         return choose
 
@@ -20,6 +24,6 @@ def main(name: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
-        sys.exit(f"Usage: python -m tourney_bots {'|'.join(NAMES)}")
+    if len(sys.argv) != 2:
+        sys.exit("Usage: python -m tourney_bots NAME")
     main(sys.argv[1])

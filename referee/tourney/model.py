@@ -61,6 +61,11 @@ class Incident(NamedTuple):
     detail: str
 
 
+def exact_score(score: float) -> float:
+    """A whole score as an int, so that it is written as 3 and not as 3.0."""
+    return int(score) if abs(score) < 2**53 and score == int(score) else score
+
+
 def pack(encoded_record: bytes) -> bytes:
     return zlib.compress(encoded_record, 3)
 

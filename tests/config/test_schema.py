@@ -59,7 +59,7 @@ def test_it_accepts_the_friendly_forms(schema):
         "mathces: 3",
         "matches: true",
         "limits: {move: soon}",
-        "games: chess",
+        "games: [{players: 2}]",
         "games: {game: pinata, players: 3}",
         "games: {game: pickomino, rules: {trade: bag}}",
         "bots: [{scrpit: a.py}]",

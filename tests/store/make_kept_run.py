@@ -6,6 +6,7 @@ Run it once for each new format. Never remake the run of a format that has been 
 import shutil
 from pathlib import Path
 
+from tests.game.writing import AUCTION
 from tests.support import tourney
 from tourney.store.folder import DATABASE
 from tourney.store.schema import FORMAT
@@ -21,8 +22,11 @@ games:
   - balloon-cup
   - pinata
   - {game: pickomino, players: 3, rules: {short: true}, name: trio}
+  - auction.py
 bots:
   - greedy
+  - {name: ann, house: random, games: [auction]}
+  - {name: bob, house: random, games: [auction]}
   - {name: greedy-2, house: greedy, games: [trio]}
   - {name: zoë, script: clumsy.py, params: {slips_at_seat: 1}}
 matches: 2
@@ -61,10 +65,12 @@ def main():
     try:
         (WORKSHOP / "kept.yaml").write_text(CONFIG, encoding="utf-8")
         (WORKSHOP / "clumsy.py").write_text(CLUMSY, encoding="utf-8")
+        shutil.copy(AUCTION, WORKSHOP)
         tourney("run", "kept.yaml", "--out", "run", cwd=WORKSHOP)
         kept = KEPT / f"format-{FORMAT}"
         kept.mkdir(parents=True, exist_ok=True)
         shutil.copy(WORKSHOP / "run" / DATABASE, kept)
+        shutil.copytree(WORKSHOP / "run" / "games", kept / "games")
         (kept / "matches.jsonl").write_text(tourney("matches", kept, "--format", "jsonl").stdout)
     finally:
         shutil.rmtree(WORKSHOP)

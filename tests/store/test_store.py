@@ -269,7 +269,7 @@ def test_the_file_alone_opens_elsewhere(here):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ("PRAGMA user_version = 2", "from a newer tourney"),
+        ("PRAGMA user_version = 99", "from a newer tourney"),
         ("UPDATE facts SET json = CAST(replace(json, 'bob', 'rob') AS BLOB)", "damaged: its config"),
         ("PRAGMA application_id = 0", "not a file that tourney wrote"),
         ("UPDATE facts SET json = '{' WHERE key = 'config'", "damaged: its config"),

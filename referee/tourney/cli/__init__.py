@@ -13,10 +13,14 @@ from tourney import __version__
 from tourney._errors import TourneyError
 from tourney._text import did_you_mean, printable
 from tourney.cli import commands, streams
+from tourney.cli.options import game_file_option
 
 INTERRUPTED = 130
 _LISTINGS = ("export", "matches")
 """Their work is done when the reader has seen enough, as in `tourney matches last | head`."""
+_REPLAYING = {"export", "log", "matches", "profile", "publish", "ratings", "report", "verify", "view"}
+_REPLAYING |= {"league", "rerun", "resume"}
+"""They may need the code of a stored run's game, and so take --game-file."""
 
 
 class _Commands(click.Group):
@@ -28,6 +32,9 @@ class _Commands(click.Group):
         if cmd_name not in names:
             ctx.fail(f"No such command {cmd_name!r}.{did_you_mean(cmd_name, names)}")
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        if cmd_name in _REPLAYING:
+            for each in command.commands.values() if isinstance(command, click.Group) else [command]:
+                each.params = list(dict.fromkeys([*each.params, game_file_option]))
         return command
 
     def main(self, *arguments: Any, **options: Any) -> Any:
@@ -67,6 +74,7 @@ def main() -> None:
     """Run tournaments between game-playing programs.
 
     RUN is a run folder, or `last` for the newest run started from this directory.
+    GAME is a name from `tourney game list`, a Python file or openspiel:NAME.
     BOT is a house bot's name, a Python file or a folder with a bot.yaml.
     """
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")

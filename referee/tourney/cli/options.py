@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -42,6 +43,23 @@ rule_option = click.option(
     help="A rule option, such as short=true. Repeatable.",
 )
 players_option = click.option("--players", type=click.IntRange(2), metavar="N", help="Seats at the table.")
+
+
+def _offer_game_files(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        from tourney.game import _registry as games
+
+        games.offer(Path(path))
+
+
+game_file_option = click.Option(
+    ["--game-file"],
+    multiple=True,
+    callback=_offer_game_files,
+    expose_value=False,
+    metavar="FILE",
+    help="The file of the run's custom game. It runs only if it is the very one that was played.",
+)
 
 
 def param_option(whose: str) -> Callable[[_Command], _Command]:

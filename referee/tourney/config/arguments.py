@@ -12,7 +12,7 @@ from tourney.config.bot_list import single_bot
 from tourney.config.bots import Context, Layer, existing_folder, resolve_bot
 from tourney.config.field_types import read_params, read_path
 from tourney.config.forms import ListedBotForm
-from tourney.config.game_entries import entries_called, game_entry
+from tourney.config.game_entries import changed_entry, entries_called, game_entry
 from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.config.names import first_free, folded
 from tourney.config.places import Place, read_python
@@ -109,8 +109,7 @@ def _chosen_entry(
         choices = ", ".join([entry.name for entry in called] or NAMES)
         raise InputError(f"Say which game to play, with --game: {choices}.")
     (entry,) = called
-    changed = game_entry(entry.game, entry.players if players is None else players, {**entry.rules, **rules})
-    return replace(entry, players=changed.players, rules=changed.rules)
+    return changed_entry(entry, players, rules)
 
 
 def _bot(argument: str, context: Context) -> Bot:

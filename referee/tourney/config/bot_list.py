@@ -14,6 +14,7 @@ from tourney._values import quoted
 from tourney.config import paths
 from tourney.config.bots import Context, Layer, existing_folder, resolve_bot
 from tourney.config.forms import HOUSE_BOTS, MAX_BOTS, ListedBotForm
+from tourney.config.game_entries import house_bots
 from tourney.config.model import Bot, LeftOut
 from tourney.config.names import first_free, folded, name_of
 from tourney.config.places import Place, short_path
@@ -39,7 +40,7 @@ def read_bots(
 ) -> tuple[tuple[Bot, ...], tuple[LeftOut, ...]]:
     listings: list[_Listing] = []
     for index, item in enumerate(items):
-        listings += _listings(item, place / index, context.contest)
+        listings += _listings(item, place / index, context)
         if len(listings) > MAX_BOTS:
             raise place.error(f"There are more than {MAX_BOTS:,} bots, which is the limit.", index)
     made = [(listing, _bot_or_reason(listing, context)) for listing in _without_repeats(listings)]
@@ -52,20 +53,20 @@ def read_bots(
 
 def single_bot(word: str, place: Place, context: Context) -> Bot:
     """The bot that a house bot's name, a Python file or a folder stands for."""
-    listing = _listing(_long_form(word, place), place)
+    listing = _listing(_long_form(word, place, context), place)
     return resolve_bot(listing.layer, listing.folder, context)
 
 
-def _listings(item: str | ListedBotForm, place: Place, contest: bool) -> list[_Listing]:
+def _listings(item: str | ListedBotForm, place: Place, context: Context) -> list[_Listing]:
     if isinstance(item, str):
         is_pattern = glob.escape(item) != item and not paths.existing(item, [place.folder])
-        item = ListedBotForm.model_construct(glob=item) if is_pattern else _long_form(item, place)
-    return _matches(item, item.glob, place, contest) if item.glob else [_listing(item, place)]
+        item = ListedBotForm.model_construct(glob=item) if is_pattern else _long_form(item, place, context)
+    return _matches(item, item.glob, place, context.contest) if item.glob else [_listing(item, place)]
 
 
-def _long_form(word: str, place: Place) -> ListedBotForm:
-    path = paths.located(word, place.folder)
-    if word in HOUSE_BOTS or (word.lower() in HOUSE_BOTS and not paths.exists(path)):
+def _long_form(word: str, place: Place, context: Context) -> ListedBotForm:
+    path, house = paths.located(word, place.folder), house_bots(context.games)
+    if word in house or (word.lower() in (*house, *HOUSE_BOTS) and not paths.exists(path)):
         return ListedBotForm.model_construct(house=word.lower())
     if paths.is_folder(path):
         return ListedBotForm.model_construct(dir=word)
@@ -76,11 +77,7 @@ def _long_form(word: str, place: Place) -> ListedBotForm:
     if paths.exists(path):
         cause = f"{short_path(path)} is not a Python file or a folder."
         raise place.error(f"{cause} Name the folder with its bot.yaml, or give `command` in a config.")
-    fix = (
-        did_you_mean(word, HOUSE_BOTS)
-        or paths.nearest_file(path)
-        or f" The house bots are {', '.join(HOUSE_BOTS)}."
-    )
+    fix = did_you_mean(word, house) or paths.nearest_file(path) or f" The house bots are {', '.join(house)}."
     if "," in word:
         fix = " A list needs brackets, as in [greedy, random]."
     raise place.error(f"There is no house bot, Python file or folder {quoted(word)}.{fix}")

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tourney._text import spelt_like, unknown
+from tourney._text import did_you_mean, spelt_like, unknown
 from tourney._values import quoted
 from tourney.config import contest, paths
-from tourney.config.forms import BotForm
-from tourney.config.game_entries import entries_called
+from tourney.config.forms import HOUSE_BOTS, BotForm
+from tourney.config.game_entries import entries_called, house_bots
 from tourney.config.model import Bot, GameEntry, Limits
 from tourney.config.names import name_of
 from tourney.config.places import Place, short_path
@@ -101,7 +101,7 @@ class _Resolver:
             name=self._name(bot),
             env=self._merged("env"),
             params=self._merged("params"),
-            games=self._games(),
+            games=self._played_by_house_bot(bot.house) if bot.house else self._games(),
             limits=self._limits(),
             **{key: value for key, value in given.items() if key not in _RESOLVED},
             source=str(self._folder or bot.script or ""),
@@ -127,8 +127,13 @@ class _Resolver:
         if len(deciding) > 1 and self._lacks_the_patterns_script():
             deciding.pop()
         form, place = layer = deciding[-1]
-        if form.house or form.remote:
-            return Bot("", house=form.house, remote=form.remote)
+        if form.house:
+            names = house_bots(self._context.games)
+            if not (name := spelt_like(form.house, [*names, *HOUSE_BOTS])):
+                raise place.error(unknown("house bot", form.house, names), "house")
+            return Bot("", house=name)
+        if form.remote:
+            return Bot("", remote=True)
 
         folder = self._working_folder()
         steps = self._top("build").form.build
@@ -218,17 +223,28 @@ class _Resolver:
         form, place = self._top("games")
         if not form.games:
             return tuple(entry.name for entry in entries)
-        played = set()
+        played = {entry.name for word in form.games for entry in entries_called(word, entries)}
+        known = dict.fromkeys([*(entry.name for entry in entries), *games.NAMES])
         for index, word in enumerate(form.games):
-            called = entries_called(word, entries)
-            if not called and not spelt_like(word, games.NAMES):
-                choices = dict.fromkeys([*(entry.name for entry in entries), *games.NAMES])
-                raise place.error(unknown("game", word, choices), "games", index)
-            played |= {entry.name for entry in called}
-        if entries and not played:
+            # A name that is like no other may be that of a custom game, which the bot plays elsewhere.
+            is_known = entries_called(word, entries) or spelt_like(word, games.NAMES)
+            if not is_known and (did_you_mean(word, known) or (entries and not played)):
+                raise place.error(unknown("game", word, known), "games", index)
+        if not entries:
+            return tuple(spelt_like(word, games.NAMES) or word for word in form.games)
+        if not played:
             offered = ", ".join(entry.name for entry in entries)
             raise place.error(f"This bot plays none of: {offered}. Add one, or leave the bot out.", "games")
         return tuple(entry.name for entry in entries if entry.name in played)
+
+    def _played_by_house_bot(self, name: str) -> tuple[str, ...]:
+        """By default a house bot plays those of the games that have it."""
+        wanted, (form, place) = self._games(), self._top("games")
+        lacking = [e for e in self._context.games if e.name in wanted and name not in house_bots([e])]
+        if lacking and (form.games or len(lacking) == len(wanted)):
+            offered = ", ".join(house_bots(lacking[:1]))
+            raise place.error(f"{lacking[0].game} has no house bot {quoted(name)}. It has: {offered}.")
+        return tuple(entry for entry in wanted if all(entry != other.name for other in lacking))
 
     def _limits(self) -> Limits:
         limits = self._context.limits

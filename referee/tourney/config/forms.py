@@ -34,6 +34,7 @@ from tourney.config.field_types import (
     Name,
     OneOrMore,
     Params,
+    ReadBy,
     Rules,
     Schema,
     Size,
@@ -194,14 +195,27 @@ def _option_schema(option: Option) -> Schema:
     return {"description": option.help, "default": option.default} | any_of(accepted, _NULL)
 
 
+def _read_game(value: object) -> str:
+    return (
+        read_path(value) if games.is_file_name(_values.text(value).strip()) else _values.text(value).strip()
+    )
+
+
+# Any text may be a plug-in's name or a custom game's house bot. The lists are for an editor to suggest.
+_GAME = any_of({"enum": list(games.NAMES)}, TEXT)
+_HOUSE_BOT = any_of({"enum": list(HOUSE_BOTS)}, TEXT)
+
+
 class GameForm(Form):
     """A game, with its table size and rule options. It is rated by itself."""
 
     model_config = ConfigDict(json_schema_extra=_add_each_games_rules)
     example = "game: pickomino"
-    short_form = in_any_spelling(*games.NAMES)
+    short_form = _GAME
 
-    game: Annotated[str, one_of("game", games.NAMES)] = Field(description="The game.")
+    game: Annotated[str, ReadBy(_read_game, _GAME)] = Field(
+        description="A built-in or installed game, a Python file, or openspiel:NAME."
+    )
     name: Name | None = _key(None, "A unique name for this entry; by default the game's.")
     players: Annotated[int | None, whole(0, 1000)] = _key(
         None, "The seats at a table; by default the fewest."
@@ -219,8 +233,8 @@ class BotForm(Form):
     example = "script: bot.py"
 
     name: Name | None = _key(None, "A unique name; by default that of its file, folder or house bot.")
-    house: Annotated[str | None, one_of("house bot", HOUSE_BOTS)] = _key(
-        None, "A bot that comes with tourney."
+    house: Annotated[str | None, ReadBy(_values.text, _HOUSE_BOT)] = _key(
+        None, "A bot that comes with tourney, or with a custom game."
     )
     script: FilePath | None = _key(None, "A Python file.")
     python: FilePath | None = _key(
@@ -247,7 +261,7 @@ class BotForm(Form):
 class ListedBotForm(BotForm):
     """A bot, or with `glob` all the bots that match a pattern."""
 
-    short_form = any_of({"enum": list(HOUSE_BOTS)}, TEXT)
+    short_form = _HOUSE_BOT
 
     glob: FilePath | None = _key(None, "A pattern of Python files and folders. The other keys hold for each.")
 

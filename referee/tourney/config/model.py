@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 from tourney._errors import InputError
+from tourney.game import _registry as games
 from tourney.model import Method
 
 
@@ -41,6 +42,17 @@ class GameEntry:
     players: int
     rules: Mapping[str, Any]
     """A value for every option of the game."""
+    game_hash: str = ""
+    """Which version of a custom game it is; empty for a built-in one."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled entry takes its game's file along, so that any worker on any machine can play it."""
+        return {**vars(self), "file": games.trusted_file(self.game_hash)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if file := state.pop("file"):
+            games.trust(file)
+        vars(self).update(state)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What the referee needs of a game."""
 
+import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -167,6 +168,21 @@ class Engine:
     """Loads the value function, which may need numpy."""
     arrays: Callable[[], Arrays] | None = None
     """Loads the layout of observations and actions, which is the same for all options and table sizes."""
+    draw: Callable[[Any, int, Any], str] | None = None
+    """An SVG picture, for what `rules` gave, a number of players and a view message."""
+
+    bots: Mapping[str, Callable[..., Any]] = dataclasses.field(default_factory=dict)
+    """A custom game's house bots. Those of a built-in game are in `tourney_bots`."""
+    game_hash: str = ""
+    """What tells one version of a custom game from another; empty for a built-in one."""
+    source: bytes | None = None
+    """The game's file, if it is one file."""
+    seats_option: str = ""
+    """The option that holds the number of players, if there is one."""
+    about: str = ""
+    """What a custom game's docstring says."""
+    warning: str = ""
+    """What to know before playing it."""
 
     def load_judge(self) -> Judge:
         """The value function, for a job that cannot do without one."""
@@ -188,6 +204,10 @@ class Engine:
     def event_in(self, wrapper: Any) -> Any:
         """The event message inside one of the session's Events."""
         return getattr(wrapper, self.field)
+
+    def view_in(self, observation: Any) -> Any:
+        """The view message inside one of the session's Observations."""
+        return getattr(observation, self.field)
 
     def as_seen(self, events: Iterable[Any], seat: int) -> list[Any]:
         """Event messages as a seat saw them, less those of which it learns nothing."""

@@ -11,6 +11,19 @@ from tourney.game._engine import Engine, Option
 _LARGEST = 2**63 - 1
 
 
+def table_and_rules(
+    game: Engine, players: int | None, given: Mapping[str, object]
+) -> tuple[int, dict[str, Any]]:
+    """The table size and every option's value. By default the table is the game's smallest."""
+    with _values.inside("rules"):
+        rules = rule_values(game, given)
+    if players is None:
+        players = rules[game.seats_option] if game.seats_option else game.players[0]
+    with _values.inside("players"):
+        check_players(game, players)
+    return players, rules | ({game.seats_option: players} if game.seats_option else {})
+
+
 def check_players(game: Engine, players: object) -> None:
     """Raises BadValue unless the game is for that many players."""
     if type(players) is not int or players not in game.players:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from tourney._errors import TourneyError
 from tourney.game import _registry as games
 from tourney.game._engine import CHANCE, OVER, State
+from tourney.model import exact_score
 from tourney.v1.record_pb2 import MatchRecord
 
 
@@ -24,6 +25,11 @@ class Step(NamedTuple):
     """From 1 over all seats; for chance, the number of the last move."""
     events: list[Any]
     """The game's event messages: this step's own, then those that follow from it."""
+
+
+def scores_of(record: MatchRecord) -> list[float]:
+    """The record's scores by seat, unrounded."""
+    return list(map(exact_score, record.real_scores or record.scores))
 
 
 class Replay:
@@ -55,8 +61,8 @@ class Replay:
     def _recorded_steps(self) -> list[tuple[Any, list[Any]]]:
         steps: list[tuple[Any, list[Any]]] = []
         for wrapped in self._record.events:
-            event = self.game.event_in(wrapped)
             try:
+                event = self.game.event_in(wrapped)
                 choice = self.game.step_of(event)
             except (LookupError, ValueError):
                 raise self._error(0, "an event names a piece that the game does not have") from None

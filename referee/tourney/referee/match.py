@@ -139,6 +139,7 @@ class Match:
             id=result.id,
             name=self.codec.entry.name,
             game=self.codec.game.name,
+            game_hash=self.codec.game.game_hash,
             rules=self.codec.wrapped_rules,
             deal=result.deal,
             redeal=self._redeal,

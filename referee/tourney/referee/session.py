@@ -14,7 +14,7 @@ from tourney.referee.time_control import Spent, TimeControl
 from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, MatchStart, Move, Observation, RefereeMessage
 
 _MAX_MESSAGE_BYTES = 1_000_000
-# Leaves room for the one observation or end that passes it.
+# Leaves room for an observation's events, or for the one end that passes it.
 _FULL_MESSAGE_BYTES = 700_000
 _MAX_USELESS_MESSAGES = 1000
 _MAX_UINT32 = 2**32 - 1
@@ -142,11 +142,13 @@ class Session:
         size = sum(map(len, pieces))
         seats, outstanding, observation_id = self._seats, self.outstanding, self._last_observation
         for match in self.waiting:
+            view = match.codec.game.encode_view(match.state, match.to_move)
+            if size + len(view) > _FULL_MESSAGE_BYTES and outstanding:
+                break
             observation_id += 1
             seat = seats.get(match) or self._start(match, observation_id, pieces)
             if seat.bank != match.banks[seat.number]:
                 self._encode_header(match, seat)
-            view = match.codec.game.encode_view(match.state, seat.number)
             observation = b"".join(
                 (
                     _ID,
@@ -162,8 +164,6 @@ class Session:
             pieces += (_OBSERVATION, varint(len(observation)), observation)
             outstanding[observation_id] = match
             size += len(observation)
-            if size > _FULL_MESSAGE_BYTES:
-                break
         self._last_observation = observation_id
         self._asked = self._unanswered = len(outstanding)
         self.time.start(now)

@@ -7,6 +7,7 @@ from typing import Any, TextIO
 
 from tourney._text import printable
 from tourney.config.model import Config
+from tourney.game._custom.messages import CustomView
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
 from tourney.game._review import Mistake, cost_of, is_bots_move
@@ -67,6 +68,8 @@ def message_row(message: Any) -> Row:
     """Protobuf's JSON, with snake_case names, zero fields kept and enums by name."""
     from google.protobuf.json_format import MessageToDict
 
+    if isinstance(message, CustomView):
+        return dict(json.loads(message.SerializeToString()))
     return MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
 
 

@@ -10,7 +10,7 @@ import click
 from tourney._text import counted, listed, printable
 from tourney.config.model import Limits
 from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay, Step
+from tourney.game._replay import Replay, Step, scores_of
 from tourney.game._review import Mistake, Reviewed, is_bots_move, review
 from tourney.report import layout
 from tourney.report.words import describe_fault, describe_mistake, figure
@@ -38,7 +38,10 @@ class Story:
         self._active: int | None = None
         # The value function sees the whole position, so its figures would betray what a seat has not seen.
         events = [self._game.event_in(event) for event in record.events]
-        self._review = review(record) if self._as_seen(events) == events else None
+        self._sees_all = self._as_seen(events) == events
+        self._review = review(record) if self._sees_all and self._game.judge else None
+        # A seat of a custom game may get no events at all, so its views tell its story.
+        self._shows_views = seat is not None and bool(self._game.game_hash)
         self._marked = _costliest(self._review or ())
 
     def lines(self, title: str) -> Iterator[str]:
@@ -53,13 +56,15 @@ class Story:
                 continue
             for _, step in steps:
                 yield from self._move(step)
+        if self._shows_views and self._seat is not None:
+            yield from self._position(self._seat, _INDENT + "| ")
         yield from self._faults_before(None)
         yield ""
         yield from self._ending()
 
     def _chance(self, steps: Sequence[tuple[int, Step]]) -> Iterator[str]:
         """All the chance between two moves, with a paragraph for each bot that it is about."""
-        told = groupby(self._describe(step) for _, step in steps)
+        told = groupby(filter(None, (self._describe(step) for _, step in steps)))
         sentences = [_repeated(sentence, len(list(times))) for sentence, times in told]
         paragraphs = [(subject, " ".join(about)) for subject, about in groupby(sentences, self._subject)]
         for place, (subject, text) in enumerate(paragraphs, 1):
@@ -87,7 +92,11 @@ class Story:
     def _move(self, step: Step) -> Iterator[str]:
         self._active = step.seat
         yield from self._faults_before(step.move_number)
-        text = self._describe(step) + ("" if is_bots_move(self._record, step) else " [Stand-in]")
+        if not (text := self._describe(step)):
+            return
+        if self._shows_views and step.seat == self._seat:
+            yield from self._position(step.seat, _INDENT + "| ")
+        text += "" if is_bots_move(self._record, step) else " [Stand-in]"
         yield from layout.paragraph(text, self._width, f"{step.move_number:>4}  ", _INDENT)
         if self._may_know(step.seat):
             for remark in self._remarks(step):
@@ -122,7 +131,11 @@ class Story:
     def _position(self, seat: int, indent: str) -> Iterator[str]:
         view = self._game.view(self._replay.state, seat)
         for line in self._game.describe_view(view, self._names).splitlines():
-            yield from layout.paragraph(line, self._width, indent, indent + "  ", dim=True)
+            if self._game.game_hash and len(indent + line) <= self._width:
+                # It may be a row of a board, whose spaces matter.
+                yield click.style(indent + line, dim=True)
+            else:
+                yield from layout.paragraph(line, self._width, indent, indent + "  ", dim=True)
 
     def _ending(self) -> Iterator[str]:
         record, names = self._record, self._names
@@ -133,7 +146,7 @@ class Story:
         yield from layout.paragraph(text, self._width, bold=True)
         yield ""
         yield from self._results()
-        if self._review is None:
+        if self._game.judge and not self._sees_all:
             hidden = "Luck and mistakes rest on what this seat did not see: leave out --seat for them."
             yield from ["", *layout.paragraph(hidden, self._width, dim=True)]
         elif self._marked:
@@ -145,14 +158,21 @@ class Story:
     def _results(self) -> Iterator[str]:
         record = self._record
         columns = {"#": list(map(str, record.ranks)), "bot": self._names}
-        columns[self._game.score_unit[1]] = list(map(str, record.scores))
+        columns[self._game.score_unit[1]] = [f"{score:.15g}" for score in scores_of(record)]
         if self._review is not None:
             columns["luck"] = [f"{luck:+z.0%}" for luck in _summed(self._review, len(self._names))]
         rows = sorted(zip(*columns.values(), strict=True), key=lambda row: int(row[0]))
         return layout.grid(list(columns), rows, self._width)
 
     def _describe(self, step: Step) -> str:
-        return self._game.describe_events(self._as_seen(step.events), self._names)
+        """The step in words; nothing if the seat learns nothing of it."""
+        if seen := self._as_seen(step.events):
+            return self._game.describe_events(seen, self._names)
+        if step.seat != self._seat:
+            return ""
+        state = self._replay.state
+        move = self._game.view(state, step.seat).legal_moves[state.legal_moves().index(step.choice)]
+        return f"{self._names[step.seat]} plays {self._game.describe_move(move, step.seat)}."
 
     def _as_seen(self, events: list[Any]) -> list[Any]:
         return events if self._seat is None else self._game.as_seen(events, self._seat)

@@ -1,5 +1,6 @@
 """What there is to say of a run and its tables, in sentences. Names in them are not yet escaped."""
 
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -53,15 +54,22 @@ def figure(value: float) -> str:
 
 def describe_entry(entry: GameEntry) -> str:
     """Such as "loose-four, Pickomino for 4 players (lower_tile: any)", with only the changed options."""
-    game = games.of(entry)
+    # A run is listed and rated without its custom game, whose defaults are then unknown.
+    game = games.find(entry)
+    defaults = {name: option.default for name, option in game.options.items()} if game else {}
     changed = [
-        f"{name}: {str(list(value) if isinstance(value, tuple) else value).lower()}"
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in entry.rules.items()
-        if name not in game.options or value != game.options[name].default
+        if (name not in defaults or value != defaults[name]) and not (game and name == game.seats_option)
     ]
-    players = f" for {entry.players} players" if len(game.players) > 1 else ""
+    players = f" for {entry.players} players" if not game or len(game.players) > 1 else ""
     name = "" if entry.name == entry.game else f"{entry.name}, "
-    return name + game.title + players + (f" ({', '.join(changed)})" if changed else "")
+    return (
+        name
+        + (game.title if game else entry.game)
+        + players
+        + (f" ({', '.join(changed)})" if changed else "")
+    )
 
 
 def describe_fault(name: str, kind: str) -> str:

@@ -10,6 +10,7 @@ from tourney.config.arguments import load_for_duel
 from tourney.config.model import Config, Schedule
 from tourney.config.reader import Source
 from tourney.game import _registry
+from tourney.game import _registry as games
 from tourney.runner.duel import Duel
 from tourney.runner.options import Options
 from tourney.runner.start import start
@@ -66,6 +67,11 @@ def new_duel(
     config: Config, margin: float, error: float, luck: bool | None, require: Requirement | None = None
 ) -> Duel:
     """If `luck` is None, the config decides whether luck is taken out, or else the first matches do."""
+    game = games.of(config.games[0])
+    if luck:
+        game.load_judge()
+    elif game.judge is None:
+        luck = False
     return Duel(DuelSettings(margin, error, config.luck if luck is None else luck, require))
 
 

@@ -25,7 +25,7 @@ def align_judges(writer: RunWriter) -> None:
     """Drop the luck that another version of a value function measured. Call it before storing any luck."""
     for game in _outdated(writer):
         writer.clear_luck(game)
-    writer.set_facts(replace(writer.facts, judges=_judge_versions(writer)))
+    writer.set_facts(replace(writer.facts, judges={**writer.facts.judges, **_judge_versions(writer)}))
 
 
 def add_luck(
@@ -48,8 +48,10 @@ def add_luck(
 
 
 def measurable(reader: RunReader) -> list[int]:
-    """The game entries that have a value function, without which there is no measure of luck."""
-    return [game for game, entry in enumerate(reader.config.games) if _registry.of(entry).judge]
+    """The game entries whose game is at hand and has a value function, which measures luck."""
+    return [
+        place for place, game in enumerate(map(_registry.find, reader.config.games)) if game and game.judge
+    ]
 
 
 def fill_luck(
@@ -100,5 +102,5 @@ def _outdated(reader: RunReader) -> set[int]:
     return {
         game
         for game, entry in enumerate(reader.config.games)
-        if stored.get(entry.game) not in (None, current.get(entry.game))
+        if entry.game in stored and entry.game in current and stored[entry.game] != current[entry.game]
     }

@@ -8,7 +8,7 @@ def choose(view: PickominoView) -> PickominoMove:
 run(choose)
 """
 
-from tourney.game._custom_view import CustomView
+from tourney.game._custom.messages import CustomView
 from tourney.sdk._match import Match
 from tourney.sdk._position import Position, Result, sample
 from tourney.sdk._running import run, run_batch

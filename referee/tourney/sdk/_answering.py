@@ -8,7 +8,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from tourney.game._custom_view import CustomView, ListedInt, find_move
+from tourney.game._custom.messages import CustomView, ListedInt, find_move
 from tourney.sdk._match import Match
 from tourney.sdk._signatures import with_optional_match
 from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, Observation, RefereeMessage

@@ -7,7 +7,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, SupportsFloat
 
-from tourney.game._custom_view import CustomView
+from tourney.game._custom.messages import CustomView
 from tourney.v1.session_pb2 import Event, MatchStart, Move, Observation
 
 _MAX_NOTE_BYTES = 1000

@@ -1,12 +1,12 @@
 """The forward model: the referee's own engine, in a bot's hands."""
 
 from collections.abc import Sequence
-from functools import cache
 from random import Random
 from typing import Any, NamedTuple
 
 from tourney.game import _registry as games
-from tourney.game._engine import CHANCE, OVER, Engine, Judge, State
+from tourney.game._custom.messages import CustomView
+from tourney.game._engine import CHANCE, OVER, Engine, State
 from tourney.sdk._answering import index_of
 
 
@@ -71,26 +71,22 @@ class Position:
 
     def win_chances(self) -> Sequence[float]:
         """Each seat's chance to win, by the game's value function. Needs numpy."""
-        return _judge(self._game.name).win_chances(self._state)
+        return self._game.load_judge().win_chances(self._state)
 
     def move_values(self) -> Sequence[float]:
         """The mover's chance to win after each legal move, by the game's value function. Needs numpy."""
-        return [] if self._state.to_move == OVER else _judge(self._game.name).move_values(self._state)
+        return [] if self._state.to_move == OVER else self._game.load_judge().move_values(self._state)
 
     def move_scores(self) -> Sequence[float]:
         """Like `move_values`, for the share of opponents beaten, which is what a larger table is rated by."""
-        return [] if self._state.to_move == OVER else _judge(self._game.name).move_scores(self._state)
+        return [] if self._state.to_move == OVER else self._game.load_judge().move_scores(self._state)
 
 
 def sample(view: Any, random: Random) -> Position:
     """A position that agrees with all that the view's seat knows; what is hidden is dealt at random."""
-    game = games.of_view(view.__class__)
+    game = games.in_bot(view.game) if isinstance(view, CustomView) else games.of_view(view.__class__)
     if not view.legal_moves:
         raise ValueError("sample() needs the view of the seat that is to move")
-    assert game.sample
+    if game.sample is None:
+        raise LookupError(f"{game.title} has no forward model: it defines no sample()")
     return Position(game, game.sample(view, random), random)
-
-
-@cache
-def _judge(game: str) -> Judge:
-    return games.get(game).load_judge()

@@ -31,6 +31,11 @@ def output_file(run: Path, bot: str, worker: int | str) -> Path:
     return run / "output" / f"{file_name(bot)}.{worker}.log"
 
 
+def game_file(run: Path, game: str) -> Path:
+    """Where the copy of a custom game's file is kept. It is never run unless the user names it."""
+    return run / "games" / f"{file_name(game)}.py"
+
+
 def find_run(text: str) -> Path:
     """The folder that a RUN argument names."""
     if text != "last":

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from tourney._errors import InputError, TourneyError
 from tourney._text import counted
 from tourney.config import from_json
-from tourney.config.model import Config
+from tourney.config.model import Config, GameEntry
 from tourney.game import _registry as games
+from tourney.game._engine import Engine
 from tourney.model import Fault, FaultKind, Incident, Result, unpack
 from tourney.store import schema
 from tourney.store.database import Database, damaged
 from tourney.store.facts import FACT_NAMES, Facts
-from tourney.store.folder import DATABASE
+from tourney.store.folder import DATABASE, game_file
 
 if TYPE_CHECKING:
     from numpy import bool_, integer, void
@@ -53,7 +54,7 @@ class RunReader:
         self.path = Path(path)
         self._database = Database(database_file(self.path))
         try:
-            self._check_format()
+            self.format = self._read_format()
             self.config = self._read_config()
         except BaseException:
             self._database.close()
@@ -178,7 +179,8 @@ class RunReader:
 
         players = self.config.games[game].players
         fields: list[Any] = [(name, f"<{code}") for name, code in schema.MATCH_FIELDS.items()]
-        fields += [(name, f"<{code}", players) for name, code in {**schema.SEAT_FIELDS, "luck": "d"}.items()]
+        by_seat = {**schema.seat_fields(self.format), "luck": "d"}
+        fields += [(name, f"<{code}", players) for name, code in by_seat.items()]
         unmeasured = schema.luck_layout(players).pack(*[np.nan] * players)
         # `||` joins the bytes of two blobs, but calls the outcome text.
         query = f"""SELECT CAST(packed || coalesce(luck, ?) AS BLOB) FROM results
@@ -223,13 +225,23 @@ class RunReader:
 
     def require_same_rules(self, game: str | None = None) -> None:
         """Refuse if a game, or any of the run's, now has other rules than it was played by."""
+        games.check_offers(self.config.games)
+        entries = {entry.game: entry for entry in self.config.games if game in (None, entry.game)}
         for name, played_by in self.rules_versions.items():
-            if game in (None, name) and (now := games.get(name).rules_version) != played_by:
+            if name in entries and (now := self._game(entries[name]).rules_version) != played_by:
                 raise TourneyError(
                     f"the run in {self.path} was played by version {played_by} of the rules of {name}, "
                     f"and this tourney has version {now}, so its matches might go otherwise. Its ratings and "
                     f"results can still be read; for the rest, install tourney-referee=={self.version}."
                 )
+
+    def _game(self, entry: GameEntry) -> Engine:
+        try:
+            return games.of(entry)
+        except games.MissingGame as error:
+            copy = game_file(self.path, entry.game)
+            offer = f" The run has a copy, which is code: read {copy} before you name it." * copy.is_file()
+            raise games.MissingGame(f"cannot replay the run in {self.path}: {error}{offer}") from None
 
     def _results_of(self, rows: list[Any]) -> Iterator[Result]:
         faults = defaultdict(list)
@@ -239,7 +251,7 @@ class RunReader:
         entries, bots = self.config.games, len(self.config.bots)
         for id_, game, packed, luck in rows:
             try:
-                result = schema.unpack_row(game, entries[game].players, packed, luck)
+                result = schema.unpack_row(self.format, game, entries[game].players, packed, luck)
             except (struct.error, LookupError, TypeError):
                 raise damaged(self.path, f"the result of match {id_} cannot be read") from None
             if result.id != id_ or max(result.bots) >= bots:
@@ -262,7 +274,7 @@ class RunReader:
             "`tourney matches` lists them."
         )
 
-    def _check_format(self) -> None:
+    def _read_format(self) -> int:
         if self._database.value("PRAGMA application_id") != schema.APPLICATION_ID:
             raise damaged(self.path, f"{DATABASE} is not a file that tourney wrote")
         if (found := self._database.value("PRAGMA user_version")) > schema.FORMAT:
@@ -270,6 +282,7 @@ class RunReader:
                 f"the run in {self.path} has format {found}, from a newer tourney; this one reads up to "
                 f"format {schema.FORMAT}. {_UPGRADE}"
             )
+        return int(found)
 
     def _fact_texts(self, *keys: str) -> dict[str, str]:
         query = f"SELECT key, json, crc FROM facts WHERE key IN ({', '.join('?' * len(keys))})"
@@ -288,7 +301,7 @@ class RunReader:
             raise damaged(self.path, "it lacks its config")
         config = from_json(text)
         for entry in config.games:
-            if entry.game not in games.NAMES:
+            if not entry.game_hash and entry.game not in games.NAMES:
                 raise InputError(
                     f"the run in {self.path} plays {entry.game}, from a newer tourney. {_UPGRADE}"
                 )

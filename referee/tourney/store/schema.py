@@ -5,10 +5,10 @@ from struct import Struct
 from typing import get_args
 from zlib import crc32
 
-from tourney.model import Ending, Result
+from tourney.model import Ending, Result, exact_score
 
 APPLICATION_ID = int.from_bytes(b"trny")
-FORMAT = 1
+FORMAT = 2
 """Raised with any change to this file. Every earlier format must still open."""
 
 # Results are apart from records, so that rating a run reads only a few dozen bytes for each match.
@@ -34,14 +34,18 @@ ENDINGS: tuple[Ending, ...] = get_args(Ending)
 
 # A packed row is little-endian and unpadded. These codes mean the same to `struct` and to numpy.
 MATCH_FIELDS = {"id": "I", "deal": "I", "ending": "B"}
-SEAT_FIELDS = {"bots": "H", "ranks": "B", "scores": "h", "moves": "I", "thinking_us": "q"}
+
+
+def seat_fields(run_format: int) -> dict[str, str]:
+    """Format 1 has room only for small whole scores, and differs in nothing else."""
+    scores = "h" if run_format == 1 else "d"
+    return {"bots": "H", "ranks": "B", "scores": scores, "moves": "I", "thinking_us": "q"}
 
 
 @cache
-def row_layout(players: int) -> Struct:
-    return Struct(
-        "<" + "".join(MATCH_FIELDS.values()) + "".join(code * players for code in SEAT_FIELDS.values())
-    )
+def row_layout(run_format: int, players: int) -> Struct:
+    codes = [*MATCH_FIELDS.values(), *(code * players for code in seat_fields(run_format).values())]
+    return Struct("<" + "".join(codes))
 
 
 @cache
@@ -54,18 +58,18 @@ def fact_row(key: str, text: str) -> FactRow:
     return key, text.encode(), crc32(text.encode())
 
 
-def pack_row(result: Result) -> tuple[int, int, bytes, bytes | None]:
+def pack_row(run_format: int, result: Result) -> tuple[int, int, bytes, bytes | None]:
     id_, game, deal, bots, ranks, scores, moves, thinking_us, ending, _, luck = result
     players = len(bots)
-    packed = row_layout(players).pack(
+    packed = row_layout(run_format, players).pack(
         id_, deal, ENDINGS.index(ending), *bots, *ranks, *scores, *moves, *thinking_us
     )
     return id_, game, packed, None if luck is None else luck_layout(players).pack(*luck)
 
 
-def unpack_row(game: int, players: int, packed: bytes, luck: bytes | None) -> Result:
+def unpack_row(run_format: int, game: int, players: int, packed: bytes, luck: bytes | None) -> Result:
     """The result, without its faults."""
-    values = row_layout(players).unpack(packed)
+    values = row_layout(run_format, players).unpack(packed)
     ranks, scores, moves, thinking_us = range(3 + players, len(values), players)
     return Result(
         values[0],
@@ -73,7 +77,7 @@ def unpack_row(game: int, players: int, packed: bytes, luck: bytes | None) -> Re
         values[1],
         values[3:ranks],
         values[ranks:scores],
-        values[scores:moves],
+        tuple(map(exact_score, values[scores:moves])),
         values[moves:thinking_us],
         values[thinking_us:],
         ENDINGS[values[2]],

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tourney._errors import InputError
 from tourney._text import did_you_mean, listed
+from tourney.game import _registry as games
 from tourney.game._review import Mistake, mistakes
 from tourney.model import Result
 from tourney.store import RunReader
@@ -59,6 +60,8 @@ def by_mistake(
         record = replayable(reader, result)
         seats = [seat for seat, name in enumerate(record.bots) if bot in (None, name)]
         advance(1)
+        if not games.of(record).judge and any(games.of(entry).judge for entry in reader.config.games):
+            return result, None
         return result, max(mistakes(record, seats), key=lambda mistake: mistake.cost, default=None)
 
     most = reader.count() if limit is None else limit

@@ -58,6 +58,7 @@ class RunWriter(RunReader):
             with _locked(path) as lock:
                 folder.require_unused(path)  # Another process may have been quicker to the lock.
                 _create_file(path, rows)
+                _copy_games(path, config)
                 writer = cls(path, lock)
         except OSError as error:
             raise unwritable(out or Path("runs"), error) from None
@@ -90,7 +91,8 @@ class RunWriter(RunReader):
             matches = [new[id_] for id_ in sorted(new.keys() - stored)]
             file.execute(_SET_FACT, _fact_row("count", self.count() + len(matches)))
             file.executemany(
-                "INSERT INTO results VALUES (?, ?, ?, ?)", [schema.pack_row(m.result) for m in matches]
+                "INSERT INTO results VALUES (?, ?, ?, ?)",
+                [schema.pack_row(self.format, m.result) for m in matches],
             )
             file.executemany("INSERT INTO records VALUES (?, ?)", [(m.result.id, m.record) for m in matches])
             file.executemany(
@@ -186,6 +188,14 @@ def _create_file(path: Path, facts: Sequence[schema.FactRow]) -> None:
 
 def _differences(new: Facts, old: Facts) -> dict[str, Any]:
     return {name: value for name, value in asdict(new).items() if getattr(new, name) != getattr(old, name)}
+
+
+def _copy_games(path: Path, config: Config) -> None:
+    for game in map(games.of, config.games):
+        if game.source is not None:
+            copy = folder.game_file(path, game.name)
+            copy.parent.mkdir(exist_ok=True)
+            copy.write_bytes(game.source)
 
 
 def _fact_row(key: str, value: Any) -> schema.FactRow:

@@ -13,7 +13,7 @@ from tourney.botfiles.copies import Copies
 from tourney.config import read_again
 from tourney.config.model import Bot
 from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay
+from tourney.game._replay import Replay, scores_of
 from tourney.runner.options import Options
 from tourney.runner.start import start_one
 from tourney.store import RunReader
@@ -102,9 +102,9 @@ def _differences(run: RunReader, old: Bot, again: RunReader, new: Bot) -> list[s
 
 
 def _outcome(record: MatchRecord) -> str:
-    faulted = {fault.seat for fault in record.faults}
+    faulted, scores = {fault.seat for fault in record.faults}, scores_of(record)
     seats = sorted(range(len(record.bots)), key=record.ranks.__getitem__)
     return ", ".join(
-        f"{record.ranks[seat]}. {record.bots[seat]} ({'fault' if seat in faulted else record.scores[seat]})"
+        f"{record.ranks[seat]}. {record.bots[seat]} ({'fault' if seat in faulted else scores[seat]})"
         for seat in seats
     )

@@ -56,6 +56,7 @@ def _check_heading(reader: RunReader, codec: GameCodec, result: Result, record: 
         "id": result.id,
         "name": codec.entry.name,
         "game": codec.entry.game,
+        "game_hash": codec.entry.game_hash,
         "rules": codec.wrapped_rules,
         "deal": result.deal,
         "bots": [reader.config.bots[bot].name for bot in result.bots],

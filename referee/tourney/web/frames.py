@@ -7,6 +7,7 @@ from typing import Any
 from google.protobuf.json_format import MessageToDict
 
 from tourney._text import printable
+from tourney.game._custom.messages import CustomView, Step
 from tourney.game._engine import CHANCE, Engine
 from tourney.web.second_person import PERSON, second_person
 
@@ -17,6 +18,8 @@ Events = Sequence[Any]
 
 def to_json(message: Any) -> Json:
     """Return protobuf's JSON, as in exported records. The result is shared, so it must not be changed."""
+    if isinstance(message, Step):
+        return {"seat": message.seat, "step": message.step}
     return _decoded(message.__class__, message.SerializeToString())
 
 
@@ -27,7 +30,8 @@ def _decoded(message_type: type[Any], encoded: bytes) -> Json:
 
 
 def describe_move(game: Engine, move: Any, seat: int) -> Json:
-    return {"move": to_json(move), "words": game.describe_move(move, seat)}
+    """A custom game's moves are JSON already."""
+    return {"move": move if game.game_hash else to_json(move), "words": game.describe_move(move, seat)}
 
 
 def ends_frame(step: Events, next_to_move: int) -> bool:
@@ -38,9 +42,9 @@ def ends_frame(step: Events, next_to_move: int) -> bool:
 class FrameWriter:
     """Makes one frame after another. Each holds only those fields of its views that have changed."""
 
-    def __init__(self, game: Engine, names: Sequence[str], person: int | None = None) -> None:
-        """The words say "you" for the seat of the `person`."""
-        self._game = game
+    def __init__(self, game: Engine, rules: Any, names: Sequence[str], person: int | None = None) -> None:
+        """`rules` is the game's field of Rules. The words say "you" for the seat of the `person`."""
+        self._game, self._rules = game, rules
         self._names = [PERSON if seat == person else printable(name) for seat, name in enumerate(names)]
         self._views: dict[int, Json] = {}
 
@@ -56,6 +60,9 @@ class FrameWriter:
     def _changes(self, place: int, encoded: bytes) -> Json:
         view = self._game.view_type.FromString(encoded)
         known = self._views.setdefault(place, {})
+        if isinstance(view, CustomView):
+            is_new, known["custom"] = encoded != known.get("custom"), encoded
+            return {"custom": self._custom(view)} if is_new else {}
         changed = {}
         for field in view.DESCRIPTOR.fields:
             value = getattr(view, field.name)
@@ -63,6 +70,12 @@ class FrameWriter:
                 known[field.name] = value
                 changed[field.name] = _patch(field, old, value)
         return changed
+
+    def _custom(self, view: CustomView) -> Json:
+        """Return the game's picture of the view, or else the view for the plain board."""
+        if self._game.draw is None or view.state is None:
+            return {"state": view.state}
+        return {"picture": self._game.draw(self._rules, len(self._names), view), "state": view.state}
 
 
 def _patch(field: Any, old: Any, new: Any) -> Any:

@@ -32,7 +32,7 @@ def config_for(
 ) -> Config:
     """Return a config whose bots are in the order of their seats. `opponents` are BOT arguments."""
     players = len(opponents) + 1
-    sizes = games.get(game_entry(game).game).players
+    sizes = games.named(game).players
     if players not in sizes:
         wanted = (
             counted(sizes[0] - 1, "bot") if len(sizes) == 1 else f"{sizes[0] - 1} to {sizes[-1] - 1} bots"

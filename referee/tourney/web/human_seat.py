@@ -44,7 +44,7 @@ class HumanSeat:
         """The seed that the referee must use for the present match."""
         self._round += 1
         self._shadow = ShadowMatch(self._entry, seed, self._seat)
-        self._writer = FrameWriter(self._game, self._names, self._seat)
+        self._writer = FrameWriter(self._game, self._game.rules(self._entry.rules), self._names, self._seat)
         self._view = b""
         self._frames: list[Json] = []
         self._turn: Json | None = None
@@ -107,7 +107,7 @@ class HumanSeat:
                 self._changed.wait(_WAKE_SECONDS)
 
     def _ask(self, observation: Observation) -> None:
-        view = getattr(observation, self._game.field)
+        view = self._game.view_in(observation)
         self._hear(observation.events)
         self._add(self._shadow.check(view))
         moves = [describe_move(self._game, move, self._seat) for move in view.legal_moves]
@@ -118,8 +118,9 @@ class HumanSeat:
 
     def _add(self, moments: Iterable[Moment]) -> None:
         for steps, view in moments:
-            self._view = view
-            self._frames.append(self._writer.frame(steps, [view]))
+            if view or self._view:
+                self._view = view or self._view
+                self._frames.append(self._writer.frame(steps, [self._view]))
 
     def _publish(self) -> None:
         self._edition += 1

@@ -1,7 +1,6 @@
 """Turns a stored match into the data of the replay page."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from tourney._text import printable
 from tourney.game._engine import CHANCE
@@ -63,15 +62,15 @@ class _RecordReader:
         self._replay = Replay(record)
         self._game = game = self._replay.game
         self._judge = game.judge() if game.judge else None
-        self._writer = FrameWriter(game, record.bots, person)
+        self._writer = FrameWriter(game, getattr(record.rules, game.field), record.bots, person)
         self._notes = {note.move_number: note.text for note in record.notes}
         self._metrics = {each.move_number: each.values for each in record.metrics}
-        self._move_numbers: dict[tuple[int, bytes], int] = {}
+        self._move_numbers: dict[tuple[int, bytes | str], int] = {}
         self._moves: list[Json] = []
         events = list(map(game.event_in, record.events))
         self._has_secrets = any(game.as_seen(events, seat) != events for seat in range(len(record.bots)))
-        # Where nothing is hidden, one seat's view serves for all.
-        self._seats = range(len(record.bots) if self._has_secrets else 1)
+        # Where nothing is hidden, one seat's view serves for all. A custom game's views may differ anyway.
+        self._seats = range(len(record.bots) if self._has_secrets or game.game_hash else 1)
 
     def read(self) -> Json:
         frames: list[Json] = []
@@ -120,12 +119,11 @@ class _RecordReader:
 
     def _add_decision(self, frame: Json, step: Step) -> None:
         state, times = self._replay.state, self._record.thinking_us
-        moves = self._game.view(state, step.seat).legal_moves
         chosen = state.legal_moves().index(step.choice)
         frame["decision"] = {
             "number": step.move_number,
             "seat": step.seat,
-            "options": [self._number_of(move, step.seat) for move in moves],
+            "options": self._options(step.seat),
             "chosen": chosen,
             "by_stand_in": not is_bots_move(self._record, step),
             "note": printable(self._notes.get(step.move_number, ""), keep_lines=True),
@@ -139,13 +137,22 @@ class _RecordReader:
             frame["decision"].update(values=_rounded(values), cost=cost)
             frame["chances"] = _with_chance(frame["chances"], step.seat, max(values))
 
-    def _number_of(self, move: Any, seat: int) -> int:
-        """Return the move's place among the replay's `options`, which hold each move once."""
-        key = (seat, move.SerializeToString())
-        if key not in self._move_numbers:
-            self._move_numbers[key] = len(self._moves)
-            self._moves.append(describe_move(self._game, move, seat))
-        return self._move_numbers[key]
+    def _options(self, seat: int) -> list[int]:
+        """Return each legal move's place among the replay's `options`, which hold each move once."""
+        game, state = self._game, self._replay.state
+        moves = game.view(state, seat).legal_moves
+        # A custom game's words for a move may depend on the position.
+        words = game.describe_moves(state) if game.game_hash else None
+        places = []
+        for index, move in enumerate(moves):
+            key = (seat, f"{words[index]} {move!r}" if words else move.SerializeToString())
+            if key not in self._move_numbers:
+                self._move_numbers[key] = len(self._moves)
+                self._moves.append(
+                    describe_move(game, move, seat) | ({"words": words[index]} if words else {})
+                )
+            places.append(self._move_numbers[key])
+        return places
 
 
 def _with_chance(chances: Sequence[float], mover: int, best: float) -> list[float]:

@@ -15,7 +15,7 @@ from tourney.web.frames import Events, ends_frame
 
 
 class Moment(NamedTuple):
-    """The steps of one frame as the seat saw them, and its view afterwards."""
+    """The steps of one frame as the seat saw them, and its view afterwards, which is empty if not known."""
 
     steps: list[Events]
     view: bytes
@@ -39,13 +39,18 @@ class ShadowMatch:
             # Chance is always played ahead, so an event that is not known yet is a move.
             if self.heard == self._told:
                 moments += self._play(self._game.step_of(event))
+            if self._is_lost and self.heard >= self._told:
+                moments.append(Moment([[event]], b""))
             self.heard += 1
         return moments
 
     def check(self, view: Any) -> list[Moment]:
         """Take the seat's true view. If the events did not lead to it, give up following, and return it."""
-        self._is_lost = self._is_lost or view != self._game.view(self._state, self._seat)
-        return [Moment([], view.SerializeToString())] if self._is_lost else []
+        encoded = view.SerializeToString()
+        self._is_lost = (
+            self._is_lost or encoded != self._game.view(self._state, self._seat).SerializeToString()
+        )
+        return [Moment([], encoded)] if self._is_lost else []
 
     def play(self, index: int) -> list[Moment]:
         """Make the person's move, so that it shows before the bots have answered."""

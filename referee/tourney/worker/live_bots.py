@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from tourney._errors import BotFailure
 from tourney.config.model import Bot, Listen
+from tourney.game import _registry as games
 from tourney.process.bot_process import BotProcess, launch
 from tourney.referee.session import Failure
 from tourney.sandbox.settings import Sandbox, hidden_paths
@@ -87,7 +88,7 @@ class LiveBots:
 
     async def get(self, index: int) -> Connection | Failure:
         """The bot's connection, to a new process if need be, or why it does not start."""
-        setup, bot = self._setup, self._setup.config.bots[index]
+        setup, bot = self._setup, self._with_games(self._setup.config.bots[index])
         # Only the runner reads these two, so they may differ from one run to the next.
         spec = replace(bot, games=(), limits=replace(bot.limits, faults_in_a_row=0))
         wanted = _Launch(spec, self._sandbox, setup.config.contest, setup.echo)
@@ -100,10 +101,15 @@ class LiveBots:
                 self._live[bot.name] = live
                 return live.connection
             await _end(live.connection)
-        started = await self._start(index, log)
+        started = await self._start(bot, log)
         if isinstance(started, Connection):
             self._live[bot.name] = _Live(wanted, started)
         return started
+
+    def _with_games(self, bot: Bot) -> Bot:
+        """The bot with the files of the custom games that it may need. Another version of one restarts it."""
+        variables = games.bot_variables(self._setup.config.games, is_house_bot=bool(bot.house))
+        return replace(bot, env={**bot.env, **variables}) if variables else bot
 
     def _socket(self) -> Path:
         # Not under TMPDIR, which may be too long for a socket's path.
@@ -112,8 +118,8 @@ class LiveBots:
         )
         return Path(self._socket_folder.name, "referee")
 
-    async def _start(self, index: int, log: Path | None) -> Connection | Failure:
-        setup, bot = self._setup, self._setup.config.bots[index]
+    async def _start(self, bot: Bot, log: Path | None) -> Connection | Failure:
+        setup = self._setup
         server, address = self._servers[setup.config.sandbox]
         token = secrets.token_urlsafe(24)
         env = {"TOURNEY_ADDRESS": address, "TOURNEY_TOKEN": token}

@@ -31,10 +31,11 @@ def command(bot: str, wanted: tuple[str, ...], players: int | None, rules: dict[
     from tourney.tools.check.exercises import CheckedGame
     from tourney.tools.check.steps import Finding, check
 
-    (entry,) = bots_from_arguments([bot], [game_entry(name) for name in games.NAMES], Limits())
+    custom = [named for named in (game_entry(name, players, rules) for name in wanted) if named.game_hash]
+    (entry,) = bots_from_arguments([bot], custom and [*custom, *map(game_entry, games.NAMES)], Limits())
     if entry.remote:
         raise InputError(f"{entry.name} is remote, and only a bot that tourney can start can be checked.")
-    names = list(dict.fromkeys(game_entry(name).game for name in wanted)) or entry.games
+    names = list({games.named(name).name: name for name in wanted}.values()) or entry.games or games.NAMES
     if (players or rules) and not wanted and len(names) > 1:
         raise InputError(f"Say which game --players and --rule are for, with --game: {', '.join(names)}.")
     checked = [CheckedGame(name, players, rules) for name in names]

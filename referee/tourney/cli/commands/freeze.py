@@ -16,12 +16,10 @@ def command(argument: str, folder: Path, params: dict[str, object]) -> None:
     """
     from tourney._text import command_line, counted, printable
     from tourney.botfiles.freeze import freeze
-    from tourney.config import Limits, bots_from_arguments, game_entry, with_params
-    from tourney.game import _registry as games
+    from tourney.config import Limits, bots_from_arguments, with_params
 
-    entries = [game_entry(name) for name in games.NAMES]
-    (bot,) = bots_from_arguments([argument], entries, Limits())
-    frozen = freeze(with_params(bot, params), folder, () if len(bot.games) == len(entries) else bot.games)
+    (bot,) = bots_from_arguments([argument], [], Limits())
+    frozen = freeze(with_params(bot, params), folder, bot.games)
     for environment in frozen.shared:
         warning = f"Warning: the copy still uses {environment}, so a change there changes both bots."
         click.echo(printable(warning), err=True)

@@ -1,12 +1,14 @@
 """Private. Balloon Cup and its re-issue Piñata, which one engine plays."""
 
 from dataclasses import replace
+from functools import cache
 
 from tourney.game._engine import Arrays, Engine, Judge
 from tourney.games.balloon_cup import codec, text
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent, BalloonCupView
 
 
+@cache
 def _judge() -> Judge:
     from tourney.games.balloon_cup.value.judge import load
 

@@ -70,7 +70,7 @@ PINATA_OPTIONS = {
 
 
 def balloon_cup_rules(options: Mapping[str, Any]) -> pb.BalloonCupRules:
-    return pb.BalloonCupRules(trade=_TRADING[options["trade"]], placement=FREE)
+    return pb.BalloonCupRules(trade=_TRADING[options["trade"]], placement=_PLACING["free"])
 
 
 def pinata_rules(options: Mapping[str, Any]) -> pb.BalloonCupRules:

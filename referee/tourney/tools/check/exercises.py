@@ -27,11 +27,13 @@ class CheckedGame:
         self.entry = game_entry(name, players, rules)
         game = games.of(self.entry)
         self.title = game.title
-        self.table_sizes = [players] if players else list(game.players)
+        # Not every value of an OpenSpiel game's parameters goes with the others.
+        is_fixed = game.name.startswith(games.OPENSPIEL)
+        self.table_sizes = [self.entry.players] if players or is_fixed else list(game.players)
         self.variants = [self.entry] + [
             replace(self.entry, rules={**self.entry.rules, key: value})
             for key, option in game.options.items()
-            if key not in rules
+            if key not in rules and not is_fixed
             for value in _other_values(option)
         ]
         """The entry, and then each other value of one open option."""
@@ -134,7 +136,8 @@ def _search(entry: GameEntry, bot: Bot) -> Iterator[tuple[str, Exercise]]:
     game = games.of(entry)
     features = cache(lambda event: game.features(game.event_type.FromString(event)))
     moves = deal = 0
-    while moves < _MOVES_TO_SEARCH:
+    # Only a built-in game names its rare events.
+    while moves < _MOVES_TO_SEARCH and not game.game_hash:
         match, opening = ExerciseMatch(Exercise(entry, deal, seat=None), bot), 0
         events = match.state.events
         while match.to_move != OVER:

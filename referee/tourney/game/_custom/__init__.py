@@ -1,0 +1,1 @@
+"""Plays a `tourney.game.Game` as an engine, with JSON for its messages."""

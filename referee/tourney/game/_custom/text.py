@@ -1,0 +1,51 @@
+"""Steps and views in words, for a game that may have no words for them."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from tourney._text import printable
+from tourney.game._custom.messages import CustomView, Step
+
+
+def describe_events(events: Sequence[Step], names: Sequence[str]) -> str:
+    return " ".join(_sentence(event, names) for event in events)
+
+
+def _sentence(event: Step, names: Sequence[str]) -> str:
+    if event.text:
+        sentence = f"{'Chance' if event.seat is None else names[event.seat]}: {printable(event.text)}"
+    else:
+        opening = "Chance brings" if event.seat is None else f"{names[event.seat]} plays"
+        sentence = f"{opening} {plain(event.step)}"
+    return sentence if sentence.endswith((".", "!", "?")) else f"{sentence}."
+
+
+def describe_view(view: CustomView, names: Sequence[str]) -> str:
+    if not isinstance(view.state, dict):
+        return "\n".join(_lines(view.state))
+    lines = []
+    for key, value in view.state.items():
+        own = _lines(value)
+        label = f"{printable(key)}:"
+        lines += [f"{label} {own[0]}"] if len(own) == 1 else [label, *(f"  {line}" for line in own)]
+    return "\n".join(lines)
+
+
+def _lines(value: Any) -> list[str]:
+    """Text has its own lines, and a list of texts or of lists is taken for the rows of a board."""
+    if isinstance(value, str) and value.strip():
+        return list(map(printable, value.rstrip().split("\n")))
+    is_board = isinstance(value, list) and len(value) > 1 and all(_is_row(row, value[0]) for row in value)
+    return list(map(plain, value)) if is_board else [plain(value)]
+
+
+def _is_row(row: Any, first: Any) -> bool:
+    return isinstance(row, list | str) and type(row) is type(first) and len(row) == len(first) > 2
+
+
+def plain(value: Any) -> str:
+    """A JSON value on one line, with text as it is. One of OpenSpiel's actions goes by its name."""
+    if isinstance(value, dict) and value.keys() == {"action", "name"}:
+        value = value["name"]
+    return printable(value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False))
