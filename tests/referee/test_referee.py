@@ -119,6 +119,16 @@ def test_an_end_has_a_time_of_its_own(ignores_ends, on_the_end, on_the_move, thi
     )
 
 
+def test_each_end_of_a_batch_has_its_own_time():
+    host = Host(matches=3, open_matches=2, ignores_ends=False, move=1, bank=0, end=5)
+    host.send(0, *(Move(observation_id=id_, error="it ends at once") for id_ in host.asked(0)))
+    for _ in range(2):
+        host.send_bytes(0, BotMessage(ends_done=1).SerializeToString(), after=4.5)
+    host.answer(0, after=0.5)
+    third = host.play_out()[2]
+    assert (third.faults, third.thinking_us[0]) == ((), 500_000)
+
+
 def test_the_time_for_an_end_serves_one_answer_only():
     host = Host(matches=2, ignores_ends=False, move=1, bank=0)
     host.send(0, Move(observation_id=1, error="the first match ends at once"))

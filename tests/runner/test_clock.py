@@ -73,7 +73,7 @@ def test_a_timeout_says_how_the_bank_went_and_the_log_shows_the_slow_moves(here)
     for text in ("left of a bank of 1 s", "slow moves", "of wall time", "of CPU time", "credited"):
         assert text in detail
     slow_moves = int(re.search(r"(\d+) slow moves", detail)[1])
-    assert command("log", "run", 1).stdout.count("s from the bank") == slow_moves
+    assert command("log", "run", 1).stdout.count("s past the limit") == slow_moves
 
 
 @pytest.fixture

@@ -55,7 +55,7 @@ class TimeControl:
         self.started_at = now
         self._on_ends = self._settled = 0.0
 
-    def stop_for_good(self) -> None:
+    def stop_clock(self) -> None:
         """Let no timeout follow, since the bot is dying and will be charged with that."""
         self._on_the_clock = False
 
@@ -63,10 +63,10 @@ class TimeControl:
         self.unfinished_ends += count
 
     def finish_ends(self, count: int) -> None:
-        """The bot says that it is done with so many ends. The time so far went on those."""
-        if count >= self.unfinished_ends:
-            self._on_ends = min(self._spent.thinking, self._on_ends + self.time_for_ends)
+        """Take note that the bot is done with so many ends, and put the time so far down to those."""
+        allowed = self.time_for_ends
         self.unfinished_ends = max(0, self.unfinished_ends - count)
+        self._on_ends = min(self._spent.thinking, self._on_ends + allowed - self.time_for_ends)
         self.update(self._spent)
 
     def update(self, spent: Spent) -> None:

@@ -114,7 +114,7 @@ class Story:
             yield "Metrics: " + ", ".join(f"{name} {figure(metrics[name])}" for name in sorted(metrics))
         times, limit = self._record.thinking_us[step.move_number - 1 :], self._limits[step.seat].move
         if times and (seconds := times[0] / 1e6) > limit:
-            yield f"Slow: {seconds:.3f} s, with {seconds - limit:.3f} s from the bank."
+            yield f"Slow: {seconds:.3f} s, which is {seconds - limit:.3f} s past the limit for a move."
 
     def _faults_before(self, move_number: int | None) -> Iterator[str]:
         while self._faults and (move_number is None or self._faults[0].after_moves < move_number):

@@ -133,7 +133,7 @@ class Connection:
         endings: list[asyncio.Future[Any]] = [self.stream.ended]
         endings += [self.process.exited] if self.process else []
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
-        self.session.time.stop_for_good()
+        self.session.time.stop_clock()
         if not self.stream.failure:
             await asyncio.wait(endings, timeout=_SECONDS_TO_DIE)
         try:

@@ -12,8 +12,10 @@ from tests.runner.playing import (
     config_file,
     descendants,
     play,
+    processes_of,
     running,
     stored,
+    timed,
     timeless,
     unruly,
     wait_until,
@@ -58,6 +60,13 @@ def test_bots_are_built_once_on_each_worker_and_play_as_they_do_here(here, clust
     printed = "".join(log.read_text() for log in here.glob("far/output/built.*"))
     assert all(str(cluster.home / worker) in printed for worker in ("worker-0", "worker-1"))
     assert timeless(open_run("far")) == timeless(play("near", *bots, matches=20))
+
+
+def test_a_fresh_process_plays_each_match_and_finishes_its_end(here, cluster):
+    fresh = timed("fresh", end=1.5) | {"limits": {"fresh_process": True}}
+    tourney("run", config_file(here, fresh, "random", matches=4), "--out", "run", *cluster.options())
+    assert processes_of(open_run("run")) == {"fresh": 4}
+    assert sum(log.read_text().count("saved") for log in here.glob("run/output/fresh.*")) == 4
 
 
 def test_an_arena_keeps_its_bots_from_one_run_to_the_next(here, cluster):
