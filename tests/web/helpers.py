@@ -10,13 +10,16 @@ from contextlib import contextmanager
 from html import unescape
 from http.client import HTTPConnection
 from io import BytesIO
-from itertools import accumulate, islice, repeat
+from itertools import accumulate, repeat
 from urllib.parse import urlsplit
 
 from tests.store.making import config_of, entry, play, prose, store
 from tests.support import TOURNEY
 from tourney.config.model import LeftOut
 from tourney.model import Fixture
+from tourney.store import RunReader
+from tourney.web.live import LiveRun
+from tourney.web.server import serving
 
 HOSTILE = '</script><img src=x onerror="window.hit=1">{{7*7}}<!--'
 NOTED_MOVE = 3
@@ -54,28 +57,31 @@ def unpack(text):
     """Read a packed replay, as scripts/unpack.js does."""
     stream = BytesIO(zlib.decompress(b64decode(text)))
 
-    def varints(size):
-        for digits in re.findall(rb"[\x80-\xff]*[\x00-\x7f]", stream.read(size)):
-            number = sum((byte & 127) << 7 * place for place, byte in enumerate(digits))
-            yield ~(number // 2) if number % 2 else number // 2
+    def varint(source):
+        number = shift = 0
+        while (byte := ord(source.read(1) or b"\0")) > 127:
+            number, shift = number | (byte & 127) << shift, shift + 7
+        number |= byte << shift
+        return ~(number // 2) if number % 2 else number // 2
 
-    def column(head):
-        numbers = list(varints(head["size"]))
-        return values(head, numbers, {name: column(child) for name, child in head["children"]})
+    def column(meaning, *children):
+        source = BytesIO(stream.read(varint(stream)))
+        below = {name: column(*child) for name, *child in children}
+        numbers = map(varint, repeat(source))
+        if isinstance(meaning, list):
+            new = iter(meaning)
+            return (value(next(new) if number < 0 else meaning[number], below) for number in numbers)
+        scaled = accumulate(numbers) if meaning < 0 else numbers
+        return (number / abs(meaning) if number % meaning else number // abs(meaning) for number in scaled)
 
-    def values(head, numbers, below):
-        if scale := head.get("scale"):
-            for number in accumulate(numbers) if "sums" in head else numbers:
-                yield number / scale if number % scale else number // scale
-        new = iter(head["entries"])
-        for number in numbers or repeat(0):
-            entry = next(new) if number < 0 else head["entries"][number]
-            if isinstance(entry, list):
-                yield {key: next(below["" if key.isascii() and key.isdigit() else key]) for key in entry}
-            else:
-                yield list(islice(below.get("", ()), entry["length"])) if isinstance(entry, dict) else entry
+    def value(entry, below):
+        if isinstance(entry, str):
+            return re.sub("#", lambda _: str(next(below["0"])).replace("-1", "#"), entry)
+        if isinstance(entry, list):
+            return {key: next(below[re.sub("^[0-9]+$", "", key)]) for key in entry}
+        return [next(below[""]) for _ in range(next(below["1"]))] if entry == {} else entry
 
-    return next(column(json.loads(stream.readline())))
+    return next(column(*json.loads(stream.readline())))
 
 
 def text_of(html):
@@ -90,6 +96,13 @@ def fetch(address, path="/", method="GET", **headers):
     with connection.getresponse() as response:
         body = response.read().decode()
         return response.status, json.loads(body) if "json" in response.headers["Content-Type"] else body
+
+
+@contextmanager
+def viewing(run, port=0):
+    """Serve a run from this process, and give its address."""
+    with RunReader(run) as reader, serving(LiveRun(reader).routes(), port) as address:
+        yield address
 
 
 @contextmanager

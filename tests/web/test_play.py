@@ -1,16 +1,20 @@
 """`tourney play`: whole matches by clicking, and the moves that a match seldom offers."""
 
 import json
+from contextlib import contextmanager
 from queue import SimpleQueue
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.games.playing import at_random, positions, rules_of
-from tests.store.making import cli, entry
+from tests.store.making import cli, config_of, entry, play, store
 from tests.web.helpers import fetch, served
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
+from tourney.game._engine import CHANCE
+from tourney.model import Fixture
+from tourney.store import RunReader
 from tourney.v1.session_pb2 import RefereeMessage
 from tourney.web.human_seat import HumanSeat
 from tourney.web.server import serving
@@ -18,6 +22,8 @@ from tourney.web.server import serving
 REPLAY = "a:text('Watch the replay')"
 # Seeds whose matches take the person few clicks. Any other would do.
 SHORT_BALLOON_CUP, SHORT_PICKOMINO = 19, 187
+# A seed with which the bot of `at_table` soon has to exchange cards.
+EARLY_EXCHANGE = 167
 # Finds the middle of what a hasty person would click next, once it is their turn; "over" after the match.
 NEXT_CLICK = """async (choices) => {
   const table = document.querySelector(".table");
@@ -190,3 +196,181 @@ def test_exchanges_trades_claims_and_passes_are_offered(page):
             view = offer(action, trade)
             page.locator(".actions").get_by_role("button", name=label).first.click()
             assert chosen(view).HasField(action)
+
+
+@contextmanager
+def at_table(page, game="balloon-cup", seed=1):
+    """Serve a seat at which the person, in seat 0, is asked again at once after each move.
+
+    It gives the moves that were made. The other seat always makes its first legal move.
+    """
+    config = config_of(("human", "bot"), [entry(game)], seed=seed)
+    engine, rng, moves = games.of(config.games[0]), DealRng(seed, game, 0), []
+    state = engine.start(engine.rules(config.games[0].rules), 2)
+
+    def ask(move=None):
+        known = len(state.events)
+        if move:
+            moves.append(move.index)
+            state.play(state.legal_moves()[move.index])
+        while state.to_move != 0:
+            if state.to_move == CHANCE:
+                state.resolve(state.draw(rng))
+            else:
+                state.play(state.legal_moves()[0])
+        events = [{engine.field: event} for event in engine.as_seen(engine.events(state, known), 0)]
+        asked = {"id": len(moves) + 1, engine.field: engine.view(state, 0), "events": events}
+        seat.hear(RefereeMessage(observations=[asked]))
+
+    seat = HumanSeat(config.games[0], ["human", "bot"], 0, seed, ask)
+    ask()
+    with serving(seat.routes()) as address:
+        open_at_full_pace(page, address)
+        expect(page.get_by_role("status")).to_have_text("Your move")
+        yield moves
+
+
+def expect_turn(page, lines):
+    """Wait until the log is longer than so many lines, and the person may move."""
+    expect(page.locator(".log li").nth(lines)).to_be_attached()
+    expect(page.get_by_role("status")).to_have_text("Your move")
+
+
+@pytest.mark.slow
+def test_a_double_click_or_a_held_key_makes_one_move(page):
+    with at_table(page) as moves:
+        page.locator(".commentary summary").click()
+        first = page.locator(".move-list button").first
+        first.hover()
+        for count in (1, 2):
+            page.mouse.down(click_count=count)
+            page.mouse.up(click_count=count)
+            expect_turn(page, 1)
+        assert moves == [0]
+
+        lines = page.locator(".log li").count()
+        first.focus()
+        for _ in range(2):
+            page.keyboard.down("Enter")
+            expect_turn(page, lines)
+        page.keyboard.up("Enter")
+        expect(first).to_be_focused()
+        assert moves == [0, 0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("failure", ["move", "answer to the move", "seat"])
+def test_a_request_that_fails_is_tried_again(page, failure):
+    held = []
+
+    def fail(route):
+        if failure == "answer to the move":
+            route.fetch(headers={"Origin": page.url.rstrip("/")})
+        route.abort()
+
+    with at_table(page) as moves:
+        page.route("**/data/ping?*", lambda route: held.append(route), times=1)
+        page.route(f"**/data/{failure.split()[-1]}?*", fail, times=1)
+        click_through(page, ["button.side", "button.card"], most=2)
+        expect(page.get_by_role("alert")).to_contain_text("your match is safe")
+        while not held:
+            page.wait_for_timeout(20)
+        held[0].continue_()
+        expect_turn(page, 1)
+        expect(page.get_by_role("alert")).to_be_hidden()
+        assert len(moves) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "piece", "then"), [("balloon-cup", "card", "side"), ("pickomino", "die", "primary")]
+)
+def test_the_keyboard_goes_from_a_pick_straight_to_what_finishes_it(page, game, piece, then):
+    with at_table(page, game) as moves:
+        picked = page.locator(f"button.{piece}").first
+        picked.focus()
+        page.keyboard.press("Enter")
+        expect(page.locator(f"button.{then}").first).to_be_focused()
+        page.keyboard.press("Escape")
+        expect(picked).to_be_focused()
+        expect(page.locator(".picked")).to_have_count(0)
+        page.keyboard.press("Enter")
+        page.keyboard.press("Enter")
+        expect_turn(page, 1)
+        expect(picked).to_be_focused()
+        assert len(moves) == 1
+
+
+@pytest.mark.slow
+def test_the_page_speaks_to_the_person_and_shows_each_step_of_a_bot(page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    with at_table(page, seed=EARLY_EXCHANGE):
+        expect(page.locator(".caption")).to_have_text("The table is set.")
+        page.get_by_label("pace").select_option("Fast")
+        page.evaluate(
+            """() => {
+              const caption = document.querySelector(".caption");
+              window.shown = [];
+              const note = () => shown.push(caption.textContent);
+              new MutationObserver(note).observe(caption, { childList: true });
+            }"""
+        )
+        page.locator(".commentary summary").click()
+        while "bot cannot place" not in (log := page.locator(".log").inner_text()):
+            lines = page.locator(".log li").count()
+            page.locator(".move-list button").first.click()
+            expect_turn(page, lines)
+        lines = page.locator(".log li").all_text_contents()
+        assert [line for line in lines[1:] if line not in page.evaluate("shown")] == []
+        assert not any("cannot place" in line and "bot places" in line for line in lines)
+        assert ("You place" in log, "human" in page.locator("#stage").inner_text()) == (True, False)
+        page.locator(".supply").scroll_into_view_if_needed()
+        expect(page.locator(".caption")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.slow
+def test_a_forfeit_is_explained_and_the_person_may_play_again(page, here):
+    (here / "broken.py").write_text("from tourney.sdk import run\nrun(lambda view: 1 / 0)\n")
+    page.set_viewport_size({"width": 375, "height": 667})
+    with served("play", "balloon-cup", "broken.py", "--seed", 5) as address:
+        page.goto(address)
+        hands = []
+        for _ in range(2):
+            if hands:
+                page.get_by_role("button", name="Play again").dblclick()
+            expect(page.get_by_role("status")).to_have_text("Your move")
+            expect(page.locator(".log li")).to_have_count(1)
+            hands.append(page.locator(".player.seat-0").inner_html())
+            page.locator("button.card").first.click()
+            page.locator("button.side").first.click()
+            expect(page.get_by_role("status")).to_have_text("You win by forfeit")
+            expect(page.locator(".reasons")).to_contain_text("broken gives up with an error after 1 move.")
+            expect(page.locator(".result")).to_be_in_viewport(ratio=1)
+            expect(page.locator(".result pre")).to_contain_text("ZeroDivisionError")
+        assert hands[0] != hands[1]
+        page.click(REPLAY)
+        expect(page.locator(".costly h3")).to_have_text("Your costliest moves")
+    assert len(list(here.glob("runs/play*"))) == 2
+    assert stored_match()["ending"] == "forfeit"
+
+
+@pytest.mark.slow
+def test_a_tie_break_and_the_grill_are_explained(page, tmp_path):
+    for seed in range(500):
+        config = config_of(("human", "bot"), [entry(short=True)], seed=seed)
+        tied = play(config, Fixture(1, 0, 0, (0, 1)))
+        if len(set(tied.result.scores)) == 1:
+            break
+    seat = HumanSeat(config.games[0], ["human", "bot"], 0, config.seed, print)
+    with RunReader(store(tmp_path / "run", config, [tied])) as reader, serving(seat.routes()) as address:
+        seat.finish(reader)
+        page.goto(address)
+        expect(page.locator(".reasons")).to_be_visible()
+        highest = [max(map(int, page.locator(f".player.seat-{n} .tile").all_text_contents())) for n in (0, 1)]
+        expect(page.locator(".reasons")).to_have_text(
+            f"You and bot are level at {tied.result.scores[0]} worms, "
+            f"so the highest tile decides: {highest[0]} against {highest[1]}."
+        )
+        expect(page.locator(".grill .legend")).to_have_text("Grill")
+        page.get_by_role("button", name="Rules").click()
+        expect(page.get_by_role("dialog")).to_contain_text("The grill is the row of tiles")

@@ -74,6 +74,7 @@ def test_a_running_contest_keeps_its_seed_and_owns_up_to_what_happened(tmp_path)
         "Incomplete: 1 of 2",
     ):
         assert expected in text_of(html)
+    assert [notice for notice in re.findall(r'class="notice">([^<]*)', html) if "seed" in notice] == []
     assert str(seed) in written(store(tmp_path / "over", config, played))
 
 

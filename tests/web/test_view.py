@@ -1,16 +1,16 @@
 """`tourney view`: its server, and its page."""
 
+import re
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.store.making import cli, config_of, entry, play, round_robin, store
-from tests.web.helpers import fetch, served
-from tourney.model import Fixture
-from tourney.store import RunReader, RunWriter
-from tourney.web.live import LiveRun
+from tests.store.making import bare, cli, config_of, entry, play, round_robin, store
+from tests.web.helpers import fetch, served, viewing
+from tourney.model import Fault, Fixture
+from tourney.store import RunWriter
 from tourney.web.server import serving
 
 
@@ -22,7 +22,7 @@ def played():
 @pytest.fixture(scope="module")
 def address(tmp_path_factory, played):
     run = store(tmp_path_factory.mktemp("view") / "run", config_of(("ann", "bob", "cy")), played)
-    with RunReader(run) as reader, serving(LiveRun(reader).routes()) as address:
+    with viewing(run) as address:
         yield address
 
 
@@ -107,3 +107,121 @@ def test_the_page_follows_a_run_as_it_grows(page, tmp_path):
         expect(page.locator(".board .hop")).to_have_count(4)
         page.go_back()
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
+
+
+def crashes(id_, bots, game=0):
+    detail = "\n".join(f"line {number} of match {id_}" for number in range(60))
+    return bare(id_, bots, deal=id_, game=game, ending="forfeit", faults=(Fault(1, "crash", detail),))
+
+
+@pytest.mark.slow
+def test_updates_leave_the_reader_where_they_are(page, tmp_path):
+    config = config_of(("ann", "bob", "cy", "di"), [entry(), entry("pinata")])
+    first = [crashes(1, (0, 1)), *(bare(id_, deal=id_) for id_ in range(2, 31))]
+    run = store(tmp_path / "run", config, first, total=99)
+
+    def moved_by(locator, *played):
+        before = locator.bounding_box()["y"]
+        with RunWriter.open(run) as writer:
+            writer.add(played)
+        expect(page.locator("#overview")).to_contain_text(f"Incomplete: {played[-1].result.id} of")
+        return abs(locator.bounding_box()["y"] - before)
+
+    with viewing(run) as address:
+        page.goto(address)
+        expect(page.locator(".ratings")).to_be_visible()
+        row = page.locator("#match-list tbody tr").nth(9)
+        row.evaluate("row => row.scrollIntoView({ block: 'center' })")
+        assert moved_by(row, crashes(31, (0, 2)), bare(32, game=1)) <= 1
+
+        page.locator("#faults summary .tag").first.click()
+        detail = page.locator("#faults pre").first
+        detail.evaluate("pre => { pre.scrollTop = 200; getSelection().selectAllChildren(pre); }")
+        assert moved_by(detail, crashes(33, (0, 3)), crashes(34, (2, 3), game=1)) <= 1
+        kept = "pre => [pre.scrollTop, String(getSelection()).slice(0, 6), document.activeElement.localName]"
+        assert detail.evaluate(kept) == [200, "line 0", "summary"]
+
+        top = detail.bounding_box()["y"]
+        page.reload()
+        page.wait_for_function("() => scrollY > 0")
+        expect(detail).to_be_visible()
+        assert detail.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+
+@pytest.mark.slow
+def test_luck_that_is_measured_after_the_last_match_is_shown_and_explained(page, tmp_path):
+    played = round_robin(2, 10, lambda one, other: 1 - one)
+    run = store(tmp_path / "run", config_of(("alphabot_v1", "alphabot_v2")), played)
+    page.set_viewport_size({"width": 360, "height": 740})
+    with viewing(run) as address:
+        page.goto(address)
+        expect(page.locator(".ratings")).to_contain_text(">next")
+        expect(page.locator(".no-luck")).to_have_count(0)
+        for luck in (0.01, 0.03):
+            with RunWriter.open(run) as writer:
+                writer.set_luck({r.id: [luck if bot else -luck for bot in r.bots] for r, _ in played})
+            expect(page.locator("td.no-luck").first).to_have_text(re.compile(rf"{100 + 100 * luck:.1f}% ±\d"))
+        expect(page.locator("td.no-luck").first).to_be_visible()
+        expect(page.locator(".game")).to_contain_text("it can pass 0% or 100%")
+
+
+@pytest.mark.slow
+def test_no_name_is_cut_short_on_a_phone(page, tmp_path):
+    names = [f"a_bot_with_a_name_that_is_far_too_long_for_one_line_v{number}" for number in (1, 2)]
+    config = config_of(names, [entry("balloon-cup")])
+    run = store(tmp_path / "run", config, [play(config, Fixture(1, 0, 0, (0, 1)), {4: ("crash", "gone")})])
+    cut = """names => names.filter((name) => {
+      const range = new Range();
+      range.selectNodeContents(name);
+      const { left, right } = range.getBoundingClientRect();
+      return left < 0 || right > Math.min(innerWidth, name.getBoundingClientRect().right) + 1;
+    }).length"""
+    page.set_viewport_size({"width": 360, "height": 740})
+    with viewing(run) as address:
+        for end, last in (("", ".ratings"), ("#match=1", ".board")):
+            page.goto(address + end)
+            expect(page.locator(last)).to_be_visible()
+            assert page.locator(".name:visible").count() > 4
+            assert page.locator(".name:visible").evaluate_all(cut) == 0
+            assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.slow
+def test_filters_work_together_and_outlast_a_reload_with_the_theme(page, address, played):
+    page.goto(address)
+    page.get_by_label("From match").fill("100")
+    page.get_by_label("Bot", exact=True).select_option("cy")
+    page.get_by_label("Switch between light and dark").click()
+    wanted = [f"▸ {result.id}" for result, _ in played if result.id >= 100 and 2 in result.bots]
+    ids = page.locator("#match-list tbody th")
+    expect(ids).to_have_text(wanted[:25])
+    page.get_by_role("button", name="Later").click()
+    expect(ids).to_have_text(wanted[25:50])
+    page.reload()
+    expect(ids).to_have_text(wanted[25:50])
+    expect(page.get_by_label("From match")).to_have_value("100")
+    expect(page.get_by_label("Bot", exact=True)).to_have_value("cy")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+@pytest.mark.slow
+def test_a_page_waits_for_its_own_run_and_takes_nothing_from_another(page, tmp_path, played):
+    own = store(tmp_path / "own", config_of(("ann", "bob", "cy")), played)
+    other = store(tmp_path / "other", config_of(("xia", "yul", "cy"), name="other"), played)
+    trouble, matches = page.locator("#trouble"), page.locator("#match-list")
+    with viewing(own) as address:
+        page.goto(address)
+        expect(page.locator(".ratings")).to_contain_text("ann")
+    port = urlsplit(address).port
+    page.get_by_label("From match").fill("200")
+    expect(trouble).to_contain_text("does not answer")
+    with viewing(other, port):
+        expect(trouble).to_contain_text("serves something other")
+        assert "xia" not in page.content()
+    with viewing(own, port):
+        expect(matches.locator("tbody th").first).to_contain_text("200")
+        expect(trouble).to_be_hidden()
+    with viewing(other, port):
+        trouble.get_by_role("button", name="Show it").click()
+        expect(matches).to_contain_text("xia")
+        expect(page.get_by_label("From match")).to_have_value("")

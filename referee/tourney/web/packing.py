@@ -5,6 +5,7 @@ numbers. The packed bytes are one line of JSON that describes the columns, and t
 scripts/unpack.js is the inverse.
 """
 
+import re
 import zlib
 from base64 import b64encode
 from collections import defaultdict
@@ -17,6 +18,9 @@ from tourney.web.page import compact
 # With these limits, every number of a column is exact in JavaScript.
 _MOST_DIGITS = 6
 _LARGEST = 1e9
+_LIST = object()
+# Sentences recur far more often once their numbers are taken out. A "#" marks the place of each.
+_NUMBER = re.compile("[1-9][0-9]{0,5}|0|#")
 
 
 def pack(data: Any) -> str:
@@ -31,7 +35,11 @@ def pack(data: Any) -> str:
 
 
 class _Column:
-    """All the values that one path of keys leads to. An object counts as its keys, a list as its length."""
+    """All the values that one path of keys leads to. An object counts as its keys.
+
+    A key's values go to the child of that name. The items of lists, and the values of keys that are numbers,
+    go to the child "". That leaves "0" for the numbers in strings, and "1" for the lengths of lists.
+    """
 
     def __init__(self) -> None:
         self._values: list[Any] = []
@@ -44,34 +52,38 @@ class _Column:
             for key, item in zip(keys, value.values(), strict=True):
                 self._children["" if key.isascii() and key.isdigit() else key].add(item)
         elif isinstance(value, list | tuple):
-            self._values.append(range(len(value)))
+            self._values.append(_LIST)
+            self._children["1"].add(len(value))
             for item in value:
                 self._children[""].add(item)
+        elif isinstance(value, str):
+            self._values.append(_NUMBER.sub("#", value))
+            for number in _NUMBER.findall(value):
+                self._children["0"].add(-1 if number == "#" else int(number))
         else:
             self._values.append(value)
 
-    def encode(self, body: bytearray) -> dict[str, Any]:
+    def encode(self, body: bytearray) -> list[Any]:
         """Append the numbers of this column and its children to `body`, and return their description."""
-        head, encoded = _as_numbers(self._values) or _as_entries(self._values)
-        body += encoded
-        children = [[name, child.encode(body)] for name, child in self._children.items()]
-        return {**head, "size": len(encoded), "children": children}
+        meaning, encoded = _as_numbers(self._values) or _as_entries(self._values)
+        body += _varints([len(encoded)]) + encoded
+        return [meaning, *([name, *child.encode(body)] for name, child in self._children.items())]
 
 
-def _as_numbers(values: Sequence[Any]) -> tuple[dict[str, Any], bytes] | None:
-    """Encode short decimals as whole numbers, or as their differences if those compress better."""
+def _as_numbers(values: Sequence[Any]) -> tuple[Any, bytes] | None:
+    """Scale short decimals to whole numbers. A negative scale says that their differences are stored."""
     if not all(type(value) in (int, float) and abs(value) < _LARGEST for value in values):
         return None
     for scale in (10**digits for digits in range(_MOST_DIGITS + 1)):
         if all(round(value * scale) / scale == value for value in values):
             plain = [round(value * scale) for value in values]
             differences = [after - before for before, after in pairwise([0, *plain])]
-            ways = [({"scale": scale}, _varints(plain)), ({"scale": scale, "sums": 1}, _varints(differences))]
+            ways = [(scale, _varints(plain)), (-scale, _varints(differences))]
             return min(ways, key=lambda way: len(zlib.compress(way[1])))
     return None
 
 
-def _as_entries(values: Sequence[Any]) -> tuple[dict[str, Any], bytes]:
+def _as_entries(values: Sequence[Any]) -> tuple[Any, bytes]:
     """List each distinct value once. A value's number is its place in the list, or -1 when it is new."""
     places: dict[tuple[type, Any], int] = {}
     numbers = []
@@ -79,8 +91,8 @@ def _as_entries(values: Sequence[Any]) -> tuple[dict[str, Any], bytes]:
         key = (type(value), value)  # True equals 1.
         numbers.append(places.get(key, -1))
         places.setdefault(key, len(places))
-    entries = [{"length": len(value)} if kind is range else value for kind, value in places]
-    return {"entries": entries}, _varints(numbers) if len(entries) > 1 else b""
+    entries = [{} if value is _LIST else value for _, value in places]
+    return entries, _varints(numbers) if len(entries) > 1 else b""
 
 
 def _varints(numbers: Iterable[int]) -> bytes:

@@ -25,12 +25,12 @@ export function outcome(match) {
 }
 
 function tieBreaks(match, board, view) {
-  const { ranks, scores, unit, faults } = match;
+  const { ranks, scores, unit, faults, person } = match;
   const sound = [...ranks.keys()].filter((seat) => !faults.some((fault) => fault.seat === seat));
-  sound.sort((one, other) => ranks[one] - ranks[other]);
+  sound.sort((one, other) => (other === person) - (one === person));
   return [...new Set(sound.map((seat) => scores[seat]))].flatMap((score) => {
     const level = sound.filter((seat) => scores[seat] === score);
-    if (ranks[level[0]] === ranks[level.at(-1)]) return [];
+    if (level.every((seat) => ranks[seat] === ranks[level[0]])) return [];
     const rule = board.tieBreak?.(view, level) ?? "the game’s tie-break decides";
     return `${named(match, level)} are level at ${counted(score, ...unit)}, so ${rule}.`;
   });
