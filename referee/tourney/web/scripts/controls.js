@@ -119,8 +119,6 @@ export class Controls {
     }[event.key];
     if (!act) return;
     event.preventDefault();
-    // In Firefox a list takes these keys even so.
-    if (event.target.matches("select")) event.target.blur();
     if (event.type === "keydown") act();
   }
 }
