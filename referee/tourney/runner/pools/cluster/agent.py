@@ -199,7 +199,8 @@ def _watch(name: str, agent: Agent, wanted: Callable[[], bool]) -> None:
     """Dask drops a runner's results when the runner is gone, even if it was killed."""
     while wanted() and not agent.closed.wait(_SECONDS_BETWEEN_LOOKS):
         pass
-    if _AGENTS.pop(name, None):
+    # One that the runner is closing still needs its folder, for its bots' last output.
+    if _AGENTS.pop(name, None) and not agent.closed.is_set():
         agent.close(hurry=True)
 
 
