@@ -150,7 +150,7 @@ def position_of(page):
 
 def is_board_on_screen(page):
     """Say whether the whole board can be seen: in the window, and not under the controls."""
-    board, controls = (page.locator(part).bounding_box() for part in (".board", ".controls"))
+    board, controls = (page.locator(part).bounding_box() for part in (".board", ".steps"))
     bottom = board["y"] + board["height"]
     return board["y"] >= -1 and bottom <= min(controls["y"], page.viewport_size["height"]) + 1
 

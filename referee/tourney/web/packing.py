@@ -91,7 +91,7 @@ def _as_entries(values: Sequence[Any]) -> tuple[Any, bytes]:
         key = (type(value), value)  # True equals 1.
         numbers.append(places.get(key, -1))
         places.setdefault(key, len(places))
-    entries = [{} if value is _LIST else value for _, value in places]
+    entries: list[Any] = [{} if value is _LIST else value for _, value in places]
     return entries, _varints(numbers) if len(entries) > 1 else b""
 
 
