@@ -16,13 +16,13 @@ from tourney.report import formats
 from tourney.report.leaderboard import method_of
 from tourney.report.summary import rating_rows, summary
 from tourney.runner.luck import add_luck
-from tourney.store import RunReader, find_run
+from tourney.store import RunReader, find_run, open_reader
 from tourney.store.selection import Selection, by_mistake, replayable
 from tourney.v1.record_pb2 import MatchRecord
 
 
 def open_run(path: str | os.PathLike[str]) -> "Run":
-    """Read a run folder, or "last": the newest run started from this directory."""
+    """Read a run's or a league's folder, or "last": the newest run started from this directory."""
     return Run(find_run(path) if isinstance(path, str) else path)
 
 
@@ -35,7 +35,7 @@ class Run:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        RunReader(Path(path)).close()
+        open_reader(Path(path)).close()
         self._path = Path(path).absolute()
 
     def __repr__(self) -> str:
@@ -49,7 +49,7 @@ class Run:
     @property
     def complete(self) -> bool:
         """Whether every match has been played."""
-        with RunReader(self._path) as reader:
+        with open_reader(self._path) as reader:
             return reader.complete
 
     def summary(self, method: str | None = None) -> dict[str, Any]:
@@ -59,7 +59,7 @@ class Run:
         """
         if method is not None and method not in METHODS:
             raise InputError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
-        with RunReader(self._path) as reader:
+        with open_reader(self._path) as reader:
             chosen = method_of(reader, cast(Any, method))
             return summary(reader, chosen, add_luck(reader) if chosen == "adjusted" else None)
 
@@ -82,7 +82,7 @@ class Run:
         """
         if sort not in ("id", "mistake"):
             raise InputError(f"cannot sort by {sort!r}. Choose from id, mistake.")
-        with RunReader(self._path) as reader:
+        with open_reader(self._path) as reader:
             results = Selection(bot, lost, faults, game).results(reader)
             if sort == "id":
                 return [formats.match_row(reader.config, result) for result in results]
@@ -118,7 +118,7 @@ class Run:
 
     def record(self, match: int) -> MatchRecord:
         """One match's record, as its protobuf message."""
-        with RunReader(self._path) as reader:
+        with open_reader(self._path) as reader:
             return reader.record(operator.index(match))
 
     def view(self, match: int, move: int) -> Any:
@@ -127,7 +127,7 @@ class Run:
         Moves are counted over all seats from 1, as in `tourney log`. In a forfeit, the number after the last
         move gives the view that was left unanswered.
         """
-        with RunReader(self._path) as reader:
+        with open_reader(self._path) as reader:
             replay = Replay(replayable(reader, reader.result(operator.index(match))))
         views = 0
         for seat in _seats_to_move(replay):
@@ -141,11 +141,11 @@ class Run:
     def _rows(
         self, selection: Selection, rows_of: Callable[[RunReader, Result], Iterable[dict[str, Any]]]
     ) -> Iterator[dict[str, Any]]:
-        with RunReader(self._path) as reader:
+        with open_reader(self._path) as reader:
             selection.results(reader)  # A wrong name fails at the call, not at the first row.
 
         def rows() -> Iterator[dict[str, Any]]:
-            with RunReader(self._path) as reader:
+            with open_reader(self._path) as reader:
                 for result in selection.results(reader):
                     yield from rows_of(reader, result)
 

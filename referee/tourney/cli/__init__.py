@@ -73,7 +73,7 @@ def _explain(error: TourneyError | OSError) -> str:
 def main() -> None:
     """Run tournaments between game-playing programs.
 
-    RUN is a run folder, or `last` for the newest run started from this directory.
+    RUN is a run's or a league's folder, or `last` for the newest run started from this directory.
     GAME is a name from `tourney game list`, a Python file or openspiel:NAME.
     BOT is a house bot's name, a Python file or a folder with a bot.yaml.
     """

@@ -106,10 +106,10 @@ def format_option(*formats: str) -> Callable[[_Command], _Command]:
 
 
 def read(run: str) -> "RunReader":
-    """Open the run that a RUN argument names."""
-    from tourney.store import RunReader, find_run
+    """Open the run or the league that a RUN argument names."""
+    from tourney.store import find_run, open_reader
 
-    return RunReader(find_run(run))
+    return open_reader(find_run(run))
 
 
 def warn_if_incomplete(reader: "RunReader") -> None:

@@ -50,6 +50,18 @@ def for_option(help: str, default: str | None = None) -> Callable[[Callable[...,
 
 
 run_for_option = for_option("After so long, such as 10m, finish the open deals and stop. `resume` goes on.")
+FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
+margin_option = click.option(
+    "--margin", type=FRACTION, default=0.02, show_default=True, help="So close to 0.5 is even."
+)
+max_matches_option = click.option(
+    "--max-matches", type=click.IntRange(1, 10**9), default=40_000, show_default=True, help="The cap."
+)
+require_option = click.option(
+    "--require",
+    type=click.Choice(["stronger", "not-weaker"]),
+    help="Exit with 1 unless the new bot is shown to be so.",
+)
 attach_option = click.option(
     "--attach",
     multiple=True,
@@ -116,9 +128,9 @@ def watched(console: "Console", form: str, duel: "Duel | None" = None) -> Iterat
 
 def show(run: Path, form: str, duel: "Duel | None" = None) -> None:
     from tourney.cli.options import warn_if_incomplete
-    from tourney.store import RunReader
+    from tourney.store import open_reader
 
-    with RunReader(run) as reader:
+    with open_reader(run) as reader:
         if duel:
             _show_duel(duel, reader, form)
         elif form == "json":

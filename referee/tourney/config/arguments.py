@@ -11,7 +11,7 @@ from tourney._values import BadValue, quoted
 from tourney.config.bot_list import single_bot
 from tourney.config.bots import Context, Layer, existing_folder, resolve_bot
 from tourney.config.field_types import read_params, read_path
-from tourney.config.forms import ListedBotForm
+from tourney.config.forms import ConfigForm, ListedBotForm
 from tourney.config.game_entries import changed_entry, entries_called, game_entry
 from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.config.names import first_free, folded
@@ -26,6 +26,11 @@ def bots_from_arguments(
     """A bot for each house bot's name, Python file or folder."""
     context = Context(games, limits)
     return _told_apart([_bot(argument, context) for argument in arguments], arguments)
+
+
+def bot_from_argument(argument: str, config: Config) -> Bot:
+    """The bot as it would play in that config, so that in a contest its bot.yaml is not trusted."""
+    return _bot(argument, Context(config.games, config.limits, config.contest))
 
 
 def load_for_duel(
@@ -44,7 +49,7 @@ def load_for_duel(
     The source needs no games or bots. `game` may name one of its entries, and an argument one of its bots.
     `players` and `rules` override the entry's, and `params` those of the first bot.
     """
-    form, place = read_form({"name": "duel"} if source is None else source, seed, workers)
+    form, place = read_form({"name": "duel"} if source is None else source, seed, workers, ConfigForm)
     config = without_bots(form, place)
     entry = _chosen_entry(config.games, game, players, rules or {})
     offered = {other.name: other for other in (*config.games, entry)}

@@ -2,7 +2,8 @@
 
 import glob
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -36,14 +37,22 @@ class _Listing(NamedTuple):
 
 
 def read_bots(
-    items: Sequence[str | ListedBotForm], place: Place, context: Context
+    items: Sequence[str | ListedBotForm],
+    place: Place,
+    context: Context,
+    warn: Callable[[str], None] | None = None,
 ) -> tuple[tuple[Bot, ...], tuple[LeftOut, ...]]:
+    """With `warn`, a bot that cannot be read is passed over, and is no error."""
     listings: list[_Listing] = []
     for index, item in enumerate(items):
-        listings += _listings(item, place / index, context)
+        with _passed_over(warn):
+            listings += _listings(item, place / index, context)
         if len(listings) > MAX_BOTS:
             raise place.error(f"There are more than {MAX_BOTS:,} bots, which is the limit.", index)
-    made = [(listing, _bot_or_reason(listing, context)) for listing in _without_repeats(listings)]
+    made = []
+    for listing in _without_repeats(listings):
+        with _passed_over(warn):
+            made.append((listing, _bot_or_reason(listing, context)))
     named = list(_named_apart(made))
     return (
         tuple(bot for bot in named if isinstance(bot, Bot)),
@@ -55,6 +64,16 @@ def single_bot(word: str, place: Place, context: Context) -> Bot:
     """The bot that a house bot's name, a Python file or a folder stands for."""
     listing = _listing(_long_form(word, place, context), place)
     return resolve_bot(listing.layer, listing.folder, context)
+
+
+@contextmanager
+def _passed_over(warn: Callable[[str], None] | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not warn:
+            raise
+        warn(str(error))
 
 
 def _listings(item: str | ListedBotForm, place: Place, context: Context) -> list[_Listing]:

@@ -5,7 +5,7 @@ To add a key, add a field here. Its value reaches the field of the same name in 
 
 from copy import deepcopy
 from dataclasses import fields
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -20,7 +20,7 @@ from pydantic_core import CoreSchema, ErrorDetails, core_schema
 
 from tourney import _values
 from tourney._errors import InputError
-from tourney._text import unknown
+from tourney._text import spelt_like, unknown
 from tourney._values import BadValue, quoted
 from tourney.config.field_types import (
     BOOLEAN,
@@ -373,3 +373,21 @@ class ConfigForm(Form):
     sandbox: Boolean | None = _key(None, "Build and run bots in a sandbox; by default only in a contest.")
     build_network: Boolean = _key(False, "Give builds in the sandbox the network.")
     listen: ListenForm | None = _key(None, "Where remote bots connect.")
+
+
+def _read_league_schedule(value: object) -> str:
+    word = next(iter(value), "") if isinstance(value, dict) else value
+    if kind := spelt_like(_values.text(word), ("adaptive", "round-robin")):
+        return kind
+    raise BadValue(f"A league's schedule is adaptive or round-robin, not {quoted(word)}.")
+
+
+class LeagueForm(ConfigForm):
+    """A league."""
+
+    example = "games: [pickomino]"
+
+    schedule: Annotated[  # type: ignore[assignment]
+        Literal["adaptive", "round-robin"], ReadBy(_read_league_schedule, TEXT)
+    ] = _key("adaptive", "Whether the league chooses its matches, or every table plays `matches`.")
+    anchor: Name | None = _key(None, "The bot whose rating is held fixed; by default planner, or the first.")

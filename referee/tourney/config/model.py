@@ -91,12 +91,17 @@ class Bot:
 
 @dataclass(frozen=True)
 class Schedule:
-    kind: Literal["round-robin", "gauntlet", "sample", "swiss"] = "round-robin"
+    kind: Literal["round-robin", "gauntlet", "sample", "swiss", "listed"] = "round-robin"
     challengers: tuple[str, ...] = ()
     matches_per_bot: int = 0
     rounds: int = 0
     first_matches_per_bot: int = 0
     """For a sample that was extended, the length that its tables were laid out for."""
+    tables: tuple[tuple[int, ...], ...] = ()
+    """For a league's run, whose kind is "listed": the bots of each table. It plays its one of `deals`."""
+    deals: tuple[int, ...] = ()
+    first_deal: int = 0
+    """Where the deals of a contest begin, which has one for each match."""
 
 
 @dataclass(frozen=True)

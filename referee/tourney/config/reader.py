@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tourney._errors import InputError
 from tourney._text import counted, unknown
@@ -22,11 +22,12 @@ from tourney.config.places import Place, read_python, short_path
 from tourney.config.yaml_file import read_file
 
 Source = os.PathLike[str] | str | Mapping[str, Any]
+_Form = TypeVar("_Form", bound=ConfigForm)
 
 
 def load(source: Source, *, seed: int | None = None, workers: int | str | None = None) -> Config:
     """The config in a file or a dict, with `seed` and `workers` in place of its own."""
-    form, place = read_form(source, seed, workers)
+    form, place = read_form(source, seed, workers, ConfigForm)
     for key, example in {"games": "[pickomino]", "bots": "[greedy, random]"}.items():
         if not getattr(form, key):
             raise place.error(f"The key '{key}' is missing or empty. Write, say, `{key}: {example}`.", key)
@@ -35,7 +36,9 @@ def load(source: Source, *, seed: int | None = None, workers: int | str | None =
     return replace(config, schedule=_schedule(form.schedule, config, place / "schedule"))
 
 
-def read_form(source: Source, seed: int | None, workers: int | str | None) -> tuple[ConfigForm, Place]:
+def read_form(
+    source: Source, seed: int | None, workers: int | str | None, kind: type[_Form]
+) -> tuple[_Form, Place]:
     """The keys of a file or a dict, checked one by one, and the place that later errors point into."""
     if isinstance(source, str | os.PathLike):
         place, default_name = read_file(Path(source)), name_of(Path(source), is_file=True)
@@ -43,7 +46,7 @@ def read_form(source: Source, seed: int | None, workers: int | str | None) -> tu
         place, default_name = read_python(source, "config"), "tournament"
     else:
         raise InputError(f"A config is a path or a dict, not a {type(source).__name__}.")
-    form = ConfigForm.read(place)
+    form = kind.read(place)
     overrides = ConfigForm.read(read_python({"seed": seed, "workers": workers})).given
     if form.contest and (form.seed is not None or seed is not None):
         cause = "A contest draws a secret seed, since bots could work out the deals of a known one."

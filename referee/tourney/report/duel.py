@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from tourney._text import command_line, counted
@@ -28,10 +29,10 @@ class DuelConsole(Console):
     def describe(self, done: int) -> str:
         score = self._duel.test.evidence.score
         matches = counted(self._duel.matches, "match", "matches")
-        return f"{matches}: {_percent(score.value)}, between {_percent(score.low)} and {_percent(score.high)}"
+        return f"{matches}: {percent(score.value)}, between {percent(score.low)} and {percent(score.high)}"
 
 
-def _percent(score: float) -> str:
+def percent(score: float) -> str:
     """An estimate with the luck taken out can pass 0 or 1, which no true score does."""
     return f"{min(max(score, 0), 1):.1%}"
 
@@ -65,24 +66,29 @@ def verdict_sentence(duel: Duel, run: RunReader) -> str:
         return f"There is no verdict: all {duel.matches} matches had a fault, of {first} or of {second}."
     if not duel.test.deals:
         return "The duel stopped before a whole deal was played."
-    summary = duel_summary(duel, run)
+    ended = "The cap on matches ran out" if run.complete else "The duel stopped"
+    return describe_verdict(duel_summary(duel, run), len(run.config.bots), ended)
+
+
+def describe_verdict(summary: Mapping[str, Any], seats: int, ended: str) -> str:
+    """Put the keys of a duel into one sentence. `ended` says why there is no verdict, if there is none."""
+    (first, second), verdict = summary["bots"], summary["verdict"]
     score, low, high, raw = (summary[key] for key in ("score", "score_low", "score_high", "raw_score"))
-    if duel.test.verdict == "second":
+    if verdict == "second":
         first, second, score, low, high, raw = second, first, 1 - score, 1 - high, 1 - low, 1 - raw
-    scores = f"scores {_percent(score)}"
-    if duel.takes_luck_out:
+    scores = f"scores {percent(score)}"
+    if summary["luck_taken_out"]:
         scores += f" with luck taken out ({raw:.1%} raw)"
-    scores += f" over {counted(duel.matches, 'match', 'matches')}"
-    if duel.test.verdict in ("first", "second") and len(run.config.bots) == 2 and max(score, raw) < 0.99:
+    scores += f" over {counted(summary['matches'], 'match', 'matches')}"
+    if verdict in ("first", "second") and seats == 2 and max(score, raw) < 0.99:
         scores += f", about {400 * math.log10(score / (1 - score)):+.0f} Elo"
-    span = f"between {_percent(low)} and {_percent(high)}"
-    sure = f"{100 * (1 - duel.test.error):.12g}% sure that its true score is {span}"
-    if duel.test.verdict == "even":
-        margin = f"{100 * duel.test.margin:g} points"
+    span = f"between {percent(low)} and {percent(high)}"
+    sure = f"{100 * (1 - summary['error']):.12g}% sure that its true score is {span}"
+    if verdict == "even":
+        margin = f"{100 * summary['margin']:g} points"
         return f"{first} and {second} are even to within {margin}: {first} {scores}, and we are {sure}."
-    if duel.test.verdict == "undecided":
-        why = "The cap on matches ran out" if run.complete else "The duel stopped"
-        return f"{why} before a verdict: {first} {scores}, and we are {sure}."
+    if verdict == "undecided":
+        return f"{ended} before a verdict: {first} {scores}, and we are {sure}."
     return f"{first} is stronger than {second}: it {scores}, and we are {sure}."
 
 

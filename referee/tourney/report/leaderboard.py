@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tourney.config.model import GameEntry
-from tourney.ratings import Method, Ratings, Results, rate
+from tourney.game import _registry as games
+from tourney.ratings import Method, Ratings, Results, rate, rate_league
+from tourney.schedule import lacking_matches
 from tourney.store import RunReader
 
 LuckById = Mapping[int, Sequence[float]]
@@ -35,18 +37,53 @@ class Leaderboard:
     """Whether, on every deal, each seat had the same rank, score and number of moves whoever sat in it."""
     settled_without_luck: bool = False
     """Whether the order is open, and the method `adjusted` would settle it."""
+    lacking: int | None = None
+    """How many matches a league's round robin has yet to play; None for any other schedule."""
+
+    @property
+    def is_played_out(self) -> bool:
+        """Whether a league has nothing left to play in this game entry."""
+        too_few = len(self.results.entrants) < self.entry.players
+        return too_few or self.ratings.decided if self.lacking is None else not self.lacking
 
 
-def method_of(reader: RunReader, asked: Method | None = None) -> Method:
-    return asked or reader.config.method or "trueskill"
+def method_of(reader: RunReader, asked: Method | None = None, game: int | None = None) -> Method:
+    """Return the method for a game entry or, without one, the method that is asked for or that all share."""
+    config = reader.config
+    if method := asked or config.method:
+        return method
+    if not reader.league or config.contest or config.luck is False:
+        return "trueskill"
+    # A league measures luck until it has decided whether that pays.
+    decided = {} if config.luck else reader.facts.luck
+    undecided = bool(config.luck) or not reader.league.taken_over
+    entries = config.games if game is None else [config.games[game]]
+    judged = [
+        (found := games.find(entry)) and found.judge and decided.get(entry.name, undecided)
+        for entry in entries
+    ]
+    return "adjusted" if all(judged) else "trueskill"
 
 
 def leaderboards(
     reader: RunReader, method: Method | None = None, luck: LuckById | None = None
 ) -> list[Leaderboard]:
     """One for each game entry, by default with the config's method. `luck` replaces what is stored."""
-    method = method_of(reader, method)
-    return [_leaderboard(reader, game, method, luck) for game in range(len(reader.config.games))]
+    numbers = range(len(reader.config.games))
+    return [_leaderboard(reader, game, method_of(reader, method, game), luck) for game in numbers]
+
+
+def league_results(reader: RunReader, game: int, matches: NDArray[np.void]) -> Results:
+    assert reader.league
+    return results_of(
+        matches, reader.league.playing(reader.config, game), reader.faulted(game, matches["id"])
+    )
+
+
+def league_ratings(reader: RunReader, game: int, results: Results, method: Method | None = None) -> Ratings:
+    assert reader.league
+    method = method_of(reader, method, game)
+    return rate_league(results, method, anchor=reader.league.anchor, only_entrants=reader.config.contest)
 
 
 def results_of(
@@ -95,10 +132,20 @@ def _leaderboard(reader: RunReader, game: int, method: Method, luck: LuckById | 
     for count in reader.fault_counts():
         if count.game == game:
             faults[count.bot] += count.faults
-    entrants = tuple(index for index, bot in enumerate(bots) if entry.name in bot.games)
-    results = results_of(matches, entrants, reader.faulted(game, matches["id"]) if len(faults) > 1 else None)
-    ratings = rate(results, method)
-    may_gain = method != "adjusted" and results.luck is not None and not ratings.settled
+    lacking = None
+    if league := reader.league:
+        if method != "adjusted" and not np.isfinite(matches["luck"]).all():
+            matches["luck"] = np.nan  # It was measured only until it proved not to pay.
+        results = league_results(reader, game, matches)
+        ratings = league_ratings(reader, game, results, method)
+        if league.schedule == "round-robin":
+            lacking = lacking_matches(results.bots, results.entrants, reader.config.matches)
+    else:
+        entrants = tuple(index for index, bot in enumerate(bots) if entry.name in bot.games)
+        faulted = reader.faulted(game, matches["id"]) if len(faults) > 1 else None
+        results = results_of(matches, entrants, faulted)
+        ratings = rate(results, method)
+    may_gain = not league and method != "adjusted" and results.luck is not None and not ratings.settled
     return replace(
         leaderboard_of(entry, names, matches, results, ratings, faults),
         withdrawn={
@@ -106,6 +153,7 @@ def _leaderboard(reader: RunReader, game: int, method: Method, luck: LuckById | 
             for withdrawal in reader.facts.withdrawn
             if withdrawal.game == entry.name
         },
+        lacking=lacking,
         settled_without_luck=may_gain and rate(results, "adjusted").settled,
     )
 

@@ -1,7 +1,8 @@
 """A run's ratings as plain data: the JSON of `run` and `ratings`, and its flat forms."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from tourney.ratings import Method, Standing
@@ -15,6 +16,7 @@ CSV_COLUMNS = (
     *("matches", "score", "adjusted_score", "adjusted_score_low", "adjusted_score_high"),
     *("faults", "wins", "better_than_next", "withdrawn", "thinking_ms", "left_out"),
 )
+_VERSION_KEYS = ("entrant", "revision", "added", "message", "retired")
 
 
 def summary(reader: RunReader, method: Method | None = None, luck: LuckById | None = None) -> Row:
@@ -24,7 +26,7 @@ def summary(reader: RunReader, method: Method | None = None, luck: LuckById | No
     rated = leaderboards(reader, method, luck)
     incidents = Counter(incident.bot for incident in reader.incidents())
     changed = reader.facts.changed
-    return {
+    found = {
         "run": str(reader.path),
         "name": config.name,
         "seed": None if seed is None else str(seed),
@@ -49,6 +51,42 @@ def summary(reader: RunReader, method: Method | None = None, luck: LuckById | No
         ],
         "left_out": [{"name": entry.name, "reason": entry.reason} for entry in config.left_out],
         "tables": [_table_json(leaderboard) for leaderboard in rated],
+    }
+    return _as_league(found, reader, rated) if reader.league else found
+
+
+def csv_columns(reader: RunReader) -> tuple[str, ...]:
+    return (*CSV_COLUMNS, *_VERSION_KEYS) if reader.league else CSV_COLUMNS
+
+
+def _as_league(found: Row, reader: RunReader, rated: Sequence[Leaderboard]) -> Row:
+    """Add what a league has beyond a run. It is complete when it has nothing left to play."""
+    assert reader.league
+    versions = {
+        each.name: {key: getattr(each, key) for key in _VERSION_KEYS} for each in reader.league.versions
+    }
+    for bot in found["bots"]:
+        bot |= versions[bot["name"]]
+    for table, leaderboard in zip(found["tables"], rated, strict=True):
+        table["method"] = leaderboard.ratings.method
+        for row, standing in zip(table["rows"], leaderboard.ratings.standings, strict=True):
+            row |= versions[row["bot"]] | {"gap": standing.gap and standing.gap.state}
+    runs = [
+        {
+            "first_id": run.first_id,
+            "matches": run.matches,
+            "seed_hash": run.seed_hash,
+            "seed": run.seed and str(run.seed),
+        }
+        for run in (reader.runs() if reader.config.contest else ())
+    ]
+    return found | {
+        "complete": all(leaderboard.is_played_out for leaderboard in rated),
+        "planned_matches": reader.count() + sum(leaderboard.lacking or 0 for leaderboard in rated),
+        "seed_hash": None,
+        "schedule": reader.league.schedule,
+        "anchor": next(islice(versions, reader.league.anchor, None), None),
+        "runs": runs,
     }
 
 

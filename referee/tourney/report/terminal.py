@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tourney._text import counted, listed, printable
+from tourney._text import command_line, counted, listed, printable
 from tourney.ratings import Estimate, Gap, Method, Standing
 from tourney.report import layout, words
 from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards
@@ -40,7 +40,7 @@ def run_lines(reader: RunReader, rated: Sequence[Leaderboard], width: int) -> It
         yield layout.command(unfinished.command)
 
 
-def table_lines(leaderboard: Leaderboard, width: int) -> Iterator[str]:
+def table_lines(leaderboard: Leaderboard, width: int, *, head_to_head: bool = True) -> Iterator[str]:
     """One game entry: its heading, ratings, remarks and head-to-head."""
     entry, ratings = leaderboard.entry, leaderboard.ratings
     heading = f"{words.describe_entry(entry)}: {counted(ratings.matches, 'match', 'matches')}"
@@ -55,7 +55,8 @@ def table_lines(leaderboard: Leaderboard, width: int) -> Iterator[str]:
         yield ""
     for sentence in words.about_table(leaderboard):
         yield from layout.paragraph(sentence, width)
-    yield from _head_to_head(leaderboard, width)
+    if head_to_head:
+        yield from _head_to_head(leaderboard, width)
 
 
 def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
@@ -168,8 +169,10 @@ def _further(reader: RunReader, played: Sequence[Leaderboard], width: int) -> It
         commands[words.command_for(reader, "ratings", "--method", "adjusted")] = "take the luck out"
     if reader.config.contest:
         commands[words.command_for(reader, "verify")] = "check every match and deal"
-    elif matches := _matches_a_table_to_settle(reader, played):
+    elif not reader.league and (matches := _matches_a_table_to_settle(reader, played)):
         commands[words.command_for(reader, "resume", "--matches", matches)] = "play on, to settle the order"
+    if reader.league and not all(leaderboard.is_played_out for leaderboard in played):
+        commands[command_line("tourney", "league", "play", reader.path)] = "play on"
     longest = max(layout.cells(printable(text)) for text in commands)
     explained = 2 + longest + 4 + max(map(len, commands.values())) <= width
     yield "Look further:"

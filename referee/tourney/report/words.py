@@ -107,6 +107,10 @@ def about_run(reader: RunReader) -> list[Remark]:
         )
         for name, kinds in incidents.items()
     ]
+    if reader.league and (retired := [each.name for each in reader.league.versions if each.retired]):
+        remarks.append(
+            Remark(f"Retired, with their matches still counted: {listed(retired, _MOST_FAULTY_NAMED)}.")
+        )
     if config.contest:
         if not config.sandbox:
             remarks.append(
@@ -117,6 +121,12 @@ def about_run(reader: RunReader) -> list[Remark]:
 
 
 def about_seed(reader: RunReader) -> str:
+    if reader.league:
+        runs = counted(sum(run.seed is not None for run in reader.runs()), "run")
+        listing = command_for(reader, "ratings", "--format", "json")
+        return (
+            f"It was played in {runs}, each with a secret seed. `{listing}` has the seeds and their hashes."
+        )
     seed = "secret until the run is complete" if reader.public_seed is None else reader.config.seed
     return f"The seed is {seed}. Its SHA-256, as printed at the start, is {seed_hash(reader.config.seed)}"
 
@@ -216,6 +226,13 @@ def _outlook(leaderboard: "Leaderboard") -> str:
 
 
 def _absences(leaderboard: "Leaderboard") -> Iterator[str]:
+    if leaderboard.lacking:
+        yield f"The round robin still lacks {counted(leaderboard.lacking, 'match', 'matches')}."
+    if (
+        leaderboard.ratings.anchor is not None
+        and len(leaderboard.results.entrants) < leaderboard.entry.players
+    ):
+        yield f"There are too few bots for a table of {leaderboard.entry.players}."
     for bot, after in leaderboard.withdrawn.items():
         yield (
             f"{leaderboard.names[bot]} was withdrawn after match {after}, for too many faults in a row; "

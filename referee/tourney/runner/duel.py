@@ -11,7 +11,7 @@ from tourney.runner.ledger import StopRule
 from tourney.runner.luck import align_judges
 from tourney.runner.luck_policy import is_mostly_luck, is_worthwhile
 from tourney.store import RunReader, RunWriter
-from tourney.store.facts import DuelSettings
+from tourney.store.facts import DuelSettings, Requirement
 
 _REQUIREMENTS = {"stronger": {"first"}, "not-weaker": {"first", "even"}}
 _MATCHES_TO_GIVE_UP = 12
@@ -61,8 +61,7 @@ class Duel:
 
     @property
     def meets_requirement(self) -> bool:
-        require = self.settings.require
-        return not require or self.test.verdict in _REQUIREMENTS[require]
+        return meets(self.settings.require, self.test.verdict)
 
     def _count(self, run: RunReader, result: Result) -> None:
         raw = _score(result)
@@ -90,6 +89,10 @@ class Duel:
                 [_score(result) for result in self._sample],
                 [_score(result) - _luck(run, result) for result in self._sample],
             )
+
+
+def meets(require: Requirement | None, verdict: str) -> bool:
+    return not require or verdict in _REQUIREMENTS[require]
 
 
 def _score(result: Result) -> float:

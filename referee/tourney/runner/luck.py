@@ -11,6 +11,7 @@ from tourney.game import _registry
 from tourney.game._review import match_luck
 from tourney.model import Result
 from tourney.store import RunReader, RunWriter
+from tourney.store.league import LeagueWriter
 from tourney.store.selection import replayable
 
 Advance = Callable[[int], None]
@@ -37,7 +38,7 @@ def add_luck(
     if not (missing := sum(1 for _ in _unmeasured(reader))):
         return None
     try:
-        writer = RunWriter.open(reader.path)
+        writer = (LeagueWriter if reader.league else RunWriter).open(reader.path)
     except TourneyError as error:
         warn(f"The luck is shown but not stored: {error}")
         with progress("Measuring luck", missing) as advance:

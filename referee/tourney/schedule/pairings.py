@@ -57,18 +57,17 @@ class FixedTables:
 
 
 class ListedTables:
-    """Tables that a league chose. A table plays as many deals in a lap as it is listed, and shares none."""
+    """The tables that a league chose, each with the deal that it plays. They make one lap."""
 
-    def __init__(self, tables: Sequence[Table]) -> None:
+    def __init__(self, tables: Sequence[Table], deals: Sequence[int]) -> None:
         self.width = len(tables)
         self.pace = len(tables[0])
-        self._positions: dict[Table, list[int]] = {}
-        for position, table in enumerate(tables):
-            self._positions.setdefault(table, []).append(position)
+        self._meetings: dict[Table, list[Meeting]] = {}
+        for position, (table, deal) in enumerate(zip(tables, deals, strict=True)):
+            self._meetings.setdefault(table, []).append(Meeting(0, position, deal))
 
     def meetings(self, laps: range) -> Iterator[tuple[Table, Sequence[Meeting]]]:
-        for table, positions in self._positions.items():
-            yield table, [Meeting(lap, at, lap * self.width + at) for lap in laps for at in positions]
+        yield from self._meetings.items()
 
 
 class Gauntlet:

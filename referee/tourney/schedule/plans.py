@@ -8,7 +8,7 @@ from tourney._errors import InputError
 from tourney._text import counted
 from tourney.config.model import Config, GameEntry
 from tourney.model import Result
-from tourney.schedule.pairings import FixedTables, Gauntlet, Pairing, laps_in, shuffled
+from tourney.schedule.pairings import FixedTables, Gauntlet, ListedTables, Pairing, laps_in, shuffled
 from tourney.schedule.rounds import Round
 from tourney.schedule.sample import Sample
 from tourney.schedule.swiss import EarlierRounds, swiss_tables
@@ -54,6 +54,8 @@ class Plan:
             return FixedTables(tables, first_deal=number * laps_in(self._length, entry.players))
         if schedule.kind == "sample":
             return Sample(field, entry.players, schedule.first_matches_per_bot or self._length, seed)
+        if schedule.kind == "listed":
+            return ListedTables(schedule.tables, schedule.deals)
         return _gauntlet(self._config, entry, field)
 
 

@@ -69,7 +69,7 @@ class Round:
         for turn in range(seats):
             id = first_of_lap + meeting.position * seats + turn
             # A bot could remember a deal, so in a contest each match has its own.
-            deal = id - 1 if self._config.contest else meeting.deal
+            deal = self._config.schedule.first_deal + id - 1 if self._config.contest else meeting.deal
             yield Fixture(id, game, deal, bots[turn:] + bots[:turn])
 
 

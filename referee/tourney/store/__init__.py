@@ -2,6 +2,7 @@
 
 from tourney.store.facts import Facts
 from tourney.store.folder import file_name, find_run, output_file
+from tourney.store.league import open_reader
 from tourney.store.reader import FaultCount, RunReader, seed_hash
 from tourney.store.writer import RunWriter
 
@@ -12,6 +13,7 @@ __all__ = [
     "RunWriter",
     "file_name",
     "find_run",
+    "open_reader",
     "output_file",
     "seed_hash",
 ]

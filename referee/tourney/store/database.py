@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from tourney._errors import InputError, TourneyError
 from tourney._text import command_line
-from tourney.store.folder import DATABASE
+from tourney.store.folder import DATABASE, is_league
 
 # SQLite waits for a lock in short steps, between which Python can see Ctrl-C.
 _WAIT_SECONDS = 0.25
@@ -69,7 +69,11 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        """One that is begun inside another is part of it."""
         with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
             try:
                 self._execute_when_free("BEGIN EXCLUSIVE", ())
                 yield self._connection
@@ -128,7 +132,9 @@ def _code(error: sqlite3.Error) -> int:
 
 def _explain(error: sqlite3.Error, folder: Path) -> TourneyError:
     go_on = f"What was stored is safe, and `{command_line('tourney', 'resume', folder)}` goes on from there."
-    if not os.path.exists(folder / DATABASE):  # noqa: PTH110 (Path.exists can raise)
+    if league := next(filter(is_league, (folder, folder.parent)), None):
+        go_on = f"What was stored is safe, and `{command_line('tourney', 'league', 'play', league)}` goes on."
+    elif not os.path.exists(folder / DATABASE):  # noqa: PTH110 (Path.exists can raise)
         go_on = "Nothing was stored yet, so give the same command again."
     match _code(error):
         case sqlite3.SQLITE_FULL:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tourney._errors import InputError
 
 DATABASE = "run.sqlite"
+LEAGUE_DATABASE = "league.sqlite"
 UNFINISHED = "run.sqlite.new"
 LOCK = "writer.lock"
 
@@ -34,6 +35,10 @@ def output_file(run: Path, bot: str, worker: int | str) -> Path:
 def game_file(run: Path, game: str) -> Path:
     """Where the copy of a custom game's file is kept. It is never run unless the user names it."""
     return run / "games" / f"{file_name(game)}.py"
+
+
+def is_league(folder: Path) -> bool:
+    return os.path.isfile(folder / LEAGUE_DATABASE)  # noqa: PTH113 (Path.is_file can raise)
 
 
 def find_run(text: str) -> Path:
@@ -83,6 +88,8 @@ def require_unused(folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a new folder.")
     names = {path.name for path in folder.iterdir()}
+    if LEAGUE_DATABASE in names:
+        raise InputError(f"{folder} holds a league. Give --out a new folder.")
     if DATABASE in names:
         raise InputError(
             f"{folder} already holds a run, and a run is never overwritten. Give --out a new folder, "

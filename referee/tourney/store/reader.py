@@ -19,15 +19,16 @@ from tourney.model import Fault, FaultKind, Incident, Result, unpack
 from tourney.store import schema
 from tourney.store.database import Database, damaged
 from tourney.store.facts import FACT_NAMES, Facts
-from tourney.store.folder import DATABASE, game_file
+from tourney.store.folder import DATABASE, game_file, is_league
 
 if TYPE_CHECKING:
     from numpy import bool_, integer, void
     from numpy.typing import NDArray
 
+    from tourney.store.catalogue import Catalogue, LeagueRun
     from tourney.v1.record_pb2 import MatchRecord
 
-_UPGRADE = "Upgrade with `pip install --upgrade tourney-referee`."
+UPGRADE = "Upgrade with `pip install --upgrade tourney-referee`."
 _PAGE = 2000
 _MAX_ID = 2**63 - 1
 
@@ -50,9 +51,12 @@ def seed_hash(seed: int) -> str:
 class RunReader:
     """`config` is as it was on opening; all else is read afresh. Threads may share a reader."""
 
+    league: "Catalogue | None" = None
+    """Set if the folder is a league, whose bots are its versions."""
+
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
-        self._database = Database(database_file(self.path))
+        self._database = Database(self._file())
         try:
             self.format = self._read_format()
             self.config = self._read_config()
@@ -107,6 +111,21 @@ class RunReader:
     @property
     def facts(self) -> Facts:
         return Facts.from_rows(self._facts(*FACT_NAMES))
+
+    def refresh(self) -> None:
+        """Take in a league's new versions and matches. A run is always read as it is."""
+
+    def runs(self) -> "list[LeagueRun]":
+        """Return the runs that a league is made of."""
+        return []
+
+    def seed_of(self, id_: int) -> int:
+        """Return the seed of a match. Only `public_seed` tells whether a run's may be shown."""
+        return self.config.seed
+
+    def full_name(self, bot: str) -> str:
+        """Return the name in `config` for a name that a user gave, such as "mine@3" for a league's "mine"."""
+        return bot
 
     def revision(self) -> int:
         """Return a number that changes whenever another connection has written to the run."""
@@ -164,15 +183,20 @@ class RunReader:
 
         from tourney.v1.record_pb2 import MatchRecord
 
-        packed = self._database.value("SELECT record FROM records WHERE id = ?", _bounded(id_))
-        if packed is None:
-            self.result(id_)
         try:
-            return MatchRecord.FromString(unpack(packed))
+            return MatchRecord.FromString(unpack(self.packed_record(id_)))
         except (zlib.error, DecodeError, TypeError):
             raise damaged(self.path, f"the record of match {id_} cannot be read") from None
 
-    def columns(self, game: int) -> "NDArray[void]":
+    def packed_record(self, id_: int) -> bytes:
+        packed = self._database.value("SELECT record FROM records WHERE id = ?", _bounded(id_))
+        if packed is None:
+            self.result(id_)
+        if not isinstance(packed, bytes):
+            raise damaged(self.path, f"the record of match {id_} cannot be read")
+        return packed
+
+    def columns(self, game: int, first_id: int = 1) -> "NDArray[void]":
         """A game entry's results in id order, as an array with the fields `id`, `deal`, `ending` (a place in
         `ENDINGS`) and, by seat, `bots`, `ranks`, `scores`, `moves`, `thinking_us` and `luck` (or NaN)."""
         import numpy as np
@@ -185,7 +209,7 @@ class RunReader:
         # `||` joins the bytes of two blobs, but calls the outcome text.
         query = f"""SELECT CAST(packed || coalesce(luck, ?) AS BLOB) FROM results
                     WHERE id >= ? AND game = ? ORDER BY id LIMIT {10 * _PAGE}"""
-        joined, first_id = bytearray(), 1
+        joined = bytearray()
         while rows := self._database.rows(query, unmeasured, first_id, game):
             try:
                 page = np.frombuffer(b"".join([row for (row,) in rows]), fields)
@@ -243,6 +267,9 @@ class RunReader:
             offer = f" The run has a copy, which is code: read {copy} before you name it." * copy.is_file()
             raise games.MissingGame(f"cannot replay the run in {self.path}: {error}{offer}") from None
 
+    def _file(self) -> Path:
+        return database_file(self.path)
+
     def _results_of(self, rows: list[Any]) -> Iterator[Result]:
         faults = defaultdict(list)
         query = "SELECT id, seat, kind, detail FROM faults WHERE id BETWEEN ? AND ? ORDER BY id, position"
@@ -280,7 +307,7 @@ class RunReader:
         if (found := self._database.value("PRAGMA user_version")) > schema.FORMAT:
             raise InputError(
                 f"the run in {self.path} has format {found}, from a newer tourney; this one reads up to "
-                f"format {schema.FORMAT}. {_UPGRADE}"
+                f"format {schema.FORMAT}. {UPGRADE}"
             )
         return int(found)
 
@@ -303,7 +330,7 @@ class RunReader:
         for entry in config.games:
             if not entry.game_hash and entry.game not in games.NAMES:
                 raise InputError(
-                    f"the run in {self.path} plays {entry.game}, from a newer tourney. {_UPGRADE}"
+                    f"the run in {self.path} plays {entry.game}, from a newer tourney. {UPGRADE}"
                 )
         return config
 
@@ -317,6 +344,8 @@ def database_file(folder: Path) -> Path:
     try:
         if (folder / DATABASE).is_file():
             return folder / DATABASE
+        if is_league(folder):
+            raise InputError(f"{folder} is a league, not a run. Play it with `tourney league play`.")
         if folder.is_dir():
             cause = f"it holds no {DATABASE}"
         else:

@@ -34,7 +34,7 @@ class Selection:
             if entry.name == self.bot and all(bot.name != self.bot for bot in config.bots):
                 raise InputError(f"{entry.name} has no matches, since it was left out: {entry.reason}")
         return reader.results(
-            bot=_place("bot", self.bot, [bot.name for bot in config.bots]),
+            bot=_place("bot", self.bot and reader.full_name(self.bot), [bot.name for bot in config.bots]),
             game=_place("game", self.game, [entry.name for entry in config.games]),
             lost=self.lost,
             faults=self.faults,
@@ -55,6 +55,8 @@ def by_mistake(
     advance: Callable[[int], None],
 ) -> list[tuple[Result, Mistake | None]]:
     """Each match with the costliest choice of the bot, or of any; the costliest first."""
+
+    bot = bot and reader.full_name(bot)
 
     def worst(result: Result) -> tuple[Result, Mistake | None]:
         record = replayable(reader, result)

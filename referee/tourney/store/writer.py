@@ -18,6 +18,7 @@ from tourney.store.database import Database, unwritable
 from tourney.store.facts import Facts
 from tourney.store.reader import RunReader, database_file
 
+# A league hides `results` and `faults` behind views, so they are written by their full names.
 _SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?)"
 
 
@@ -42,13 +43,9 @@ class RunWriter(RunReader):
         """Start a run in `out`, or in a new folder under runs/. With `remember`, it becomes `last`."""
         values = {
             **_differences(facts or Facts(), Facts()),
-            "version": __version__,
-            "rules_versions": {entry.game: games.of(entry).rules_version for entry in config.games},
             "fingerprints": dict(fingerprints),
             "total": total,
-            "count": 0,  # SQLite would count the matches by reading them all.
         }
-        rows = [_config_row(config), *(_fact_row(key, value) for key, value in values.items())]
         try:
             path = folder.numbered_folder(config.name) if out is None else out
             folder.require_unused(path)
@@ -57,8 +54,7 @@ class RunWriter(RunReader):
                 path.chmod(0o700)
             with _locked(path) as lock:
                 folder.require_unused(path)  # Another process may have been quicker to the lock.
-                _create_file(path, rows)
-                _copy_games(path, config)
+                create_file(path / folder.DATABASE, config, values)
                 writer = cls(path, lock)
         except OSError as error:
             raise unwritable(out or Path("runs"), error) from None
@@ -91,12 +87,12 @@ class RunWriter(RunReader):
             matches = [new[id_] for id_ in sorted(new.keys() - stored)]
             file.execute(_SET_FACT, _fact_row("count", self.count() + len(matches)))
             file.executemany(
-                "INSERT INTO results VALUES (?, ?, ?, ?)",
+                "INSERT INTO main.results VALUES (?, ?, ?, ?)",
                 [schema.pack_row(self.format, m.result) for m in matches],
             )
             file.executemany("INSERT INTO records VALUES (?, ?)", [(m.result.id, m.record) for m in matches])
             file.executemany(
-                "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO main.faults VALUES (?, ?, ?, ?, ?, ?)",
                 [
                     (result.id, position, seat, result.bots[seat], kind, _storable(detail))
                     for result, _ in matches
@@ -137,11 +133,11 @@ class RunWriter(RunReader):
         """For each match id, the luck by seat."""
         rows = [(schema.luck_layout(len(by_seat)).pack(*by_seat), id_) for id_, by_seat in luck.items()]
         with self._database.transaction() as file:
-            file.executemany("UPDATE results SET luck = ? WHERE id = ?", rows)
+            file.executemany("UPDATE main.results SET luck = ? WHERE id = ?", rows)
 
     def clear_luck(self, game: int) -> None:
         with self._database.transaction() as file:
-            file.execute("UPDATE results SET luck = NULL WHERE game = ? AND luck IS NOT NULL", (game,))
+            file.execute("UPDATE main.results SET luck = NULL WHERE game = ? AND luck IS NOT NULL", (game,))
 
     def _set_rows(self, values: Mapping[str, Any]) -> None:
         if values:
@@ -156,34 +152,47 @@ class RunWriter(RunReader):
                 file.executemany(f"DELETE FROM {table} WHERE {condition}", values)
 
 
-def _locked(path: Path) -> ExitStack:
-    """An open transaction on an empty file is a lock on every system, and costs no import."""
-    file = path / folder.LOCK
+def try_lock(file: Path) -> ExitStack | None:
+    """Take a lock that ends with the process, or return None if another holds it for more than a moment.
+
+    An open transaction on an empty file is a lock on every system, and costs no import.
+    """
     try:
         # Opening a file that is there, only to close it, would free this process's own lock on it.
         with suppress(FileExistsError):
             file.touch(exist_ok=False)
     except OSError as error:
-        raise unwritable(path, error) from None
+        raise unwritable(file.parent, error) from None
     with ExitStack() as stack:
-        lock = stack.enter_context(closing(Database(file)))
-        if not lock.seize():
-            raise TourneyError(
-                f"another process is writing the run in {path}. Wait for it, or stop it; "
-                "`tourney ratings` and `tourney matches` work meanwhile."
-            )
-        return stack.pop_all()
+        return stack.pop_all() if stack.enter_context(closing(Database(file))).seize() else None
 
 
-def _create_file(path: Path, facts: Sequence[schema.FactRow]) -> None:
-    """The file gets its name only when it is whole."""
-    draft = path / folder.UNFINISHED
+def create_file(file: Path, config: Config, values: Mapping[str, Any], more_tables: str = "") -> None:
+    """Make a file without matches, with `values` among its facts. It gets its name only when it is whole."""
+    values = {
+        **values,
+        "version": __version__,
+        "rules_versions": {entry.game: games.of(entry).rules_version for entry in config.games},
+        "count": 0,  # SQLite would count the matches by reading them all.
+    }
+    rows = [_config_row(config), *(_fact_row(key, value) for key, value in values.items())]
+    draft = file.with_name(folder.UNFINISHED)
     draft.write_bytes(b"")
     with closing(Database(draft)) as database:
-        database.script(f"PRAGMA journal_mode = MEMORY; {schema.TABLES}")
-        with database.transaction() as file:
-            file.executemany(_SET_FACT, facts)
-    draft.replace(path / folder.DATABASE)
+        database.script(f"PRAGMA journal_mode = MEMORY; {schema.TABLES}{more_tables}")
+        with database.transaction() as connection:
+            connection.executemany(_SET_FACT, rows)
+    draft.replace(file)
+    _copy_games(file.parent, config)
+
+
+def _locked(path: Path) -> ExitStack:
+    if not (lock := try_lock(path / folder.LOCK)):
+        raise TourneyError(
+            f"another process is writing the run in {path}. Wait for it, or stop it; "
+            "`tourney ratings` and `tourney matches` work meanwhile."
+        )
+    return lock
 
 
 def _differences(new: Facts, old: Facts) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def rerun(run: RunReader, match: int, out: Path | None, options: Options, *, as_
     """Play the match as a new run, with the bots as they are now or, with `as_played`, from their copies."""
     result, record, config = run.result(match), run.record(match), run.config
     run.require_same_rules(record.game)
-    if run.public_seed is None:
+    if config.contest and not run.complete:
         raise InputError("a contest's seed is secret until it ends, so its matches cannot be rerun yet.")
     entry = config.games[result.game]
     seated = [config.bots[bot] for bot in result.bots]
@@ -33,11 +33,12 @@ def rerun(run: RunReader, match: int, out: Path | None, options: Options, *, as_
         config,
         name=f"{config.name}-match-{match}",
         games=(entry,),
+        seed=run.seed_of(match),
         bots=tuple(replace(bot, games=(entry.name,)) for bot in bots),
         contest=False,
         left_out=(),
     )
-    copy = config.contest or any(bot.name in run.facts.copied for bot in seated)
+    copy = config.contest or any(_is_copied(run, bot.name) for bot in seated)
     return start_one(one_match, out, options, deal=result.deal, redeal=record.redeal, copy=copy)
 
 
@@ -47,7 +48,7 @@ def compare_rerun(run: RunReader, match: int, again: RunReader) -> Iterator[str]
     differing = {old.name: found for old, new in pairs if (found := _differences(run, old, again, new))}
     for name, differences in differing.items():
         yield f"{name} differs from the bot that played: {'; '.join(differences)}."
-    if differing.keys() & run.facts.copied:
+    if any(_is_copied(run, name) for name in differing):
         yield "These are not the files that played. To rerun with those:"
         yield "  " + command_line("tourney", "rerun", run.path, match, "--as-played")
     yield f"Before: {_outcome(before)}"
@@ -57,6 +58,12 @@ def compare_rerun(run: RunReader, match: int, again: RunReader) -> Iterator[str]
     yield f"The two first differ at move {parting}." if parting else "Every move was the same."
     for fault in again.result(1).faults:
         yield f"{now.bots[fault.seat]} faulted ({fault.kind}): {fault.detail}"
+
+
+def _is_copied(run: RunReader, name: str) -> bool:
+    if run.league:
+        return any(bot.name == name and bot.dir for bot in run.config.bots)
+    return name in run.facts.copied
 
 
 def _as_now(run: RunReader, bot: Bot, options: Options) -> Bot:
@@ -74,7 +81,7 @@ def _as_now(run: RunReader, bot: Bot, options: Options) -> Bot:
 def _as_played(run: RunReader, bot: Bot) -> Bot:
     if not bot.dir:
         return bot
-    if bot.name not in run.facts.copied:
+    if not _is_copied(run, bot.name):
         raise InputError(f"{run.path} has no copy of {bot.name}. Only contests and leagues keep copies.")
     try:
         return Copies(run.path, run.config).stored(bot)

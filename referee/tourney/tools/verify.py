@@ -33,7 +33,7 @@ def verdicts(reader: RunReader) -> Iterator[str | None]:
             record = reader.record(result.id)
             _check_heading(reader, codecs[result.game], result, record)
             _require(record.redeal <= reader.facts.redeal, "it was dealt afresh more often than the run was")
-            _check_play(config.seed, result, record)
+            _check_play(reader.seed_of(result.id), result, record)
             if config.contest:
                 first = first_use.setdefault((record.game, record.deal, record.redeal), result.id)
                 _require(first == result.id, f"its deal had served in match {first}, which a contest forbids")

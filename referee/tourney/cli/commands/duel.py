@@ -7,8 +7,6 @@ import click
 
 from tourney.cli import options, playing
 
-_FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
-
 
 @click.command("duel")
 @click.argument("new")
@@ -21,19 +19,13 @@ _FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
 @options.rule_option
 @options.param_option("NEW")
 @click.option("--fill", metavar="BOT", help="Takes the other seats.  [default: greedy]")
-@click.option("--margin", type=_FRACTION, default=0.02, show_default=True, help="So close to 0.5 is even.")
+@playing.margin_option
 @click.option(
-    "--error", type=_FRACTION, default=0.05, show_default=True, help="The chance of a wrong verdict."
+    "--error", type=playing.FRACTION, default=0.05, show_default=True, help="The chance of a wrong verdict."
 )
-@click.option(
-    "--max-matches", type=click.IntRange(1, 10**9), default=40_000, show_default=True, help="The cap."
-)
+@playing.max_matches_option
 @click.option("--luck/--no-luck", default=None, help="Take the luck out.  [default: where that saves time]")
-@click.option(
-    "--require",
-    type=click.Choice(["stronger", "not-weaker"]),
-    help="Exit with 1 unless NEW is shown to be so.",
-)
+@playing.require_option
 @playing.seed_option
 @playing.out_option
 @playing.workers_option

@@ -24,12 +24,12 @@ def command(run: str, form: str, method: Method | None, luck: bool) -> None:
 
     It also works while the run goes on.
     """
-    from tourney.report.leaderboard import method_of
-    from tourney.report.summary import CSV_COLUMNS, csv_rows, summary
+    from tourney.report.summary import csv_columns, csv_rows, summary
 
     with options.read(run) as reader:
         unstored = None
-        if luck or method_of(reader, method) == "adjusted":
+        # A league that chose the method by itself has measured all that its table needs.
+        if luck or (method or reader.config.method) == "adjusted":
             from tourney.runner.luck import add_luck
 
             unstored = add_luck(reader, options.progress, lambda text: click.echo(printable(text), err=True))
@@ -44,5 +44,5 @@ def command(run: str, form: str, method: Method | None, luck: bool) -> None:
         else:
             from tourney.report.formats import write_csv
 
-            write_csv(CSV_COLUMNS, csv_rows(summary(reader, method, unstored)), sys.stdout)
+            write_csv(csv_columns(reader), csv_rows(summary(reader, method, unstored)), sys.stdout)
             options.warn_if_incomplete(reader)

@@ -1,0 +1,205 @@
+"""Turns bots into versions of a league, and retires versions."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from tourney._errors import BotFailure, InputError
+from tourney._text import gist
+from tourney._values import BadValue
+from tourney.botfiles.copies import Copies, folder_name
+from tourney.botfiles.sources import contents, trust_in
+from tourney.botfiles.versions import fingerprint, version_in
+from tourney.config.arguments import bot_from_argument, with_params
+from tourney.config.model import Bot, LeftOut
+from tourney.config.names import folded, read_name
+from tourney.league.settings import Settings
+from tourney.runner.options import Observer, Options
+from tourney.runner.prepare import Builder, public_reason
+from tourney.runner.supervisor import Supervisor
+from tourney.store.catalogue import Version
+from tourney.store.league import LeagueWriter
+from tourney.store.writer import try_lock
+
+_LOCK = "adding.lock"
+
+
+class Entered(NamedTuple):
+    version: int
+    is_new: bool
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@contextmanager
+def adding(league: Path, observer: Observer) -> Iterator[None]:
+    """Wait until no other process is adding a version, since a copy is built under its final name."""
+    if not (lock := try_lock(league / _LOCK)):
+        observer.status("Waiting for another command to finish adding a bot.")
+    while not lock:
+        lock = try_lock(league / _LOCK)
+    with lock:
+        yield
+
+
+def read_bot(league: LeagueWriter, argument: str, name: str | None, params: Mapping[str, object]) -> Bot:
+    """Read a BOT argument. Without a `name`, one of the league's own copies goes by that of its entrant."""
+    bot = with_params(bot_from_argument(argument, league.config), params)
+    if name is not None:
+        try:
+            return replace(bot, name=read_name(name))
+        except BadValue as error:
+            raise InputError(f"--name: {error}") from None
+    if _is_own_copy(league, bot):
+        entrants = {folder_name(version.name): version.entrant for version in league.league.versions}
+        return replace(bot, name=entrants.get(Path(bot.source).name, bot.name))
+    return bot
+
+
+def _is_own_copy(league: LeagueWriter, bot: Bot) -> bool:
+    return (
+        bool(bot.source) and Path(bot.source).resolve().parent == Copies.folders_in(league.path)[0].resolve()
+    )
+
+
+class Entries:
+    """`warm` gives the options with a pool, and is called only if a bot must be tried."""
+
+    def __init__(self, league: LeagueWriter, options: Options, warm: Callable[[], Options]) -> None:
+        self._league = league
+        self._options = options
+        self._warm = warm
+        self._looked_at: dict[str, Bot] = {}
+        self._warned: set[str] = set()
+
+    def add(self, bot: Bot, message: str = "") -> Entered:
+        """Store a bot as its entrant's next version, unless it is one already.
+
+        It raises BotFailure, and stores nothing, if the bot cannot be read, built or started.
+        """
+        if bot.remote:
+            raise BotFailure(bot.name, "it is remote, and a league plays only copies of its bots.")
+        league = self._league
+        with adding(league.path, self._options.observer):
+            league.refresh()
+            contents(bot, trust_in(league.config))
+            known = self._known(replace(bot, version=version_in(league.config, bot)))
+            if known is not None and self._has_files(known):
+                self._store(known, replace(bot, version=league.config.bots[known].version))
+                return Entered(known, is_new=False)
+            earlier = [league.league.versions[index] for index in league.league.of_entrant(bot.name)]
+            version = Version(earlier[0].entrant if earlier else bot.name, len(earlier) + 1, now(), message)
+            if known is not None:
+                version = league.league.versions[known]
+            bot, sources = self._admit(replace(bot, name=version.name))
+            if known is not None and self._known(replace(bot, name=version.entrant)) != known:
+                raise BotFailure(version.entrant, "its files changed while they were copied. Add it again.")
+            retired = version.retired and version.has_files
+            version = replace(version, fingerprint=sources, has_files=True, retired=retired)
+            return Entered(self._store(known, bot, version), is_new=known is None)
+
+    def add_listed(self, settings: Settings, report: Callable[[int], None]) -> None:
+        """Make a version of each bot of league.yaml that is new or changed. Others' failures are warnings."""
+        league = self._league
+        bots, unread = settings.listed_bots(self.warn_once)
+        left_out = list(unread)
+        for bot in bots:
+            bot = replace(bot, version=version_in(league.config, bot))
+            if self._looked_at.get(bot.name) == bot:
+                continue
+            self._looked_at[bot.name] = bot
+            try:
+                if (entered := self.add(bot)).is_new:
+                    report(entered.version)
+            except BotFailure as failure:
+                left_out.append(LeftOut(bot.name, public_reason(bot, failure.reason, league.path)))
+        for entry in left_out:
+            self.warn_once(f"{entry.name} is refused: {gist(entry.reason)}{fallback(league, entry.name)}")
+        if fresh := {entry.name: entry for entry in left_out if not league.league.of_entrant(entry.name)}:
+            with league.editing():
+                merged = {entry.name: entry for entry in league.config.left_out} | fresh
+                if tuple(merged.values()) != league.config.left_out:
+                    league.update(replace(league.config, left_out=tuple(merged.values())))
+
+    def warn_once(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            self._options.observer.warn(text)
+
+    def _known(self, bot: Bot) -> int | None:
+        own = self._league.league.of_entrant(bot.name)
+        return next((index for index in own if self._league.config.bots[index].version == bot.version), None)
+
+    def _has_files(self, index: int) -> bool:
+        bot = self._league.config.bots[index]
+        stored = bool(bot.house) or Copies(self._league.path, self._league.config).has(bot)
+        return stored and self._league.league.versions[index].has_files
+
+    def _admit(self, bot: Bot) -> tuple[Bot, str]:
+        """Copy, build and start a bot. Return it with its version, and its fingerprint."""
+        league = self._league
+        if bot.house:
+            return replace(bot, version=version_in(league.config, bot)), fingerprint(bot)
+        # The others are listed only so that the sandbox hides their files.
+        others = league.config.bots if league.config.sandbox and not self._options.cluster else ()
+        config = replace(league.config, bots=(bot, *others))
+        builder = Builder(config, self._options, league.path)
+        try:
+            ready = builder.as_copy(bot)
+            config = replace(config, bots=(ready.playing, *others))
+            with Supervisor(config, league.path, self._warm()) as supervisor:
+                if reason := supervisor.try_bots([0]).get(0):
+                    raise BotFailure(bot.name, reason)
+        except BaseException:
+            builder.copies.remove(bot)
+            raise
+        return ready.entered, ready.fingerprint
+
+    def _store(self, index: int | None, bot: Bot, version: Version | None = None) -> int:
+        """Add a version, or bring a known one's limits, games and source up to date."""
+        league = self._league
+        with league.editing():
+            bots, versions = list(league.config.bots), list(league.league.versions)
+            index = len(bots) if index is None else index
+            version = version or versions[index]
+            if index < len(bots) and _is_own_copy(league, bot):
+                bot = bots[index]  # A copy is no place to look for the bot's next changes.
+            bots[index : index + 1], versions[index : index + 1] = (
+                [replace(bot, name=version.name)],
+                [version],
+            )
+            left_out = tuple(e for e in league.config.left_out if folded(e.name) != folded(version.entrant))
+            config = replace(league.config, bots=tuple(bots), left_out=left_out)
+            if config != league.config or bots[index].source != league.config.bots[index].source:
+                league.update(config)
+            league.set_catalogue(replace(league.league, versions=tuple(versions)))
+        return index
+
+
+def fallback(league: LeagueWriter, entrant: str) -> str:
+    """Return a sentence, after a space, on the entrant's newest version that still plays, if there is one."""
+    versions = [league.league.versions[index] for index in league.league.of_entrant(entrant)]
+    return "".join([f" {version.name} plays on." for version in versions if not version.retired][-1:])
+
+
+def retire(league: LeagueWriter, name: str, *, undo: bool) -> int:
+    """Stop a version from playing, or with `undo` let it play again, even if faults had withdrawn it."""
+    with league.editing():
+        index = league.version_called(name)
+        versions = list(league.league.versions)
+        version = versions[index]
+        if undo and not version.has_files:
+            raise InputError(
+                f"the league has no files of {version.name}. Add the bot with `tourney league add`."
+            )
+        versions[index] = replace(version, retired=not undo)
+        league.set_catalogue(replace(league.league, versions=tuple(versions)))
+        if undo:
+            withdrawn = [each for each in league.facts.withdrawn if each.bot != version.name]
+            league.set_facts(replace(league.facts, withdrawn=withdrawn))
+    return index

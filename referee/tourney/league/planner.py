@@ -1,0 +1,137 @@
+"""Decides what a league plays next: the trials that a command waits for, then the order of its versions."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from tourney.league import standings
+from tourney.league.runs import Batch
+from tourney.schedule import lacking_deals, next_tables, trial_tables
+from tourney.store.catalogue import Outcome, Trial
+from tourney.store.league import LeagueWriter
+
+# A batch adds a quarter to the evidence so far, so that little is played after the point of a verdict.
+_FEWEST_DEALS, _GROWTH = 32, 0.25
+_MOST_MATCHES_TO_PLACE = 400
+
+_Item = TypeVar("_Item")
+
+
+class Planner:
+    """Each method returns a batch of at most `matches`, rounded up to a deal, or None if none is needed."""
+
+    def __init__(self, league: LeagueWriter) -> None:
+        self._league = league
+        self._turn = league.count()
+        self.unavailable: frozenset[int] = frozenset()
+        """The versions that cannot be built or started here."""
+        self.latest: tuple[Trial, Outcome] | None = None
+        """The trial that was looked at last, and how far it has come."""
+
+    def for_trials(self, matches: int, *, own: int | None = None, all_open: bool = False) -> Batch | None:
+        """Serve the trials of version `own` and those that other commands wait for, or else all open ones."""
+        now = time.time()
+        trials = [trial for trial in reversed(self._league.league.trials) if not trial.outcome]
+        urgent = [trial for trial in trials if trial.new == own or trial.wanted_until > now]
+        for trial in [*self._in_turn(urgent), *(trials if all_open else ())]:
+            if batch := self._for_trial(trial, matches):
+                return batch
+        return None
+
+    def for_order(self, matches: int) -> Batch | None:
+        league, self.latest = self._league, None
+        for game in self._in_turn(range(len(league.config.games))):
+            if league.league.schedule == "round-robin":
+                batch = self._lacking(game, matches)
+            else:
+                ratings = standings.rate(league, game, self.unavailable)
+                deals = self._deals(game, matches, ratings.matches)
+                batch = Batch(game, next_tables(ratings, self._seats(game), deals, self._turn))
+            if batch.tables:
+                return batch
+        return None
+
+    def for_place(self, new: int, first_id: int, matches: int) -> Batch | None:
+        """Find the place of an entrant's first version, of which one quick verdict says little."""
+        league = self._league
+        for game in self._in_turn(range(len(league.config.games))):
+            ratings = standings.rate(league, game, self.unavailable)
+            spent = len(league.columns(game, first_id))
+            if new not in ratings.entrants or spent >= _MOST_MATCHES_TO_PLACE:
+                continue
+            deals = self._deals(game, min(matches, _MOST_MATCHES_TO_PLACE - spent), 0)
+            gaps = [gap for gap in ratings.gaps if gap.state == "open" and new in (gap.upper, gap.lower)]
+            gap = min(gaps, key=lambda gap: gap.deals, default=None)
+            if gap and not ratings.unplayed and len(ratings.groups) == 1:
+                tables = self._tables(game, new, gap.upper + gap.lower - new, deals, self._turn)
+            elif gap or ratings.unplayed or len(ratings.groups) > 1 or first_id == 1:
+                # A place means little among bots that have not met each other.
+                tables = next_tables(ratings, self._seats(game), deals, self._turn)
+            else:
+                continue
+            if tables:
+                return Batch(game, tables)
+        return None
+
+    def _for_trial(self, trial: Trial, matches: int) -> Batch | None:
+        league, game = self._league, trial.game
+        if not {trial.new, trial.old} <= set(self._playing(game)):
+            return None
+        outcome, spent = standings.progress_of(league, trial)
+        self.latest = trial, outcome
+        if league.league.schedule == "round-robin":
+            batch = self._lacking(game, matches)
+        elif outcome.verdict == "undecided" and not outcome.neither_plays and spent < trial.max_matches:
+            deals = self._deals(game, min(matches, trial.max_matches - spent), spent)
+            turn = -(-spent // (deals * self._seats(game)))
+            if not (tables := self._tables(game, trial.new, trial.old, deals, turn)):
+                return None  # It stays open until there are enough bots for a table.
+            batch = Batch(game, tables)
+        else:
+            batch = Batch(game, [])
+        if not batch.tables:
+            change_trials(league, trial.new, game, outcome=outcome)
+        return batch if batch.tables else None
+
+    def _lacking(self, game: int, matches: int) -> Batch:
+        config, seats = self._league.config, self._seats(game)
+        played = self._league.columns(game)
+        found = lacking_deals(played["bots"], played["deal"], self._playing(game), config.matches)
+        chosen = sorted(islice(found, -(-matches // seats)))
+        return Batch(game, [table for table, _ in chosen], [deal for _, deal in chosen])
+
+    def _tables(self, game: int, new: int, old: int, deals: int, turn: int) -> Sequence[tuple[int, ...]]:
+        anchor = self._league.league.anchor
+        return trial_tables(new, old, self._playing(game), anchor, self._seats(game), deals, turn)
+
+    def _deals(self, game: int, matches: int, so_far: int) -> int:
+        seats = self._seats(game)
+        return min(-(-matches // seats), max(_FEWEST_DEALS, int(_GROWTH * so_far / seats)))
+
+    def _playing(self, game: int) -> list[int]:
+        playing = self._league.league.playing(self._league.config, game)
+        return [version for version in playing if version not in self.unavailable]
+
+    def _seats(self, game: int) -> int:
+        return self._league.config.games[game].players
+
+    def _in_turn(self, items: Sequence[_Item]) -> list[_Item]:
+        first = self._turn % max(len(items), 1)
+        return [*items[first:], *items[:first]]
+
+    def next_turn(self) -> None:
+        self._turn += 1
+
+
+def change_trials(league: LeagueWriter, new: int, game: int | None = None, **changes: Any) -> None:
+    """Change a version's open trials: those of one game entry, or all."""
+    with league.editing():
+        trials = tuple(
+            replace(trial, **changes)
+            if trial.new == new and game in (None, trial.game) and not trial.outcome
+            else trial
+            for trial in league.league.trials
+        )
+        league.set_catalogue(replace(league.league, trials=trials))
