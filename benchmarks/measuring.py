@@ -1,6 +1,7 @@
 """Runs the real command, and watches it from outside."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -25,6 +26,8 @@ class Run(NamedTuple):
     """Of the whole process, start-up and ratings included."""
     matches: int
     moves: int
+    cpu_seconds: float = 0.0
+    """Of all its processes, bots included."""
 
 
 class Sample(NamedTuple):
@@ -51,6 +54,16 @@ def timed(command: Sequence[object], cwd: Path) -> float:
     return time.perf_counter() - began
 
 
+def cpu_timed(command: Sequence[object], cwd: Path) -> float:
+    before = _cpu_of_children()
+    timed(command, cwd)
+    return _cpu_of_children() - before
+
+
+def _cpu_of_children() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def twins(house: str) -> list[dict[str, str]]:
     return [{"name": f"{house}-{number}", "house": house} for number in (1, 2)]
 
@@ -64,7 +77,8 @@ def prepare(parent: Path, **config: Any) -> tuple[list[str], Path]:
 
 def play(parent: Path, **config: Any) -> Run:
     command, folder = prepare(parent, **config)
-    return _counted(folder, timed(command, parent))
+    before = _cpu_of_children()
+    return _counted(folder, timed(command, parent))._replace(cpu_seconds=_cpu_of_children() - before)
 
 
 def play_watched(parent: Path, **config: Any) -> tuple[Run, list[Sample]]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import tourney
 from benchmarks import large_run, ping_pong
 from benchmarks.bots import thinker
-from benchmarks.measuring import BOTS, TOURNEY, play, play_watched, prepare, scratch, timed, twins
+from benchmarks.measuring import BOTS, TOURNEY, cpu_timed, play, play_watched, prepare, scratch, timed, twins
 from tourney.process.capacity import usable_cores
 
 _REPEATS = 3
@@ -71,6 +71,70 @@ def unbatched(home: Path, _: argparse.Namespace) -> Iterator[Line]:
         for name, trip, target in (("gRPC", bare, "<= 1.5"), ("tuned", tuned, "")):
             what = f"{game}: unbatched move / {name} ping-pong"
             yield Line(what, move / trip, target, f"{move:.0f} / {trip:.0f} µs")
+
+
+def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
+    """Pickomino between compiled bots, by lines and by gRPC, as the CPU time of all processes."""
+    source, program = BOTS / "random_lines.c", home / "random_lines"
+    timed(["cc", "-O2", "-o", program, source], home)
+    timed([*TOURNEY, "new", "go", "--lang", "go"], home)
+    keys: dict[str, dict[str, object]] = {
+        "stdio": {"protocol": "stdio", "command": [str(program)]},
+        "Go": {"dir": str(home / "go")},
+        "Python": {"house": "random"},
+    }
+    bots = {kind: [{"name": name, **own} for name in "ab"] for kind, own in keys.items()}
+    config = {"games": ["pickomino"], "limits": {"open_matches": 1}, "luck": False}
+    play(home, **config, bots=bots["Go"], matches=2)  # This builds it.
+    times: dict[str, list[float]] = {kind: [] for kind in bots}
+    for _repeat in range(_REPEATS):
+        for kind, matches in (("stdio", 100), ("Go", 100), ("Python", 20)):
+            short, long = (play(home, **config, bots=bots[kind], workers=1, matches=n) for n in (2, matches))
+            times[kind].append((long.cpu_seconds - short.cpu_seconds) / (long.moves - short.moves) * 1e6)
+    ours = median(times["stdio"])
+    for kind in ("Go", "Python"):
+        theirs = median(times[kind])
+        yield Line(
+            f"unbatched gRPC move in {kind} / stdio move",
+            theirs / ours,
+            ">= 2",
+            f"{theirs:.0f} / {ours:.0f} µs",
+        )
+    if options.fastchess:
+        rounds = []
+        for _repeat in range(_REPEATS):
+            run = play(home, games=["pickomino"], bots=bots["stdio"], matches=500)
+            rounds.append(
+                (run.moves / run.seconds, _fastchess(home, options.fastchess, options.random_mover))
+            )
+        ours, theirs = map(median, zip(*rounds, strict=True))
+        yield Line(
+            "stdio: moves a second / fastchess's", ours / theirs, "about 1", f"{ours:,.0f} / {theirs:,.0f}"
+        )
+
+
+def export(home: Path, options: argparse.Namespace) -> Iterator[Line]:
+    """`export --per move` against that of another installation, by CPU time, less that of starting."""
+    if not options.beside:
+        return
+    for game, matches in (("balloon-cup", 100), ("pickomino", 30)):
+        run = play(home, games=[game], bots=twins("random"), matches=matches)
+        rounds = []
+        for _repeat in range(_REPEATS):
+            commands = [
+                [program, "export", run.folder, "--per", "move"]
+                for program in (*TOURNEY, options.beside.absolute())
+            ]
+            rounds.append(
+                [cpu_timed(each, home) - cpu_timed([*each, "--limit", 0], home) for each in commands]
+            )
+        ours, theirs = (run.moves / median(times) for times in zip(*rounds, strict=True))
+        yield Line(
+            f"{game}: moves exported a second / the other's",
+            ours / theirs,
+            ">= 5",
+            f"{ours:,.0f} / {theirs:,.0f}",
+        )
 
 
 def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
@@ -179,7 +243,18 @@ def million(home: Path, _: argparse.Namespace) -> Iterator[Line]:
 def main() -> None:
     parts = {
         part.__name__: part
-        for part in (throughput, unbatched, thinking, arena, beside, start_up, scaling, million)
+        for part in (
+            throughput,
+            unbatched,
+            stdio,
+            export,
+            thinking,
+            arena,
+            beside,
+            start_up,
+            scaling,
+            million,
+        )
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--fastchess", type=Path, help="a fastchess binary")

@@ -9,7 +9,18 @@ import pytest
 
 import tourney
 from tests.platforms.installs import under_wine
-from tests.runner.playing import BOTS, alive, config_file, faults_of, play, said, timeless, unruly, wait_until
+from tests.runner.playing import (
+    BOTS,
+    alive,
+    config_file,
+    faults_of,
+    liner,
+    play,
+    said,
+    timeless,
+    unruly,
+    wait_until,
+)
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
@@ -65,6 +76,24 @@ def test_a_crashing_and_a_hanging_bot_lose_and_the_run_can_be_read(here, wine):
     with wine.start("export", "run", "--per", "move") as export:
         export.stdout.close()
         assert (export.stderr.read(), export.wait()) == (b"", 0)
+
+
+def test_stdio_bots_play_crash_and_hang(here, wine):
+    shutil.copy(BOTS / "liner.py", here)
+    bots = (
+        liner("steady"),
+        liner("crashing", does="crash"),
+        liner("hanging", does="hang", limits={"move": 2, "bank": 0}),
+    )
+    config_file(
+        here, "greedy", *(bot | {"script": "liner.py"} for bot in bots), schedule={"gauntlet": "greedy"}
+    )
+    wine.tourney("run", "config.yaml", "--out", "run")
+    faults = {bot["name"]: faults_of(tourney.open_run("run"), bot["name"]) for bot in bots}
+    kinds = {name: [fault["kind"] for fault in each] for name, each in faults.items()}
+    assert kinds == {"steady": [], "crashing": ["crash"] * 2, "hanging": ["timeout"] * 2}
+    assert "last words" in faults["crashing"][0]["detail"]
+    wait_until(lambda: not pythons(wine))
 
 
 def test_a_killed_runner_leaves_no_process_and_resumes_on_a_network_share(here, wine):

@@ -10,7 +10,7 @@ from tests.store.making import cli
 from tests.support import tourney
 from tourney import open_run
 from tourney._errors import InputError
-from tourney.report.formats import message_row
+from tourney.game._json import message_dict
 from tourney.v1.balloon_cup_pb2 import BalloonCupView
 
 
@@ -42,7 +42,7 @@ def test_the_typed_view_at_any_move(run):
     for move in opened.moves(faults=True, game="balloon-cup"):
         view = opened.view(2, move["move_number"])
         assert isinstance(view, BalloonCupView)
-        assert message_row(view) == move["view"]
+        assert message_dict(view) == move["view"]
 
 
 def test_the_view_on_which_a_bot_failed(run):

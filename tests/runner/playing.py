@@ -36,6 +36,11 @@ def raw(sends, **keys):
     return {"name": sends, "script": str(BOTS / "raw.py"), "params": {"sends": sends}, **keys}
 
 
+def liner(name="liner", *, limits=None, **params):
+    script = str(BOTS / "liner.py")
+    return {"name": name, "protocol": "stdio", "script": script, "params": params, "limits": limits or {}}
+
+
 def config(*bots, **keys):
     return {
         "games": ["balloon-cup"],

@@ -9,6 +9,7 @@ from typing import Any, cast
 from tourney._errors import InputError
 from tourney._text import counted
 from tourney.game._engine import CHANCE
+from tourney.game._json import message_dict
 from tourney.game._replay import Replay
 from tourney.model import Result
 from tourney.ratings import METHODS
@@ -96,7 +97,7 @@ class Run:
     ) -> Iterator[dict[str, Any]]:
         """Each match's whole record, one at a time, as `tourney export` prints."""
         selection = Selection(bot, lost, faults, game)
-        return self._rows(selection, lambda reader, result: [formats.message_row(reader.record(result.id))])
+        return self._rows(selection, lambda reader, result: [message_dict(reader.record(result.id))])
 
     def moves(
         self,

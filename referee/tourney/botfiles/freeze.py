@@ -100,6 +100,7 @@ def _settings(bot: Bot, games: Collection[str], usual: Limits) -> dict[str, Any]
         "python": bot.python,
         "build": [list(step) for step in bot.build],
         "command": list(bot.command),
+        "protocol": bot.protocol if bot.protocol != "grpc" else None,
         "env": dict(bot.env),
         "params": dict(bot.params),
         "games": list(games),

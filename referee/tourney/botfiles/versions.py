@@ -53,6 +53,7 @@ def version_of(relocated: Bot, hashes: Mapping[str, str]) -> str:
         "script": relocated.script and Path(os.path.relpath(relocated.script, relocated.dir)).as_posix(),
         "python": relocated.python and Path(relocated.python).name,
         "command": relocated.command,
+        "protocol": relocated.protocol if relocated.protocol != "grpc" else None,
         "build": relocated.build,
         "env": dict(relocated.env),
         "params": dict(relocated.params),

@@ -96,6 +96,9 @@ class _Resolver:
     def bot(self) -> Bot:
         bot = self._runnable()
         given = {key: value for layer in self._layers for key, value in layer.form.given_for(Bot).items()}
+        if given.get("protocol") == "stdio" and (bot.house or bot.remote):
+            cause = "A house bot or a remote bot talks gRPC, so `protocol` does nothing for it."
+            raise self._top("protocol").place.error(f"{cause} Remove it.", "protocol")
         return replace(
             bot,
             name=self._name(bot),

@@ -242,6 +242,9 @@ class BotForm(Form):
     )
     command: Command = _key((), "A program and its arguments.")
     remote: Boolean = _key(False, "The bot is not started, but connects by itself.")
+    protocol: Annotated[str, one_of("protocol", ("grpc", "stdio"))] = _key(
+        "grpc", "How it talks: by gRPC, or in lines on stdin and stdout."
+    )
     dir: FilePath | None = _key(None, "The working directory. The other keys override its bot.yaml.")
     build: Build = _key((), "Commands to run once before play, one on each line.")
     env: Environment = _key(dict, "Environment variables.")

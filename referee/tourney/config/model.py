@@ -69,6 +69,7 @@ class Bot:
     """The absolute path of an interpreter, its symlink unresolved; None is tourney's own."""
     command: tuple[str, ...] = ()
     remote: bool = False
+    protocol: Literal["grpc", "stdio"] = "grpc"
     build: tuple[tuple[str, ...], ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     params: Mapping[str, Any] = field(default_factory=dict)

@@ -32,7 +32,8 @@ def play_job(bot: Bot, connection: Mapping[str, str], sandbox: Sandbox | None) -
     env["no_proxy"] = env["NO_PROXY"] = "*" if exempt == "*" else ",".join(filter(None, [exempt, _LOOPBACK]))
     if "no_grpc_proxy" in env:  # gRPC then reads no other.
         env["no_grpc_proxy"] += f",{_LOOPBACK}"
-    env["TOURNEY_PARAMS"] = json.dumps(dict(bot.params))
+    if bot.protocol == "grpc":  # A stdio bot gets its params in each line, where they can change.
+        env["TOURNEY_PARAMS"] = json.dumps(dict(bot.params))
     job = _job(bot, _command(bot), {**env, **connection})
     job.memory = bot.limits.memory
     if sandbox:

@@ -281,24 +281,15 @@ class Session:
     def _start(self, match: Match, observation_id: int, pieces: list[bytes]) -> _Seat:
         self._last_match += 1
         seat = self._seats[match] = _Seat(match.to_move, self._last_match, observation_id)
-        start = MatchStart(
-            match_id=seat.match_id,
-            game=match.codec.game.name,
-            seat=seat.number,
-            players=len(match.banks),
-            seed=match.seed(seat.number),
-            rules=match.codec.wrapped_rules,
-            params=match.params(seat.number) if self._hello.accepts_params else "",
-        )
-        pieces.append(nested(RefereeMessage.STARTS_FIELD_NUMBER, start.SerializeToString()))
+        pieces.append(match_start(match, seat.match_id, with_params=self._hello.accepts_params))
         return seat
 
     def _encode_header(self, match: Match, seat: _Seat) -> None:
         seat.bank = match.banks[seat.number]
         header = Observation(
             match_id=seat.match_id,
-            move_time_ms=min(round(self.limits.move * 1000), _MAX_UINT32),
-            bank_ms=min(round(seat.bank * 1000), _MAX_UINT32),
+            move_time_ms=milliseconds(self.limits.move),
+            bank_ms=milliseconds(seat.bank),
         )
         seat.header = header.SerializeToString() + _MOVE_COUNT
 
@@ -306,6 +297,24 @@ class Session:
         events = match.state.events[seat.events_seen :]
         seat.events_seen += len(events)
         return match.codec.events_for(seat.number, events, final=final)
+
+
+def match_start(match: Match, match_id: int, *, with_params: bool) -> bytes:
+    """Encode the start of a match for the seat to move, as a piece of a RefereeMessage."""
+    start = MatchStart(
+        match_id=match_id,
+        game=match.codec.game.name,
+        seat=match.to_move,
+        players=len(match.banks),
+        seed=match.seed(match.to_move),
+        rules=match.codec.wrapped_rules,
+        params=match.params(match.to_move) if with_params else "",
+    )
+    return nested(RefereeMessage.STARTS_FIELD_NUMBER, start.SerializeToString())
+
+
+def milliseconds(seconds: float) -> int:
+    return min(round(seconds * 1000), _MAX_UINT32)
 
 
 def show_move(move: Move) -> str:

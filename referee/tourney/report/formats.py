@@ -9,6 +9,7 @@ from tourney._text import printable
 from tourney.config.model import Config
 from tourney.game._custom.messages import CustomView
 from tourney.game._engine import CHANCE
+from tourney.game._json import view_json
 from tourney.game._replay import Replay
 from tourney.game._review import Mistake, cost_of, is_bots_move
 from tourney.model import Result
@@ -64,17 +65,8 @@ def seat_rows(match: Row) -> Iterator[Row]:
         yield match | own | faults.get(seat, {}) | (mistake if mistake and mistake["seat"] == seat else {})
 
 
-def message_row(message: Any) -> Row:
-    """Protobuf's JSON, with snake_case names, zero fields kept and enums by name."""
-    from google.protobuf.json_format import MessageToDict
-
-    if isinstance(message, CustomView):
-        return dict(json.loads(message.SerializeToString()))
-    return MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
-
-
-def move_rows(record: MatchRecord, *, cost: bool = False) -> Iterator[Row]:
-    """Yield for each move what the seat saw, what it chose, and where it finished."""
+def move_lines(record: MatchRecord, *, cost: bool = False) -> Iterator[str]:
+    """Yield for each move what the seat saw, what it chose, and where it finished, as a line of JSON."""
     replay = Replay(record)
     notes = {note.move_number: note.text for note in record.notes}
     metrics = {each.move_number: dict(sorted(each.values.items())) for each in record.metrics}
@@ -82,9 +74,7 @@ def move_rows(record: MatchRecord, *, cost: bool = False) -> Iterator[Row]:
     for step in replay:
         if step.seat == CHANCE:
             continue
-        view = message_row(replay.game.view(replay.state, step.seat))
-        index = replay.state.legal_moves().index(step.choice)
-        row = {
+        before = {
             "match": record.id,
             "name": record.name,
             "game": record.game,
@@ -92,17 +82,32 @@ def move_rows(record: MatchRecord, *, cost: bool = False) -> Iterator[Row]:
             "seat": step.seat,
             "bot": record.bots[step.seat],
             "stand_in": not is_bots_move(record, step),
-            "view": view,
-            "index": index,
-            "move": view["legal_moves"][index],
+        }
+        after: Row = {
             "note": notes.get(step.move_number, ""),
             "metrics": metrics.get(step.move_number, {}),
             "thinking_us": record.thinking_us[step.move_number - 1],
             "rank": record.ranks[step.seat],
         }
         if cost:
-            row["cost"] = cost_of(judge, replay.state, step.choice)[0] if judge else None
-        yield row
+            after["cost"] = cost_of(judge, replay.state, step.choice)[0] if judge else None
+        choice = _choice(
+            replay.game.view(replay.state, step.seat), replay.state.legal_moves().index(step.choice)
+        )
+        yield f"{json.dumps(before)[:-1]}, {choice}, {json.dumps(after)[1:]}\n"
+
+
+def move_rows(record: MatchRecord, *, cost: bool = False) -> Iterator[Row]:
+    return map(json.loads, move_lines(record, cost=cost))
+
+
+def _choice(view: Any, index: int) -> str:
+    """Write the keys `view`, `index` and `move`. They are most of a line, and are never made as a dict."""
+    move = view.legal_moves[index]
+    if isinstance(view, CustomView):
+        shown = {"state": view.state, "legal_moves": view.legal_moves}
+        return json.dumps({"view": shown, "index": index, "move": move})[1:-1]
+    return f'"view": {view_json(view)}, "index": {index}, "move": {view_json(move)}'
 
 
 def write_json_lines(rows: Iterable[Row], out: TextIO) -> None:

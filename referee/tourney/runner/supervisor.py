@@ -179,6 +179,8 @@ def _guests(config: Config, options: Options) -> Guests | None:
     if options.attach and config.contest:
         raise InputError("--attach stops a bot's clock, so a contest does not allow it.")
     attached = frozenset(map(names.index, options.attach))
+    if piped := [names[bot] for bot in attached if config.bots[bot].protocol == "stdio"]:
+        raise InputError(f"cannot attach {piped[0]}: it talks on stdin and stdout, so tourney must start it.")
     tokens = {
         # The prefix tells a bot to watch its connection, and to come back if that drops.
         index: ("" if index in attached else "remote-") + secrets.token_hex(16)

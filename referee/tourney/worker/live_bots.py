@@ -1,26 +1,26 @@
 """A worker's bot processes, which live across matches, units and runs."""
 
 import asyncio
-import secrets
 import tempfile
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tourney._errors import BotFailure
 from tourney.config.model import Bot, Listen
 from tourney.game import _registry as games
-from tourney.process.bot_process import BotProcess, launch
+from tourney.process.bot_process import launch
 from tourney.referee.session import Failure
 from tourney.sandbox.settings import Sandbox, hidden_paths
 from tourney.store.folder import output_file
-from tourney.transport import Server, Stream
-from tourney.worker.connection import Connection, failure_of, last_words
+from tourney.transport import Server
+from tourney.worker.connection import Connection
 from tourney.worker.messages import Setup
+from tourney.worker.startup import start_grpc, start_stdio
 
 _SECONDS_TO_EXIT = 1.0
-_STEP = 0.25
 
 
 class _Launch(NamedTuple):
@@ -120,57 +120,21 @@ class LiveBots:
 
     async def _start(self, bot: Bot, log: Path | None) -> Connection | Failure:
         setup = self._setup
-        server, address = self._servers[setup.config.sandbox]
-        token = secrets.token_urlsafe(24)
-        env = {"TOURNEY_ADDRESS": address, "TOURNEY_TOKEN": token}
-        greeted: asyncio.Future[Stream] = asyncio.get_running_loop().create_future()
-        early: list[bytes] = []
-
-        def admit(stream: Stream) -> bool:
-            server.revoke(token)
-            stream.on_message = lambda data: early.append(data) if len(early) < 4 else None
-            greeted.set_result(stream)
-            return True
-
-        server.expect(token, admit)
+        start = partial(launch, bot, log=log, sandbox=self._sandbox, echo=setup.echo)
+        pause = setup.config.contest
         try:
-            process = await launch(bot, env=env, log=log, sandbox=self._sandbox, echo=setup.echo)
-            await _wait_for_hello(greeted, process, bot.limits.startup)
+            if bot.protocol == "stdio":
+                played = (entry for entry in setup.config.games if entry.name in bot.games)
+                return await start_stdio(
+                    bot, start, next(played, setup.config.games[0]), pause_between_moves=pause
+                )
+            return await start_grpc(
+                bot, start, *self._servers[setup.config.sandbox], pause_between_moves=pause
+            )
         except BotFailure as failure:
             return Failure("crash", failure.reason)
-        finally:
-            server.revoke(token)
-        if not greeted.done():
-            return await _why_no_hello(process, bot.limits.startup)
-        connection = Connection(bot, greeted.result(), process, pause_between_moves=setup.config.contest)
-        for data in early:
-            connection.stream.on_message(data)
-        return connection
 
 
 async def _end(connection: Connection) -> None:
     await connection.dismiss()
     await connection.close(_SECONDS_TO_EXIT)
-
-
-async def _wait_for_hello(greeted: asyncio.Future[Stream], process: BotProcess, limit: float) -> None:
-    """Wait in steps, so that neither a loaded machine nor a suspended one uses up the limit."""
-    events: list[asyncio.Future[Any]] = [greeted, process.exited]
-    step = min(_STEP, limit)
-    waited = used = 0.0
-    while used < limit and waited < 10 * limit:
-        done, _ = await asyncio.wait(events, timeout=step, return_when=asyncio.FIRST_COMPLETED)
-        if done:
-            return
-        waited += step
-        usage = process.usage()
-        used = max(waited - usage.starved_seconds, min(usage.cpu_seconds, waited))
-
-
-async def _why_no_hello(process: BotProcess, limit: float) -> Failure:
-    ending = process.exited.result() if process.exited.done() else None
-    await process.stop(0)
-    if ending:
-        return failure_of(ending, ", before it said Hello" + last_words(process))
-    detail = f"said no Hello in {limit:g} s; if it needs longer, raise limits.startup"
-    return Failure("timeout", detail + last_words(process))

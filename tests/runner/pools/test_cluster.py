@@ -11,6 +11,7 @@ from tests.runner.playing import (
     alive,
     config_file,
     descendants,
+    liner,
     play,
     processes_of,
     running,
@@ -67,6 +68,13 @@ def test_a_fresh_process_plays_each_match_and_finishes_its_end(here, cluster):
     tourney("run", config_file(here, fresh, "random", matches=4), "--out", "run", *cluster.options())
     assert processes_of(open_run("run")) == {"fresh": 4}
     assert sum(log.read_text().count("saved") for log in here.glob("run/output/fresh.*")) == 4
+
+
+def test_a_stdio_bot_plays_as_it_does_here(here, cluster):
+    bots = "greedy", liner()
+    tourney("run", config_file(here, *bots), "--out", "there", *cluster.options())
+    assert not open_run("there").matches(faults=True)
+    assert timeless(open_run("there")) == timeless(play("here", *bots))
 
 
 def test_an_arena_keeps_its_bots_from_one_run_to_the_next(here, cluster):

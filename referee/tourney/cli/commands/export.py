@@ -23,7 +23,8 @@ from tourney.cli import options
 @options.match_filters
 def command(run: str, per: str, cost: bool, limit: int | None, **filters: Any) -> None:
     """Print a run's records or moves as JSON Lines."""
-    from tourney.report.formats import message_row, move_rows, write_json_lines
+    from tourney.game._json import message_dict
+    from tourney.report.formats import move_lines, write_json_lines
     from tourney.store.selection import Selection, replayable
 
     if cost and per != "move":
@@ -31,8 +32,9 @@ def command(run: str, per: str, cost: bool, limit: int | None, **filters: Any) -
     with options.read(run) as reader:
         results = islice(Selection(**filters).results(reader), limit)
         if per == "match":
-            rows = (message_row(reader.record(result.id)) for result in results)
+            write_json_lines((message_dict(reader.record(result.id)) for result in results), sys.stdout)
         else:
-            rows = (row for result in results for row in move_rows(replayable(reader, result), cost=cost))
-        write_json_lines(rows, sys.stdout)
+            for result in results:
+                sys.stdout.writelines(move_lines(replayable(reader, result), cost=cost))
+            sys.stdout.flush()
         options.warn_if_incomplete(reader)

@@ -33,6 +33,16 @@ _FIXES: dict[FaultKind, str] = {
     "memory": "Use less memory, or raise `limits.memory` in its bot.yaml.",
     "error": "See the error above.",
 }
+_FIXES_FOR_STDIO: dict[FaultKind, str] = {
+    **_FIXES,
+    "crash": "Its process must live until its input ends.",
+    "timeout": "Print one line for each line read, and flush it; or raise `limits` in its bot.yaml.",
+    "protocol": "Print one line on stdout for each line read, and all else on stderr. See docs/stdio.md.",
+}
+_HOW_TO_CONNECT = (
+    "If its output shows an error, fix that. Otherwise it must connect to TOURNEY_ADDRESS and send Hello "
+    "with TOURNEY_TOKEN; in Python, call run(choose). A bot that talks in lines needs `protocol: stdio`."
+)
 
 
 class Finding(NamedTuple):
@@ -55,6 +65,8 @@ class _Steps:
 
     async def connects(self) -> str:
         hello = (await self._examiner.connect()).stream.hello
+        if self._bot.protocol == "stdio":
+            return "it answers its first line"
         return f"it takes up to {counted(max(1, hello.max_matches), 'match', 'matches')} at once"
 
     async def plays(self, game: CheckedGame) -> str:
@@ -173,33 +185,33 @@ def check(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Finding], No
 
 
 async def _examine(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Finding], None]) -> None:
+    in_lines = bot.protocol == "stdio"
+    fixes = _FIXES_FOR_STDIO if in_lines else _FIXES
+
     async def take(name: str, step: Awaitable[str], fix: str = "", advice: str = "") -> bool:
         try:
             report(Finding(name, "ok", await step))
         except _Doubt as doubt:
             report(Finding(name, "warning", *doubt.args))
         except Failed as failed:
-            report(Finding(name, "failed", str(failed), fix or _FIXES[failed.kind] + advice))
+            report(Finding(name, "failed", str(failed), fix or fixes[failed.kind] + advice))
             return False
         return True
 
     live_bots = LiveBots()
-    await live_bots.serve(Setup(Config("check", (), (bot,), seed=0)))
+    await live_bots.serve(Setup(Config("check", tuple(game.entry for game in games), (bot,), seed=0)))
     try:
         played: list[CheckedGame] = []
         steps = _Steps(Examiner(bot, live_bots), played)
-        how = (
-            "If its output shows an error, fix that. Otherwise it must connect to TOURNEY_ADDRESS and send "
-            "Hello with TOURNEY_TOKEN; in Python, call run(choose)."
-        )
-        if not await take("connects", steps.connects(), how):
-            return
         unplayed = _IF_IT_PLAYS_FEWER_GAMES if len(games) > 1 else ""
+        if not await take("connects", steps.connects(), "" if in_lines else _HOW_TO_CONNECT, unplayed):
+            return
         for game in games:
             if await take(f"plays {game.title}", steps.plays(game), advice=unplayed):
                 played.append(game)
         if played:
             await take("meets the rare positions", steps.meets_rare_positions())
+        if played and not in_lines:
             how = (
                 "Keep each match's state apart: by its match_id, or in Python in a class and not in globals. "
                 "Or set max_matches to 1."
@@ -207,6 +219,7 @@ async def _examine(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Fin
             await take("keeps batched matches apart", steps.keeps_matches_apart(), how)
             how = "Later versions add fields. Parse with a protobuf library, and let it skip them."
             await take("ignores unknown fields", steps.ignores_unknown_fields(), how)
+        if played:
             await take("gives the same moves for the same seed", steps.repeats_itself())
         await take(
             "exits when the stream closes", steps.exits(), "Leave the loop, and exit, when the stream ends."
