@@ -140,6 +140,14 @@ def league_error(world: World, leagues: int, *, against_best: bool) -> float:
     return world.error(gaps)
 
 
+def real_coverage(world: World, deals: int, runs: int = 1000) -> float:
+    """How often the adjusted range holds the truth in a run of the last two versions."""
+    play_tables, truth = world.player(np.random.default_rng(SEED)), MU + world.step / 2
+    ratings = (rate(play_tables([(PREVIOUS, NEW)] * deals), "adjusted") for _ in range(runs))
+    rows = (row for rating in ratings for row in rating.standings if row.bot == NEW)
+    return float(np.mean([row.mu_low <= truth <= row.mu_high for row in rows]))
+
+
 def online_update(mu: Floats, variance: Floats, score: Floats) -> tuple[Floats, Floats]:
     """TrueSkill's update for many matches of two at once, with no draw margin. `score` is the first bot's."""
     variance = variance + TAU**2
@@ -199,6 +207,9 @@ def show(folder: Path, game: str) -> None:
     print(f"{game}: each version scores {win_chance(np.array(world.step)):.1%} against the one before")
     print("  ratings in the pool, oldest first:", *(f"{mu:.2f}" for mu in world.measured))
     print(f"  CPU time a match: {1e3 * with_luck:.0f} ms with luck, {1e3 * raw:.0f} ms without")
+
+    for deals in (20, 100):
+        print(f"  adjusted ranges that hold at {deals} deals: {real_coverage(world, deals):.1%}")
 
     error, seconds = league_error(world, 1000, against_best=False), MATCHES_OF_A_VERSION * with_luck
     print(f"  league: {MATCHES_OF_A_VERSION} matches, {seconds:.0f} s, error {error:.2f}")

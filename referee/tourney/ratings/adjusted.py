@@ -27,6 +27,8 @@ class LuckInFit(NamedTuple):
     """By match and seat, the part of the slope that luck accounts for."""
     noise_left: Floats
     """For each bot, the share of a match's variance that luck does not account for."""
+    widening: float
+    """The factor on standard errors that pays for fitting the weight of luck to the same deals."""
 
 
 def luck_in_fit(mu: Floats, slopes: Floats, luck: Floats, clusters: Clusters) -> LuckInFit:
@@ -37,7 +39,10 @@ def luck_in_fit(mu: Floats, slopes: Floats, luck: Floats, clusters: Clusters) ->
     # One imagined match without luck keeps a few matches, or those of an unbeaten bot, from seeming exact.
     one_match = (players - 1) * trueskill_fit.even_link(players)
     left, whole = (totals(bots, values**2, len(mu)) + one_match for values in (slopes - explained, slopes))
-    return LuckInFit(explained, np.minimum(left / whole, 1))
+    # The weight uses up a degree of freedom, and its own error adds about as much again.
+    samples = len(clusters.cell_deals) / players
+    widening = math.sqrt(1 + 2 / samples) if explained.any() else 1.0
+    return LuckInFit(explained, np.minimum(left / whole, 1), widening)
 
 
 def _response(mu: Floats, bots: Integers, luck: Floats) -> Floats:

@@ -45,9 +45,9 @@ class Field:
         )
         slopes, noise_left = self.outcomes.by_seat(self.fit.slopes), np.ones(len(numbers))
         if method == "adjusted" and results.luck is not None:
-            luck, noise_left = luck_in_fit(self.fit.mu, slopes, results.luck, self.clusters)
+            luck, noise_left, widening = luck_in_fit(self.fit.mu, slopes, results.luck, self.clusters)
             self.fit = trueskill_fit.fit(self.outcomes, ties, luck=totals(self.bots, luck, len(numbers)))
-            slopes = self.outcomes.by_seat(self.fit.slopes) - luck
+            slopes = (self.outcomes.by_seat(self.fit.slopes) - luck) * widening
         self.errors = RatingErrors(self.fit, slopes, self.clusters, noise_left)
 
     @cached_property
