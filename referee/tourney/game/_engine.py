@@ -162,6 +162,10 @@ class Engine:
     features: Callable[[Any], frozenset[str]]
     """The rare things that an event message shows, by name: "steal", "jam"."""
 
+    kind_of_move: Callable[[Any, Any], str] | None = None
+    """What a profile groups a move under, for a view message and one of its moves: "rolling again"."""
+    name_mistake: Callable[[Any, Any, Any], str] | None = None
+    """The same for a move that was played and a better one: "stopping too early"."""
     sample: Callable[[Any, Random], State] | None = None
     """A position that gives this view of the seat to move, with what is hidden dealt at random."""
     judge: Callable[[], Judge] | None = None

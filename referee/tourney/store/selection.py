@@ -33,12 +33,14 @@ class Selection:
         for entry in config.left_out:
             if entry.name == self.bot and all(bot.name != self.bot for bot in config.bots):
                 raise InputError(f"{entry.name} has no matches, since it was left out: {entry.reason}")
-        return reader.results(
-            bot=_place("bot", self.bot and reader.full_name(self.bot), [bot.name for bot in config.bots]),
-            game=_place("game", self.game, [entry.name for entry in config.games]),
-            lost=self.lost,
-            faults=self.faults,
-        )
+        bot = None if self.bot is None else bot_index(reader, self.bot)
+        game = None if self.game is None else _place("game", self.game, [each.name for each in config.games])
+        return reader.results(bot=bot, game=game, lost=self.lost, faults=self.faults)
+
+
+def bot_index(reader: RunReader, name: str) -> int:
+    """Return the place in the config of the bot that a user named."""
+    return _place("bot", reader.full_name(name), [bot.name for bot in reader.config.bots])
 
 
 def replayable(reader: RunReader, result: Result) -> "MatchRecord":
@@ -70,9 +72,7 @@ def by_mistake(
     return heapq.nlargest(most, map(worst, results), key=lambda found: found[1].cost if found[1] else 0.0)
 
 
-def _place(what: str, name: str | None, names: Sequence[str]) -> int | None:
-    if name is None:
-        return None
+def _place(what: str, name: str, names: Sequence[str]) -> int:
     if name in names:
         return names.index(name)
     known = listed([repr(known) for known in names], _MOST_NAMED)

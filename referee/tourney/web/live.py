@@ -11,16 +11,19 @@ import numpy as np
 from tourney._errors import InputError
 from tourney.model import Result
 from tourney.report.leaderboard import Leaderboard, leaderboards
+from tourney.report.profile import Profiler
 from tourney.store import RunReader
 from tourney.web.frames import Json
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
 from tourney.web.overview import overview
 from tourney.web.page import page
+from tourney.web.profile import profile_page
 from tourney.web.replays import replay_of
 from tourney.web.server import Query, Routes, only_for, whole_number
 
 # After rating the run, rest so many times as long, to leave the cores to its bots.
 _REST = 4
+_MATCHES_IN_A_PROFILE = 100
 
 
 class LiveRun:
@@ -38,6 +41,7 @@ class LiveRun:
         setup = {**self._choices, "served": True, "playing": False, "subject": subject}
         routes: Routes = {
             "GET /": lambda _: page(self._reader.config.name, setup),
+            "GET /profile": self._profile,
             "GET /data/overview": self._overview,
             "GET /data/matches": self._matches,
             "GET /data/replay": lambda query: replay_of(
@@ -45,6 +49,10 @@ class LiveRun:
             ),
         }
         return only_for(subject, routes)
+
+    def _profile(self, query: Query) -> str:
+        profiler = Profiler(self._reader, query.get("bot", ""), query.get("name"), _MATCHES_IN_A_PROFILE)
+        return profile_page(self._reader, profiler.bot, profiler.profiles())
 
     def _overview(self, query: Query) -> Json:
         """Return the overview's markup, or nothing if the page has it already."""

@@ -1,13 +1,12 @@
 """`tourney report`."""
 
-import os
 from pathlib import Path
 
 import click
 
 from tourney._errors import InputError
 from tourney._text import counted, printable
-from tourney.cli import options
+from tourney.cli import options, page_file
 
 
 @click.command("report")
@@ -38,29 +37,13 @@ def command(run: str, out: Path | None, megabytes: float) -> None:
         raise InputError("--replays takes a number of megabytes, such as 2.")
     with options.read(run) as reader:
         out = out or reader.path / "report.html"
-        if out.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"{out} is no name for a web page: end --out with .html.")
+        page_file.check_name(out)
         made = report(reader, megabytes)
         options.warn_if_incomplete(reader)
-    size = _write(out, made.html)
+    size = page_file.write(out, made.html)
     if made.problem:
         click.echo(f"Warning: some replays are left out: {printable(made.problem)}", err=True)
     matches = counted(made.matches, "match", "matches")
     click.echo(
         f"Wrote {printable(str(out))} ({size / 1e6:.1f} MB), with replays of {made.replays:,} of {matches}."
     )
-
-
-def _write(out: Path, html: str) -> int:
-    """An earlier report stays whole until the new one is."""
-    partial = out.with_name(f".report-{os.urandom(4).hex()}.partial")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            size = partial.write_bytes(html.encode())
-            partial.replace(out)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}. Name another file with --out.") from None
-    return size

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tourney.games.balloon_cup.rules.moves import TRIPLE
-from tourney.games.balloon_cup.rules.pieces import BLUE, GREEN, GREY, RED, WILD, YELLOW
+from tourney.games.balloon_cup.rules.pieces import BLUE, GREEN, GREY, RED, VALUES, WILD, YELLOW
 from tourney.games.balloon_cup.rules.tiles import FLIPPED, MOUNTAIN, PLAIN
 from tourney.v1 import balloon_cup_pb2 as pb
 
@@ -79,6 +79,42 @@ def _move(move: pb.BalloonCupMove, seat: int, own: str, others: str) -> tuple[st
             return "claim", f" {_COLOURS[move.claim.trophy]} with the help of {paid}"
         case _:
             return "pass", ""
+
+
+def kind_of_move(view: pb.BalloonCupView, move: pb.BalloonCupMove) -> str:
+    if move.HasField("place"):
+        return "placing on its own side" if move.place.side == view.seat else "placing on the opponent's side"
+    kinds = {"exchange": "exchanging cards", "trade": "trading cubes", "claim": "claiming a trophy"}
+    return kinds.get(move.WhichOneof("action") or "", "passing")
+
+
+def name_mistake(view: pb.BalloonCupView, played: pb.BalloonCupMove, better: pb.BalloonCupMove) -> str:
+    action, better_action = played.WhichOneof("action"), better.WhichOneof("action")
+    if action == better_action == "place":
+        return _name_misplacement(view, played.place, better.place)
+    if action == better_action:
+        return f"making the wrong {action}"
+    if better_action in ("trade", "claim"):
+        return f"passing up a {better_action}"
+    return f"{kind_of_move(view, played)} too early"
+
+
+def _name_misplacement(
+    view: pb.BalloonCupView, played: pb.BalloonCupPlace, better: pb.BalloonCupPlace
+) -> str:
+    if _helps_the_opponent(view, played) and not _helps_the_opponent(view, better):
+        return f"helping the opponent on a {_TERRAINS[view.tiles[played.tile - 1].terrain]}"
+    if played.side != better.side:
+        return "neglecting the opponent's side" if played.side == view.seat else "neglecting its own side"
+    return "placing on the wrong tile" if played.tile != better.tile else "placing the wrong card"
+
+
+def _helps_the_opponent(view: pb.BalloonCupView, place: pb.BalloonCupPlace) -> bool:
+    """Tell whether a card is bad for the side that it goes on if that is one's own, or else good for it."""
+    above_middle = place.card.value - (VALUES[0] + VALUES[-1]) // 2
+    is_mountain = view.tiles[place.tile - 1].terrain == MOUNTAIN
+    good_for_side = above_middle if is_mountain else -above_middle
+    return good_for_side < 0 if place.side == view.seat else good_for_side > 0
 
 
 def describe_view(view: pb.BalloonCupView, names: Sequence[str]) -> str:

@@ -37,6 +37,26 @@ def describe_move(move: PickominoMove, seat: int) -> str:
     return f"keep {_group(move.face, move.dice)} and {then}"
 
 
+def kind_of_move(view: PickominoView, move: PickominoMove) -> str:
+    if move.action == TAKE:
+        return "stealing a tile" if move.steals else "taking a tile"
+    return "rolling again" if move.action == ROLL else "stopping with nothing"
+
+
+def name_mistake(view: PickominoView, played: PickominoMove, better: PickominoMove) -> str:
+    if played.action not in (ROLL, TAKE):
+        return "giving up a turn"
+    if better.steals and not played.steals:
+        return "passing up a steal"
+    if played.action == TAKE:
+        return "stopping too early" if better.action == ROLL else "taking the wrong tile"
+    if better.action != ROLL:
+        return "rolling on too long"
+    if better.face == WORM:
+        return "passing up worms"
+    return "keeping worms too early" if played.face == WORM else "keeping the wrong number"
+
+
 def describe_view(view: PickominoView, names: Sequence[str]) -> str:
     lines = [f"Grill: {_tiles(view.grill) or 'empty'}"]
     if view.turned:

@@ -1,0 +1,52 @@
+"""The page of a bot's profile: one HTML file, with replays of the moves that it points to."""
+
+from collections.abc import Iterator, Sequence
+
+from tourney.config.model import GameEntry
+from tourney.report import profile_text
+from tourney.report.profile import GameProfile
+from tourney.report.profile_moves import STAGES
+from tourney.report.words import describe_entry, figure
+from tourney.store import RunReader
+from tourney.web.charts import Axis
+from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
+from tourney.web.packing import pack
+from tourney.web.page import page, render
+from tourney.web.redact import redactor
+from tourney.web.replays import replay_of
+
+# Each replay adds a few kB and takes a moment to make, so only the costliest mistakes have examples.
+_MISTAKES_WITH_EXAMPLES = 4
+
+
+def profile_page(reader: RunReader, bot: str, profiles: Sequence[tuple[GameEntry, GameProfile]]) -> str:
+    config, redact = reader.config, redactor(reader)
+    ids = sorted({id_ for _, profile in profiles for id_ in _linked_matches(profile)})
+    results = list(map(reader.result, ids))
+    setup = {
+        **filter_choices(config),
+        "served": False,
+        "playing": False,
+        "page_size": PAGE_SIZE,
+        "matches": [match_row(config, result) for result in results],
+        "replays": {result.id: pack(replay_of(reader, result, redact)) for result in results},
+    }
+    overview = render(
+        "templates/profile.html",
+        name=bot,
+        run=config.name,
+        profiles=[(describe_entry(entry), profile) for entry, profile in profiles],
+        mistakes_with_examples=_MISTAKES_WITH_EXAMPLES,
+        stages=STAGES,
+        scores=Axis(0, 1),
+        text=profile_text,
+        figure=figure,
+    )
+    return page(f"{config.name} / {bot}", setup, overview=overview)
+
+
+def _linked_matches(profile: GameProfile) -> Iterator[int]:
+    if profile.times:
+        yield profile.times.longest_match
+    for mistake in profile.costs.mistakes[:_MISTAKES_WITH_EXAMPLES] if profile.costs else ():
+        yield from (example.match for example in profile_text.main_examples(mistake))
