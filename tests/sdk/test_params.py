@@ -1,11 +1,15 @@
 """Params for each match, and which bots are trusted with them."""
 
+import os
+import subprocess
 import sys
 from types import ModuleType
 
 import pytest
 
 from tests.sdk.asking import Asked
+from tests.starters.scripted import Conversation, scripted_referee
+from tests.support import ROOT
 from tourney.sdk import _params, run_batch
 
 CHOOSE = "def choose(view, match):\n    "
@@ -34,6 +38,8 @@ RESTARTED = {
     "no params": f"{CHOOSE}return 0",
     "environment": f"import os\nTEXT = os.getenv('TOURNEY_PARAMS')\n{CHOOSE}return TEXT or {RISK}",
     "environment in a helper": f"from settings import RISK\n{CHOOSE}return RISK or {RISK}",
+    "params from elsewhere": f"params = {{'risk': 1}}\n{CHOOSE}return params['risk']",
+    "pruned list": f"FACES = [1, 2]\n{CHOOSE}FACES.remove({RISK})",
     "global": f"risk = None\n{CHOOSE}global risk\n    risk = risk or {RISK}",
     "dict": f"P = {{}}\n{CHOOSE}return P.setdefault('risk', {RISK})",
     "alias": f"P = {{}}\n{CHOOSE}p = P\n    p |= match.params",
@@ -72,6 +78,17 @@ def test_only_a_bot_that_keeps_nothing_accepts_params(name, here, monkeypatch):
     finally:
         for helper in HELPERS:
             sys.modules.pop(helper, None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["function", "libraries", "environment"])
+def test_the_verdict_is_the_same_in_a_process_started_as_tourney_starts_it(name, here):
+    (here / "bot.py").write_text(f"{(TRUSTED | RESTARTED)[name]}\nfrom tourney.sdk import run\nrun(choose)")
+    launcher = ROOT / "referee" / "tourney" / "process" / "bootstrap" / "_run_script.py"
+    with scripted_referee(heard := Conversation()) as address:
+        env = os.environ | {"TOURNEY_ADDRESS": address, "TOURNEY_TOKEN": "token"}
+        subprocess.run([sys.executable, launcher, "bot.py"], env=env, check=True)
+    assert heard.hello.accepts_params == (name in TRUSTED)
 
 
 @pytest.mark.parametrize("promise", [True, False])

@@ -15,9 +15,40 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tourney.v1.session_pb2 import BotMessage, RefereeMessage
+from tourney.v1.pickomino_pb2 import PICKOMINO_ACTION_FAIL, PICKOMINO_ACTION_TAKE, PickominoView
+from tourney.v1.session_pb2 import BotMessage, MatchStart, Observation, RefereeMessage
 
 TOKEN = "the-token"
+FAIL = {"action": PICKOMINO_ACTION_FAIL}
+ONE_GOOD_MOVE = PickominoView(legal_moves=[FAIL, {"action": PICKOMINO_ACTION_TAKE, "tile": 24}, FAIL])
+
+
+def opening(match_id, view=ONE_GOOD_MOVE, game="pickomino", seed=1, params=""):
+    """The start of a match and its first observation, which has the same id."""
+    return RefereeMessage(
+        starts=[MatchStart(match_id=match_id, game=game, players=2, seed=seed, params=params)],
+        observations=[Observation(id=match_id, match_id=match_id, legal_move_count=3, pickomino=view)],
+    )
+
+
+def together(*messages):
+    return RefereeMessage.FromString(b"".join(message.SerializeToString() for message in messages))
+
+
+class Conversation:
+    """A script that sends these messages, and keeps the Hello and the moves."""
+
+    def __init__(self, *messages):
+        self.messages = messages
+        self.hello = None
+        self.moves = {}
+
+    def __call__(self, requests, context):
+        self.hello = next(requests).hello
+        for message in self.messages:
+            yield message
+            while not all(observation.id in self.moves for observation in message.observations):
+                self.moves |= {move.observation_id: move for move in next(requests).moves}
 
 
 @contextmanager

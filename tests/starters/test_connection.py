@@ -1,5 +1,6 @@
 """Each starter's connection code, against a scripted referee."""
 
+import json
 import tempfile
 from contextlib import ExitStack
 from threading import Event
@@ -8,50 +9,24 @@ import grpc
 import pytest
 
 from tests.starters.scripted import (
+    FAIL,
     TOKEN,
+    Conversation,
     closed_port,
     finish,
+    opening,
     proxy_settings,
     scripted_referee,
     self_signed,
     started,
+    together,
 )
-from tourney.v1.pickomino_pb2 import PICKOMINO_ACTION_FAIL, PICKOMINO_ACTION_TAKE, PickominoView
-from tourney.v1.session_pb2 import MatchEnd, MatchStart, Observation, RefereeMessage
+from tourney.v1.pickomino_pb2 import PickominoView
+from tourney.v1.session_pb2 import MatchEnd, RefereeMessage
 
 pytestmark = pytest.mark.slow
 
-FAIL = {"action": PICKOMINO_ACTION_FAIL}
-ONE_GOOD_MOVE = PickominoView(legal_moves=[FAIL, {"action": PICKOMINO_ACTION_TAKE, "tile": 24}, FAIL])
 ALL_ALIKE = PickominoView(legal_moves=[FAIL] * 500)
-
-
-def opening(match_id, view=ONE_GOOD_MOVE, game="pickomino", seed=1):
-    """The start of a match and its first observation, which has the same id."""
-    return RefereeMessage(
-        starts=[MatchStart(match_id=match_id, game=game, players=2, seed=seed)],
-        observations=[Observation(id=match_id, match_id=match_id, legal_move_count=3, pickomino=view)],
-    )
-
-
-def together(*messages):
-    return RefereeMessage.FromString(b"".join(message.SerializeToString() for message in messages))
-
-
-class Conversation:
-    """A script that sends these messages, and keeps the Hello and the moves."""
-
-    def __init__(self, *messages):
-        self.messages = messages
-        self.hello = None
-        self.moves = {}
-
-    def __call__(self, requests, context):
-        self.hello = next(requests).hello
-        for message in self.messages:
-            yield message
-            while not all(observation.id in self.moves for observation in message.observations):
-                self.moves |= {move.observation_id: move for move in next(requests).moves}
 
 
 def converse(starter, *messages, address="127.0.0.1:0", **settings):
@@ -67,6 +42,7 @@ def test_it_batches_takes_notes_and_exits_in_spite_of_a_proxy(starter):
         heard = converse(starter, together(opening(1), opening(2)), ends, opening(3), **proxy_settings(port))
     assert (heard.hello.token, heard.hello.max_matches) == (TOKEN, 256)
     assert [(move.index, move.note) for move in heard.moves.values()] == [(1, "value 124.0")] * 3
+    assert [move.metrics for move in heard.moves.values()] == [{"value": 124}] * 3
 
 
 def test_it_plays_over_a_unix_socket(starter):
@@ -82,6 +58,27 @@ def test_an_unknown_game_costs_only_its_own_match(starter):
     moves = converse(starter, together(unknown, opening(2))).moves
     assert "does not play chesséé" in moves[1].error
     assert moves[2].index == 1
+    if starter.language != "python":  # These cut an error as they cut a note; the SDK keeps an error's end.
+        assert moves[1].error.endswith("é [cut]")
+        assert 998 <= len(moves[1].error.encode()) <= 1000
+
+
+def test_it_plays_a_custom_game_at_random(starter):
+    view = json.dumps({"state": {"heap": [3, None]}, "legal_moves": [7, "é", {"take": [1]}]})
+    openings = [opening(seed, view=None, game="nim", seed=seed) for seed in range(1, 61)]
+    for message in openings:
+        message.observations[0].custom = view
+    moves = converse(starter, together(*openings)).moves.values()
+    assert {(move.error, move.index) for move in moves} == {("", 0), ("", 1), ("", 2)}
+
+
+def test_each_match_has_its_own_params_or_else_those_of_the_process(starter):
+    texts = ['{"noise": 0}', "", '{"noise": 1000}', "{}", ""]
+    batch = together(*(opening(place, params=text) for place, text in enumerate(texts, 1)))
+    heard = converse(starter, batch, params={"noise": "loud"})
+    assert (heard.hello.accepts_params, heard.hello.ignores_ends) == (True, True)
+    assert [bool(move.error) for move in heard.moves.values()] == [False, True, False, False, True]
+    assert [heard.moves[place].metrics["value"] == 124 for place in (1, 3, 4)] == [True, False, True]
 
 
 def test_an_exception_becomes_an_error_and_the_bot_lives_on(starter):

@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 
 	pb "bot/gen/tourney/v1"
@@ -28,17 +29,28 @@ import (
 const (
 	reconnectTries = 60
 	reconnectPause = time.Second
+	pingPause      = 15 * time.Second // also how long the answer to a ping may take
 	maxTextBytes   = 1000
+	maxNameBytes   = 64
+	maxMetrics     = 32
+	cutMark        = " [cut]"
 )
 
 // Match is what the strategy knows of one match, beside the view.
 type Match struct {
 	*pb.MatchStart                // Game, Seat, Players and Seed
 	Random         *rand.Rand     // seeded for this match, so that the match can be repeated
-	Params         map[string]any // the bot's params from the config
+	Params         map[string]any // the bot's params for this match
 	MoveTime       time.Duration  // the time for this move; more comes out of Bank
 	Bank           time.Duration
 	note           string
+	metrics        map[string]float64
+}
+
+// CustomView is the view of any game that has no messages of its own. Both parts are JSON.
+type CustomView struct {
+	State      json.RawMessage   `json:"state"`
+	LegalMoves []json.RawMessage `json:"legal_moves"`
 }
 
 // Number returns a param that is a number.
@@ -58,12 +70,21 @@ func (m *Match) Note(text string) {
 	m.note = text
 }
 
+// Metric attaches a figure to this move, such as the depth of its search.
+func (m *Match) Metric(name string, value float64) {
+	name = cut(name, maxNameBytes)
+	// One too many is sent, so that the referee warns of it.
+	if _, known := m.metrics[name]; known || len(m.metrics) <= maxMetrics {
+		m.metrics[name] = value
+	}
+}
+
 type connection struct {
 	address  string
-	security credentials.TransportCredentials
+	token    string
+	options  []grpc.DialOption
 	params   map[string]any
-	admitted bool // whether the referee has ever accepted the token
-	failures int  // streams that have failed since the referee was last heard
+	failures int // streams that have failed since the referee was last heard
 }
 
 func main() {
@@ -73,8 +94,8 @@ func main() {
 }
 
 // run plays until the referee ends the stream. A remote bot comes back after a drop.
-func run() (err error) {
-	c := connection{address: os.Getenv("TOURNEY_ADDRESS")}
+func run() error {
+	c := connection{address: os.Getenv("TOURNEY_ADDRESS"), token: os.Getenv("TOURNEY_TOKEN")}
 	if c.address == "" {
 		return errors.New("TOURNEY_ADDRESS is not set: start the bot with `tourney run`")
 	}
@@ -82,17 +103,25 @@ func run() (err error) {
 		return fmt.Errorf("TOURNEY_PARAMS: %w", err)
 	}
 	tls := os.Getenv("TOURNEY_TLS")
-	if c.security, err = security(tls); err != nil {
+	trust, err := security(tls)
+	if err != nil {
 		return fmt.Errorf("TOURNEY_TLS: %w", err)
 	}
-	for {
+	c.options = []grpc.DialOption{grpc.WithTransportCredentials(trust), grpc.WithNoProxy()}
+	remote := tls != "" || strings.HasPrefix(c.token, "remote-")
+	if remote { // A local bot may be paused while it waits for the answer to a ping.
+		pings := keepalive.ClientParameters{Time: pingPause, Timeout: pingPause}
+		c.options = append(c.options, grpc.WithKeepaliveParams(pings))
+	}
+	for first := true; ; first = false {
 		err := c.play()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		c.failures++
-		refused := status.Code(err) == codes.Unauthenticated && !c.admitted
-		if tls == "" || refused || c.failures > reconnectTries {
+		// After a drop the referee refuses the right token, until it has noticed the drop too.
+		refused := first && status.Code(err) == codes.Unauthenticated
+		if !remote || refused || c.failures > reconnectTries {
 			return err
 		}
 		log.Print("reconnecting: ", err)
@@ -113,7 +142,7 @@ func security(tls string) (credentials.TransportCredentials, error) {
 
 // play runs one stream from Hello on, and returns io.EOF if the referee ended it in good order.
 func (c *connection) play() error {
-	channel, err := grpc.NewClient(c.address, grpc.WithTransportCredentials(c.security), grpc.WithNoProxy())
+	channel, err := grpc.NewClient(c.address, c.options...)
 	if err != nil {
 		return err
 	}
@@ -122,8 +151,9 @@ func (c *connection) play() error {
 	if err != nil {
 		return err
 	}
+	hello := &pb.Hello{Token: c.token, MaxMatches: maxMatches, AcceptsParams: acceptsParams, IgnoresEnds: true}
 	// A send that fails ends the stream, and then Recv says why.
-	_ = stream.Send(&pb.BotMessage{Hello: &pb.Hello{Token: os.Getenv("TOURNEY_TOKEN"), MaxMatches: maxMatches}})
+	_ = stream.Send(&pb.BotMessage{Hello: hello})
 
 	matches := map[uint32]*Match{}
 	for {
@@ -131,13 +161,14 @@ func (c *connection) play() error {
 		if err != nil {
 			return err
 		}
-		c.admitted, c.failures = true, 0
+		c.failures = 0
 		for _, end := range message.Ends {
 			delete(matches, end.MatchId)
 		}
 		for _, start := range message.Starts {
-			random := rand.New(rand.NewPCG(uint64(start.Seed), 0))
-			matches[start.MatchId] = &Match{MatchStart: start, Random: random, Params: c.params}
+			if matches[start.MatchId], err = c.newMatch(start); err != nil {
+				return err
+			}
 		}
 		var moves []*pb.Move
 		for _, observation := range message.Observations {
@@ -149,14 +180,23 @@ func (c *connection) play() error {
 	}
 }
 
+func (c *connection) newMatch(start *pb.MatchStart) (*Match, error) {
+	match := &Match{MatchStart: start, Random: rand.New(rand.NewPCG(uint64(start.Seed), 0))}
+	if start.Params == "" {
+		match.Params = c.params
+		return match, nil
+	}
+	return match, json.Unmarshal([]byte(start.Params), &match.Params)
+}
+
 func answer(observation *pb.Observation, match *Match) *pb.Move {
 	match.MoveTime = time.Duration(observation.MoveTimeMs) * time.Millisecond
 	match.Bank = time.Duration(observation.BankMs) * time.Millisecond
-	match.note = ""
+	match.note, match.metrics = "", map[string]float64{}
 	index, err := choose(observation, match)
-	move := &pb.Move{ObservationId: observation.Id, Note: clip(match.note)}
+	move := &pb.Move{ObservationId: observation.Id, Note: cut(match.note, maxTextBytes), Metrics: match.metrics}
 	if err != nil {
-		move.Choice = &pb.Move_Error{Error: clip(err.Error())}
+		move.Choice = &pb.Move_Error{Error: cut(err.Error(), maxTextBytes)}
 	} else {
 		move.Choice = &pb.Move_Index{Index: uint32(index)}
 	}
@@ -176,11 +216,21 @@ func choose(observation *pb.Observation, match *Match) (index int, err error) {
 		return playBalloonCup(view.BalloonCup, match), nil
 	case *pb.Observation_Pickomino:
 		return playPickomino(view.Pickomino, match), nil
+	case *pb.Observation_Custom:
+		var custom CustomView
+		if err := json.Unmarshal([]byte(view.Custom), &custom); err != nil {
+			return 0, err
+		}
+		return playCustom(&custom, match), nil
 	default:
 		return 0, fmt.Errorf("this bot does not play %s", match.Game)
 	}
 }
 
-func clip(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), maxTextBytes)], "")
+// cut returns valid UTF-8 of at most maxBytes, marked if it lost its end.
+func cut(text string, maxBytes int) string {
+	if len(text) > maxBytes {
+		text = text[:maxBytes-len(cutMark)] + cutMark
+	}
+	return strings.ToValidUTF8(text, "")
 }

@@ -12,6 +12,10 @@ import (
 // maxMatches is how many matches to play at once. Set it to 1 if the bot thinks by the clock.
 const maxMatches = 256
 
+// acceptsParams lets tuning give each match its own params, with no restart. Set it to false if
+// the bot keeps anything that depends on them from one match to the next.
+const acceptsParams = true
+
 // playBalloonCup plays Balloon Cup and Piñata.
 func playBalloonCup(view *pb.BalloonCupView, match *Match) int {
 	return best(view, view.LegalMoves, balloonCupValue, match)
@@ -19,6 +23,12 @@ func playBalloonCup(view *pb.BalloonCupView, match *Match) int {
 
 func playPickomino(view *pb.PickominoView, match *Match) int {
 	return best(view, view.LegalMoves, pickominoValue, match)
+}
+
+// playCustom plays any other game, at random. view.State is what this seat may know: read it with
+// json.Unmarshal. The game's options are in match.Rules.GetCustom().
+func playCustom(view *CustomView, match *Match) int {
+	return match.Random.IntN(len(view.LegalMoves))
 }
 
 // balloonCupValue puts high cards on our mountains and their plains, and low cards on our plains
@@ -70,5 +80,6 @@ func best[V, M any](view V, moves []M, valueOf func(V, M) float64, match *Match)
 		}
 	}
 	match.Note(fmt.Sprintf("value %.1f", bestValue))
+	match.Metric("value", bestValue)
 	return bestIndex
 }

@@ -7,6 +7,7 @@ from tourney.sdk import (
     PICKOMINO_FACE_WORM,
     BalloonCupMove,
     BalloonCupView,
+    CustomView,
     Match,
     PickominoMove,
     PickominoView,
@@ -17,12 +18,15 @@ from tourney.sdk import (
 MAX_MATCHES = 256
 
 
-def choose(view: BalloonCupView | PickominoView, match: Match) -> int:
+def choose(view: BalloonCupView | PickominoView | CustomView, match: Match) -> int:
     """An index into the view's `legal_moves`. The move itself would do too."""
     if isinstance(view, BalloonCupView):  # Balloon Cup and Piñata
         return best([balloon_cup_value(view, move) for move in view.legal_moves], match)
     if isinstance(view, PickominoView):
         return best([pickomino_value(view, move) for move in view.legal_moves], match)
+    if isinstance(view, CustomView):
+        # Any other game. `view.state` is what this seat may know, and `view.rules` holds the options.
+        return match.random.randrange(len(view.legal_moves))
     raise NotImplementedError(f"this bot does not play {match.game}")
 
 
@@ -57,6 +61,7 @@ def best(values: list[float], match: Match) -> int:
     noise = match.params.get("noise", 0)
     values = [value + noise * match.random.random() for value in values]
     match.note(f"value {max(values):.1f}")
+    match.metric("value", max(values))
     return values.index(max(values))
 
 

@@ -27,11 +27,14 @@ _BACK_DOORS = {
     *("globals", "vars", "setattr", "exec", "eval", "modules", "argv"),
     *("__dict__", "__import__", "__setattr__", "__setitem__", "setitem"),
 }
-# The methods and operators that put something into a container.
+# The methods, functions and operators that change a container.
 _WRITES: dict[type, set[str]] = {
-    dict: {"[]=", "BitOr=", "update", "setdefault"},
-    list: {"[]=", "Add=", "append", "extend", "insert", "sort", "heappush", "insort"},
-    set: {"BitOr=", "add", "update"},
+    dict: {"[]=", "BitOr=", "update", "setdefault", "pop", "popitem", "clear"},
+    list: {
+        *("[]=", "Add=", "Mult=", "append", "extend", "insert", "pop", "remove", "clear", "reverse", "sort"),
+        *("heappush", "insort", "shuffle"),
+    },
+    set: {"BitOr=", "BitAnd=", "Sub=", "add", "update", "pop", "remove", "discard", "clear"},
 }
 
 
@@ -40,11 +43,13 @@ class _Doubt(Exception):
 
 
 def reads_params_for_each_match(bot: Any) -> bool:
-    """Whether the bot is sure to play each match by that match's own params."""
+    """Say whether the bot is sure to play each match by that match's own params."""
     survey = _Survey()
     try:
         survey.visit(bot)
-        return survey.found_nothing_kept() and "params" in survey.used and not _may_read_the_environment()
+        if ".params" not in survey.used or survey.may_change_something():
+            return False
+        return not any(b"TOURNEY_" in Path(file).read_bytes() for file in survey.files | _loaded_files())
     except Exception:  # Also source that cannot be read, and objects that object to being looked at.
         return False
 
@@ -55,12 +60,12 @@ class _Survey:
     def __init__(self) -> None:
         self.used: set[str] = set()
         """The names, attributes and writing operators in the bot's functions."""
+        self.files: set[str] = set()
         self._containers: set[type] = set()
         self._seen: dict[int, Any] = {}
-        self._files: set[str] = set()
 
-    def found_nothing_kept(self) -> bool:
-        return not self.used & _BACK_DOORS.union(*(_WRITES[kind] for kind in self._containers))
+    def may_change_something(self) -> bool:
+        return bool(self.used & _BACK_DOORS.union(*(_WRITES[kind] for kind in self._containers)))
 
     def visit(self, value: Any) -> None:
         if isinstance(value, _CONSTANTS) or id(value) in self._seen:
@@ -113,14 +118,15 @@ class _Survey:
             return
         self._visit_all([*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()])
         self._visit_all(vars(function).values())
-        if (file := function.__code__.co_filename) not in self._files:
-            self._files.add(file)
+        if (file := function.__code__.co_filename) not in self.files:
+            self.files.add(file)
             used = _used_in_functions(ast.parse(Path(file).read_bytes()))
             self.used |= used
             self._visit_all([function.__globals__[name] for name in used & function.__globals__.keys()])
 
 
 def _used_in_functions(tree: ast.AST) -> set[str]:
+    """Return what a file's functions use. The code outside them has run already."""
     used = set()
     for function in ast.walk(tree):
         if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
@@ -140,20 +146,22 @@ def _use(node: ast.AST) -> str:
             raise _Doubt
         case ast.Attribute(owner, _, ast.Store()) if getattr(owner, "id", "") != "self":
             raise _Doubt
+        case ast.Attribute(_, "params"):
+            return ".params"
         case ast.Name(name) | ast.Attribute(_, name):
             return name
-        case ast.Subscript(ctx=ast.Store()):
+        case ast.Subscript(ctx=ast.Store() | ast.Del()):
             return "[]="
         case ast.AugAssign(op=operator):
             return f"{type(operator).__name__}="
     return ""
 
 
-def _may_read_the_environment() -> bool:
-    """Whether any loaded code but Python's and tourney's own names one of tourney's variables."""
+def _loaded_files() -> set[str]:
+    """Return the files of all loaded modules but Python's own and the SDK's."""
     ours = sys.stdlib_module_names | {"tourney", "google", "grpc", "numpy"}
     files = [_source_of(module) for name, module in list(sys.modules.items()) if _package(name) not in ours]
-    return any(b"TOURNEY_" in Path(file).read_bytes() for file in files if file)
+    return set(filter(None, files))
 
 
 def _source_of(module: Any) -> str | None:

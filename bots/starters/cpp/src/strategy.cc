@@ -12,6 +12,10 @@ namespace pb = tourney::v1;
 // How many matches to play at once. Set it to 1 if the bot thinks by the clock.
 const std::uint32_t kMaxMatches = 256;
 
+// Lets tuning give each match its own params, with no restart. Set it to false if the bot keeps
+// anything that depends on them from one match to the next.
+const bool kAcceptsParams = true;
+
 namespace {
 
 // High cards go on our mountains and their plains, low cards on our plains and their mountains.
@@ -66,6 +70,7 @@ int Best(const View& view, Match& match) {
   std::ostringstream note;
   note << "value " << std::fixed << std::setprecision(1) << best_value;
   match.note = note.str();
+  match.Metric("value", best_value);
   return best_index;
 }
 
@@ -75,3 +80,9 @@ int Best(const View& view, Match& match) {
 int PlayBalloonCup(const pb::BalloonCupView& view, Match& match) { return Best(view, match); }
 
 int PlayPickomino(const pb::PickominoView& view, Match& match) { return Best(view, match); }
+
+// Any other game, at random. view.state is what this seat may know, and the game's options are
+// JSON in match.start.rules().custom().
+int PlayCustom(const CustomView& view, Match& match) {
+  return std::uniform_int_distribution<int>(0, view.legal_moves.values_size() - 1)(match.random);
+}

@@ -1,6 +1,6 @@
 //! How the bot plays. Each game's function returns an index into the view's `legal_moves`.
 
-use crate::connection::Match;
+use crate::connection::{CustomView, Match};
 use crate::v1::balloon_cup_move::Action;
 use crate::v1::{
     BalloonCupMove, BalloonCupTerrain, BalloonCupView, PickominoAction, PickominoFace,
@@ -10,6 +10,10 @@ use crate::v1::{
 /// How many matches to play at once. Set it to 1 if the bot thinks by the clock.
 pub const MAX_MATCHES: u32 = 256;
 
+/// Lets tuning give each match its own params, with no restart. Set it to false if the bot keeps
+/// anything that depends on them from one match to the next.
+pub const ACCEPTS_PARAMS: bool = true;
+
 /// Balloon Cup and Piñata.
 pub fn play_balloon_cup(view: &BalloonCupView, game: &mut Match) -> usize {
     best(&view.legal_moves, |m| balloon_cup_value(view, m), game)
@@ -17,6 +21,12 @@ pub fn play_balloon_cup(view: &BalloonCupView, game: &mut Match) -> usize {
 
 pub fn play_pickomino(view: &PickominoView, game: &mut Match) -> usize {
     best(&view.legal_moves, |m| pickomino_value(view, m), game)
+}
+
+/// Any other game, at random. `view.state` is what this seat may know, and the game's options are
+/// JSON in `game.start.rules`.
+pub fn play_custom(view: &CustomView, game: &mut Match) -> usize {
+    game.random.usize(..view.legal_moves.len())
 }
 
 /// High cards go on our mountains and their plains, low cards on our plains and their mountains.
@@ -59,5 +69,6 @@ fn best<M>(moves: &[M], value_of: impl Fn(&M) -> f64, game: &mut Match) -> usize
         }
     }
     game.note(format!("value {best_value:.1}"));
+    game.metric("value", best_value);
     best_index
 }

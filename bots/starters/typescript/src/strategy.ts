@@ -11,10 +11,16 @@ import {
   type PickominoMove,
   type PickominoView,
 } from "../gen/tourney/v1/pickomino.js";
-import type { Match } from "./connection.js";
+import type { CustomView, Match } from "./connection.js";
 
 /** How many matches to play at once. Set it to 1 if the bot thinks by the clock. */
 export const MAX_MATCHES = 256;
+
+/**
+ * Lets tuning give each match its own params, with no restart. Set it to false if the bot keeps
+ * anything that depends on them from one match to the next.
+ */
+export const ACCEPTS_PARAMS = true;
 
 /** Balloon Cup and Piñata. */
 export function playBalloonCup(view: BalloonCupView, match: Match): number {
@@ -25,6 +31,14 @@ export function playBalloonCup(view: BalloonCupView, match: Match): number {
 export function playPickomino(view: PickominoView, match: Match): number {
   const values = view.legalMoves.map((move) => pickominoValue(view, move));
   return best(values, match);
+}
+
+/**
+ * Any other game, at random. `view.state` is what this seat may know, and the game's options are
+ * JSON in `match.start.rules`.
+ */
+export function playCustom(view: CustomView, match: Match): number {
+  return Math.floor(match.random() * view.legalMoves.length);
 }
 
 /** High cards go on our mountains and their plains, low cards on our plains and their mountains. */
@@ -67,5 +81,6 @@ function best(values: number[], match: Match): number {
   const noisy = values.map((value) => value + noise * match.random());
   const highest = Math.max(...noisy);
   match.note(`value ${highest.toFixed(1)}`);
+  match.metric("value", highest);
   return noisy.indexOf(highest);
 }

@@ -16,6 +16,12 @@ final class Strategy {
   /** How many matches to play at once. Set it to 1 if the bot thinks by the clock. */
   static final int MAX_MATCHES = 256;
 
+  /**
+   * Lets tuning give each match its own params, with no restart. Set it to false if the bot keeps
+   * anything that depends on them from one match to the next.
+   */
+  static final boolean ACCEPTS_PARAMS = true;
+
   private Strategy() {}
 
   /** Balloon Cup and Piñata. */
@@ -25,6 +31,14 @@ final class Strategy {
 
   static int playPickomino(PickominoView view, Match match) {
     return best(view.getLegalMovesList(), move -> pickominoValue(view, move), match);
+  }
+
+  /**
+   * Any other game, at random. {@code view.state()} is what this seat may know, and the game's
+   * options are JSON in {@code match.start.getRules().getCustom()}.
+   */
+  static int playCustom(Match.CustomView view, Match match) {
+    return match.random.nextInt(view.legalMoves().size());
   }
 
   /** High cards go on our mountains and their plains, and low cards on the other sides. */
@@ -73,6 +87,7 @@ final class Strategy {
       }
     }
     match.note(String.format(Locale.ROOT, "value %.1f", bestValue));
+    match.metric("value", bestValue);
     return bestIndex;
   }
 }
