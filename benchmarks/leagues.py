@@ -21,7 +21,7 @@ from tourney.schedule.pairings import Table
 
 SEED = 1
 ANCHOR = 0
-SMALLEST_BATCH = 16
+SMALLEST_BATCH = 32
 MOST_DEALS = 20_000
 
 Play = Callable[[Sequence[Table]], Results]
@@ -212,9 +212,9 @@ def show(name: str, figures: dict[str, float]) -> None:
 def main(*parts: str) -> None:
     parts = parts or ("watched", "verdicts", "fifty")
     for name, bots in WATCHED.items() if "watched" in parts else ():
-        show(name, watched_errors(bots, 200 // math.comb(len(bots.scores), 2)))
+        show(name, watched_errors(bots, 150 // math.comb(len(bots.scores), 2)))
     for name, bots in VERDICTS.items() if "verdicts" in parts else ():
-        show(name, verdicts(bots, 300))
+        show(name, verdicts(bots, 200))
     if "fifty" in parts:
         show_fifty()
 

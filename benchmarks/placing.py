@@ -11,6 +11,7 @@ import shutil
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from scipy import optimize, special  # type: ignore[import-untyped]
 
 from benchmarks.leagues import ANCHOR, League, Play, rotations
 from benchmarks.measuring import BOTS, play, scratch
-from tourney.model import share_beaten
+from tourney.model import Method, share_beaten
 from tourney.ratings import Results, rate
 from tourney.ratings.model import Floats
 from tourney.ratings.trueskill_fit import BETA, MU, SIGMA, win_chance
@@ -43,6 +44,7 @@ MATCHES_OF_A_PAIR = {"pickomino": 16, "balloon-cup": 24}
 MATCHES_OF_THE_LAST_PAIR = 600
 LEAST_DEALS_TO_DRAW_FROM = 100
 MATCHES_OF_A_VERSION = 200
+METHODS: tuple[Method, ...] = ("adjusted", "trueskill")
 
 # psyleague 0.4.1's defaults: the matches for which a new bot always plays, and TrueSkill's drift.
 FIRST_MATCHES = 200
@@ -127,10 +129,10 @@ class World:
         return 100 * math.sqrt(np.mean(errors**2))
 
 
-def league_error(world: World, leagues: int, *, against_best: bool) -> float:
+def league_error(world: World, method: Method, leagues: int, *, against_best: bool) -> float:
     random, gaps = np.random.default_rng(SEED), []
     for _ in range(leagues):
-        league = League(world.player(random), 2, "adjusted", [ANCHOR])
+        league = League(world.player(random), 2, method, [ANCHOR])
         for new in range(1, COUNT):
             old = league.ratings().entrants[0] if against_best and new > 1 else new - 1
             league.entrants.append(new)
@@ -159,7 +161,7 @@ def online_update(mu: Floats, variance: Floats, score: Floats) -> tuple[Floats, 
     return mu + np.stack([side, -side]) * variance * v / spread, variance * (1 - variance * w / spread**2)
 
 
-def psyleague_error(world: World, matches: int, first_matches: int, leagues: int = 1000) -> float:
+def psyleague_error(world: World, matches: int, first_matches: int, leagues: int = 600) -> float:
     """A new bot plays its `first_matches` against random opponents, and then both seats are drawn at random.
 
     Every match has a deal of its own, and its raw result goes to online TrueSkill.
@@ -193,45 +195,46 @@ def matches_for(target: float, error: Callable[[int], float]) -> float:
 def cpu_seconds_a_match(game: str, luck: bool) -> float:
     """Of the runner, the worker and both bots; starting them is left out."""
     seconds = []
-    for matches in (20, 120):
+    for matches in (10, 70):
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         with scratch() as parent:
             play(parent, games=[game], bots=VERSIONS[-2:], matches=matches, luck=luck, workers=1)
         seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return (seconds[1] - seconds[0]) / 100
+    return (seconds[1] - seconds[0]) / 60
 
 
 def show(folder: Path, game: str) -> None:
     world = World(real_pool(folder, game))
-    with_luck, raw = cpu_seconds_a_match(game, luck=True), cpu_seconds_a_match(game, luck=False)
+    cost = {method: cpu_seconds_a_match(game, luck=method == "adjusted") for method in METHODS}
     print(f"{game}: each version scores {win_chance(np.array(world.step)):.1%} against the one before")
     print("  ratings in the pool, oldest first:", *(f"{mu:.2f}" for mu in world.measured))
-    print(f"  CPU time a match: {1e3 * with_luck:.0f} ms with luck, {1e3 * raw:.0f} ms without")
-
     for deals in (20, 100):
-        print(f"  adjusted ranges that hold at {deals} deals: {real_coverage(world, deals):.1%}")
+        print(f"  adjusted ranges that hold at {deals} deals: {real_coverage(world, deals):.1%}", flush=True)
 
-    error, seconds = league_error(world, 1000, against_best=False), MATCHES_OF_A_VERSION * with_luck
-    print(f"  league: {MATCHES_OF_A_VERSION} matches, {seconds:.0f} s, error {error:.2f}")
-    print(f"  league, against the best so far: error {league_error(world, 200, against_best=True):.2f}")
-    policies: dict[str, Callable[[int], float]] = {
-        "its defaults": lambda matches: psyleague_error(world, matches, FIRST_MATCHES, 400),
-        "the new bot in every match": lambda matches: psyleague_error(world, matches, matches),
-    }
-    for name, policy in policies.items():
-        needed = matches_for(error, policy)
-        times = needed / MATCHES_OF_A_VERSION
-        print(
-            f"  psyleague, {name}: {needed:,.0f} matches ({times:.1f} times), {needed * raw:.0f} s",
-            flush=True,
-        )
+    for method in METHODS:
+        error = league_error(world, method, 600, against_best=False)
+        print(f"  league, {method}: error {error:.2f}, {1e3 * cost[method]:.0f} ms of CPU time a match")
+        for name, first_matches in (
+            ("its defaults", FIRST_MATCHES),
+            ("the new bot in every match", sys.maxsize),
+        ):
+            needed = matches_for(error, partial(psyleague_error, world, first_matches=first_matches))
+            times, in_time = needed / MATCHES_OF_A_VERSION, cost["trueskill"] / cost[method]
+            print(
+                f"    psyleague, {name}: {needed:,.0f} matches; {times:.1f}x, in time {times * in_time:.1f}x"
+            )
+        show_verdicts(world, method, cost[method])
+    error = league_error(world, "adjusted", 100, against_best=True)
+    print(f"  league, adjusted, against the best so far: error {error:.2f}")
 
+
+def show_verdicts(world: World, method: Method, seconds_a_match: float) -> None:
     random = np.random.default_rng(SEED)
-    added = [League(world.player(random), 2, "adjusted", range(NEW)).add(NEW, PREVIOUS) for _ in range(100)]
+    added = [League(world.player(random), 2, method, range(NEW)).add(NEW, PREVIOUS) for _ in range(50)]
     matches = float(np.mean([played for _, played in added]))
-    verdicts = Counter(comparison.evidence.verdict for comparison, _ in added)
+    verdicts = dict(Counter(comparison.evidence.verdict for comparison, _ in added))
     print(
-        f"  a watched verdict: {matches:,.0f} matches, {matches * with_luck:.0f} s; {dict(verdicts)}",
+        f"    a watched verdict: {matches:,.0f} matches, {matches * seconds_a_match:.0f} s; {verdicts}",
         flush=True,
     )
 

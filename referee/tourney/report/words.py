@@ -42,7 +42,7 @@ def command_for(reader: RunReader, name: str, *arguments: object) -> str:
 
 
 def roughly(number: int) -> int:
-    """Rounded up to two digits."""
+    """Round up to two significant digits."""
     unit: int = 10 ** max(len(str(number)) - 2, 0)
     return math.ceil(number / unit) * unit
 
@@ -53,7 +53,7 @@ def figure(value: float) -> str:
 
 
 def describe_entry(entry: GameEntry) -> str:
-    """Such as "loose-four, Pickomino for 4 players (lower_tile: any)", with only the changed options."""
+    """Name an entry and its changed options: "loose-four, Pickomino for 4 players (lower_tile: any)"."""
     # A run is listed and rated without its custom game, whose defaults are then unknown.
     game = games.find(entry)
     defaults = {name: option.default for name, option in game.options.items()} if game else {}
@@ -90,7 +90,7 @@ def about_table(leaderboard: "Leaderboard") -> list[str]:
 
 
 def about_run(reader: RunReader) -> list[Remark]:
-    """All that a reader of the tables must know, but for faults and an unfinished run."""
+    """Say what else bears on the tables. Faults and an unfinished run have remarks of their own."""
     config = reader.config
     remarks = [Remark(f"{entry.name} was left out: {gist(entry.reason)}") for entry in config.left_out]
     if changed := reader.facts.changed:
@@ -132,7 +132,7 @@ def about_seed(reader: RunReader) -> str:
 
 
 def about_progress(reader: RunReader) -> Remark | None:
-    """None for a complete run."""
+    """Say how to finish the run, or give None if it is complete."""
     if reader.complete:
         return None
     stored, total = reader.count(), reader.total
@@ -185,7 +185,7 @@ def _order(leaderboard: "Leaderboard") -> Iterator[str]:
     even = [f"{names[gap.upper]} with {names[gap.lower]}" for gap in ratings.gaps if gap.state == "even"]
     if leaderboard.played_identically:
         yield "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
-    elif ratings.identical:
+    elif ratings.identical and close and not leaderboard.settled_without_luck:
         yield "The order is not settled: on every deal, each seat placed the same whichever bot sat in it."
     elif ratings.settled and ratings.gaps:
         yield "The order is settled: each bot is shown to be better than the next."
