@@ -88,7 +88,7 @@ def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     play(home, **config, bots=bots["Go"], matches=2)  # This builds it.
     times: dict[str, list[float]] = {kind: [] for kind in bots}
     for _repeat in range(_REPEATS):
-        for kind, matches in (("stdio", 100), ("Go", 100), ("Python", 20)):
+        for kind, matches in (("stdio", 30), ("Go", 50), ("Python", 10)):
             short, long = (play(home, **config, bots=bots[kind], workers=1, matches=n) for n in (2, matches))
             times[kind].append((long.cpu_seconds - short.cpu_seconds) / (long.moves - short.moves) * 1e6)
     ours = median(times["stdio"])
@@ -103,7 +103,7 @@ def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     if options.fastchess:
         rounds = []
         for _repeat in range(_REPEATS):
-            run = play(home, games=["pickomino"], bots=bots["stdio"], matches=500)
+            run = play(home, games=["pickomino"], bots=bots["stdio"], matches=200)
             rounds.append(
                 (run.moves / run.seconds, _fastchess(home, options.fastchess, options.random_mover))
             )
@@ -117,7 +117,7 @@ def export(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """`export --per move` against that of another installation, by CPU time, less that of starting."""
     if not options.beside:
         return
-    for game, matches in (("balloon-cup", 100), ("pickomino", 30)):
+    for game, matches in (("balloon-cup", 60), ("pickomino", 10)):
         run = play(home, games=[game], bots=twins("random"), matches=matches)
         rounds = []
         for _repeat in range(_REPEATS):
