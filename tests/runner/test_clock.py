@@ -10,6 +10,7 @@ import pytest
 
 from tests.runner.playing import config_file, faults_of, play, running, said, timed, wait_until
 from tests.support import tourney as command
+from tourney.store import RunReader
 
 pytestmark = pytest.mark.slow
 
@@ -97,9 +98,9 @@ def test_load_costs_no_match_and_is_not_taken_for_thinking(here, load):
     tight = {"move": "20ms", "bank": 0}
     bots = [
         {"name": "house", "house": "random", "limits": tight},
-        timed("threads", threads=6, give_up_at=12) | {"limits": {"move": "100ms", "bank": 0}},
+        timed("threads", threads=6, give_up_at=8) | {"limits": {"move": "100ms", "bank": 0}},
         timed("quick", burn=0.0001) | {"limits": {"move": "20ms", "bank": 0}},
-        timed("sleeper", sleep=0.03, give_up_at=12),
+        timed("sleeper", sleep=0.4, give_up_at=3),
         timed("hung", sleep=600) | {"limits": tight},
     ]
     run = play("run", *bots, schedule={"gauntlet": ["house"]})
@@ -112,10 +113,12 @@ def test_load_costs_no_match_and_is_not_taken_for_thinking(here, load):
         "hung": {"timeout"},
     }
     ms = {bot["name"]: bot["thinking_ms"].get("balloon-cup") for bot in run.summary()["bots"]}
-    assert max(ms["house"], ms["quick"]) < 2 < ms["sleeper"]
+    assert max(ms["house"], ms["quick"]) < 2
+    assert 100 < ms["sleeper"] < 450
     assert 30 <= ms["threads"] < 50
 
 
 def test_load_does_not_switch_luck_on(here, load):
     run = play("run", timed("one", burn=0.0001), timed("two", burn=0.0001), matches=8, luck="auto")
-    assert {match["luck"] for match in run.matches()} == {None}
+    with RunReader(run.path) as reader:
+        assert reader.facts.luck == {"balloon-cup": False}
