@@ -17,7 +17,7 @@ from tests.store.making import config_of, entry, play, prose, store
 from tests.support import TOURNEY
 from tourney.config.model import LeftOut
 from tourney.model import Fixture
-from tourney.store import RunReader
+from tourney.store import open_reader
 from tourney.web.live import LiveRun
 from tourney.web.server import serving
 
@@ -100,8 +100,8 @@ def fetch(address, path="/", method="GET", **headers):
 
 @contextmanager
 def viewing(run, port=0):
-    """Serve a run from this process, and give its address."""
-    with RunReader(run) as reader, serving(LiveRun(reader).routes(), port) as address:
+    """Serve a run or a league from this process, and give its address."""
+    with open_reader(run) as reader, serving(LiveRun(reader).routes(), port) as address:
         yield address
 
 

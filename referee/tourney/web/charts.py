@@ -1,14 +1,14 @@
 """The geometry of the overview's charts. Places are percentages, so that a chart fits any width."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.ratings import Snapshot
+from tourney.ratings import Estimate, Snapshot
 
 _MOST_TICKS = 6
 # As many as the styles have colours and dashes for.
@@ -79,6 +79,30 @@ def history_chart(snapshots: Sequence[Snapshot], bots: Sequence[int]) -> History
         for bot in bots
     ]
     return History(across, up, lines)
+
+
+class Progress(NamedTuple):
+    """An entrant's ratings by the numbers of its versions, with SVG paths for them and their intervals."""
+
+    across: Axis
+    up: Axis
+    points: Mapping[int, Estimate]
+    path: str
+    ranges: str
+
+
+def progress_chart(ratings: Mapping[int, Estimate]) -> Progress:
+    across = Axis.around([min(ratings) - 0.2, max(ratings) + 0.2])
+    up = Axis.around(end for rating in ratings.values() for end in rating)
+
+    def point(revision: int, value: float) -> str:
+        return f"{across.place(revision)} {100 - up.place(value):.2f}"
+
+    path = _path([point(revision, rating.value) for revision, rating in ratings.items()])
+    ranges = [
+        _path([point(revision, each.low), point(revision, each.high)]) for revision, each in ratings.items()
+    ]
+    return Progress(across, up, ratings, path, "".join(ranges))
 
 
 def _path(points: Sequence[str]) -> str:

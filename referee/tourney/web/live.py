@@ -1,4 +1,4 @@
-"""The pages of `tourney view`: a run of any size, read as it grows."""
+"""Serves the pages of `tourney view`: a run or a league of any size, read as it grows."""
 
 import threading
 import time
@@ -13,6 +13,7 @@ from tourney.model import Result
 from tourney.report.leaderboard import Leaderboard, leaderboards
 from tourney.report.profile import Profiler
 from tourney.store import RunReader
+from tourney.web.entrants import successions
 from tourney.web.frames import Json
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
 from tourney.web.overview import overview
@@ -20,6 +21,7 @@ from tourney.web.page import page
 from tourney.web.profile import profile_page
 from tourney.web.replays import replay_of
 from tourney.web.server import Query, Routes, only_for, whole_number
+from tourney.web.version_diff import version_diff
 
 # After rating the run, rest so many times as long, to leave the cores to its bots.
 _REST = 4
@@ -29,7 +31,6 @@ _MATCHES_IN_A_PROFILE = 100
 class LiveRun:
     def __init__(self, reader: RunReader) -> None:
         self._reader = reader
-        self._choices = filter_choices(reader.config)
         self._rating = threading.Lock()
         self._tables: Sequence[Leaderboard] = ()
         self._revision: int | None = None
@@ -38,12 +39,15 @@ class LiveRun:
 
     def routes(self) -> Routes:
         subject = _identity(self._reader)
-        setup = {**self._choices, "served": True, "playing": False, "subject": subject}
+        setup = {"served": True, "playing": False, "subject": subject}
         routes: Routes = {
-            "GET /": lambda _: page(self._reader.config.name, setup),
+            "GET /": lambda _: page(
+                self._reader.config.name, {**filter_choices(self._reader.config), **setup}
+            ),
             "GET /profile": self._profile,
             "GET /data/overview": self._overview,
             "GET /data/matches": self._matches,
+            "GET /data/changes": self._changes,
             "GET /data/replay": lambda query: replay_of(
                 self._reader, self._reader.result(whole_number(query, "id"))
             ),
@@ -59,19 +63,33 @@ class LiveRun:
         with self._rating:
             if time.monotonic() >= self._rested_at:
                 self._rate()
-            return (
-                {}
-                if query.get("known") == self._edition
-                else {"edition": self._edition, "markup": self._markup}
-            )
+            if query.get("known") == self._edition:
+                return {}
+            return {
+                "edition": self._edition,
+                "markup": self._markup,
+                "choices": filter_choices(self._reader.config),
+            }
 
     def _rate(self) -> None:
         reader, started = self._reader, time.monotonic()
         if (revision := reader.revision()) != self._revision:
+            reader.refresh()
             self._tables = leaderboards(reader)
             self._markup = overview(reader, self._tables)
             self._revision, self._edition = revision, _digest(self._markup)
         self._rested_at = started + (1 + _REST) * (time.monotonic() - started)
+
+    def _changes(self, query: Query) -> Json:
+        """Compare a version with the one named by `since`, or else with the one before it."""
+        if not (league := self._reader.league):
+            raise InputError("Only a league has versions to compare.")
+        if (new := self._chosen(query, "version", "bots")) is None:
+            raise InputError("The address names no version.")
+        if (old := self._chosen(query, "since", "bots")) is None:
+            old = next((old for old, later in successions(league) if later == new), new)
+        versions = filter_choices(self._reader.config)["bots"]
+        return {**version_diff(self._reader, old, new), "versions": versions}
 
     def _matches(self, query: Query) -> Json:
         game, bot = self._chosen(query, "name", "games"), self._chosen(query, "bot", "bots")
@@ -99,18 +117,22 @@ class LiveRun:
         return map(self._reader.result, np.sort(np.concatenate(ids)).tolist())
 
     def _chosen(self, query: Query, key: str, kind: str) -> int | None:
-        names: list[str] = self._choices[kind]
+        names: list[str] = filter_choices(self._reader.config)[kind]
         if key not in query:
             return None
         if query[key] not in names:
-            raise InputError(f"{query[key]!r} is not one of this run's {kind}.")
+            raise InputError(
+                f"{query[key]!r} is not one of this {'league' if self._reader.league else 'run'}'s {kind}."
+            )
         return names.index(query[key])
 
 
 def _identity(reader: RunReader) -> str:
     """Return a name for the run that outlasts the server, and that another run in its folder lacks."""
     config = reader.config
-    return _digest(repr((reader.path.resolve(), config.name, config.seed, config.games, reader.fingerprints)))
+    # A league's bots and games change while it stays the same league.
+    played = () if reader.league else (config.games, reader.fingerprints)
+    return _digest(repr((reader.path.resolve(), config.name, config.seed, played)))
 
 
 def _digest(text: str) -> str:

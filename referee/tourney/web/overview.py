@@ -12,6 +12,7 @@ from tourney.report.leaderboard import Leaderboard
 from tourney.report.words import about_run, about_seed, about_table, describe_entry
 from tourney.store import FaultCount, RunReader
 from tourney.web import charts
+from tourney.web.entrants import entrants
 from tourney.web.page import render
 
 _HISTORY_POINTS = 24
@@ -43,8 +44,10 @@ def overview(
         stored=sum(len(table.ids) for table in tables),
         total=reader.total,
         played_with=reader.version,
-        remarks=[remark.text for remark in remarks if remark.text != seed],
-        seed=seed,
+        remarks=[redact(remark.text) for remark in remarks if remark.text != seed],
+        footnotes=[redact(seed)] if seed else [],
+        league=reader.league,
+        entrants=entrants(reader, tables, redact),
         sections=[_section(reader, game, table) for game, table in enumerate(tables)],
         left_out=[(name, gist(reason), reason) for name, reason in left_out],
         faults=[_faults(reader, count, redact) for count in reader.fault_counts()],
@@ -70,7 +73,8 @@ class _Section:
 def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     ratings = table.ratings
     points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
-    snapshots = history(table.results, ratings.method, points, anchor=ratings.anchor)
+    # A league is drawn by versions, since one that was added late has no history by matches.
+    snapshots = () if reader.league else history(table.results, ratings.method, points)
     seats = [Estimate(*(min(max(end, 0), 1) for end in seat)) for seat in ratings.seats]
     move_times = charts.move_times(reader.columns(game))
     return _Section(

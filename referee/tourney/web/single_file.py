@@ -5,21 +5,25 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeVar
 
 from tourney._errors import TourneyError
+from tourney._text import printable
 from tourney.model import Result
 from tourney.report.leaderboard import Leaderboard, leaderboards
 from tourney.store import RunReader
+from tourney.web.entrants import successions
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row, rotations
 from tourney.web.overview import greatest_upsets, overview
 from tourney.web.packing import pack
 from tourney.web.page import page, render
 from tourney.web.redact import redactor
 from tourney.web.replays import replay_of
+from tourney.web.version_diff import version_diff
 
 _Item = TypeVar("_Item")
 
 MOST_LISTED = 2000
 # A run with so many records that do not replay is not searched for one that does.
 _MOST_FAILURES = 100
+_ROOM_FOR_CHANGES = 1_000_000
 
 
 class Report(NamedTuple):
@@ -36,9 +40,10 @@ def report(reader: RunReader, megabytes: float) -> Report:
     rated = leaderboards(reader)
     stored = sum(len(table.ids) for table in rated)
     replays, problem = _embed(reader, _by_interest(reader, rated), megabytes * 1e6, redact)
-    listed = _listed(reader, replays)
+    listed = _listed(reader, rated, replays)
     report_note = render(
         "templates/report_note.html",
+        league=bool(reader.league),
         replays=len(replays),
         stored=stored,
         listed=len(listed),
@@ -53,6 +58,7 @@ def report(reader: RunReader, megabytes: float) -> Report:
         "page_size": PAGE_SIZE,
         "matches": [match_row(config, result) for result in listed],
         "replays": replays,
+        "changes": _changes(reader, redact),
     }
     html = page(
         config.name, setup, overview=overview(reader, rated, replays, redact), report_note=report_note
@@ -66,7 +72,20 @@ def _by_interest(reader: RunReader, rated: Sequence[Leaderboard]) -> Iterator[Re
     upsets = (reader.result(id_) for id_, _ in _in_turn(map(greatest_upsets, rated)))
     faults = (result for result in reader.results(faults=True) if result.faults[0].kind != "withdrawn")
     yield from _in_turn([upsets, faults])
-    yield from _in_turn(reader.results(game=game) for game in range(len(rated)))
+    if reader.league:
+        yield from _latest_of_each_version(reader, rated)
+    else:
+        yield from _in_turn(reader.results(game=game) for game in range(len(rated)))
+
+
+def _latest_of_each_version(league: RunReader, rated: Sequence[Leaderboard]) -> Iterator[Result]:
+    """Yield each version's matches from its last one back, in turn, beginning with the newest version."""
+    queues = (
+        table.ids[(table.results.bots == version).any(axis=1)][::-1]
+        for version in reversed(range(len(league.config.bots)))
+        for table in rated
+    )
+    return (league.result(int(id_)) for id_ in _in_turn(queues))
 
 
 def _in_turn(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
@@ -96,10 +115,24 @@ def _embed(
     return replays, problem
 
 
-def _listed(reader: RunReader, replays: Iterable[int]) -> list[Result]:
+def _listed(reader: RunReader, rated: Sequence[Leaderboard], replays: Iterable[int]) -> list[Result]:
     listed = {id_: reader.result(id_) for id_ in replays}
-    for result in chain(islice(reader.results(faults=True), MOST_LISTED // 2), reader.results()):
+    rest = _latest_of_each_version(reader, rated) if reader.league else reader.results()
+    for result in chain(islice(reader.results(faults=True), MOST_LISTED // 2), rest):
         if len(listed) >= MOST_LISTED:
             break
         listed[result.id] = result
     return sorted(listed.values())
+
+
+def _changes(reader: RunReader, redact: Callable[[str], str]) -> dict[str, str]:
+    """Pack what changed in each version of a league, the newest first, until one does not fit."""
+    if not reader.league or reader.config.contest:
+        return {}
+    changes, room = {}, _ROOM_FOR_CHANGES
+    for old, new in successions(reader.league):
+        packed = pack(version_diff(reader, old, new, redact))
+        if (room := room - len(packed)) < 0:
+            break
+        changes[printable(reader.config.bots[new].name)] = packed
+    return changes

@@ -48,7 +48,7 @@ export function button(label, onclick, attributes) {
 export function select(label, options, value, onchoose) {
   const list = html(
     "select",
-    { onchange: () => onchoose(list.value), "aria-label": label },
+    { onchange: () => onchoose(list.value), "aria-label": label, "data-key": label },
     options.map(([key, text]) =>
       html("option", { value: key, selected: String(key) === String(value) }, text),
     ),

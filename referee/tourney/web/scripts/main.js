@@ -1,5 +1,6 @@
 // Chooses the page that the address asks for.
 
+import { showChanges } from "scripts/changes.js";
 import { fill, html } from "scripts/dom.js";
 import { startMatchList } from "scripts/matches.js";
 import { followRun } from "scripts/overview.js";
@@ -11,28 +12,37 @@ import { forBrowser, forTab } from "scripts/storage.js";
 const home = document.getElementById("home");
 const stage = document.getElementById("stage");
 const homeTitle = document.title;
+const matchList = !setup.playing && startMatchList(document.getElementById("match-list"));
 let leaving = new AbortController();
 let homeScroll = 0;
+
+/** The filter is remembered, so the address need not keep it, and would undo a later choice on a reload. */
+async function showMatchesOf(bot) {
+  history.replaceState(null, "", "#matches");
+  await matchList.showBot(bot);
+  document.getElementById("matches").scrollIntoView();
+}
 
 async function route() {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
   const address = new URLSearchParams(location.hash.slice(1));
-  const replaying = address.has("match");
+  const show = address.has("match") ? showReplay : address.has("changes") ? showChanges : setup.playing && showPlay;
   const wasHome = !home.hidden;
   if (wasHome) homeScroll = scrollY;
-  home.hidden = replaying || setup.playing;
+  home.hidden = Boolean(show);
   stage.hidden = !home.hidden;
   document.title = homeTitle;
   if (!home.hidden) {
     fill(stage);
     if (!wasHome) scrollTo(0, homeScroll);
+    if (address.has("bot")) await showMatchesOf(address.get("bot"));
     return;
   }
-  fill(stage, html("p", { class: "quiet", role: "status" }, "Setting the table…"));
+  fill(stage, html("p", { class: "quiet", role: "status" }, "Loading…"));
   try {
-    await (replaying ? showReplay(stage, address, signal) : showPlay(stage, signal));
+    await show(stage, address, signal);
   } catch (error) {
     if (signal.aborted) return;
     fill(
@@ -57,13 +67,13 @@ async function startHome() {
   const key = `place ${subject}`;
   const isReturn = ["reload", "back_forward"].includes(performance.getEntriesByType("navigation")[0]?.type);
   const place = isReturn && forTab.get(key);
-  const refreshMatches = startMatchList(document.getElementById("match-list"));
-  await Promise.all([refreshMatches(), setup.served && followRun(document.getElementById("overview"), refreshMatches)]);
+  const { refresh } = matchList;
+  await Promise.all([refresh(), setup.served && followRun(document.getElementById("overview"), refresh)]);
   if (place) {
     for (const id of place.open) document.getElementById(id)?.setAttribute("open", "");
     homeScroll = place.scroll;
     if (!home.hidden) scrollTo(0, homeScroll);
-  } else if (!scrollY) {
+  } else if (!scrollY || location.hash === "#matches") {
     document.getElementById(location.hash.slice(1))?.scrollIntoView();
   }
   addEventListener("pagehide", () => {

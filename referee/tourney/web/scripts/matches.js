@@ -73,7 +73,7 @@ function choices() {
   return { name: named(setup.games), bot: named(setup.bots), only: kinds.filter(Boolean) };
 }
 
-/** Fills `element`, and returns a function that reads the list again. */
+/** Fills `element`. Returns `refresh`, which reads the list again, and `showBot`, which filters it. */
 export function startMatchList(element) {
   const saved = forTab.get(STORAGE_KEY) ?? {};
   // A report may have been written anew, with other bots.
@@ -93,7 +93,12 @@ export function startMatchList(element) {
     return [table(found.rows, filter), found.next];
   }
 
-  async function refresh() {
+  /** A league's games and bots may have changed to those of `latest`. */
+  async function refresh(latest) {
+    if (latest && JSON.stringify([latest.games, latest.bots]) !== JSON.stringify([setup.games, setup.bots])) {
+      Object.assign(setup, latest);
+      drawFilters();
+    }
     asking.abort();
     asking = new AbortController();
     const { signal } = asking;
@@ -108,7 +113,7 @@ export function startMatchList(element) {
   function turnTo(starts) {
     pageStarts = starts.length ? starts : pageStarts;
     forTab.set(STORAGE_KEY, { ...filter, pageStarts });
-    refresh();
+    return refresh();
   }
 
   function filterBy(key, label) {
@@ -125,13 +130,23 @@ export function startMatchList(element) {
     value: pageStarts[0] > 1 && pageStarts[0],
     oninput: () => turnTo([Math.max(1, Math.min(Math.floor(start.value) || 1, Number.MAX_SAFE_INTEGER))]),
   });
-  const filters = [
-    setup.games.length > 1 && filterBy("name", "Game"),
-    filterBy("bot", "Bot"),
-    filterBy("only", "Show"),
-    html("label", { class: "field" }, html("span", null, "From match"), start),
-  ];
+  const from = html("label", { class: "field" }, html("span", null, "From match"), start);
+  const lists = html("div", { class: "lists" });
+
+  function drawFilters() {
+    const game = setup.games.length > 1 && filterBy("name", "Game");
+    fill(lists, game, filterBy("bot", "Bot"), filterBy("only", "Show"));
+  }
+
+  function showBot(bot) {
+    Object.assign(filter, { bot: setup.bots.includes(bot) ? bot : "", only: "", name: "" });
+    start.value = "";
+    drawFilters();
+    return turnTo([1]);
+  }
+
+  drawFilters();
   const pager = html("div", { class: "row pager" }, earlier, later);
-  fill(element, html("div", { class: "row filters" }, filters), list, pager);
-  return refresh;
+  fill(element, html("div", { class: "row filters" }, lists, from), list, pager);
+  return { refresh, showBot };
 }

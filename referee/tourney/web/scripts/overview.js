@@ -13,7 +13,7 @@ function parse(markup) {
   return [...template.content.childNodes];
 }
 
-/** Fills `element`, and calls `onChange` after each change of the run. It resolves after the first. */
+/** Fills `element`, and calls `onChange` with the filters' choices after each change. It resolves after the first. */
 export async function followRun(element, onChange) {
   const problem = html("p", { class: "notice", role: "alert" });
   let known = "";
@@ -25,7 +25,7 @@ export async function followRun(element, onChange) {
       if (!news.markup) return;
       known = news.edition;
       keepingPlace(() => morph(element, parse(news.markup)));
-      await onChange();
+      await onChange(news.choices);
     } catch (error) {
       problem.textContent = error.message;
       if (!problem.isConnected) element.before(problem);

@@ -222,7 +222,7 @@ class PlayPage {
   }
 }
 
-export async function showPlay(stage, signal) {
+export async function showPlay(stage, address, signal) {
   const board = await loadBoard(setup.board);
   while (!signal.aborted) {
     const page = new PlayPage(board);

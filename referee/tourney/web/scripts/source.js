@@ -78,12 +78,19 @@ const embedded = {
     if (this.hasReplay(id)) return unpack(setup.replays[id]);
     throw new Error(`This report holds no replay of match ${id}. "tourney view" shows every match of a run.`);
   },
+
+  async changes(version, since) {
+    const changes = Object.hasOwn(setup.changes ?? {}, version) && (await unpack(setup.changes[version]));
+    if (changes && (!since || since === changes.old)) return changes;
+    throw new Error(`This report does not hold these changes of ${version}. "tourney view" compares any two versions.`);
+  },
 };
 
 const served = {
   matches: (filter, signal) => ask("matches", filter, { signal }),
   hasReplay: () => true,
   replay: (id, signal) => ask("replay", { id }, { signal }),
+  changes: (version, since, signal) => ask("changes", { version, since }, { signal }),
 };
 
 export const source = setup.served ? served : embedded;

@@ -1,0 +1,222 @@
+"""`view` and `report` on a league."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.store.making import bare, cli, config_of, play
+from tests.web.helpers import HOSTILE, fetch, setup_of, text_of, unpack, viewing
+from tourney.botfiles.copies import Copies
+from tourney.config.model import Bot
+from tourney.model import Fixture
+from tourney.store import open_reader
+from tourney.store.catalogue import Catalogue, Outcome, Trial, Version
+from tourney.store.league import LeagueWriter
+from tourney.web.version_diff import version_diff
+
+SOURCE = "".join(f"line_{number} = {number}\n" for number in range(1, 21))
+EDITED = SOURCE.replace("line_10 = 10", f"fear = '{HOSTILE}'")
+ADDED = "2026-03-01T09:30:00+00:00"
+
+
+def new_league(path, **keys):
+    """Make a league of Pickomino whose only version is greedy@1."""
+    path.mkdir()
+    config = config_of(["greedy@1"], name="arena", **keys)
+    LeagueWriter.make(path, config, Catalogue("adaptive", "greedy@1", (Version("greedy", 1, ADDED),))).close()
+    return path
+
+
+def add(path, files, message="", entrant="mine", **keys):
+    """Store the next version of an entrant, without starting it."""
+    with LeagueWriter.open(path) as league, league.editing():
+        version = Version(entrant, len(league.league.of_entrant(entrant)) + 1, ADDED, message)
+        folder = path.parent / "sources" / version.name
+        folder.mkdir(parents=True)
+        for name, content in files.items():
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        bot = Bot(
+            version.name, str(folder), script=str(folder / "bot.py"), owns_dir=True, games=("pickomino",)
+        )
+        bot = Copies(path, league.config).add(replace(bot, **keys))
+        league.update(replace(league.config, bots=(*league.config.bots, bot)))
+        league.set_catalogue(replace(league.league, versions=(*league.league.versions, version)))
+
+
+def meet(path, bot, other, wins, deals=10):
+    """Store both seatings of some deals, of which `bot` wins the first so many matches. The last is real."""
+    with LeagueWriter.open(path) as league, league.editing():
+        first, played = league.count(), []
+        for number in range(2 * deals):
+            seats = (other, bot) if number % 2 else (bot, other)
+            ranks = tuple(1 if (seated == bot) == (number < wins) else 2 for seated in seats)
+            played.append(bare(number + 1, seats, ranks, first + number // 2))
+        record = play(league.config, Fixture(*played[-1].result[:4]), {4: ("crash", "")}).record
+        league.open_run(7)
+        league.close_run(7, [*played[:-1], played[-1]._replace(record=record)], [])
+
+
+def grown(path, **keys):
+    new_league(path, **keys)
+    add(path, {"bot.py": SOURCE, "old.txt": "gone\n"}, params={"risk": 0.3}, env={"TOKEN": "first secret"})
+    add(
+        path,
+        {"bot.py": EDITED},
+        f"fear less {HOSTILE}",
+        params={"risk": 0.75},
+        env={"TOKEN": "second secret"},
+    )
+    meet(path, 1, 0, wins=6)
+    meet(path, 2, 1, wins=17)
+    with LeagueWriter.open(path) as league, league.editing():
+        trial = Trial(0, 2, 1, 21, 0.02, 0.05, 100, outcome=Outcome("first", 20, 0.85, 0.6, 0.95, 0.85))
+        league.set_catalogue(replace(league.league, trials=(trial,)))
+    return path
+
+
+@pytest.fixture(scope="module")
+def league(tmp_path_factory):
+    return grown(tmp_path_factory.mktemp("league") / "arena")
+
+
+def written(league, *arguments):
+    cli("report", league, *arguments)
+    return (league / "report.html").read_text(encoding="utf-8")
+
+
+def diff_of(path, old=1, new=2):
+    with open_reader(path) as reader:
+        return json.loads(json.dumps(version_diff(reader, old, new)))
+
+
+def test_a_report_has_each_version_with_its_rating_message_and_changes(league):
+    html = written(league, "--replays", 0)
+    [table] = json.loads(cli("ratings", league, "--format", "json").stdout)["tables"]
+    text = text_of(html)
+    for row in table["rows"]:
+        span = f"{row['mu_low']:.2f} to {row['mu_high']:.2f}"
+        assert f"{row['rank']} {row['bot']} {row['mu']:.2f} {span}" in text
+        assert (f"Rated {row['mu']:.2f} ({span}) over {row['matches']} matches" in text) == (
+            "mine" in row["bot"]
+        )
+    assert f"mine@2 stronger than mine@1 2026-03-01 09:30 UTC fear less {HOSTILE}" in text
+    assert "Changes since mine@1: bot.py changed; old.txt removed; param risk 0.3 -> 0.75" in text
+    assert "<img" not in html
+
+    [(name, changes)] = [(name, unpack(packed)) for name, packed in setup_of(html)["changes"].items()]
+    assert (name, changes["params"]) == ("mine@2", [["risk", "0.3", "0.75"]])
+    [hunk], [[removed]] = (file["hunks"] for file in changes["files"])
+    assert hunk[2:6] == [
+        [" ", 9, 9, "line_9 = 9"],
+        ["-", 10, None, "line_10 = 10"],
+        ["+", None, 10, f"fear = '{HOSTILE}'"],
+        [" ", 11, 11, "line_11 = 11"],
+    ]
+    assert removed == ["-", 1, None, "gone"]
+    assert changes["remarks"] == ["Its env TOKEN changed."]
+    assert not re.search("(first|second) secret", html + json.dumps(changes))
+
+
+def test_a_contests_pages_tell_nothing_of_what_is_in_a_bot(tmp_path):
+    contest = grown(tmp_path / "contest", contest=True, sandbox=False)
+    html = written(contest, "--replays", 0)
+    assert setup_of(html)["changes"] == {}
+    assert not re.search(r"risk|TOKEN|old\.txt|Changes since|line_10", text_of(html))
+    assert text_of(html).count("Rated ") == 2, "an earlier version has no row in the table, but has a rating"
+    assert str(tmp_path) not in html
+    with viewing(contest) as address:
+        assert "risk" not in fetch(address, "/data/overview")[1]["markup"]
+        assert fetch(address, "/data/changes?version=mine@2") == (
+            400,
+            "A contest's pages never show what is in a bot.",
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "note"),
+    [
+        ("weights.bin", b"\0\1", b"\0\2", "It is not text."),
+        ("table.csv", "1\n", "1\n" * 7000, "It is too large to compare line by line."),
+        ("prod.env", "KEY=1", "KEY=2", "Its lines are not shown, since such a file can hold secrets."),
+        ("notes.txt", "a\nb\n", "a\r\nb\r\n", "Only its line endings changed."),
+    ],
+)
+def test_a_file_whose_lines_are_not_shown_says_why(tmp_path, name, old, new, note):
+    path = new_league(tmp_path / "arena")
+    for content in (old, new):
+        add(path, {"bot.py": SOURCE, name: content})
+    assert diff_of(path)["files"] == [{"name": name, "status": "changed", "hunks": [], "note": note}]
+
+
+def test_a_diff_is_bounded_and_needs_no_copies(tmp_path):
+    path = new_league(tmp_path / "arena")
+    add(path, {"bot.py": SOURCE})
+    add(
+        path,
+        {"bot.py": SOURCE, "a.txt": b"\xff\x1b" + b"x" * 9000 + b"\n" * 4000, "b.txt": "b"},
+        params={"n": 1},
+    )
+    long, late = diff_of(path)["files"]
+    [lines] = long["hunks"]
+    assert (len(lines), lines[0][3][:9], len(lines[0][3]) < 600) == (3000, r"\xff\x1bx", True)
+    assert ("left out" in long["note"], "left out" in late["note"], late["hunks"]) == (True, True, [])
+
+    shutil.rmtree(path / "bots")
+    bare_diff = diff_of(path)
+    assert (bare_diff["files"], bare_diff["params"]) == ([], [["n", None, "1"]])
+    assert "The league has no files of mine@2 to compare." in bare_diff["remarks"]
+    assert "It has not played." in written(path)
+
+
+def test_a_league_without_bots_of_its_own_has_pages(tmp_path):
+    assert "No bot has been added yet." in written(new_league(tmp_path / "arena"))
+
+
+@pytest.mark.slow
+def test_a_report_leads_from_a_version_to_its_changes_matches_and_replays(page, league):
+    written(league)
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto((league / "report.html").as_uri())
+    expect(page.locator(".points b").last).to_have_attribute("title", re.compile(r"mine@2: .*, fear less"))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.get_by_role("link", name="Changes since").click()
+    expect(page.locator(".diff .added")).to_contain_text(HOSTILE)
+    assert page.evaluate("[document.documentElement.scrollWidth, document.images.length]") == [360, 0]
+    page.get_by_role("link", name="Back to the league").click()
+    page.get_by_role("link", name="20 matches").click()
+    expect(page.get_by_label("Bot", exact=True)).to_have_value("mine@2")
+    expect(page.locator("#match-list tbody tr")).to_have_count(20)
+    page.get_by_label("Replay of match 40").click()
+    expect(page.locator(".costly h3")).to_have_text("Costliest moves of mine@2")
+
+
+@pytest.mark.slow
+def test_a_view_takes_in_new_versions_and_compares_any_two(page, tmp_path):
+    path = grown(tmp_path / "arena")
+    with viewing(path) as address:
+        page.goto(address)
+        expect(page.locator(".ratings tbody tr")).to_have_count(3)
+        for number in range(3, 23):
+            add(path, {"bot.py": f"{EDITED}step = {number}\n"}, f"step {number}")
+            meet(path, number, number - 1, wins=1, deals=1)
+        expect(page.locator(".ratings tbody tr")).to_have_count(23)
+        expect(page.locator(".ratings tbody tr:visible")).to_have_count(20)
+        page.get_by_label("Show all 23 versions").check()
+        expect(page.locator(".ratings tbody tr:visible")).to_have_count(23)
+        expect(page.locator(".points b")).to_have_count(22)
+
+        page.get_by_label("Bot", exact=True).select_option("mine@22")
+        page.get_by_label("Replay of match 80").click()
+        expect(page.locator(".board")).to_contain_text("mine@22")
+        page.go_back()
+        page.get_by_role("link", name="Changes since mine@21").click()
+        expect(page.locator(".diff .added")).to_have_text([re.compile("step = 22")])
+        page.get_by_label("Since").select_option("mine@1")
+        expect(page.locator(".diff .added")).to_have_text([re.compile("fear"), re.compile("step = 22")])
+    with viewing(path, int(address.split(":")[-1].strip("/"))):
+        page.get_by_label("Since").select_option("greedy@1")
+        expect(page.locator(".changes")).to_contain_text("greedy@1 is the house bot")
