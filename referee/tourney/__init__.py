@@ -13,11 +13,19 @@ if TYPE_CHECKING:
     from tourney.api.arena import Arena
     from tourney.api.play import duel, run
     from tourney.api.stored import Run, open_run
+    from tourney.api.tuning import tune
 
-__all__ = ["Arena", "InputError", "Run", "TourneyError", "__version__", "duel", "open_run", "run"]
+__all__ = ["Arena", "InputError", "Run", "TourneyError", "__version__", "duel", "open_run", "run", "tune"]
 
 # Loaded on first use, since every Python bot imports this package with only grpcio and protobuf at hand.
-_LAZY = {"Arena": "arena", "duel": "play", "run": "play", "open_run": "stored", "Run": "stored"}
+_LAZY = {
+    "Arena": "arena",
+    "duel": "play",
+    "run": "play",
+    "open_run": "stored",
+    "Run": "stored",
+    "tune": "tuning",
+}
 
 
 def __getattr__(name: str) -> Any:

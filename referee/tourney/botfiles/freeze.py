@@ -103,6 +103,7 @@ def _settings(bot: Bot, games: Collection[str], usual: Limits) -> dict[str, Any]
         "protocol": bot.protocol if bot.protocol != "grpc" else None,
         "env": dict(bot.env),
         "params": dict(bot.params),
+        "tune": dict(bot.tune),
         "games": list(games),
         "files": list(bot.files),
         "limits": {key: value for key, value in asdict(bot.limits).items() if value != getattr(usual, key)},

@@ -19,7 +19,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 run_argument = click.argument("run")
 
 
-def _read_pairs(context: click.Context, option: click.Parameter, words: tuple[str, ...]) -> dict[str, object]:
+def read_pairs(context: click.Context, option: click.Parameter, words: tuple[str, ...]) -> dict[str, object]:
     """The values of a repeated NAME=VALUE option, by name. Of two with one name, the later wins."""
     pairs = {}
     for word in words:
@@ -38,7 +38,7 @@ rule_option = click.option(
     "--rule",
     "rules",
     multiple=True,
-    callback=_read_pairs,
+    callback=read_pairs,
     metavar="OPTION=VALUE",
     help="A rule option, such as short=true. Repeatable.",
 )
@@ -68,7 +68,7 @@ def param_option(whose: str) -> Callable[[_Command], _Command]:
         "--param",
         "params",
         multiple=True,
-        callback=_read_pairs,
+        callback=read_pairs,
         metavar="K=V",
         help=f"A param of {whose}, such as risk=0.3, on top of its own. Repeatable.",
     )

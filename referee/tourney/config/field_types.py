@@ -14,6 +14,7 @@ from tourney import _values
 from tourney._values import BadValue, quoted
 from tourney.config import commands
 from tourney.config.names import read_name
+from tourney.config.ranges import read_ranges
 from tourney.config.yaml_file import DoubleQuoted
 
 MAX_VARIABLE = 30_000
@@ -160,6 +161,8 @@ Command = Annotated[commands.Words, ReadBy(commands.command, _COMMAND)]
 Build = Annotated[tuple[commands.Words, ...], ReadBy(commands.build_steps, any_of(TEXT, list_of(_COMMAND)))]
 Environment = Annotated[dict[str, str], ReadBy(_read_environment, _VARIABLES)]
 Params = Annotated[dict[str, Any], ReadBy(read_params, {"type": "object"})]
+_RANGES = {"type": "object", "additionalProperties": {"type": ["string", "array"]}}
+Ranges = Annotated[dict[str, Any], ReadBy(read_ranges, _RANGES)]
 Rules = Annotated[
     dict[str, Any], ReadBy(lambda value: _values.mapping(value, "option: value"), {"type": "object"})
 ]

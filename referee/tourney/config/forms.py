@@ -34,6 +34,7 @@ from tourney.config.field_types import (
     Name,
     OneOrMore,
     Params,
+    Ranges,
     ReadBy,
     Rules,
     Schema,
@@ -249,6 +250,7 @@ class BotForm(Form):
     build: Build = _key((), "Commands to run once before play, one on each line.")
     env: Environment = _key(dict, "Environment variables.")
     params: Params = _key(dict, "Settings that the bot gets as JSON.")
+    tune: Ranges = _key(dict, "For `tourney tune`, each param's range: LOW..HIGH, LOW..HIGH:log or a list.")
     games: Annotated[list[Name], OneOrMore(MAX_GAMES)] = _key(
         list, "The games that it plays; by default all."
     )

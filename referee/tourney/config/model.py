@@ -73,6 +73,8 @@ class Bot:
     build: tuple[tuple[str, ...], ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     params: Mapping[str, Any] = field(default_factory=dict)
+    tune: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """For a param, the range that a tuning tries, as it is written."""
     games: tuple[str, ...] = ()
     """The names of the game entries that it plays."""
     files: tuple[str, ...] = ()

@@ -75,7 +75,9 @@ def new_duel(
     return Duel(DuelSettings(margin, error, config.luck if luck is None else luck, require))
 
 
-def start_duel(duel: Duel, config: Config, max_matches: int, out: Path | None, options: Options) -> Path:
+def start_duel(
+    duel: Duel, config: Config, max_matches: int, out: Path | None, options: Options, *, remember: bool = True
+) -> Path:
     """Play until there is a verdict, and return the run's folder."""
     if type(max_matches) is not int or not 1 <= max_matches <= _MOST_MATCHES:
         raise InputError(f"a duel's cap must be from 1 to {_MOST_MATCHES:,} matches, not {max_matches!r}.")
@@ -83,4 +85,4 @@ def start_duel(duel: Duel, config: Config, max_matches: int, out: Path | None, o
     bots = tuple(replace(bot, limits=replace(bot.limits, faults_in_a_row=0)) for bot in config.bots)
     luck = bool(duel.takes_luck_out)
     config = replace(config, bots=bots, schedule=Schedule(), matches=max_matches, luck=luck)
-    return start(config, out, options, facts=Facts(duel=duel.settings), until=duel.follow)
+    return start(config, out, options, facts=Facts(duel=duel.settings), until=duel.follow, remember=remember)

@@ -34,6 +34,7 @@ class Trials:
         self.seed = config.seed
         """It may be changed while no match is waiting."""
         self._luck = luck
+        self._bots = config.bots
         self._supervisor = Supervisor(config, None, options)
         try:
             prepare.refuse(config, self._supervisor.try_bots(range(len(config.bots))))
@@ -54,7 +55,7 @@ class Trials:
 
     def accepts_params(self, bot: int) -> bool:
         """Whether new params cost this bot no new process."""
-        return bot in self._supervisor.accept_params
+        return bot in self._supervisor.accept_params and not self._bots[bot].limits.fresh_process
 
     def add(self, fixtures: Iterable[Fixture]) -> None:
         """Their ids must differ from those of all matches that are waiting."""
@@ -89,6 +90,7 @@ class Trials:
         for place, worker in enumerate(idle):
             fair_share = -(-queue.waiting // (len(idle) - place))
             wanted = min(fair_share, queue.speed.unit_size(_UNIT_SECONDS))
+            wanted += wanted % 2  # Two matches that are to be compared then meet the same processes.
             if fixtures := queue.take(worker, wanted, partial(supervisor.can_play, worker)):
                 setup = supervisor.setup(worker)
                 setup = setup._replace(config=replace(setup.config, seed=self.seed))

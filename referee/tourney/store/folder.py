@@ -11,6 +11,7 @@ from tourney._errors import InputError
 DATABASE = "run.sqlite"
 LEAGUE_DATABASE = "league.sqlite"
 UNFINISHED = "run.sqlite.new"
+TUNING = "tuning.json"
 LOCK = "writer.lock"
 
 _RUNS = Path("runs")
@@ -90,10 +91,11 @@ def require_unused(folder: Path) -> None:
     names = {path.name for path in folder.iterdir()}
     if LEAGUE_DATABASE in names:
         raise InputError(f"{folder} holds a league. Give --out a new folder.")
-    if DATABASE in names:
+    if names & {DATABASE, TUNING}:
+        kind = "tuning" if TUNING in names else "run"
         raise InputError(
-            f"{folder} already holds a run, and a run is never overwritten. Give --out a new folder, "
-            "or go on with that run with `tourney resume`."
+            f"{folder} already holds a {kind}, and a {kind} is never overwritten. Give --out a new folder, "
+            f"or go on with that {kind} with `tourney resume`."
         )
     if names - {LOCK, UNFINISHED}:
         raise InputError(f"{folder} is not empty. Give --out a new or empty folder.")

@@ -19,7 +19,7 @@ from tourney.model import Fault, FaultKind, Incident, Result, unpack
 from tourney.store import schema
 from tourney.store.database import Database, damaged
 from tourney.store.facts import FACT_NAMES, Facts
-from tourney.store.folder import DATABASE, game_file, is_league
+from tourney.store.folder import DATABASE, TUNING, game_file, is_league
 
 if TYPE_CHECKING:
     from numpy import bool_, integer, void
@@ -346,6 +346,11 @@ def database_file(folder: Path) -> Path:
             return folder / DATABASE
         if is_league(folder):
             raise InputError(f"{folder} is a league, not a run. Play it with `tourney league play`.")
+        if (folder / TUNING).is_file():
+            raise InputError(
+                f"{folder} is a tuning, which stores no matches but those of its closing duel. Give that "
+                "folder, duel-N inside it, or give the tuning to `tourney view`, `report` or `resume`."
+            )
         if folder.is_dir():
             cause = f"it holds no {DATABASE}"
         else:

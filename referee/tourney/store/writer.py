@@ -52,7 +52,7 @@ class RunWriter(RunReader):
             path.mkdir(parents=True, exist_ok=True)
             if config.contest:
                 path.chmod(0o700)
-            with _locked(path) as lock:
+            with locked(path) as lock:
                 folder.require_unused(path)  # Another process may have been quicker to the lock.
                 create_file(path / folder.DATABASE, config, values)
                 writer = cls(path, lock)
@@ -65,7 +65,7 @@ class RunWriter(RunReader):
     @classmethod
     def open(cls, path: Path) -> Self:
         database_file(path)
-        with _locked(path) as lock:
+        with locked(path) as lock:
             writer = cls(path, lock)
         try:
             # A read-only run is refused now, and not after the first matches have been played.
@@ -186,7 +186,7 @@ def create_file(file: Path, config: Config, values: Mapping[str, Any], more_tabl
     _copy_games(file.parent, config)
 
 
-def _locked(path: Path) -> ExitStack:
+def locked(path: Path) -> ExitStack:
     if not (lock := try_lock(path / folder.LOCK)):
         raise TourneyError(
             f"another process is writing the run in {path}. Wait for it, or stop it; "

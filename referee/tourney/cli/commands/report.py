@@ -6,7 +6,7 @@ import click
 
 from tourney._errors import InputError
 from tourney._text import counted, printable
-from tourney.cli import options, page_file
+from tourney.cli import options, page_file, tunings
 
 
 @click.command("report")
@@ -27,7 +27,7 @@ from tourney.cli import options, page_file
     help="How much of the file replays may take.",
 )
 def command(run: str, out: Path | None, megabytes: float) -> None:
-    """Write a run as one HTML file that works offline.
+    """Write a run or a tuning as one HTML file that works offline.
 
     It holds the ratings, their charts, the faults, a list of matches, and replays: faults and upsets first.
     """
@@ -35,6 +35,9 @@ def command(run: str, out: Path | None, megabytes: float) -> None:
 
     if not megabytes >= 0:
         raise InputError("--replays takes a number of megabytes, such as 2.")
+    if folder := tunings.find(run):
+        tunings.write_page(folder, out or folder / "report.html")
+        return
     with options.read(run) as reader:
         out = out or reader.path / "report.html"
         page_file.check_name(out)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tourney.cli import options, playing
+from tourney.cli import options, playing, tunings
 
 if TYPE_CHECKING:
     from tourney.runner.pools.pool import Cluster
@@ -12,7 +12,12 @@ if TYPE_CHECKING:
 
 @click.command("resume")
 @options.run_argument
-@click.option("--matches", type=click.IntRange(1), metavar="N", help="Extend the run to N matches a table.")
+@click.option(
+    "--matches",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Extend to N matches a table, or a tuning to N in all.",
+)
 @playing.workers_option
 @options.format_option("table", "json")
 @playing.run_for_option
@@ -29,13 +34,21 @@ def command(
     allow_changed: bool,
     cluster: "Cluster | None",
 ) -> None:
-    """Finish a run, or extend it."""
+    """Finish a run or a tuning, or extend it."""
     from tourney.report.duel import DuelConsole
     from tourney.report.progress import Console
     from tourney.runner.duel import Duel
     from tourney.runner.options import Options
     from tourney.runner.start import resume
 
+    if folder := tunings.find(run):
+        from tourney.tuning import start as tuning
+        from tourney.tuning.console import TuningConsole
+
+        with tunings.watched(watcher := TuningConsole(), form):
+            how = Options(watcher, workers, attach, allow_changed, cluster, seconds=seconds)
+            tuning.resume(folder, watcher, how, matches)
+        return
     with options.read(run) as reader:
         path, duel = reader.path, Duel.of(reader)
     console = DuelConsole(duel) if duel else Console()

@@ -1,0 +1,97 @@
+"""Makes sure, before a search, that the bot's play depends on the params that are to be tuned."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tourney._errors import InputError
+from tourney._text import listed
+from tourney.config.ranges import Range, Span
+from tourney.runner.options import Options
+from tourney.runner.trials import Trials
+from tourney.tuning.folder import Settings
+from tourney.tuning.pairs import Order, PairPlayer
+
+# For each round, its pairs of candidates and the deals of each. Nearly every bot differs in the first.
+_ROUNDS = ((1, 1), (1, 1), (2, 3), (4, 3), (8, 3), (8, 6))
+_ROUNDS_AT_THE_ENDS = (0, 2)
+
+
+def probed(settings: Settings, options: Options) -> Settings:
+    """Return the settings to search with, or refuse a bot that plays the same whatever its params."""
+    bot, probe = settings.table.bots[0], _Probe(options)
+    if not probe.finds_a_difference(settings, range(3)):
+        # On the same deals with the same candidates, so that only the restarts can make a difference.
+        if not probe.restarts and probe.finds_a_difference(restarted := _restarted(settings), range(2)):
+            options.observer.warn(
+                f"{bot.name} says that it accepts params with each match, but heeds only those that it is "
+                "started with. So it is started anew for each match, which is slow."
+            )
+            return replace(restarted, probe_matches=probe.matches)
+        if not probe.finds_a_difference(settings, range(3, len(_ROUNDS))):
+            raise InputError(
+                f"{bot.name} played the same in {probe.matches} matches with far-apart values of "
+                f"{listed(list(settings.ranges), 5)}, so there is nothing to tune. Check that it reads "
+                "params of these names (in Python, from `match.params`), and that the ranges are wide enough."
+            )
+    if probe.restarts and not bot.limits.fresh_process:
+        how = "run(bot, accepts_params=True)" if bot.script else "Hello.accepts_params"
+        options.observer.status(
+            f"{bot.name} is restarted for each candidate. It is tuned faster if it reads its params "
+            f"in each match, and says so with {how}."
+        )
+    return replace(settings, probe_matches=probe.matches)
+
+
+class _Probe:
+    def __init__(self, options: Options) -> None:
+        self.matches = 0
+        self.restarts = False
+        self._options = options
+        self._faults: list[str] = []
+
+    def finds_a_difference(self, settings: Settings, rounds: range) -> bool:
+        with Trials(settings.table, self._options, luck=False) as trials:
+            player = PairPlayer(settings, trials)
+            self.restarts = self.restarts if self.matches else player.restarts
+            for round_ in rounds:
+                outcomes = list(map(player.outcome, _add_round(player, settings, round_)))
+                self.matches += 2 * sum(len(outcome.pair.leads) for outcome in outcomes)
+                if any(outcome.differed for outcome in outcomes):
+                    return True
+                self._faults += [fault for outcome in outcomes for fault in outcome.faults]
+                if len(self._faults) == self.matches and round_ >= 3:
+                    raise InputError(
+                        f"{settings.table.bots[0].name} faulted in all {self.matches} matches, whatever the "
+                        f"params that were tried. The first was {self._faults[0]}"
+                    )
+        return False
+
+
+def _add_round(player: PairPlayer, settings: Settings, round_: int) -> list[Order]:
+    rng = np.random.default_rng([settings.table.seed, 0, round_])
+    pairs, deals = _ROUNDS[round_]
+    begin = sum(count * each for count, each in _ROUNDS[:round_])
+    orders = []
+    for deal in range(begin, begin + pairs * deals, deals):
+        columns = [_far_apart(each, round_ in _ROUNDS_AT_THE_ENDS, rng) for each in settings.ranges.values()]
+        first, second = zip(*columns, strict=True)
+        orders.append(player.add(first, second, range(deal, deal + deals)))
+    return orders
+
+
+def _far_apart(values: Range, at_the_ends: bool, rng: np.random.Generator) -> tuple[object, object]:
+    """Not always a span's ends, since a bot may well play alike at both."""
+    if isinstance(values, Span):
+        places = rng.permutation(2) if at_the_ends else (rng.random() + np.array([0, 0.5])) % 1
+        return values.value(float(places[0])), values.value(float(places[1]))
+    first, second = rng.permutation(len(values.values))[:2]
+    return values.values[first], values.values[second]
+
+
+def _restarted(settings: Settings) -> Settings:
+    """The settings with a new process of the tuned bot for every match."""
+    table = settings.table
+    copies = table.games[0].players if settings.self_play else 1
+    fresh = [replace(bot, limits=replace(bot.limits, fresh_process=True)) for bot in table.bots[:copies]]
+    return replace(settings, table=replace(table, bots=(*fresh, *table.bots[copies:])))

@@ -1,0 +1,84 @@
+"""Plays a tuning's generations, and stores each as it ends."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from time import monotonic
+
+import numpy as np
+
+from tourney.runner.options import Options
+from tourney.runner.trials import Trials
+from tourney.tuning.folder import Generation, Tuning
+from tourney.tuning.optimiser import LAG, Optimiser, deals_by_pair, generation_size
+from tourney.tuning.pairs import Order, PairPlayer
+
+
+class Search:
+    """What it plays follows from the seed and the stored generations, whatever the workers or interruptions.
+
+    `check` is called before a generation is stored, and raises if a bot has changed.
+    """
+
+    def __init__(self, tuning: Tuning, trials: Trials, options: Options, check: Callable[[], None]) -> None:
+        settings = tuning.settings
+        self._tuning = tuning
+        self._observer = options.observer
+        self._check = check
+        self._player = PairPlayer(settings, trials)
+        self._optimiser = Optimiser(list(settings.ranges.values()), tuple(settings.start.values()))
+        self._told = 0
+        self._waiting: deque[list[Order]] = deque()
+        self._deals_asked = tuning.deals
+        self._began = monotonic() - tuning.seconds
+        self._seconds = min(settings.seconds or math.inf, tuning.seconds + (options.seconds or math.inf))
+
+    def play(self) -> None:
+        """Until the budget or this call's time is spent."""
+        stored = self._tuning.generations
+        while True:
+            # Each generation is chosen from the same earlier ones after a resume as without.
+            while self._told < min(len(stored), len(stored) + len(self._waiting) - LAG):
+                self._optimiser.tell(stored[self._told].pairs)
+                self._told += 1
+            if len(self._waiting) <= LAG and self._ask():
+                continue
+            if not self._waiting:
+                return
+            self._store(self._waiting.popleft())
+            if self._tuning.seconds >= self._seconds:
+                return
+
+    def _ask(self) -> bool:
+        settings, number = self._tuning.settings, len(self._tuning.generations) + len(self._waiting)
+        deals = generation_size(self._deals_asked)
+        if settings.matches is not None:
+            deals = min(deals, (settings.matches - settings.probe_matches) // 2 - self._deals_asked)
+        if deals < 1:
+            return False
+        shares = deals_by_pair(deals, restarts=self._player.restarts)
+        candidates = self._optimiser.ask(len(shares), np.random.default_rng([settings.table.seed, 1, number]))
+        orders = []
+        for (first, second), share in zip(candidates, shares, strict=True):
+            deal = settings.probe_matches // 2 + self._deals_asked
+            orders.append(self._player.add(first, second, range(deal, deal + share)))
+            self._deals_asked += share
+        self._waiting.append(orders)
+        return True
+
+    def _store(self, orders: list[Order]) -> None:
+        tuning, outcomes = self._tuning, []
+        for order in orders:
+            outcomes.append(self._player.outcome(order))
+            self._observer.progress(tuning.matches + 2 * sum(len(each.pair.leads) for each in outcomes))
+        self._check()
+        for earlier in tuning.generations[self._told :]:
+            self._optimiser.tell(earlier.pairs)
+        pairs = [outcome.pair for outcome in outcomes]
+        self._optimiser.tell(pairs)
+        self._told = len(tuning.generations) + 1
+        faults = [fault for outcome in outcomes for fault in outcome.faults]
+        if faults and not any(generation.faults for generation in tuning.generations):
+            self._observer.warn(f"A candidate faulted ({faults[0]}). That counts as a loss.")
+        seconds = math.ceil(1000 * (monotonic() - self._began)) / 1000
+        tuning.add(Generation(pairs, self._optimiser.estimate, seconds, len(faults), "".join(faults[:1])))

@@ -1,0 +1,156 @@
+"""Starts and resumes tunings: a probe, the search, and the closing duel."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from tourney._errors import InputError, TourneyError
+from tourney._text import command_line, listed
+from tourney.botfiles.freeze import freeze
+from tourney.config import Bot, Config, with_params
+from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
+from tourney.report.duel import duel_summary
+from tourney.runner import prepare
+from tourney.runner import start as runs
+from tourney.runner.duel_setup import new_duel, start_duel
+from tourney.runner.open_pool import open_pool
+from tourney.runner.options import Options
+from tourney.runner.trials import Trials
+from tourney.store import RunReader
+from tourney.store import folder as run_folder
+from tourney.store.database import unwritable
+from tourney.store.writer import locked
+from tourney.tuning import folder
+from tourney.tuning.console import TuningConsole
+from tourney.tuning.folder import Settings, Tuning
+from tourney.tuning.probe import probed
+from tourney.tuning.search import Search
+from tourney.tuning.setup import check_budget
+
+_SMALLEST_DUEL_CAP = 2000
+
+
+def start(settings: Settings, out: Path | None, console: TuningConsole, options: Options) -> Path:
+    """Play a new tuning, in `out` or a new folder under runs/. It becomes `last`."""
+    if out:
+        run_folder.require_unused(out)
+    with _with_pool(settings.table, options) as options:
+        settings = probed(replace(settings, table=_built(settings.table, options)), options)
+        try:
+            path = out or run_folder.numbered_folder(settings.config.name)
+            path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise unwritable(out or Path("runs"), error) from None
+        with locked(path):
+            run_folder.require_unused(path)  # Another process may have been quicker to the lock.
+            tuning = Tuning(path, settings)
+            tuning.save(settings)
+            run_folder.remember_as_last(path)
+            _copy_if_needed(settings.config.bots[0], path)
+            _finish(tuning, console, options)
+    return path
+
+
+def resume(path: Path, console: TuningConsole, options: Options, matches: int | None = None) -> None:
+    """Finish a tuning. `matches`, or `options.seconds` after a search that has ended, extend it."""
+    check_budget(matches)
+    if options.attach:
+        raise InputError("a tuning starts all its bots itself, so it does not take --attach.")
+    with folder.opened(path) as tuning:
+        settings = tuning.settings
+        if matches is not None:
+            if matches < tuning.matches:
+                raise InputError(f"this tuning has played {tuning.matches:,} matches. Give --matches more.")
+            tuning.settings = replace(settings, matches=matches, seconds=None)
+        elif options.seconds and tuning.budget_is_spent:
+            tuning.settings = replace(settings, matches=None, seconds=tuning.seconds + options.seconds)
+        with _with_pool(settings.table, options) as options:
+            if not (tuning.budget_is_spent and _duel_has_begun(tuning)):
+                _check_versions(tuning, _built(settings.table, options), options)
+            if tuning.settings != settings:
+                tuning.save(tuning.settings)
+            _finish(tuning, console, options)
+
+
+def _finish(tuning: Tuning, console: TuningConsole, options: Options) -> None:
+    console.tuning_began(tuning)
+    settings = tuning.settings
+    if not tuning.budget_is_spent:
+        trials = Trials(settings.table, options, luck=settings.luck)
+        try:
+            Search(tuning, trials, options, _guard(tuning, options)).play()
+        finally:
+            trials.close(hurry=True)
+    console.search_ended()
+    _close(tuning, console, replace(options, seconds=options.seconds or settings.seconds))
+
+
+def _close(tuning: Tuning, console: TuningConsole, options: Options) -> None:
+    """Play the estimate against the start, on deals that no search and no earlier duel has seen."""
+    config, path = tuning.settings.config, tuning.duel_path
+    seed = int.from_bytes(sha256(f"{config.seed} {tuning.matches}".encode()).digest()[:16])
+    bots = (with_params(config.bots[0], tuning.params), *config.bots[1:])
+    cap = min(max(2 * tuning.matches, _SMALLEST_DUEL_CAP), 10**9)
+    duel = new_duel(config, DEFAULT_MARGIN, DEFAULT_ERROR, tuning.settings.luck and None)
+    with console.for_duel(duel) as duel_console:
+        options = replace(options, observer=duel_console)
+        try:
+            if _duel_has_begun(tuning):
+                runs.resume(path, options, until=duel.follow)
+            else:
+                start_duel(duel, replace(config, bots=bots, seed=seed), cap, path, options, remember=False)
+        finally:
+            if duel.matches:
+                with RunReader(path) as run:
+                    tuning.save_verdict(duel_summary(duel, run))
+
+
+def _copy_if_needed(bot: Bot, tuning: Path) -> None:
+    """Commands take a file or a folder as a BOT, so one that needs keys of a config gets a folder."""
+    keys = {key.partition(".")[0] for key in bot.overrides}
+    needs_keys = keys & {"command", "python", "build", "env"} or (bot.owns_dir and "script" in keys)
+    if needs_keys or not bot.source:
+        with suppress(TourneyError):
+            freeze(bot, tuning / folder.BOT_COPY, ())
+
+
+def _duel_has_begun(tuning: Tuning) -> bool:
+    return (tuning.duel_path / run_folder.DATABASE).is_file()
+
+
+@contextmanager
+def _with_pool(config: Config, options: Options) -> Iterator[Options]:
+    """One pool serves the probe, the search and the duel."""
+    pool = open_pool(config, options)
+    try:
+        yield replace(options, pool=pool)
+    except BaseException:
+        pool.close(hurry=True)
+        raise
+    pool.close()
+
+
+def _built(config: Config, options: Options) -> Config:
+    return prepare.line_up(config, options).config
+
+
+def _guard(tuning: Tuning, options: Options) -> Callable[[], None]:
+    return lambda: _check_versions(tuning, prepare.with_versions(tuning.settings.table), options)
+
+
+def _check_versions(tuning: Tuning, now: Config, options: Options) -> None:
+    pairs = zip(tuning.settings.table.bots, now.bots, strict=True)
+    # Copies of one bot go by the name of the first.
+    changed = {new.source: new.name for old, new in reversed([*pairs]) if old.version != new.version}
+    if not changed:
+        return
+    subject = f"the files of {listed(sorted(changed.values()))} have changed or moved since the tuning began"
+    if not options.allow_changed:
+        raise TourneyError(
+            f"{subject}. The search so far is stored. Undo the change and resume, or start a new tuning, or "
+            f"go on all the same with:\n  {command_line('tourney', 'resume', tuning.path, '--allow-changed')}"
+        )
+    options.observer.warn(f"{subject}; the search will mix versions.")
+    tuning.save(replace(tuning.settings, table=now))
