@@ -3,7 +3,6 @@
 from copy import deepcopy
 from functools import cache
 from importlib import import_module
-from itertools import product
 from random import Random
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from tests.games.playing import at_random, play_record, positions, rules_of
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
 from tourney.game._engine import Engine
+from tourney.game._options import variants
 
 
 class Variant(NamedTuple):
@@ -63,19 +63,5 @@ def _record(name, seed):
     return play_record(variant.game, variant.chooser(seed), variant.players, variant.options, seed)
 
 
-def _values(option):
-    if option.numbers:
-        return option.default, (), (option.numbers[0], option.numbers[-1]) * (option.max_length // 2)
-    return option.choices or (False, True)
-
-
-def _variants(game):
-    """The sizes of table take turns among the combinations, so that each of both is met."""
-    combinations = list(product(*map(_values, game.options.values())))
-    for number in range(max(len(combinations), len(game.players))):
-        options = dict(zip(game.options, combinations[number % len(combinations)], strict=True))
-        yield Variant(game, game.players[number % len(game.players)], options)
-
-
-VARIANTS = [variant for name in games.NAMES for variant in _variants(games.get(name))]
+VARIANTS = [Variant(game, *each) for game in map(games.get, games.NAMES) for each in variants(game)]
 _BY_NAME = {str(variant): variant for variant in VARIANTS}

@@ -121,6 +121,17 @@ class Arrays(NamedTuple):
     """A different action for each of a view message's legal moves, in their order."""
 
 
+class Vectors(NamedTuple):
+    """What `tourney game vectors` needs of a built-in game."""
+
+    hidden: Callable[[Any], dict[str, Any]]
+    """What a position has beyond the public part of a view, as JSON."""
+    cases: Callable[[Any, Sequence[Event]], Iterable[str]]
+    """The rare things about a step, by name, for the position before it and its events."""
+    near_a_stall: Callable[[Any], None]
+    """Puts the count of turns forward where it can, so that always making the first move soon stalls."""
+
+
 @dataclass(frozen=True)
 class Engine:
     """A game as the rest of tourney uses it. A *message* is a view, a move or an event as a bot reads it."""
@@ -172,6 +183,7 @@ class Engine:
     """Loads the value function, which may need numpy."""
     arrays: Callable[[], Arrays] | None = None
     """Loads the layout of observations and actions, which is the same for all options and table sizes."""
+    vectors: Callable[[], Vectors] | None = None
     draw: Callable[[Any, int, Any], str] | None = None
     """An SVG picture, for what `rules` gave, a number of players and a view message."""
 

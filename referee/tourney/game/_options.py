@@ -1,6 +1,7 @@
 """Checks the table size and the rule options that a config, a command or a program asks of a game."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, product
 from typing import Any
 
 from tourney import _values
@@ -9,6 +10,7 @@ from tourney._values import BadValue, Unquoted, quoted
 from tourney.game._engine import Engine, Option
 
 _LARGEST = 2**63 - 1
+_MOST_COMBINATIONS = 16
 
 
 def table_and_rules(
@@ -27,8 +29,33 @@ def table_and_rules(
 def check_players(game: Engine, players: object) -> None:
     """Raises BadValue unless the game is for that many players."""
     if type(players) is not int or players not in game.players:
-        sizes = " to ".join(map(str, sorted({game.players[0], game.players[-1]})))
-        raise BadValue(f"{game.title} is for {sizes} players, not {players!r:.100}.")
+        raise BadValue(f"{game.title} is for {table_sizes(game)} players, not {players!r:.100}.")
+
+
+def table_sizes(game: Engine) -> str:
+    """Such as "2" or "2 to 7"."""
+    return " to ".join(map(str, sorted({game.players[0], game.players[-1]})))
+
+
+def variants(
+    game: Engine, players: int | None = None, fixed: Mapping[str, Any] | None = None
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Combinations of the options that are not fixed. The table sizes take turns, so that each is met."""
+    fixed, sizes = fixed or {}, [players] if players else game.players
+    values = [[fixed[name]] if name in fixed else _values_of(option) for name, option in game.options.items()]
+    combinations = list(islice(product(*values), _MOST_COMBINATIONS))
+    for number in range(max(len(combinations), len(sizes))):
+        options = dict(zip(game.options, combinations[number % len(combinations)], strict=True))
+        yield sizes[number % len(sizes)], options
+
+
+def _values_of(option: Option) -> Sequence[Any]:
+    """The default, and the other choices; for a list of numbers, none and as many as can be."""
+    if option.numbers:
+        return option.default, (), (option.numbers[0], option.numbers[-1]) * (option.max_length // 2)
+    if isinstance(option.default, bool):
+        return option.default, not option.default
+    return option.choices or [option.default]
 
 
 def rule_values(game: Engine, given: Mapping[str, object]) -> dict[str, Any]:

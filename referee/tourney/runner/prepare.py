@@ -12,6 +12,7 @@ from tourney.botfiles.copies import Copies
 from tourney.botfiles.sources import contents, trust_in
 from tourney.botfiles.versions import FileWatch, fingerprint, program_hashes, version_in
 from tourney.config.model import Bot, Config, LeftOut
+from tourney.game import _registry as games
 from tourney.process.build import build, require_sandbox
 from tourney.runner.options import Options
 from tourney.runner.supervisor import Supervisor
@@ -110,6 +111,8 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
 
     A contest leaves out the entries that cannot be read, built or started. Any other run is refused.
     """
+    for warning in dict.fromkeys(filter(None, (games.of(entry).warning for entry in config.games))):
+        options.observer.warn(warning)
     builder = Builder(config, options, run)
     ready, failures = {}, {}
     for index, bot in enumerate(config.bots):

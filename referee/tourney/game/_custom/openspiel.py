@@ -15,6 +15,7 @@ from tourney.game._custom.engine import MAX_PLAYERS, CustomEngine, engine_of
 from tourney.game._custom.messages import dumps
 
 PREFIX = "openspiel:"
+_PERFECT = "PERFECT_INFORMATION"
 _SEAT_PARAMETERS = ("players", "numPlayers", "num_players")
 # OpenSpiel has no flag for teams.
 _PARTNERS = {"bridge", "dou_dizhu", "euchre", "skat", "social_deduction", "spades", "tiny_bridge_4p"}
@@ -68,13 +69,20 @@ class _Position(Game):
 class _OpenPosition(_Position):
     """With perfect information, a seat also sees every step, and can rebuild the position from its view."""
 
+    @property
+    def is_open(self) -> bool:
+        """Parameters can make a game that is registered as open one of hidden information."""
+        return bool(self.kind.information.name == _PERFECT)
+
     def view(self, seat: int) -> dict[str, Any]:
-        return {**super().view(seat), "history": self.state.history()}
+        return super().view(seat) | ({"history": self.state.history()} if self.is_open else {})
 
     def seen(self, step: Any, seat: int) -> Any:
-        return step
+        return step if self.is_open else None
 
     def sample(self, view: dict[str, Any], random: Random) -> Self:
+        if not self.is_open:
+            raise InputError(f"With these rules {self.name} hides information, so it has no forward model.")
         for action in view["history"]:
             self.play(action)
         return self
@@ -113,7 +121,7 @@ def engine(name: str) -> CustomEngine:
     parameters = kind.parameter_specification
     seats = next((each for each in _SEAT_PARAMETERS if each in parameters), "")
     sizes = range(max(2, kind.min_num_players), min(kind.max_num_players, MAX_PLAYERS) + 1)
-    base = _OpenPosition if kind.information.name == "PERFECT_INFORMATION" else _Position
+    base = _OpenPosition if kind.information.name == _PERFECT else _Position
     attributes = {"name": name, "players": sizes, "options": dict(sorted(parameters.items()))}
     warning = f"{name} is played by partners. Each seat is rated by itself, so partners tie with each other."
     return replace(

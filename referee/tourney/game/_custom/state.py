@@ -4,6 +4,7 @@ A step is known by its JSON text, which is what a record holds and what can be h
 """
 
 import json
+import os
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy, deepcopy
@@ -18,6 +19,7 @@ from typing import Any, Self
 from tourney._errors import InputError
 from tourney.game import Game
 from tourney.game._chance import DealRng
+from tourney.game._custom import watchdog
 from tourney.game._custom.blame import GameError, raised, shown, wrong
 from tourney.game._custom.messages import Step, dumps
 from tourney.game._engine import CHANCE, OVER, Standing
@@ -73,7 +75,10 @@ class CustomState:
         self.game = game
         self.players = players
         self.rules = rules
-        self.position = self._new_position() if position is None else position
+        watchdog.watch(CustomState.call.__code__, os.getpid())
+        self.position: Game = (
+            self.call("__init__", players, json.loads(rules)) if position is None else position
+        )
         self.events: list[bytes] = []
         self.keeps_events = position is None
         self._moves_made = self._chance_steps = self._chance_in_a_row = 0
@@ -81,21 +86,15 @@ class CustomState:
         self._all_seen = True
         self._go_on()
 
-    def _new_position(self) -> Game:
-        try:
-            return self.game(self.players, json.loads(self.rules))
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise raised(self.game, "__init__", error) from error
-
     def call(self, method: str, *arguments: Any, listed: bool = False) -> Any:
         """Call a method of the position. With `listed`, what it gives or yields becomes a list."""
         try:
-            result = getattr(self.position, method)(*arguments)
+            result = (self.game if method == "__init__" else getattr(self.position, method))(*arguments)
             if listed and isinstance(result, Iterable) and not isinstance(result, _NO_LISTS):
                 return list(result)
-        except (Exception, SystemExit) as error:
+        except InputError:
+            raise
+        except (Exception, SystemExit, watchdog.EndlessCall) as error:
             raise raised(self.game, method, error) from error
         if listed:
             why = ", whose order is not fixed" if isinstance(result, Set) else ""

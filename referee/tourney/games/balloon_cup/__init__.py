@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from tourney.game._engine import Arrays, Engine, Judge
+from tourney.game._engine import Arrays, Engine, Judge, Vectors
 from tourney.games.balloon_cup import codec, text
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent, BalloonCupView
 
@@ -19,6 +19,12 @@ def _arrays() -> Arrays:
     from tourney.games.balloon_cup.arrays import ARRAYS
 
     return ARRAYS
+
+
+def _vectors() -> Vectors:
+    from tourney.games.balloon_cup.vectors import VECTORS
+
+    return VECTORS
 
 
 BALLOON_CUP = Engine(
@@ -47,6 +53,7 @@ BALLOON_CUP = Engine(
     sample=codec.sample,
     judge=_judge,
     arrays=_arrays,
+    vectors=_vectors,
 )
 
 PINATA = replace(

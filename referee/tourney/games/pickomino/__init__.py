@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from tourney.game._engine import Arrays, Engine, Judge
+from tourney.game._engine import Arrays, Engine, Judge, Vectors
 from tourney.games.pickomino import codec, text
 from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoView
 
@@ -18,6 +18,12 @@ def _arrays() -> Arrays:
     from tourney.games.pickomino.arrays import ARRAYS
 
     return ARRAYS
+
+
+def _vectors() -> Vectors:
+    from tourney.games.pickomino.vectors import VECTORS
+
+    return VECTORS
 
 
 PICKOMINO = Engine(
@@ -46,4 +52,5 @@ PICKOMINO = Engine(
     sample=codec.sample,
     judge=_judge,
     arrays=_arrays,
+    vectors=_vectors,
 )
