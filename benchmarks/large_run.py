@@ -52,13 +52,19 @@ def _time(command: str, folder: Path, *arguments: object) -> float:
     return timed([*TOURNEY, command, folder, *arguments], folder)
 
 
-def _made_up(config: Config) -> Iterator[Played]:
-    random, ids = Random(1), count(1)
+def real_match(config: Config) -> Played:
+    """Play one match of the config's first game at random."""
+    random = Random(1)
     match = Match(config, GameCodec(config.games[0]), Fixture(1, 0, 0, (0, 1)), redeal=0)
     match.advance()
     while match.to_move != OVER:
         match.play(random.randrange(len(match.legal_moves)), thinking_us=random.randrange(20, 60))
-    real, record = match.played()
+    return match.played()
+
+
+def _made_up(config: Config) -> Iterator[Played]:
+    random, ids = Random(1), count(1)
+    real, record = real_match(config)
     for deal in count():
         for first, second in permutations(range(BOTS), 2):
             ranks = (1, 2) if random.gauss((second - first) / BOTS, 1) > 0 else (2, 1)

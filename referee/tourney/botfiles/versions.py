@@ -14,6 +14,7 @@ from tourney.botfiles import kinds
 from tourney.botfiles.relocate import Relocation
 from tourney.botfiles.sources import Contents, Trust, built_programs, contents, fingerprinted_files, trust_in
 from tourney.config.model import Bot, Config
+from tourney.game._registry import BUILT_IN
 
 Stamp = tuple[int, int, int, int] | None
 """What changes when a file is written. None for a file that is not there."""
@@ -167,8 +168,8 @@ def _program_hash(path: Path) -> str:
 
 def _weights(games: Collection[str]) -> dict[str, str]:
     """Hash the weights of the games' value functions, wherever in a game's folder they lie."""
-    built_in = Path(__file__).parent.parent / "games"
-    folders = (folder for folder in built_in.iterdir() if folder.name.replace("_", "-") in games)
+    packages = {BUILT_IN[game].partition(":")[0] for game in games if game in BUILT_IN}
+    folders = (Path(__file__).parents[2].joinpath(*package.split(".")) for package in packages)
     return {
         f"{folder.name}/{file.name}": content_hash(file).hex()
         for folder in folders

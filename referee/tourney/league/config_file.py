@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, events
+from ruamel.yaml.tag import Tag
 
+from tourney._errors import InputError
 from tourney._values import Unquoted, from_python
 from tourney.config import paths
+from tourney.config.arguments import bot_from_argument
 from tourney.config.game_entries import house_bots
 from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.game import _registry as games
@@ -20,6 +23,8 @@ from tourney.store.folder import game_file
 
 _FIRST_BOTS = ("greedy", "planner", "expert")
 _RUN_KEYS = ("matches", "workers", "luck", "method", "contest", "build_network")
+_WORD = re.compile(r"(?!(?i:true|false|null|yes|no|on|off|nan|inf\w*)$)(\.*/|[A-Za-z])[\w./*-]*")
+"""Text that is still text without quotes."""
 
 
 def write(folder: Path, keys: Mapping[str, Any]) -> None:
@@ -120,7 +125,7 @@ def _is_at_hand(bot: Bot) -> bool:
 
 
 def _bot_keys(folder: Path, bot: Bot, config: Config) -> dict[str, Any]:
-    """A run that does not say which keys came from a bot.yaml has all of them written out."""
+    """What its bot.yaml gave is not repeated, so that a later change there takes effect."""
     keys: dict[str, Any] = {
         "house": bot.house,
         "script": bot.script and _path_from(folder, Path(bot.script)),
@@ -134,14 +139,32 @@ def _bot_keys(folder: Path, bot: Bot, config: Config) -> dict[str, Any]:
         "limits": _differing(bot.limits, config.limits),
         "max_processes": bot.max_processes,
     }
-    if bot.owns_dir and bot.source:
-        keys = {key: _overridden(key, value, bot.overrides) for key, value in keys.items()}
+    if bot.owns_dir:
+        overrides = bot.overrides if bot.source else _likely_overrides(bot, config)
+        keys = {key: _overridden(key, value, overrides) for key, value in keys.items()}
     if bot.owns_dir or bot.build:
         keys["dir"] = _path_from(folder, Path(bot.source if bot.owns_dir and bot.source else bot.dir))
     elif bot.command:
         files = {word: paths.existing(word, [Path(bot.dir)]) for word in bot.command if word}
         keys["command"] = [_path_from(folder, files[w][0]) if files.get(w) else w for w in bot.command]
     return {"name": bot.name} | {key: value for key, value in keys.items() if value}
+
+
+def _likely_overrides(bot: Bot, config: Config) -> list[str]:
+    """For a run that does not store them, return the keys in which the bot differs from its bot.yaml."""
+    try:
+        own = asdict(bot_from_argument(bot.dir, config))
+    except InputError:
+        own = asdict(Bot(bot.name))
+    found = []
+    for key, value in asdict(bot).items():
+        if isinstance(value, Mapping):
+            found += [
+                f"{key}.{name}" for name in value if name not in own[key] or own[key][name] != value[name]
+            ]
+        elif value != own[key]:
+            found.append(key)
+    return found
 
 
 def _overridden(key: str, value: Any, overrides: Sequence[str]) -> Any:
@@ -179,8 +202,8 @@ def _events(value: Any) -> Iterator[events.Event]:
         yield from chain.from_iterable(map(_events, value))
         yield events.SequenceEndEvent()
     else:
-        is_a_word = re.fullmatch(
-            r"(?!(?i:true|false|null|yes|no|on|off|nan|inf\w*)$)(\.*/|[A-Za-z])[\w./*-]*", value
+        style = None if isinstance(value, Unquoted) or _WORD.fullmatch(value) else "'"
+        text = "null" if isinstance(value, Unquoted) and not value else str(value)
+        yield events.ScalarEvent(
+            None, Tag(suffix="tag:yaml.org,2002:str"), (True, True, True), text, style=style
         )
-        style = None if isinstance(value, Unquoted) or is_a_word else "'"
-        yield events.ScalarEvent(None, None, (True, True, True), str(value), style=style)

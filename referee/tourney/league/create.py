@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from tourney._errors import BotFailure, InputError
-from tourney._text import command_line, counted
+from tourney._text import command_line, counted, unknown
 from tourney.botfiles.copies import Copies
 from tourney.botfiles.versions import FileWatch, version_in
 from tourney.botfiles.walk import remove_tree
 from tourney.config import game_entry, paths
-from tourney.config.model import Bot, Config
+from tourney.config.model import Bot
 from tourney.config.names import folded, name_of
 from tourney.league import config_file, settings
 from tourney.league.entries import adding, now
@@ -43,6 +43,7 @@ def for_games(path: Path, words: Sequence[str], players: int | None, rules: Mapp
 def from_config(path: Path, file: Path) -> None:
     source = settings.read(file)
     source.listed_bots(None)
+    _first_anchor(source)
     if file.resolve() == (path / settings.FILE).resolve() and not folder.is_league(path):
         open_league(path).close()
         return
@@ -54,25 +55,22 @@ def from_config(path: Path, file: Path) -> None:
 def from_run(path: Path, run: RunReader, observer: Observer) -> None:
     """Take over a round robin's config and matches. The run is left as it is."""
     config = run.config
-    if (
-        run.league
-        or run.facts.duel
-        or run.facts.only_deal is not None
-        or config.schedule.kind != "round-robin"
-    ):
+    is_one_off = run.facts.duel or run.facts.only_deal is not None
+    if run.league or is_one_off or config.schedule.kind != "round-robin":
         raise InputError(f"{run.path} is no round robin, and a league can take over no other run.")
     if config.contest and not run.complete:
         finish = command_line("tourney", "resume", run.path)
         raise InputError(f"the contest in {run.path} is not complete. Finish it first, with `{finish}`.")
     run.require_same_rules()
     with _claimed(path):
-        kept = [_take_over(bot, run, Copies(path, config), observer) for bot in config.bots]
-        bots = tuple(bot for bot, _ in kept)
-        stored = replace(config, name=name_of(path.resolve(), is_file=False), bots=bots, listen=None)
-        anchor = _anchor([bot.name for bot in config.bots], None)
-        catalogue = Catalogue("round-robin", anchor, tuple(version for _, version in kept))
+        stored = replace(config, name=name_of(path.resolve(), is_file=False), bots=(), listen=None)
+        catalogue = Catalogue("round-robin", _usual_anchor([bot.name for bot in config.bots]))
+        # The file comes first, since it keeps the league out of the copy of a bot whose folder holds it.
         with LeagueWriter.make(path, stored, catalogue) as league:
+            kept = [_take_over(bot, run, Copies(path, config), observer) for bot in config.bots]
             with league.editing():
+                league.update(replace(stored, bots=tuple(bot for bot, _ in kept)))
+                league.set_catalogue(replace(catalogue, versions=tuple(version for _, version in kept)))
                 league.open_run(config.seed)
                 store_run(league, run, "@1")
                 last_deal = max((result.deal for result in run.results()), default=-1)
@@ -112,23 +110,29 @@ def _is_unchanged(bot: Bot, run: RunReader) -> bool:
 def _begin(path: Path) -> LeagueWriter:
     """Make the league's file from its league.yaml. It has no versions yet."""
     read = settings.read(path / settings.FILE)
-    config: Config = read.config
+    config = read.config
     if "name" not in read.place.value:
         config = replace(config, name=name_of(path.resolve(), is_file=False))
-    names = [bot.name for bot in read.listed_bots(lambda warning: None)[0]]
+    anchor = _first_anchor(read)
     try:
-        return LeagueWriter.make(
-            path, config, Catalogue(read.form.schedule, _anchor(names, read.form.anchor))
-        )
+        return LeagueWriter.make(path, config, Catalogue(read.form.schedule, anchor))
     except OSError as error:
         raise unwritable(path, error) from None
 
 
-def _anchor(names: Sequence[str], wanted: str | None) -> str:
-    """Return the name that the anchor has, or will have once it is added."""
-    chosen = wanted or next((name for name in names if name == "planner"), names[0] if names else "")
-    spelt = next((name for name in names if folded(chosen) in (folded(name), folded(f"{name}@1"))), chosen)
-    return spelt and f"{spelt}@1"
+def _first_anchor(read: settings.Settings) -> str:
+    """Return the name that the anchor will have once it is added."""
+    names = [bot.name for bot in read.listed_bots(lambda warning: None)[0]]
+    if not (wanted := read.form.anchor):
+        return _usual_anchor(names)
+    for name in names or [wanted.removesuffix("@1")]:
+        if folded(wanted) in (folded(name), folded(f"{name}@1")):
+            return f"{name}@1"
+    raise read.place.error(unknown("bot", wanted, names), "anchor")
+
+
+def _usual_anchor(names: Sequence[str]) -> str:
+    return "planner@1" if "planner" in names else "".join(f"{name}@1" for name in names[:1])
 
 
 @contextmanager

@@ -87,24 +87,23 @@ class Entries:
         league = self._league
         with adding(league.path, self._options.observer):
             league.refresh()
-            contents(bot, trust_in(league.config))
-            known = self._known(replace(bot, version=version_in(league.config, bot)))
-            if known is not None and self._has_files(known):
-                self._store(known, replace(bot, version=league.config.bots[known].version))
-                return Entered(known, is_new=False)
-            earlier = [league.league.versions[index] for index in league.league.of_entrant(bot.name)]
-            version = Version(earlier[0].entrant if earlier else bot.name, len(earlier) + 1, now(), message)
-            if known is not None:
-                version = league.league.versions[known]
+            contents(bot, trust_in(league.config))  # It refuses a bot that is too large to be hashed.
+            bot = replace(bot, version=version_in(league.config, bot))
+            own = league.league.of_entrant(bot.name)
+            for index in own:
+                if league.config.bots[index].version == bot.version:
+                    self._renew(index, bot)
+                    return Entered(index, is_new=False)
+            entrant = league.league.versions[own[0]].entrant if own else bot.name
+            version = Version(entrant, len(own) + 1, now(), message)
             bot, sources = self._admit(replace(bot, name=version.name))
-            if known is not None and self._known(replace(bot, name=version.entrant)) != known:
-                raise BotFailure(version.entrant, "its files changed while they were copied. Add it again.")
-            retired = version.retired and version.has_files
-            version = replace(version, fingerprint=sources, has_files=True, retired=retired)
-            return Entered(self._store(known, bot, version), is_new=known is None)
+            index = len(league.config.bots)
+            with league.editing():
+                self._store(index, bot, replace(version, fingerprint=sources))
+            return Entered(index, is_new=True)
 
     def add_listed(self, settings: Settings, report: Callable[[int], None]) -> None:
-        """Make a version of each bot of league.yaml that is new or changed. Others' failures are warnings."""
+        """Make a version of each bot of league.yaml that is new or changed. A refusal is only a warning."""
         league = self._league
         bots, unread = settings.listed_bots(self.warn_once)
         left_out = list(unread)
@@ -112,12 +111,12 @@ class Entries:
             bot = replace(bot, version=version_in(league.config, bot))
             if self._looked_at.get(bot.name) == bot:
                 continue
-            self._looked_at[bot.name] = bot
             try:
                 if (entered := self.add(bot)).is_new:
                     report(entered.version)
             except BotFailure as failure:
                 left_out.append(LeftOut(bot.name, public_reason(bot, failure.reason, league.path)))
+            self._looked_at[bot.name] = bot
         for entry in left_out:
             self.warn_once(f"{entry.name} is refused: {gist(entry.reason)}{fallback(league, entry.name)}")
         if fresh := {entry.name: entry for entry in left_out if not league.league.of_entrant(entry.name)}:
@@ -131,14 +130,18 @@ class Entries:
             self._warned.add(text)
             self._options.observer.warn(text)
 
-    def _known(self, bot: Bot) -> int | None:
-        own = self._league.league.of_entrant(bot.name)
-        return next((index for index in own if self._league.config.bots[index].version == bot.version), None)
-
-    def _has_files(self, index: int) -> bool:
-        bot = self._league.config.bots[index]
-        stored = bool(bot.house) or Copies(self._league.path, self._league.config).has(bot)
-        return stored and self._league.league.versions[index].has_files
+    def _renew(self, index: int, bot: Bot) -> None:
+        """Bring a known version's limits and games up to date, and copy it again if it has no files."""
+        league, stored = self._league, self._league.config.bots[index]
+        bot = replace(bot, name=stored.name)
+        has_copy = bot.house or Copies(league.path, league.config).has(stored)
+        if not has_copy and self._admit(bot)[0].version != stored.version:
+            raise BotFailure(bot.name, "its files changed while they were copied. Add it again.")
+        with league.editing():
+            version = league.league.versions[index]
+            version = replace(version, has_files=True, retired=version.retired and version.has_files)
+            # A copy is no place to look for the bot's next changes.
+            self._store(index, stored if _is_own_copy(league, bot) else bot, version)
 
     def _admit(self, bot: Bot) -> tuple[Bot, str]:
         """Copy, build and start a bot. Return it with its version, and its fingerprint."""
@@ -160,25 +163,15 @@ class Entries:
             raise
         return ready.entered, ready.fingerprint
 
-    def _store(self, index: int | None, bot: Bot, version: Version | None = None) -> int:
-        """Add a version, or bring a known one's limits, games and source up to date."""
+    def _store(self, index: int, bot: Bot, version: Version) -> None:
         league = self._league
-        with league.editing():
-            bots, versions = list(league.config.bots), list(league.league.versions)
-            index = len(bots) if index is None else index
-            version = version or versions[index]
-            if index < len(bots) and _is_own_copy(league, bot):
-                bot = bots[index]  # A copy is no place to look for the bot's next changes.
-            bots[index : index + 1], versions[index : index + 1] = (
-                [replace(bot, name=version.name)],
-                [version],
-            )
-            left_out = tuple(e for e in league.config.left_out if folded(e.name) != folded(version.entrant))
-            config = replace(league.config, bots=tuple(bots), left_out=left_out)
-            if config != league.config or bots[index].source != league.config.bots[index].source:
-                league.update(config)
-            league.set_catalogue(replace(league.league, versions=tuple(versions)))
-        return index
+        bots, versions = league.config.bots, league.league.versions
+        left_out = tuple(e for e in league.config.left_out if folded(e.name) != folded(version.entrant))
+        config = replace(league.config, bots=(*bots[:index], bot, *bots[index + 1 :]), left_out=left_out)
+        if config != league.config:
+            league.update(config)
+        versions = (*versions[:index], version, *versions[index + 1 :])
+        league.set_catalogue(replace(league.league, versions=versions))
 
 
 def fallback(league: LeagueWriter, entrant: str) -> str:

@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 
 from tourney._errors import BotFailure, TourneyError
 from tourney._text import gist
-from tourney.botfiles.versions import version_in
 from tourney.config.model import Bot
 from tourney.league import runs, settings, standings
 from tourney.league.entries import Entries
@@ -85,16 +84,16 @@ class Player:
             is_open = any(trial.new == new and not trial.outcome for trial in league.league.trials)
             return batch if is_open else None
 
-        self._begin(
-            Budget(budget.seconds, budget.matches if league.league.schedule == "round-robin" else None)
-        )
+        is_adaptive = league.league.schedule == "adaptive"
+        # An adaptive trial keeps to its own cap, which counts no other command's matches.
+        self._begin(Budget(budget.seconds) if is_adaptive else budget)
         change_trials(league, new, wanted_until=time.time() + (budget.seconds or 0))
         try:
             self._play(for_verdict)
             for_verdict(1)  # It ends a trial whose last batch used up the budget.
         finally:
             change_trials(league, new, wanted_until=0.0)
-        if self._lock and league.league.schedule == "adaptive" and league.league.versions[new].revision == 1:
+        if self._lock and is_adaptive and league.league.versions[new].revision == 1:
             self._last_id = first_id - 1 + (budget.matches or math.inf)
             self._play(lambda matches: planner.for_place(new, first_id, matches))
 
@@ -161,9 +160,7 @@ class Player:
                 self.planner.next_turn()
             else:
                 if not told:
-                    self._options.observer.status(
-                        "Another command is playing this league, so this one joins it."
-                    )
+                    self._options.observer.status("Another command is playing, so this one joins it.")
                 told = True
                 self._wait()
 
@@ -215,8 +212,6 @@ class Player:
                 self._started[version] = replace(
                     self._started[version], limits=bot.limits, max_processes=bot.max_processes
                 )
-            elif bot.house and version_in(league.config, bot) != bot.version:
-                failures[version] = "this tourney's expert has other weights. Retire this version."
             else:
                 try:
                     self._started[version] = bot if bot.house else builder.playable(bot)

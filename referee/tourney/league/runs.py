@@ -6,9 +6,11 @@ an open run, which the next command stores, or a folder that is only to be remov
 
 import secrets
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from tourney._errors import TourneyError
 from tourney.botfiles.walk import remove_tree
 from tourney.config.model import Bot, Config, Schedule
 from tourney.model import Played, Result
@@ -59,8 +61,9 @@ def play(
                     next_deal = max(league.league.next_deal, _deal_after(config, total))
                     league.set_catalogue(replace(league.league, next_deal=next_deal))
                 Loop(run, supervisor, options).play()
-        except KeyboardInterrupt:
-            close(league)
+        except (KeyboardInterrupt, TourneyError):
+            with suppress(TourneyError):
+                close(league)
             raise
     close(league)
     return {}

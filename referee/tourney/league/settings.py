@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._values import quoted
+from tourney.botfiles.versions import version_in
+from tourney.config import paths
 from tourney.config.bot_list import read_bots
 from tourney.config.bots import Context
 from tourney.config.forms import LeagueForm
@@ -13,7 +15,9 @@ from tourney.config.model import Bot, Config, LeftOut, Limits
 from tourney.config.names import folded
 from tourney.config.places import Place
 from tourney.config.reader import read_form, without_bots
+from tourney.game import _registry as games
 from tourney.store.catalogue import Catalogue
+from tourney.store.folder import game_file
 from tourney.store.league import LeagueWriter
 
 FILE = "league.yaml"
@@ -33,19 +37,24 @@ class Settings(NamedTuple):
         return read_bots(self.form.bots, self.place / "bots", context, warn)
 
 
-def read(file: Path) -> Settings:
+def read(file: Path, stored: Config | None = None) -> Settings:
+    """With the `stored` config a game's file may be missing, as after a move: its hash finds the game."""
     form, place = read_form(file, None, None, LeagueForm)
     if not form.games:
         raise place.error("The key 'games' is missing or empty. Write, say, `games: [pickomino]`.", "games")
     if form.listen:
         raise place.error("A league plays copies of its bots, so none is remote. Remove `listen`.", "listen")
+    files = [entry.game for entry in form.games if games.is_file_name(entry.game)]
+    if stored and not all(paths.existing(file, [place.folder]) for file in files):
+        config = without_bots(form.model_copy(update={"games": []}), place)
+        return Settings(replace(config, games=stored.games), form, place)
     return Settings(without_bots(form, place), form, place)
 
 
 def update(league: LeagueWriter) -> Settings:
     """Take over what league.yaml may change, and refuse any change that would spoil the stored matches."""
-    settings = read(league.path / FILE)
-    _require_same_matches(league.config, settings)
+    settings = read(league.path / FILE, league.config)
+    _require_same_matches(league, settings)
     league.require_same_rules()
     if _updated(league, settings) != (league.config, league.league):
         with league.editing():
@@ -60,9 +69,15 @@ def _updated(league: LeagueWriter, settings: Settings) -> tuple[Config, Catalogu
     bots = tuple(replace(bot, limits=_rebased(bot.limits, old.limits, new.limits)) for bot in old.bots)
     name = new.name if "name" in settings.place.value else old.name
     config = replace(new, name=name, seed=old.seed, bots=bots, left_out=old.left_out)
-    return config, replace(
-        catalogue, schedule=settings.form.schedule, anchor_name=_anchor(catalogue, settings)
+    # After an upgrade, `expert` may have other weights, and then its old version cannot play.
+    versions = tuple(
+        replace(version, retired=True, has_files=False)
+        if bot.house and version_in(old, bot) != bot.version
+        else version
+        for version, bot in zip(catalogue.versions, bots, strict=True)
     )
+    anchor = _anchor(catalogue, settings)
+    return config, replace(catalogue, schedule=settings.form.schedule, anchor_name=anchor, versions=versions)
 
 
 def _rebased(own: Limits, old: Limits, new: Limits) -> Limits:
@@ -74,20 +89,23 @@ def _rebased(own: Limits, old: Limits, new: Limits) -> Limits:
 def _anchor(catalogue: Catalogue, settings: Settings) -> str:
     """A bare name keeps the stored version, since an anchor that followed its entrant would drift."""
     wanted = settings.form.anchor
-    if not wanted or folded(wanted) == folded(catalogue.anchor_name.rpartition("@")[0]):
+    stored = folded(catalogue.anchor_name)
+    if not wanted or folded(wanted) in (stored, stored.rpartition("@")[0]):
         return catalogue.anchor_name
     if (index := catalogue.find(wanted)) is None:
         raise settings.place.error(f"The league has no bot {quoted(wanted)}. Add it first.", "anchor")
     return catalogue.versions[index].name
 
 
-def _require_same_matches(stored: Config, settings: Settings) -> None:
-    config, place = settings.config, settings.place
+def _require_same_matches(league: LeagueWriter, settings: Settings) -> None:
+    stored, config, place = league.config, settings.config, settings.place
     anew = "or start a new league with `tourney league new`"
     for old, new in zip(stored.games, config.games, strict=False):
         if old.game == new.game and old.game_hash != new.game_hash:
             cause = f"The game {old.game} has changed, so its new matches would not compare with the old."
-            raise place.error(f"{cause} Go back to the version that was played, {anew}.", "games")
+            copy = game_file(league.path, old.game)
+            kept = f" (kept as {copy})" if copy.is_file() else ""
+            raise place.error(f"{cause} Go back to the version that was played{kept}, {anew}.", "games")
     if config.games != stored.games:
         cause = "A league keeps the games, table sizes and rules that it was made with."
         raise place.error(f"{cause} Undo the change, {anew}.", "games")

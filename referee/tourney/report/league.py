@@ -5,7 +5,7 @@ from dataclasses import asdict
 from time import monotonic
 from typing import Any
 
-from tourney._text import counted
+from tourney._text import command_line, counted, listed
 from tourney.botfiles.changes import changed_files, changed_settings
 from tourney.botfiles.copies import Copies
 from tourney.ratings import DEFAULT_ERROR
@@ -82,6 +82,21 @@ def added_sentence(league: RunReader, version: int) -> str:
     if earlier and (found := changes(league, earlier[-1], version)):
         return f"Added {name}. Since {league.config.bots[earlier[-1]].name}: {'; '.join(found)}."
     return f"Added {name}."
+
+
+def known_sentence(league: RunReader, index: int) -> str:
+    """Say that a bot is a version that the league has, and what keeps that from playing."""
+    assert league.league
+    catalogue, version = league.league, league.league.versions[index]
+    sentence = f"This is {version.name}, unchanged, so nothing was added."
+    if version.retired:
+        undo = command_line("tourney", "league", "retire", league.path, version.name, "--undo")
+        return f"{sentence} It is retired; bring it back with: {undo}"
+    later = [catalogue.versions[other] for other in catalogue.of_entrant(version.entrant) if other > index]
+    in_the_way = [each.name for each in later if not each.retired]
+    if in_the_way and catalogue.only_newest_play(league.config):
+        return f"{sentence} For it to play again, retire {listed(in_the_way)}."
+    return sentence
 
 
 def trial_summary(league: RunReader, trial: Trial, outcome: Outcome) -> Row:

@@ -22,5 +22,6 @@ class Sandbox:
 def hidden_paths(config: Config, run: Path | None) -> tuple[Path, ...]:
     """Return the paths that no bot may see: the runs and all bots. A bot still sees its own files."""
     bots = [bot.dir if bot.owns_dir else bot.script for bot in config.bots]
-    bots += [bot.source for bot in config.bots]  # A copy's original.
+    # A copy has an original elsewhere.
+    bots += [bot.source for bot in config.bots if not Path(bot.source).is_relative_to(bot.dir)]
     return tuple(Path(path).absolute() for path in ("runs", run, *bots) if path)

@@ -109,7 +109,7 @@ def add(
     from tourney.league import entries, settings, standings
     from tourney.league.player import Budget
     from tourney.ratings import SequentialTest
-    from tourney.report.league import added_sentence
+    from tourney.report.league import added_sentence, known_sentence
     from tourney.runner.duel import meets
 
     SequentialTest(margin)  # It refuses a bad margin before anything is stored.
@@ -127,7 +127,7 @@ def add(
         ) from None
     if rival == version:
         raise InputError(f"{argument} is {league.config.bots[version].name} itself. Give --against another.")
-    _say(added_sentence(league, version) if is_new else _known_sentence(league, version), err=form == "json")
+    _say(added_sentence(league, version) if is_new else known_sentence(league, version), err=form == "json")
 
     compares = is_new or rival is not None
     if compares:
@@ -224,21 +224,6 @@ def _open(
     league = context.with_resource(open_league(folder))
     console = LeagueConsole(league)
     return league, context.with_resource(Player(league, Options(console, workers, cluster=cluster))), console
-
-
-def _known_sentence(league: "LeagueWriter", index: int) -> str:
-    catalogue = league.league
-    version = catalogue.versions[index]
-    sentence = f"This is {version.name}, unchanged, so nothing was added."
-    later = [catalogue.versions[other] for other in catalogue.of_entrant(version.entrant) if other > index]
-    if version.retired:
-        undo = command_line("tourney", "league", "retire", league.path, version.name, "--undo")
-        return f"{sentence} It is retired; bring it back with: {undo}"
-    if catalogue.only_newest_play(league.config) and (
-        names := [each.name for each in later if not each.retired]
-    ):
-        return f"{sentence} For it to play again, retire {listed(names)}."
-    return sentence
 
 
 def _show_trials(
