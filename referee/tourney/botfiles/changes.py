@@ -36,6 +36,7 @@ def _how_it_runs(bot: Bot) -> dict[str, object]:
     return {
         "script": bot.script and os.path.relpath(bot.script, bot.dir),
         "python": bot.python and os.path.basename(bot.python),
+        "protocol": bot.protocol,
         "command": bot.command,
         "build": bot.build,
     }

@@ -77,7 +77,7 @@ def write_copy(bot: Bot, found: Contents, folder: Path, games: Collection[str], 
             raise BotFailure(bot.name, f"its files cannot be copied: {error.strerror}.") from None
         raise
     with (folder / "bot.yaml").open("w", encoding="utf-8") as stream:
-        YAML().dump(_settings(relocation.bot, games, usual), stream)
+        YAML().dump(bot_keys(relocation.bot, games, usual), stream)
     return relocation
 
 
@@ -92,8 +92,8 @@ def copy_file(file: Path, copy: Path) -> None:
     os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _settings(bot: Bot, games: Collection[str], usual: Limits) -> dict[str, Any]:
-    """Return the keys of the copy's bot.yaml. It has no name, so that it can meet the original."""
+def bot_keys(bot: Bot, games: Collection[str], usual: Limits) -> dict[str, Any]:
+    """Return the keys of a bot.yaml for the bot. It has no name, so that a copy can meet its original."""
     settings = {
         "dir": bot.dir if bot.dir != "." else None,
         "script": bot.script,
@@ -106,10 +106,14 @@ def _settings(bot: Bot, games: Collection[str], usual: Limits) -> dict[str, Any]
         "tune": dict(bot.tune),
         "games": list(games),
         "files": list(bot.files),
-        "limits": {key: value for key, value in asdict(bot.limits).items() if value != getattr(usual, key)},
+        "limits": differing_limits(bot.limits, usual),
         "max_processes": bot.max_processes,
     }
     return {key: value for key, value in settings.items() if value}
+
+
+def differing_limits(limits: Limits, usual: Limits) -> dict[str, Any]:
+    return {key: value for key, value in asdict(limits).items() if value != getattr(usual, key)}
 
 
 def _claim(folder: Path) -> bool:

@@ -13,6 +13,7 @@ from ruamel.yaml.tag import Tag
 
 from tourney._errors import InputError
 from tourney._values import Unquoted, from_python
+from tourney.botfiles.freeze import bot_keys, differing_limits
 from tourney.config import paths
 from tourney.config.arguments import bot_from_argument
 from tourney.config.game_entries import house_bots
@@ -88,14 +89,14 @@ def from_run(folder: Path, config: Config) -> dict[str, Any]:
     usual = Config(config.name, (), (), 0)
     keys: dict[str, Any] = {
         "games": [_game_keys(entry, _game_file(folder, entry)) for entry in config.games],
-        "bots": [_bot_keys(folder, bot, config) for bot in config.bots if _is_at_hand(bot)],
+        "bots": [_listed_bot(folder, bot, config) for bot in config.bots if _is_at_hand(bot)],
         "schedule": "round-robin",
         "matches": config.matches,
     }
     keys |= {key: getattr(config, key) for key in _RUN_KEYS if getattr(config, key) != getattr(usual, key)}
     if config.sandbox != config.contest:
         keys["sandbox"] = config.sandbox
-    if limits := _differing(config.limits, Limits()):
+    if limits := differing_limits(config.limits, Limits()):
         keys["limits"] = limits
     return keys
 
@@ -124,21 +125,10 @@ def _is_at_hand(bot: Bot) -> bool:
     return bool(bot.house) or (bool(bot.dir) and paths.exists(bot.source or bot.script or bot.dir))
 
 
-def _bot_keys(folder: Path, bot: Bot, config: Config) -> dict[str, Any]:
+def _listed_bot(folder: Path, bot: Bot, config: Config) -> dict[str, Any]:
     """What its bot.yaml gave is not repeated, so that a later change there takes effect."""
-    keys: dict[str, Any] = {
-        "house": bot.house,
-        "script": bot.script and _path_from(folder, Path(bot.script)),
-        "python": bot.python,
-        "command": bot.command,
-        "build": bot.build,
-        "env": bot.env,
-        "params": bot.params,
-        "games": bot.games if len(bot.games) < len(config.games) else None,
-        "files": bot.files,
-        "limits": _differing(bot.limits, config.limits),
-        "max_processes": bot.max_processes,
-    }
+    keys = bot_keys(bot, bot.games if len(bot.games) < len(config.games) else (), config.limits)
+    keys |= {"house": bot.house, "dir": None, "script": bot.script and _path_from(folder, Path(bot.script))}
     if bot.owns_dir:
         overrides = bot.overrides if bot.source else _likely_overrides(bot, config)
         keys = {key: _overridden(key, value, overrides) for key, value in keys.items()}
@@ -171,10 +161,6 @@ def _overridden(key: str, value: Any, overrides: Sequence[str]) -> Any:
     if isinstance(value, Mapping):
         return {name: part for name, part in value.items() if f"{key}.{name}" in overrides}
     return value if key in overrides else None
-
-
-def _differing(limits: Limits, usual: Limits) -> dict[str, Any]:
-    return {key: value for key, value in asdict(limits).items() if value != getattr(usual, key)}
 
 
 def _path_from(folder: Path, target: Path) -> str:
