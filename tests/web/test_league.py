@@ -99,7 +99,8 @@ def test_a_report_has_each_version_with_its_rating_message_and_changes(league):
     text = text_of(html)
     for row in table["rows"]:
         span = f"{row['mu_low']:.2f} to {row['mu_high']:.2f}"
-        assert f"{row['rank']} {row['bot']} {row['mu']:.2f} {span}" in text
+        in_table = "held fixed" if row["bot"] == "greedy@1" else span
+        assert f"{row['rank']} {row['bot']} {row['mu']:.2f} {in_table}" in text
         assert (f"Rated {row['mu']:.2f} ({span}) over {row['matches']} matches" in text) == (
             "mine" in row["bot"]
         )

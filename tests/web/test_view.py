@@ -225,3 +225,18 @@ def test_a_page_waits_for_its_own_run_and_takes_nothing_from_another(page, tmp_p
         trouble.get_by_role("button", name="Show it").click()
         expect(matches).to_contain_text("xia")
         expect(page.get_by_label("From match")).to_have_value("")
+
+
+@pytest.mark.slow
+def test_a_profile_leads_to_its_bots_matches_and_back(page, run):
+    with viewing(run) as address:
+        page.goto(address)
+        page.locator("#game-1").get_by_role("link", name="ann").click()
+        expect(page.locator("h1")).to_have_text("ann")
+        expect(page.get_by_label("Bot", exact=True)).to_have_value("ann")
+        page.locator(".examples a").first.click()
+        expect(page.locator(".costly h3")).to_have_text("Costliest moves of ann")
+        page.go_back()
+        page.locator(".heading a").click()
+        expect(page.locator(".ratings").first).to_be_visible()
+        expect(page.get_by_label("Bot", exact=True)).to_have_value("")

@@ -32,6 +32,7 @@ class Remark(NamedTuple):
     text: str
     command: str = ""
     """What to run next, ready to paste."""
+    is_warning: bool = True
 
 
 def command_for(reader: RunReader, name: str, *arguments: object) -> str:
@@ -108,15 +109,14 @@ def about_run(reader: RunReader) -> list[Remark]:
         for name, kinds in incidents.items()
     ]
     if reader.league and (retired := [each.name for each in reader.league.versions if each.retired]):
-        remarks.append(
-            Remark(f"Retired, with their matches still counted: {listed(retired, _MOST_FAULTY_NAMED)}.")
-        )
+        text = f"Retired, with their matches still counted: {listed(retired, _MOST_FAULTY_NAMED)}."
+        remarks.append(Remark(text, is_warning=False))
     if config.contest:
         if not config.sandbox:
             remarks.append(
                 Remark("This contest ran without the sandbox, so nothing kept its bots from cheating.")
             )
-        remarks.append(Remark(about_seed(reader)))
+        remarks.append(Remark(about_seed(reader), is_warning=False))
     return remarks
 
 

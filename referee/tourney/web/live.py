@@ -56,7 +56,7 @@ class LiveRun:
 
     def _profile(self, query: Query) -> str:
         profiler = Profiler(self._reader, query.get("bot", ""), query.get("name"), _MATCHES_IN_A_PROFILE)
-        return profile_page(self._reader, profiler.bot, profiler.profiles())
+        return profile_page(self._reader, profiler.bot, profiler.profiles(), _identity(self._reader))
 
     def _overview(self, query: Query) -> Json:
         """Return the overview's markup, or nothing if the page has it already."""

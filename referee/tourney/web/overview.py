@@ -9,7 +9,7 @@ from markupsafe import Markup
 from tourney._text import gist
 from tourney.ratings import Estimate, HeadToHead, Upset, history, upsets
 from tourney.report.leaderboard import Leaderboard
-from tourney.report.words import about_run, about_seed, about_table, describe_entry
+from tourney.report.words import about_run, about_table, describe_entry
 from tourney.store import FaultCount, RunReader
 from tourney.web import charts
 from tourney.web.entrants import entrants
@@ -37,15 +37,14 @@ def overview(
     left_out = [(entry.name, redact(entry.reason)) for entry in config.left_out]
     # Those on left-out entries come first, and get a panel of their own.
     remarks = about_run(reader)[len(left_out) :]
-    seed = about_seed(reader) if config.contest else ""
     return render(
         "templates/overview.html",
         config=config,
         stored=sum(len(table.ids) for table in tables),
         total=reader.total,
         played_with=reader.version,
-        remarks=[redact(remark.text) for remark in remarks if remark.text != seed],
-        footnotes=[redact(seed)] if seed else [],
+        remarks=[redact(remark.text) for remark in remarks if remark.is_warning],
+        footnotes=[redact(remark.text) for remark in remarks if not remark.is_warning],
         league=reader.league,
         entrants=entrants(reader, tables, redact),
         sections=[_section(reader, game, table) for game, table in enumerate(tables)],

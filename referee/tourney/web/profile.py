@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tourney._text import printable
 from tourney.config.model import GameEntry
 from tourney.report import profile_text
 from tourney.report.profile import GameProfile
@@ -9,6 +10,7 @@ from tourney.report.profile_moves import STAGES
 from tourney.report.words import describe_entry, figure
 from tourney.store import RunReader
 from tourney.web.charts import Axis
+from tourney.web.frames import Json
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
 from tourney.web.packing import pack
 from tourney.web.page import page, render
@@ -19,22 +21,23 @@ from tourney.web.replays import replay_of
 _MISTAKES_WITH_EXAMPLES = 4
 
 
-def profile_page(reader: RunReader, bot: str, profiles: Sequence[tuple[GameEntry, GameProfile]]) -> str:
-    config, redact = reader.config, redactor(reader)
-    ids = sorted({id_ for _, profile in profiles for id_ in _linked_matches(profile)})
-    results = list(map(reader.result, ids))
+def profile_page(
+    reader: RunReader, bot: str, profiles: Sequence[tuple[GameEntry, GameProfile]], subject: str | None = None
+) -> str:
+    """A page with a `subject` is served by `tourney view`, and asks it for matches and replays."""
+    config = reader.config
     setup = {
         **filter_choices(config),
-        "served": False,
+        "served": bool(subject),
         "playing": False,
-        "page_size": PAGE_SIZE,
-        "matches": [match_row(config, result) for result in results],
-        "replays": {result.id: pack(replay_of(reader, result, redact)) for result in results},
+        "profile_of": printable(bot),
     }
+    setup |= {"subject": subject} if subject else _held_matches(reader, profiles)
     overview = render(
         "templates/profile.html",
         name=bot,
         run=config.name,
+        served=bool(subject),
         profiles=[(describe_entry(entry), profile) for entry, profile in profiles],
         mistakes_with_examples=_MISTAKES_WITH_EXAMPLES,
         stages=STAGES,
@@ -43,6 +46,16 @@ def profile_page(reader: RunReader, bot: str, profiles: Sequence[tuple[GameEntry
         figure=figure,
     )
     return page(f"{config.name} / {bot}", setup, overview=overview)
+
+
+def _held_matches(reader: RunReader, profiles: Sequence[tuple[GameEntry, GameProfile]]) -> Json:
+    ids = sorted({id_ for _, profile in profiles for id_ in _linked_matches(profile)})
+    results, redact = list(map(reader.result, ids)), redactor(reader)
+    return {
+        "page_size": PAGE_SIZE,
+        "matches": [match_row(reader.config, result) for result in results],
+        "replays": {result.id: pack(replay_of(reader, result, redact)) for result in results},
+    }
 
 
 def _linked_matches(profile: GameProfile) -> Iterator[int]:

@@ -49,7 +49,7 @@ export async function showChanges(stage, address, signal) {
   const title = html(
     "div",
     null,
-    html("h1", null, botName(changes.new), " since ", botName(changes.old)),
+    html("h1", null, "Changes in ", botName(changes.new), " since ", botName(changes.old)),
     html("p", { class: "message" }, changes.message),
   );
   const remarks = changes.remarks.map((remark) => html("p", null, remark));

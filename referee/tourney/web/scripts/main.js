@@ -6,7 +6,7 @@ import { startMatchList } from "scripts/matches.js";
 import { followRun } from "scripts/overview.js";
 import { showPlay } from "scripts/play.js";
 import { showReplay } from "scripts/replay.js";
-import { setup, subject } from "scripts/source.js";
+import { pageKey, setup } from "scripts/source.js";
 import { forBrowser, forTab } from "scripts/storage.js";
 
 const home = document.getElementById("home");
@@ -64,11 +64,12 @@ function switchTheme() {
 
 /** Fills the front page. That takes a while, so the browser cannot return to the reader's place by itself. */
 async function startHome() {
-  const key = `place ${subject}`;
+  const key = `place ${pageKey}`;
   const isReturn = ["reload", "back_forward"].includes(performance.getEntriesByType("navigation")[0]?.type);
   const place = isReturn && forTab.get(key);
   const { refresh } = matchList;
-  await Promise.all([refresh(), setup.served && followRun(document.getElementById("overview"), refresh)]);
+  const isLive = setup.served && !setup.profile_of;
+  await Promise.all([refresh(), isLive && followRun(document.getElementById("overview"), refresh)]);
   if (place) {
     for (const id of place.open) document.getElementById(id)?.setAttribute("open", "");
     homeScroll = place.scroll;

@@ -2,12 +2,12 @@
 
 import { linkTo } from "scripts/address.js";
 import { botName, button, fill, html, select } from "scripts/dom.js";
-import { setup, source, subject } from "scripts/source.js";
+import { pageKey, setup, source } from "scripts/source.js";
 import { forTab } from "scripts/storage.js";
 import { morph } from "scripts/update.js";
 import { figure, place } from "scripts/words.js";
 
-const STORAGE_KEY = `filters ${subject}`;
+const STORAGE_KEY = `filters ${pageKey}`;
 
 function seats({ id, bots, ranks, scores, faults }) {
   const tag = ({ seat, kind }) => {
@@ -75,7 +75,7 @@ function choices() {
 
 /** Fills `element`. Returns `refresh`, which reads the list again, and `showBot`, which filters it. */
 export function startMatchList(element) {
-  const saved = forTab.get(STORAGE_KEY) ?? {};
+  const saved = forTab.get(STORAGE_KEY) ?? { bot: setup.profile_of };
   // A report may have been written anew, with other bots.
   const known = ([key, options]) => [key, options.some(([value]) => value === saved[key]) ? saved[key] : ""];
   const filter = Object.fromEntries(Object.entries(choices()).map(known));

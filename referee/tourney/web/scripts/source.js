@@ -6,7 +6,10 @@ import { unpack } from "scripts/unpack.js";
 export const setup = JSON.parse(document.getElementById("setup").textContent);
 
 /** Tells this page's run from another that the same tab may show later. */
-export const subject = setup.subject ?? location.pathname;
+const subject = setup.subject ?? "";
+
+/** Names this page in the browser's storage. */
+export const pageKey = subject + location.pathname + location.search;
 
 const RETRY_MS = 1000;
 const OTHER_SUBJECT = 409;
@@ -30,7 +33,7 @@ async function attempt(path, query, options) {
     const response = await fetch(`data/${path}?${new URLSearchParams({ ...query, subject })}`, options);
     const text = await response.text();
     if (response.status === OTHER_SUBJECT) {
-      const open = () => location.assign(location.pathname);
+      const open = () => location.assign("./");
       showTrouble(text, button("Show it", open));
     } else if (UNREACHABLE.includes(response.status)) {
       showTrouble(NO_ANSWER);
