@@ -118,7 +118,8 @@ def export(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     if not options.beside:
         return
     for game, matches in (("balloon-cup", 60), ("pickomino", 10)):
-        run = play(home, games=[game], bots=twins("random"), matches=matches)
+        # The other plays the run, since it may not read a later format.
+        run = play(home, options.beside.absolute(), games=[game], bots=twins("random"), matches=matches)
         rounds = []
         for _repeat in range(_REPEATS):
             commands = [

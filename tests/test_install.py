@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
 
 from tests.support import ROOT
+
+_NOT_INHERITED = ("VIRTUAL_ENV", "PYTHONPATH", "UV_NO_SYNC")
 
 pytestmark = [
     pytest.mark.slow,
@@ -17,7 +20,7 @@ pytestmark = [
 
 
 def call(*command):
-    env = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "PYTHONPATH")}
+    env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -61,3 +64,17 @@ def test_a_bots_own_python_needs_only_grpcio_and_protobuf(here):
     install(here / "bare", "grpcio", "protobuf")
     run = play("run", "greedy", unruly("own") | {"python": "bare"})
     assert [match["ending"] for match in run.matches()] == ["finished"] * 2
+
+
+def test_the_readmes_run_command_installs_no_tool_of_development(here):
+    call("git", "clone", ROOT, ".")
+    (line,) = re.findall(r"^uv run .*quickstart\.yaml", (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert "Pickomino" in call(*line.split())
+    installed = call("uv", "pip", "freeze", "--python", ".venv").lower()
+    assert "grpcio" in installed and not re.search("(playwright|pandas|dask|pytest)==", installed)
+
+
+def test_a_checkout_for_windows_has_the_same_bytes(here):
+    for folder, crlf in (("unix", "false"), ("windows", "true")):
+        call("git", "clone", "--config", f"core.autocrlf={crlf}", ROOT, folder)
+    call("diff", "--recursive", "--brief", "--exclude=.git", "unix", "windows")

@@ -11,9 +11,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import grpc
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+import pytest
 
 from tourney.v1.pickomino_pb2 import PICKOMINO_ACTION_FAIL, PICKOMINO_ACTION_TAKE, PickominoView
 from tourney.v1.session_pb2 import BotMessage, MatchStart, Observation, RefereeMessage
@@ -115,6 +113,10 @@ def proxy_settings(port):
 
 def self_signed(folder):
     """The paths of a new certificate for 127.0.0.1 and of its key."""
+    x509 = pytest.importorskip("cryptography.x509")
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=referee")
     now, day = datetime.now(UTC), timedelta(days=1)
