@@ -43,6 +43,14 @@ def test_the_listings_of_the_python_page_run(here, number, said):
 
 
 @pytest.mark.slow
+def test_the_bot_of_the_page_on_custom_games_wins_its_game(here):
+    for name, listing in zip(("nim.py", "bot.py"), listings("docs/games/custom.md"), strict=True):
+        (here / name).write_text(listing)
+    run = play("run", "random", "bot.py", games=["nim.py"])
+    assert [match["ending"] for match in run.matches(bot="random", lost=True)] == ["finished"] * 2
+
+
+@pytest.mark.slow
 def test_the_monte_carlo_example_beats_random_in_every_game(here):
     bot = {"script": str(ROOT / "examples" / "monte_carlo.py"), "params": {"rollouts": 1}}
     run = play("run", "random", bot, games=["balloon-cup", "pinata", "pickomino"], limits={"bank": 100})

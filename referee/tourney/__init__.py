@@ -1,6 +1,7 @@
 """Tournaments between game-playing programs.
 
-Public are the names in `__all__`, `tourney.sdk`, `tourney.v1` and `tourney.envs`. All else may change.
+Public are the names in `__all__`, `tourney.sdk`, `tourney.game`, `tourney.v1` and `tourney.envs`. All else
+may change.
 """
 
 from importlib import import_module

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.game.writing import HIGH_CARD, randoms, run
 from tests.runner.playing import (
     BOTS,
     alive,
@@ -75,6 +76,15 @@ def test_a_stdio_bot_plays_as_it_does_here(here, cluster):
     tourney("run", config_file(here, *bots), "--out", "there", *cluster.options())
     assert not open_run("there").matches(faults=True)
     assert timeless(open_run("there")) == timeless(play("here", *bots))
+
+
+def test_a_games_file_travels_to_the_workers_and_their_house_bots(here, cluster, monkeypatch):
+    # The workers were started with another home, in which no game has been played.
+    monkeypatch.setenv("XDG_DATA_HOME", str(here / "home"))
+    config = {"games": [HIGH_CARD], "bots": [*randoms(2), "greedy"], "matches": 6, "luck": True}
+    run(here, *cluster.options(), **config)
+    assert not open_run("run").matches(faults=True)
+    assert "Verified 6 matches" in tourney("verify", "run").stdout
 
 
 def test_an_arena_keeps_its_bots_from_one_run_to_the_next(here, cluster):

@@ -1,0 +1,70 @@
+"""Custom games in the browser: the plain board, a drawn one, and play."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.game.writing import AUCTION, CONNECT_FOUR, HIGH_CARD, nim, randoms, run
+from tests.store.making import cli
+from tests.web.helpers import served
+from tests.web.test_play import click_through, open_at_full_pace, stored_match
+
+pytestmark = pytest.mark.slow
+
+HOSTILE = """
+def view(self, seat):
+    return {"<img src=x onerror=alert(1)>": ["<script>alert(2)</script>", self.heap]}
+def describe(self, step):
+    return "<b>take</b>"
+"""
+HOSTILE_PICTURE = """
+name = "drawn"
+def draw(self, view):
+    return '''<svg viewBox="0 0 9 9" onload="top.ran = 1"><script>top.ran = 2</script>
+        <image href="http://127.0.0.1:9/seen.png"/><rect width="9" height="9"/></svg>'''
+"""
+
+
+def test_a_report_shows_plain_and_drawn_boards_and_runs_nothing_of_a_game(page, here):
+    (here / "drawn").mkdir()
+    games = [CONNECT_FOUR, HIGH_CARD, nim(here, HOSTILE), nim(here / "drawn", HOSTILE_PICTURE)]
+    run(here, games=games, bots=randoms(3), matches=1)
+    cli("report", "run")
+
+    def show(game):
+        match = cli("matches", "run", "--game", game, "--format", "csv").stdout.splitlines()[1].split(",")[0]
+        page.goto("about:blank")
+        page.goto(f"{(here / 'run' / 'report.html').as_uri()}#match={match}&move=3")
+
+    show("connect-four")
+    expect(page.locator(".custom td")).to_have_count(42)
+    assert sorted(page.locator(".custom td").all_inner_texts())[-3:] == [".", "O", "X"]
+
+    show("high-card")
+    expect(page.locator(".custom img")).to_have_count(3)
+    expect(page.get_by_role("heading", name="Chance to win", level=2)).to_be_visible()
+    page.get_by_label("See").select_option("2")
+    expect(page.locator(".custom img")).to_have_count(1)
+    expect(page.locator(".caption")).to_contain_text("plays a card face down")
+
+    show("nim")
+    expect(page.locator(".custom")).to_contain_text("<script>alert(2)</script>")
+    expect(page.locator(".caption")).to_contain_text("<b>take</b>")
+
+    show("drawn")
+    page.wait_for_function("() => document.querySelector('.custom img')?.naturalWidth > 0")
+    assert page.evaluate("window.ran") is None
+
+
+@pytest.mark.parametrize(
+    ("game", "bots"), [(CONNECT_FOUR, 1), (HIGH_CARD, 2), (AUCTION, 2)], ids=["open", "cards", "no events"]
+)
+def test_a_person_plays_a_whole_match(page, here, game, bots):
+    with served("play", game, *["random"] * bots, "--seat", 1, "--seed", 1) as address:
+        open_at_full_pace(page, address)
+        page.get_by_role("button", name="Rules").click()
+        expect(page.get_by_role("dialog")).to_contain_text("rows: 6" if bots == 1 else ":")
+        page.keyboard.press("Escape")
+        click_through(page, [".offers button"])
+        page.get_by_role("link", name="Watch the replay").click()
+        expect(page.get_by_role("heading", name="Match 1")).to_be_visible()
+    assert stored_match()["ending"] == "finished"
