@@ -61,27 +61,20 @@ class Field:
         The anchor gets a newcomer's rating, and the ratings and ranges of its group are relative to it.
         """
         groups = self.groups
-        centres = (
-            self.fit.mu + totals(groups, mu - self.fit.mu, len(mu))[groups] / np.bincount(groups)[groups]
-        )
+        offsets = totals(groups, mu - self.fit.mu, len(mu))[groups] / np.bincount(groups)[groups]
+        mu, centres = mu.copy(), self.fit.mu + offsets
         half_widths = self.errors.against_field(groups).half_widths
-        if anchor in self.numbers:
-            held, everyone = self.numbers.index(anchor), np.arange(len(mu))
-            linked = groups == groups[held]
-            mu = np.where(linked, mu - mu[held] + self.model.MU, mu)
-            centres = np.where(linked, centres - centres[held] + self.model.MU, centres)
-            relative = self.errors.between(everyone, np.full_like(everyone, held)).half_widths
-            half_widths = np.where(linked, relative * (everyone != held), half_widths)
-        mu, lows, highs = (
-            mu.copy(),
-            np.minimum(centres - half_widths, mu),
-            np.maximum(centres + half_widths, mu),
-        )
-        if self.broken.size:
+        held = self.numbers.index(anchor) if anchor in self.numbers else None
+        if held is not None:
+            linked = np.flatnonzero(groups == groups[held])
+            for ratings in (mu, centres):
+                ratings[linked] = ratings[linked] - ratings[held] + self.model.MU
+            half_widths[linked] = self.errors.between(linked, np.full_like(linked, held)).half_widths
+            half_widths[held] = 0
+        lows, highs = np.minimum(centres - half_widths, mu), np.maximum(centres + half_widths, mu)
+        if (broken := self.broken).size:
             # They may have met different opponents, which is no ground for an order either.
-            broken = self.broken
-            is_held = anchor in [self.numbers[bot] for bot in broken]
-            mu[broken] = self.model.MU if is_held else mu[broken].mean()
+            mu[broken] = self.model.MU if held in broken.tolist() else mu[broken].mean()
             lows[broken], highs[broken] = lows[broken].min(), highs[broken].max()
         return list(map(Estimate, mu.tolist(), lows.tolist(), highs.tolist()))
 
