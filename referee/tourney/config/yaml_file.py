@@ -84,6 +84,8 @@ def read_file(path: Path) -> Place:
 
 def read_argument(text: str, label: str) -> Any:
     """A value from a command line. It is YAML if it starts with a bracket or a quote, and else as typed."""
+    if text in ('""', "''"):
+        return ""  # As a document it would be empty, and so null.
     if text.startswith(("[", "{", '"', "'")):
         return parse(text, Place(Path.cwd(), file=label)).value
     return Unquoted(text) if text else ""
