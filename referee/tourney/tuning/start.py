@@ -80,7 +80,7 @@ def _finish(tuning: Tuning, console: TuningConsole, options: Options) -> None:
     if not tuning.budget_is_spent:
         trials = Trials(settings.table, options, luck=settings.luck)
         try:
-            Search(tuning, trials, options, _guard(tuning, options)).play()
+            Search(tuning, trials, options, change_check(tuning, options)).play()
         finally:
             trials.close(hurry=True)
     console.search_ended()
@@ -136,7 +136,8 @@ def _built(config: Config, options: Options) -> Config:
     return prepare.line_up(config, options).config
 
 
-def _guard(tuning: Tuning, options: Options) -> Callable[[], None]:
+def change_check(tuning: Tuning, options: Options) -> Callable[[], None]:
+    """Return a function that stops the search if a bot's files have changed."""
     return lambda: _check_versions(tuning, prepare.with_versions(tuning.settings.table), options)
 
 
