@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.store.making import mixed_run
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -59,3 +61,9 @@ def sandbox():
     except TourneyError as error:
         pytest.skip(str(error))
     return Sandbox(None)
+
+
+@pytest.fixture(scope="session")
+def run(tmp_path_factory):
+    """A stored run of several games, for reading only."""
+    return mixed_run(tmp_path_factory.mktemp("reading") / "run")
