@@ -15,7 +15,7 @@ from benchmarks.measuring import BOTS, prepare, scratch, timed
 from tourney.store import RunReader
 
 _METRICS = 4
-_RUNS = {"batched": (1000, 256), "unbatched": (50, 1)}
+_RUNS = {"batched": (600, 256), "unbatched": (50, 1)}
 """The matches, and how many may be open."""
 
 

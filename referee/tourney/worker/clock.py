@@ -11,9 +11,9 @@ _LONGEST_STEP = 0.05
 # A gap is time in which a bot used no CPU. Up to this much is the round trip, and is nobody's thinking.
 _ROUND_TRIP, _TRIP_OF_AN_OBSERVATION = 0.0005, 0.00005
 # Reading the waits costs more than a quick move. So for a bot that is not known to sleep, a shorter gap
-# than this is looked into only in its first answers, and then in one answer a second.
-_LONG_GAP = 0.005
-_ANSWERS_TO_WATCH = 8
+# than these is looked into only in its first answers, and then in one answer a second.
+_LONG_GAP, _LONG_GAP_WHEN_CROWDED = 0.005, 0.05
+_ANSWERS_TO_WATCH = 4
 _SECONDS_BETWEEN_WATCHES = 1.0
 _LONGEST_GAP_PAST_THE_LIMIT = 0.1
 # The worker's waits hold up a message once on its way out and once on its way back.
@@ -83,10 +83,11 @@ class Stopwatch:
         gap = seconds - self._seconds - (cpu - self._cpu)
         round_trip = _ROUND_TRIP + _TRIP_OF_AN_OBSERVATION * observations
         if gap > round_trip and self._needs_a_look(seconds, gap - round_trip, heard):
-            asleep = self._look_for_sleep(seconds, heard)
-            if asleep > round_trip:
+            was_watched = self._waits_are_fresh
+            if (asleep := self._look_for_sleep(seconds, heard)) > round_trip:
                 self._asleep += asleep
-                self._answers_to_watch = _ANSWERS_TO_WATCH
+                if was_watched:
+                    self._answers_to_watch = _ANSWERS_TO_WATCH
         used = max(cpu, self._cpu) - self._cpu_at_start
         # Threads that run side by side use more CPU time than passes.
         thinking = min(used + self._asleep, perf_counter() - self._started_at)
@@ -94,9 +95,9 @@ class Stopwatch:
 
     def _needs_a_look(self, seconds: float, gap: float, heard: bool) -> bool:
         is_late = seconds > self._move_limit
-        if not self._waits_are_fresh:
-            return is_late or gap > _LONG_GAP
-        return heard or (is_late and gap > min(seconds / 20, _LONGEST_GAP_PAST_THE_LIMIT))
+        if self._waits_are_fresh:
+            return heard or (is_late and gap > min(seconds / 20, _LONGEST_GAP_PAST_THE_LIMIT))
+        return is_late or gap > _LONG_GAP_WHEN_CROWDED or (gap > _LONG_GAP and not self._meter.is_crowded())
 
     def _look_for_sleep(self, seconds: float, heard: bool) -> float:
         """Return the sleep since the last look, and account for that time."""
