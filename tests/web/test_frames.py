@@ -9,6 +9,7 @@ from google.protobuf.json_format import MessageToDict
 from tests.games.playing import random_record
 from tests.store.making import config_of, entry, play
 from tourney import web
+from tourney.config import game_entry
 from tourney.game import _registry as games
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
@@ -112,6 +113,14 @@ def test_a_person_gets_every_frame_of_the_replay_as_their_seat_saw_it(name, play
     assert [moment.view for moment in found] == [*views, game.encode_view(replay.state, 1)]
     told = [event for moment in found for step in moment.steps for event in step]
     assert told == game.as_seen(map(game.event_in, record.events), 1)
+
+
+def test_a_game_that_opens_without_chance_has_a_first_frame():
+    four = game_entry(str(WEB.parents[2] / "examples" / "connect_four.py"))
+    engine, shadow = games.of(four), ShadowMatch(four, seed=1, seat=0)
+    [opening] = shadow.hear([])
+    assert (opening.steps, shadow.check(engine.view_type.FromString(opening.view))) == ([], [])
+    assert shadow.hear([]) == []
 
 
 def test_every_game_has_a_board_and_nothing_else_names_one():

@@ -16,6 +16,7 @@ from tourney.web.second_person import PERSON, second_person
             "@ places red 5 on its own side. @ draws a card.",
             "You place red 5 on your own side. You draw a card.",
         ),
+        ("@: column 4.", "You: column 4."),
         ("@ draws a card. bob takes its tile.", "You draw a card. bob takes its tile."),
         ("bob plays on @'s side, and steals from @.", "bob plays on your side, and steals from you."),
         ("@ still cannot place, and shows red 1.", "You still cannot place, and show red 1."),

@@ -20,7 +20,7 @@ def _sentence(sentence: str) -> str:
     if is_subject:
         sentence = _LATER_VERB.sub(lambda found: found[1] + _stem(found[2]), sentence)
         sentence = re.sub(r"\bits\b", "your", sentence)
-    sentence = re.sub(rf"^{PERSON}'s", "Your", sentence)
+    sentence = re.sub(rf"^{PERSON}('s)?", lambda found: "Your" if found[1] else "You", sentence)
     return sentence.replace(f"{PERSON}'s", "your").replace(PERSON, "you")
 
 

@@ -27,18 +27,19 @@ class ShadowMatch:
         self._state = game.start(game.rules(entry.rules), entry.players)
         self._rng = DealRng(seed, game.name, 0)
         self._seat = seat
-        self._is_lost = False
+        self._has_begun = self._is_lost = False
         self._told = 0
         self.heard = 0
         """How many of the seat's events it has been given."""
 
     def hear(self, events: Sequence[Any]) -> list[Moment]:
         """Take the seat's next events, and return the moments that have not been returned before."""
-        moments = self._advance([])
+        moments = [] if self._has_begun else self._opening()
+        self._has_begun = True
         for event in events:
             # Chance is always played ahead, so an event that is not known yet is a move.
             if self.heard == self._told:
-                moments += self._play(self._game.step_of(event))
+                moments += self._play(self._game.step_of(event), event)
             if self._is_lost and self.heard >= self._told:
                 moments.append(Moment([[event]], b""))
             self.heard += 1
@@ -56,12 +57,23 @@ class ShadowMatch:
         """Make the person's move, so that it shows before the bots have answered."""
         return [] if self._is_lost else self._play(self._state.legal_moves()[index])
 
-    def _play(self, move: Any) -> list[Moment]:
+    def _opening(self) -> list[Moment]:
+        """Return the deal, or the bare position of a game that opens without chance."""
+        return self._advance([]) or [Moment([], self._game.encode_view(self._state, self._seat))]
+
+    def _play(self, move: Any, heard: Any = None) -> list[Moment]:
+        """Make a move. If it is another seat's, it must give the event that was `heard`."""
         state, known = self._state, len(self._state.events)
         if self._is_lost or state.to_move == OVER or move not in state.legal_moves():
             self._is_lost = True
             return []
         state.play(move)
+        # After a move that the seat did not see, a later one may happen to be legal in its place.
+        if heard is not None and self._game.as_seen(self._game.events(state, known), self._seat)[:1] != [
+            heard
+        ]:
+            self._is_lost = True
+            return []
         return self._advance([self._events_from(known)])
 
     def _advance(self, steps: list[Events]) -> list[Moment]:

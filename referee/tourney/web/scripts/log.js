@@ -8,7 +8,8 @@ const LONGEST_OPENING = 3;
 /** Tells a frame, and then the `faults` that happened in it. A sentence that repeats is said once. */
 export function told({ words, before }, faults = []) {
   const runs = [];
-  for (const sentence of !before && words.length > LONGEST_OPENING ? ["The table is set."] : words) {
+  const isSetUp = !before && (!words.length || words.length > LONGEST_OPENING);
+  for (const sentence of isSetUp ? ["The table is set."] : words) {
     if (runs.at(-1)?.sentence === sentence) runs.at(-1).times += 1;
     else runs.push({ sentence, times: 1 });
   }

@@ -32,7 +32,10 @@ function plain(value) {
 function picture(svg, state) {
   const named = /<svg[^>]*\sxmlns\s*=/.test(svg) ? svg : svg.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"');
   const src = `data:image/svg+xml,${encodeURIComponent(named.toWellFormed?.() ?? named)}`;
-  return html("img", { src, alt: JSON.stringify(state).slice(0, 1000) });
+  // With its shape known before it has loaded, nothing below it jumps from move to move.
+  const [, , width, height] = /viewBox\s*=\s*["']\s*([^"']*)/.exec(svg)?.[1].split(/[\s,]+/).map(Number) ?? [];
+  const shape = width > 0 && height > 0 && `auto ${width} / ${height}`;
+  return html("img", { src, alt: JSON.stringify(state).slice(0, 1000), "--shape": shape });
 }
 
 export function draw({ views, names, offer }) {
@@ -43,11 +46,12 @@ export function draw({ views, names, offer }) {
     if (!boards.has(key)) boards.set(key, { ...custom, seats: [] });
     boards.get(key).seats.push(seat);
   });
+  const heading = (seats) => html("h3", null, ...seats.map((seat) => seatName(seat, names[seat])));
   const sections = [...boards.values()].map((board) =>
     html(
       "section",
       null,
-      boards.size > 1 && html("h3", null, ...board.seats.map((seat) => seatName(seat, names[seat]))),
+      heading(views.length > 1 ? board.seats : [...names.keys()]),
       board.picture ? picture(board.picture, board.state) : plain(board.state),
     ),
   );
