@@ -16,6 +16,7 @@ from tourney._errors import TourneyError
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
+_BUFFER_BYTES = 1 << 16
 _CLOSED_PIPE = (errno.EPIPE, errno.ECONNRESET, *([errno.EINVAL] if sys.platform == "win32" else []))
 
 
@@ -85,7 +86,7 @@ def _protected(original: Any, *, holds_results: bool) -> TextIO:
     # Left alone, a file or a pipe would get Windows's code page, or the locale's.
     as_chosen = original.isatty() or os.environ.get("PYTHONIOENCODING")
     return io.TextIOWrapper(
-        io.BufferedWriter(_Stream(original, holds_results=holds_results)),
+        io.BufferedWriter(_Stream(original, holds_results=holds_results), _BUFFER_BYTES),
         encoding=original.encoding if as_chosen else "utf-8",
         errors="backslashreplace",
         line_buffering=original.isatty() or not holds_results,

@@ -33,6 +33,7 @@ SEAT_COLUMNS = (
 )
 MISTAKE_COLUMNS = ("move_number", "cost", "played", "better")
 
+_NO_NOTE = json.dumps("")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -68,33 +69,26 @@ def seat_rows(match: Row) -> Iterator[Row]:
 def move_lines(record: MatchRecord, *, cost: bool = False) -> Iterator[str]:
     """Yield for each move what the seat saw, what it chose, and where it finished, as a line of JSON."""
     replay = Replay(record)
-    notes = {note.move_number: note.text for note in record.notes}
-    metrics = {each.move_number: dict(sorted(each.values.items())) for each in record.metrics}
+    notes = {note.move_number: json.dumps(note.text) for note in record.notes}
+    metrics = {each.move_number: json.dumps(dict(each.values), sort_keys=True) for each in record.metrics}
     judge = replay.game.judge() if cost and replay.game.judge else None
+    # Lines are joined from pieces of text, since making a dict and dumping it takes longer than the move.
+    match = json.dumps({"match": record.id, "name": record.name, "game": record.game})[:-1]
+    bots, ranks, times = list(map(json.dumps, record.bots)), record.ranks[:], record.thinking_us[:]
     for step in replay:
-        if step.seat == CHANCE:
+        seat, number, state = step.seat, step.move_number, replay.state
+        if seat == CHANCE:
             continue
-        before = {
-            "match": record.id,
-            "name": record.name,
-            "game": record.game,
-            "move_number": step.move_number,
-            "seat": step.seat,
-            "bot": record.bots[step.seat],
-            "stand_in": not is_bots_move(record, step),
-        }
-        after: Row = {
-            "note": notes.get(step.move_number, ""),
-            "metrics": metrics.get(step.move_number, {}),
-            "thinking_us": record.thinking_us[step.move_number - 1],
-            "rank": record.ranks[step.seat],
-        }
-        if cost:
-            after["cost"] = cost_of(judge, replay.state, step.choice)[0] if judge else None
-        choice = _choice(
-            replay.game.view(replay.state, step.seat), replay.state.legal_moves().index(step.choice)
+        choice = _choice(replay.game.view(state, seat), state.legal_moves().index(step.choice))
+        line = (
+            f'{match}, "move_number": {number}, "seat": {seat}, "bot": {bots[seat]}, '
+            f'"stand_in": {"false" if is_bots_move(record, step) else "true"}, {choice}, '
+            f'"note": {notes.get(number, _NO_NOTE)}, "metrics": {metrics.get(number, "{}")}, '
+            f'"thinking_us": {times[number - 1]}, "rank": {ranks[seat]}'
         )
-        yield f"{json.dumps(before)[:-1]}, {choice}, {json.dumps(after)[1:]}\n"
+        if cost:
+            line += f', "cost": {json.dumps(cost_of(judge, state, step.choice)[0] if judge else None)}'
+        yield line + "}\n"
 
 
 def move_rows(record: MatchRecord, *, cost: bool = False) -> Iterator[Row]:
@@ -102,7 +96,7 @@ def move_rows(record: MatchRecord, *, cost: bool = False) -> Iterator[Row]:
 
 
 def _choice(view: Any, index: int) -> str:
-    """Write the keys `view`, `index` and `move`. They are most of a line, and are never made as a dict."""
+    """Write the keys `view`, `index` and `move`."""
     move = view.legal_moves[index]
     if isinstance(view, CustomView):
         shown = {"state": view.state, "legal_moves": view.legal_moves}
