@@ -37,7 +37,13 @@ def _lines(value: Any) -> list[str]:
     if isinstance(value, str) and value.strip():
         return list(map(printable, value.rstrip().split("\n")))
     is_board = isinstance(value, list) and len(value) > 1 and all(_is_row(row, value[0]) for row in value)
-    return list(map(plain, value)) if is_board else [plain(value)]
+    if not is_board:
+        return [plain(value)]
+    if isinstance(value[0], str):
+        return list(map(plain, value))
+    rows = [list(map(plain, row)) for row in value]
+    width = max(len(cell) for row in rows for cell in row)
+    return [" ".join(cell.rjust(width) for cell in row) for row in rows]
 
 
 def _is_row(row: Any, first: Any) -> bool:
