@@ -16,8 +16,10 @@ class InputError(TourneyError):
 class BotFailure(TourneyError):
     """A bot cannot be built or started, and the cause is its own."""
 
-    def __init__(self, bot: str, reason: str) -> None:
-        super().__init__(bot, reason)
+    def __init__(self, bot: str, reason: str, kind: str = "files") -> None:
+        """`kind` is one of those of `LeftOut`."""
+        super().__init__(bot, reason, kind)
+        self.kind = kind
         self.bot = bot
         self.reason = reason
 

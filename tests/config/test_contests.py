@@ -12,7 +12,7 @@ CONTEST = "games: pickomino\ncontest: true\n"
 
 @pytest.fixture(autouse=True)
 def entries(here):
-    for path in ("in/alice.py", "in/bob/bot.py", "in/eve/bot.py", "in/notes.txt", "in/.hidden.py"):
+    for path in ("in/alice.py", "in/bob/bot.py", "in/eve/bot.py", "in/.hidden.py"):
         write(path)
     write("in/bob/bot.yaml", "script: bot.py")
     write("in/__pycache__/alice.pyc")
@@ -61,11 +61,14 @@ def test_a_folder_without_the_patterns_script_is_run_by_its_own_bot_file():
 
 
 def test_an_entry_in_the_wrong_form_is_left_out_by_name():
-    write("in/dave.zip")
-    write("in/bob.zip")
-    (left_out,) = contest("script: bot.py").left_out
-    assert left_out.name == "dave"
-    assert "dave.zip is not a Python file or a folder" in left_out.reason
+    for name in ("dave.zip", "bob.zip", "alice.pdf", "fay.py.txt"):
+        write(f"in/{name}")
+    config = contest("script: bot.py")
+    assert names(config) == ["alice", "bob", "eve"]
+    reasons = {entry.name: entry.reason for entry in config.left_out}
+    assert list(reasons) == ["alice.pdf", "bob.zip", "dave", "fay"]
+    assert "dave.zip cannot be unpacked" in reasons["dave"]
+    assert "fay.py.txt is not a Python file or a folder" in reasons["fay"]
 
 
 def test_a_bot_listed_by_itself_is_not_matched_again():
@@ -89,7 +92,8 @@ def test_the_organisers_own_mistakes_fail_the_load():
 
 
 def test_too_few_entries_are_refused_with_the_reasons():
-    assert "'eve' is left out: " in refusal(CONTEST + "bots: [in/e*, greedy]")
+    write("in/eve/other.py")
+    assert "\n  'eve' is left out: " in refusal(CONTEST + "bots: [in/e*, greedy]")
 
 
 def test_too_many_entries_are_refused():
@@ -112,7 +116,6 @@ def test_an_entry_cannot_rename_itself_or_raise_its_limits():
         ("script: gone.py", "There is no file"),
         ("house: expert", "cannot set `house`"),
         ("remote: true", "cannot set `remote`"),
-        ("glob: ../*", "no key 'glob'"),
         ("script: ../alice.py", "outside"),
         (r"script: ..\alice.py", "outside"),
         ("script: link/bot.py", "outside"),

@@ -4,6 +4,7 @@ bots/NAME/                 the files, never built or played; a BOT for any comma
 bots/.manifests/NAME.json  their hashes, and how the bot is run
 bots/.work/NAME/           a second copy, which is built and played, and can be made again
 bots/.built/NAME           there once that build has ended well
+bots/.libraries/           one copy of each file that entries have installed
 """
 
 import hashlib
@@ -17,11 +18,12 @@ from pathlib import Path
 
 from tourney._errors import BotFailure
 from tourney.botfiles.freeze import copy_file, write_copy
+from tourney.botfiles.libraries import share_libraries
 from tourney.botfiles.relocate import settled
 from tourney.botfiles.sources import check_built_size, contents, trust_in
 from tourney.botfiles.versions import content_hash, file_hashes, stamp, version_of
 from tourney.botfiles.walk import remove_tree
-from tourney.config.model import Bot, Config
+from tourney.config.model import INSTALL, LIBRARIES, Bot, Config
 from tourney.store.database import unwritable
 from tourney.store.folder import file_name
 
@@ -130,6 +132,8 @@ class Copies:
             build(working)
             if bot.build:
                 check_built_size(working, self._trust)
+            if bot.build == (INSTALL,) and self._trust == "sandboxed":
+                share_libraries(working, self._top / LIBRARIES)
         except BaseException:
             with suppress(OSError):
                 remove_tree(work)

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from tourney._errors import BotFailure
 from tourney.botfiles import kinds
 from tourney.botfiles.imports import strings_in, with_imports
-from tourney.botfiles.walk import MOST_FILES, Skip, Walk
-from tourney.config.model import Bot, Config
+from tourney.botfiles.walk import Skip, Walk
+from tourney.config.model import MOST_FILES, Bot, Config
 
 Trust = Literal["own", "stranger", "sandboxed"]
 """No link in a stranger's folder is followed. A sandboxed bot also gets none of its script's neighbours."""
@@ -93,7 +93,7 @@ def check_built_size(bot: Bot, trust: Trust) -> None:
         files = (file for file in everything if not os.path.islink(file))
         _require_size(bot, files, _BUILD_ALLOWANCE * bot.limits.size, "its folder holds")
     except BotFailure as failure:
-        raise BotFailure(bot.name, f"after its build, {failure.reason}") from None
+        raise BotFailure(bot.name, f"after its build, {failure.reason}", "build") from None
 
 
 def fingerprinted_files(bot: Bot, trust: Trust = "own", ignored: Skip | None = None) -> dict[str, Path]:

@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._errors import BotFailure
-from tourney.config.model import Bot
+from tourney.config.model import MOST_LEVELS, Bot
 
-MOST_FILES = 50_000
-MOST_LEVELS = 50
 _MOST_PATTERN_STEPS = 500_000
 
 Skip = Callable[[Path], bool]

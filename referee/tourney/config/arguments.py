@@ -30,7 +30,7 @@ def bots_from_arguments(
 
 def bot_from_argument(argument: str, config: Config) -> Bot:
     """The bot as it would play in that config, so that in a contest its bot.yaml is not trusted."""
-    return _bot(argument, Context(config.games, config.limits, config.contest))
+    return _bot(argument, Context.of(config))
 
 
 def load_for_duel(
@@ -56,7 +56,7 @@ def load_for_duel(
     config = with_bots(replace(config, games=tuple(offered.values())), form, place)
 
     listed = {folded(bot.name): bot for bot in config.bots}
-    context = Context([entry], config.limits, config.contest)
+    context = replace(Context.of(config), games=[entry])
     bots = [listed.get(folded(argument)) or _bot(argument, context) for argument in arguments]
     for bot in bots:
         if entry.name not in bot.games:
@@ -97,7 +97,7 @@ def read_again(bot: Bot, config: Config) -> Bot:
     given |= {"name": bot.name, "games": list(bot.games)}
     form = ListedBotForm.model_construct(**given)
     place = Place(Path(bot.source))
-    context = Context(config.games, config.limits, config.contest)
+    context = Context.of(config)
     fresh = resolve_bot(Layer(form, place), existing_folder(bot.source, place), context)
     return replace(fresh, limits=replace(fresh.limits, **limits), overrides=bot.overrides)
 

@@ -1,6 +1,8 @@
 """Turns the `bots` of a config into the bots that play and the entries that are left out."""
 
 import glob
+import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,18 +15,18 @@ from tourney._errors import InputError
 from tourney._text import did_you_mean
 from tourney._values import quoted
 from tourney.config import paths
+from tourney.config.archives import ENDINGS
 from tourney.config.bots import Context, Layer, existing_folder, resolve_bot
 from tourney.config.forms import HOUSE_BOTS, MAX_BOTS, ListedBotForm
 from tourney.config.game_entries import house_bots
 from tourney.config.model import Bot, LeftOut
 from tourney.config.names import first_free, folded, name_of
 from tourney.config.places import Place, short_path
+from tourney.config.submissions import Inbox, Submission, is_packed
+from tourney.config.unpacked import without_inner_paths
 
 # What Python and archivers leave among the entries. Patterns pass over hidden files by themselves.
-_LITTER = ("__pycache__", "__MACOSX", "__init__.py")
-# A contest says that it leaves these out, since each is likely to be somebody's entry.
-_WRONG_FORMS = {".zip", ".tar", ".gz", ".tgz", ".7z", ".rar", ".ipynb", ".jar", ".exe"}
-_WRONG_FORMS |= {".js", ".ts", ".go", ".rs", ".java", ".c", ".cc", ".cpp"}
+_LITTER = ("__pycache__", "__MACOSX", "__init__.py", "Thumbs.db", "desktop.ini")
 _NOT_FOR_A_FILE = ("script", "command", "build")
 
 
@@ -33,7 +35,9 @@ class _Listing(NamedTuple):
 
     layer: Layer
     folder: Path | None
-    match: Path | None = None
+    match: Submission | None = None
+    inbox: Inbox | None = None
+    """Set if the match is to be unpacked and searched for its bot."""
 
 
 def read_bots(
@@ -53,17 +57,38 @@ def read_bots(
     for listing in _without_repeats(listings):
         with _passed_over(warn):
             made.append((listing, _bot_or_reason(listing, context)))
-    named = list(_named_apart(made))
+    named = _named_apart(made)
     return (
         tuple(bot for bot in named if isinstance(bot, Bot)),
         tuple(entry for entry in named if isinstance(entry, LeftOut)),
     )
 
 
-def single_bot(word: str, place: Place, context: Context) -> Bot:
-    """The bot that a house bot's name, a Python file or a folder stands for."""
-    listing = _listing(_long_form(word, place, context), place)
-    return resolve_bot(listing.layer, listing.folder, context)
+def single_bot(word: str, place: Place, context: Context, pattern: ListedBotForm | None = None) -> Bot:
+    """The bot that a house bot's name, a Python file, a folder, an archive or a notebook stands for.
+
+    With a `pattern`, it is read as if that had matched it.
+    """
+    path = paths.located(word, place.folder)
+    if not (is_packed(path) and paths.exists(path)):
+        form = _long_form(word, place, context)
+        if form.house or not (pattern or context.contest):
+            listing = _listing(form, place)
+            return resolve_bot(listing.layer, listing.folder, context)
+        path = paths.located(form.dir or word, place.folder)
+    layer = Layer(pattern or ListedBotForm.model_construct(), place)
+    inbox = replace(_inbox(layer, context), is_alone=True)
+    match, *others = inbox.submissions([path.parent.resolve() / path.name if path.name else path])
+    if others:
+        raise place.error(
+            f"{short_path(path)} holds {len(others) + 1} entries. List it in a config's `bots`."
+        )
+    bot = _matched_bot(_Listing(layer, None, match, inbox), context)
+    return replace(bot, name=match.names[0], is_match=False)
+
+
+def patterns_of(items: Sequence[str | ListedBotForm], place: Place) -> list[ListedBotForm]:
+    return [pattern for item in items if (pattern := _as_pattern(item, place))]
 
 
 @contextmanager
@@ -77,10 +102,18 @@ def _passed_over(warn: Callable[[str], None] | None) -> Iterator[None]:
 
 
 def _listings(item: str | ListedBotForm, place: Place, context: Context) -> list[_Listing]:
-    if isinstance(item, str):
-        is_pattern = glob.escape(item) != item and not paths.existing(item, [place.folder])
-        item = ListedBotForm.model_construct(glob=item) if is_pattern else _long_form(item, place, context)
-    return _matches(item, item.glob, place, context.contest) if item.glob else [_listing(item, place)]
+    if pattern := _as_pattern(item, place):
+        return _matches(Layer(pattern, place), context, is_word=isinstance(item, str))
+    return [_listing(_long_form(item, place, context) if isinstance(item, str) else item, place)]
+
+
+def _as_pattern(item: str | ListedBotForm, place: Place) -> ListedBotForm | None:
+    """An archive counts as a pattern, since it may hold many entries."""
+    if not isinstance(item, str):
+        return item if item.glob else None
+    if found := paths.existing(item, [place.folder]):
+        return ListedBotForm.model_construct(glob=glob.escape(item)) if is_packed(found[0]) else None
+    return ListedBotForm.model_construct(glob=item) if glob.escape(item) != item else None
 
 
 def _long_form(word: str, place: Place, context: Context) -> ListedBotForm:
@@ -105,95 +138,118 @@ def _long_form(word: str, place: Place, context: Context) -> ListedBotForm:
 def _listing(form: ListedBotForm, place: Place) -> _Listing:
     layer = Layer(form, place)
     layer.kind()
+    if form.names:
+        raise place.error("`names` names the matches of a `glob`. Give this bot a `name`.", "names")
     return _Listing(layer, existing_folder(form.dir, place / "dir") if form.dir else None)
 
 
-def _matches(form: ListedBotForm, pattern: str, place: Place, contest: bool) -> list[_Listing]:
+def _matches(layer: Layer, context: Context, *, is_word: bool) -> list[_Listing]:
+    form, place = layer
     for key in ("name", "dir", "house", "remote"):
         if getattr(form, key):
             raise place.error(f"`{key}` cannot go with `glob`, where each bot is a file or folder.", key)
-    Layer(form, place).kind()
-    found = list(islice(_found(pattern, place, contest), MAX_BOTS + 1))
-    if not found:
-        cause = f"No Python file or folder matches {quoted(pattern)} in {place.folder}."
+    layer.kind()
+    pattern = paths.native(form.glob or "")
+    # Among a user's own bots, an archive is a backup and a notebook an analysis, unless they are asked for.
+    unpacks = context.contest or bool(form.names) or pattern.lower().endswith((*ENDINGS, ".ipynb"))
+    found = sorted(islice(_found(pattern, place, context.contest, unpacks), MAX_BOTS + 1), key=Path.as_posix)
+    if not found and not (context.is_league and paths.is_folder(paths.located(pattern, place.folder).parent)):
+        cause = f"No Python file or folder matches {quoted(form.glob)} in {place.folder}."
         raise place.error(f"{cause} Put the bots there, or change the pattern.", "glob")
-    shared = {key: value for key, value in form.given.items() if key not in _NOT_FOR_A_FILE}
-    return [
-        _Listing(Layer(form, place), path, path)
-        if paths.is_folder(path)
-        else _Listing(Layer(ListedBotForm.model_construct(**shared, script=str(path)), place), None, path)
-        for path in sorted(found, key=Path.as_posix)
-    ]
+    inbox = replace(_inbox(layer, context), by_platform=unpacks, is_alone=glob.escape(pattern) == pattern)
+    matches = inbox.submissions(found, is_download=not is_word and glob.escape(pattern) == pattern)
+    return [_Listing(layer, None, match, inbox if unpacks else None) for match in matches]
 
 
-def _found(pattern: str, place: Place, contest: bool) -> Iterator[Path]:
-    pattern = paths.native(pattern)
+def _inbox(layer: Layer, context: Context) -> Inbox:
+    form, place = layer
+    return Inbox(
+        home=context.home or place.folder,
+        most_bytes=form.limits.given.get("size", context.limits.size),
+        names=re.compile(form.names) if form.names else None,
+        waits=context.waits,
+        script=form.script,
+        has_commands=bool(form.command or form.build),
+    )
+
+
+def _found(pattern: str, place: Place, contest: bool, unpacks: bool) -> Iterator[Path]:
+    """A contest takes every file, so that it can say of each why it does not play."""
     if "**" in pattern or len(Path(pattern).parts) > 100:
         raise place.error("A pattern cannot search to any depth. Give each level, as in */*.py.", "glob")
     for match in glob.iglob(pattern, root_dir=place.folder):  # noqa: PTH207
         path = paths.located(match, place.folder)
-        is_bot = paths.is_folder(path) or paths.is_python_file(path)
-        if path.name not in _LITTER and (is_bot or (contest and _is_in_the_wrong_form(path))):
+        is_bot = paths.is_folder(path) or paths.is_python_file(path) or (unpacks and is_packed(path))
+        if path.name not in _LITTER and (is_bot or contest):
             yield path
-
-
-def _is_in_the_wrong_form(path: Path) -> bool:
-    """Whether the file looks like an entry that cannot be run. An unpacked archive does not count."""
-    unpacked = path.parent / path.name.partition(".")[0]
-    return path.suffix.lower() in _WRONG_FORMS and not paths.exists(unpacked) and paths.is_file(path)
 
 
 def _without_repeats(listings: list[_Listing]) -> Iterator[_Listing]:
     """Drops a pattern's match if it is also listed by itself, or if an earlier pattern found it."""
     seen = {
         folder or paths.located(form.script or "", place.folder)
-        for (form, place), folder, match in listings
+        for (form, place), folder, match, _ in listings
         if not match and (folder or form.script)
     }
     for listing in listings:
-        if listing.match not in seen:
+        if not listing.match or listing.match.path not in seen:
             yield listing
         if listing.match:
-            seen.add(listing.match)
+            seen.add(listing.match.path)
 
 
 def _bot_or_reason(listing: _Listing, context: Context) -> Bot | LeftOut:
-    layer, folder, match = listing
-    entry = match or folder
+    layer, folder, match, _ = listing
     try:
-        if context.contest and match and match.is_symlink():
-            raise layer.place.error(f"{short_path(match)} is a symbolic link. Hand in the files themselves.")
-        if match and _is_in_the_wrong_form(match):
-            raise InputError(f"{short_path(match)} is not a Python file or a folder with a bot.yaml.")
-        return resolve_bot(layer, folder, context, is_match=match is not None)
+        return _matched_bot(listing, context) if match else resolve_bot(layer, folder, context)
     except InputError as error:
-        if not context.contest or entry is None:
+        if not context.contest or not (entry := match.path if match else folder):
             raise
-        return LeftOut(layer.form.name or name_of(entry, is_file=folder is None), str(error))
+        return LeftOut(layer.form.name or name_of(entry, is_file=False), str(error), "files")
 
 
-def _named_apart(made: list[tuple[_Listing, Bot | LeftOut]]) -> Iterator[Bot | LeftOut]:
+def _matched_bot(listing: _Listing, context: Context) -> Bot:
+    (form, place), _, match, inbox = listing
+    assert match
+    for file in match.files:
+        if context.contest and os.path.islink(file):  # noqa: PTH114
+            raise place.error(f"{short_path(file)} is a symbolic link. Hand in the files themselves.")
+    try:
+        path = inbox.open(match) if inbox else match.path
+        if paths.is_folder(path):
+            return resolve_bot(listing.layer, path, context, is_match=True)
+        shared = {key: value for key, value in form.given.items() if key not in _NOT_FOR_A_FILE}
+        layer = Layer(ListedBotForm.model_construct(**shared, script=str(path)), place)
+        return resolve_bot(layer, None, context, is_match=True)
+    except InputError as error:
+        whose = "" if context.contest else f"{match.names[0]}: " * bool(inbox)
+        raise InputError(whose + without_inner_paths(str(error))) from None
+
+
+def _named_apart(made: list[tuple[_Listing, Bot | LeftOut]]) -> list[Bot | LeftOut]:
     """Refuses a name that the config gives twice. A pattern's match whose name is taken gets another."""
     taken: dict[str, Place] = {}
-    for ((_, place), _, match), bot in made:
+    for ((_, place), _, match, _), bot in made:
         if not match:
             if (first := taken.get(folded(bot.name))) is not None:
                 where = f"on line {first.line}" if first.line else "above"
                 cause = f"Duplicate bot name {quoted(bot.name)}: the bot {where} has it too, case aside."
                 raise place.error(f"{cause} Give one of them another `name`.", "name")
             taken[folded(bot.name)] = place / "name"
-    choices = {
-        match: [bot.name, match.name, f"{match.parent.name}/{match.name}"]
-        for (_, _, match), bot in made
-        if match
-    }
-    claims = Counter(
-        (length, folded(name)) for names in choices.values() for length, name in enumerate(names)
-    )
-    for ((_, place), _, match), bot in made:
-        if match:
+    named = [bot for _, bot in made]
+    # A stray file comes last, so that bob.pdf does not cost bob.py its name.
+    for strays in (False, True):
+        matches = {
+            index: (listing.match.names, listing.layer.place)
+            for index, (listing, _) in enumerate(made)
+            if listing.match and listing.match.is_stray == strays
+        }
+        claims = Counter(
+            (length, folded(name)) for names, _ in matches.values() for length, name in enumerate(names)
+        )
+        for index, (names, place) in matches.items():
             # A name that two entries claim goes to neither, so that none can take another's.
-            own = [name for length, name in enumerate(choices[match]) if claims[length, folded(name)] == 1]
-            bot = replace(bot, name=first_free(own or [match.name], taken))
-            taken[folded(bot.name)] = place
-        yield bot
+            own = [name for length, name in enumerate(names) if claims[length, folded(name)] == 1]
+            named[index] = replace(named[index], name=first_free(own or names[1:2], taken))
+            taken[folded(named[index].name)] = place
+    return named

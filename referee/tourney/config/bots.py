@@ -4,16 +4,18 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from tourney._text import did_you_mean, spelt_like, unknown
 from tourney._values import quoted
 from tourney.config import contest, paths
 from tourney.config.forms import HOUSE_BOTS, BotForm
 from tourney.config.game_entries import entries_called, house_bots
-from tourney.config.model import Bot, GameEntry, Limits
+from tourney.config.model import INSTALL, LIBRARIES, Bot, Config, GameEntry, Limits
 from tourney.config.names import name_of
 from tourney.config.places import Place, short_path
+from tourney.config.submissions import script_in
+from tourney.config.unpacked import is_unpacked
 from tourney.config.yaml_file import read_file
 from tourney.game import _registry as games
 
@@ -55,6 +57,17 @@ class Context:
     games: Sequence[GameEntry]
     limits: Limits
     contest: bool = False
+    build_network: bool = False
+    home: Path | None = None
+    """Where entries are unpacked; by default beside the config."""
+    is_league: bool = False
+    """A league's pattern may match nothing yet."""
+    waits: bool = False
+    """Whether to pass over a pattern's matches that may still be being copied."""
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        return cls(config.games, config.limits, config.contest, config.build_network)
 
 
 def resolve_bot(listed: Layer, folder: Path | None, context: Context, *, is_match: bool = False) -> Bot:
@@ -68,6 +81,7 @@ class _Resolver:
         self._folder = folder
         self._context = context
         self._is_match = is_match
+        self._warnings: list[str] = []
         self._own = self._read_bot_file(folder) if folder else None
         self._layers = [self._own, listed] if self._own else [listed]
 
@@ -80,6 +94,8 @@ class _Resolver:
         if not paths.is_file(file):
             raise self._listed.place.error(f"{short_path(file)} is not a plain file. Replace it with one.")
         place = read_file(file)
+        if self._context.contest:
+            self._warnings += contest.drop_unknown_keys(place)
         form = BotForm.read(place)
         if self._context.contest:
             contest.check_keys(form, place, folder)
@@ -94,7 +110,7 @@ class _Resolver:
         return {name: value for layer in self._layers for name, value in getattr(layer.form, key).items()}
 
     def bot(self) -> Bot:
-        bot = self._runnable()
+        bot = self._with_requirements(replace(self._runnable(), env=self._merged("env")))
         given = {key: value for layer in self._layers for key, value in layer.form.given_for(Bot).items()}
         if given.get("protocol") == "stdio" and (bot.house or bot.remote):
             cause = "A house bot or a remote bot talks gRPC, so `protocol` does nothing for it."
@@ -102,26 +118,42 @@ class _Resolver:
         return replace(
             bot,
             name=self._name(bot),
-            env=self._merged("env"),
             params=self._merged("params"),
             games=self._played_by_house_bot(bot.house) if bot.house else self._games(),
             limits=self._limits(),
             **{key: value for key, value in given.items() if key not in _RESOLVED},
             source=str(self._folder or bot.script or ""),
             overrides=self._overrides(),
+            is_match=self._is_match,
+            warnings=tuple(self._warnings),
         )
+
+    def _with_requirements(self, bot: Bot) -> Bot:
+        """An entry that has its own build or its own Python sees to its libraries itself."""
+        is_plain = self._context.contest and bot.owns_dir and bot.script and not (bot.build or bot.python)
+        if not (is_plain and paths.is_file(Path(bot.dir, INSTALL[-1]))):
+            return bot
+        if not self._context.build_network:
+            self._warnings.append(
+                f"{INSTALL[-1]} is not installed, as the contest lacks `build_network: true`."
+            )
+            return bot
+        path = os.pathsep.join(filter(None, [bot.env.get("PYTHONPATH"), LIBRARIES]))
+        return replace(bot, build=(INSTALL,), env={**bot.env, "PYTHONPATH": path})
 
     def _overrides(self) -> tuple[str, ...]:
         form = self._listed.form
         inner = {"env": form.env, "params": form.params, "limits": form.limits.given}
         plain = [key for key in form.given if key not in inner]
-        if self._own and self._own.kind() and self._lacks_the_patterns_script():
+        if self._lacks_the_patterns_script() and not (self._top("build").form.build and not self._own):
             plain.remove("script")
         return (*plain, *(f"{key}.{name}" for key, names in inner.items() for name in names))
 
     def _runnable(self) -> Bot:
         """A bot with only those fields set that say how it is run."""
         deciding = [layer for layer in self._layers if layer.kind()]
+        if not deciding or (deciding == [self._listed] and self._lacks_the_patterns_script()):
+            deciding = self._by_its_files() or deciding
         if not deciding:
             lack = f"{short_path(self._folder)} has no bot.yaml that says" if self._folder else "Nothing says"
             place = self._layers[0].place
@@ -152,6 +184,14 @@ class _Resolver:
             build=tuple(paths.native_words(step, folder, is_built=True) for step in steps),
             files=tuple(pattern.replace("\\", "/") for pattern in self._top("files").form.files),
         )
+
+    def _by_its_files(self) -> list[Layer]:
+        """Return a layer that names the Python file of an entry that does not say how it is run."""
+        folder = self._folder
+        if not folder or not (self._context.contest or is_unpacked(folder)) or self._top("build").form.build:
+            return []
+        script = script_in(folder)
+        return [Layer(BotForm.model_construct(script=str(script)), Place(folder))] if script else []
 
     def _lacks_the_patterns_script(self) -> bool:
         """A folder without the script runs as its bot.yaml says, so one pattern takes both kinds."""

@@ -11,14 +11,16 @@ from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from tourney._errors import InputError
+from tourney._text import did_you_mean
 from tourney._values import quoted
 from tourney.config import paths
-from tourney.config.forms import BotForm
+from tourney.config.forms import BotForm, LimitsForm
 from tourney.config.model import Limits
 from tourney.config.places import Place, short_path
 
 # Every sandbox shows these, so a command may name what is in them.
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/lib", "/lib64", "/dev")
+_MOST_WARNINGS = 10
 
 
 def lowered_only(allowed: Limits, wanted: Limits) -> Limits:
@@ -32,6 +34,19 @@ def lowered_only(allowed: Limits, wanted: Limits) -> Limits:
 def require_inside(path: Path, folder: Path, place: Place) -> None:
     if not _is_inside(path, folder):
         raise _reaches_outside(short_path(path), place)
+
+
+def drop_unknown_keys(place: Place) -> list[str]:
+    """Take the keys that tourney does not know out of a bot.yaml, and return a warning for each."""
+    warnings = []
+    limits = [(place / "limits", LimitsForm.model_fields)] if (place / "limits").keys else []
+    for part, known in [(place, BotForm.model_fields), *limits]:
+        if isinstance(part.value, dict):
+            for key in [key for key in part.value if key not in known]:
+                cause = f"There is no key {quoted(key)}, so it is ignored.{did_you_mean(key, known)}"
+                warnings.append(str(replace(part / key, file="bot.yaml", keys=part.keys).error(cause)))
+                del part.value[key]
+    return warnings[:_MOST_WARNINGS]
 
 
 def check_keys(form: BotForm, place: Place, folder: Path) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -121,6 +122,26 @@ def read_path(value: object) -> str:
     return written
 
 
+def _read_expression(value: object) -> str:
+    written = _values.text(
+        value.typed if isinstance(value, DoubleQuoted) and not value.isprintable() else value
+    )
+    try:
+        groups = re.compile(written).groups
+    except (re.error, RecursionError, OverflowError) as error:
+        raise BadValue(f"{quoted(written)} is no regular expression: {error}.") from None
+    if not groups:
+        raise BadValue(f"{quoted(written)} has no group. Put brackets round the name, as in '^(.+?)_'.")
+    return written
+
+
+def _read_weight(value: object) -> float:
+    with suppress(ValueError):
+        if 0 <= (weight := float(_values.lowered(value))) <= 1e6:
+            return weight
+    raise BadValue(f"Expected a number from 0 to 1,000,000, not {quoted(value)}.")
+
+
 def _read_address(value: object) -> str:
     found = re.fullmatch(r"(?:(\[[0-9a-f:.]+\]|[0-9a-z_.-]+):)?([0-9]{1,5})", _values.lowered(value))
     if not found or int(found[2]) > 65535:
@@ -153,6 +174,8 @@ def _fitting(settings: dict[str, Any]) -> dict[str, Any]:
 Boolean = Annotated[bool, BOOLEAN]
 Name = Annotated[str, ReadBy(read_name, TEXT)]
 FilePath = Annotated[str, ReadBy(read_path, TEXT)]
+Expression = Annotated[str, ReadBy(_read_expression, TEXT)]
+Weight = Annotated[float, ReadBy(_read_weight, any_of({"type": "number", "minimum": 0}, matching(_NUMBER)))]
 Address = Annotated[str, ReadBy(_read_address, TEXT)]
 Time = Annotated[float, ReadBy(_values.seconds, _TIME)]
 TimeOrZero = Annotated[float, ReadBy(lambda value: _values.seconds(value, may_be_zero=True), _TIME)]

@@ -30,6 +30,7 @@ from tourney.config.field_types import (
     Build,
     Command,
     Environment,
+    Expression,
     FilePath,
     Name,
     OneOrMore,
@@ -41,6 +42,7 @@ from tourney.config.field_types import (
     Size,
     Time,
     TimeOrZero,
+    Weight,
     any_of,
     in_any_spelling,
     list_of,
@@ -222,6 +224,7 @@ class GameForm(Form):
         None, "The seats at a table; by default the fewest."
     )
     rules: Rules = _key(dict, "The game's rule options.")
+    weight: Weight = _key(1.0, "How much it counts in `tourney grades`.")
 
     @classmethod
     def long_form(cls, value: object) -> object:
@@ -269,6 +272,9 @@ class ListedBotForm(BotForm):
     short_form = _HOUSE_BOT
 
     glob: FilePath | None = _key(None, "A pattern of Python files and folders. The other keys hold for each.")
+    names: Expression | None = _key(
+        None, "With `glob`, a regular expression whose first group finds the bot's name in a file's."
+    )
 
 
 def _word_or_keys(value: object, read_keys: core_schema.ValidatorFunctionWrapHandler) -> Any:

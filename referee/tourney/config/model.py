@@ -12,6 +12,13 @@ from tourney._errors import InputError
 from tourney.game import _registry as games
 from tourney.model import Method
 
+MOST_FILES = 50_000
+MOST_LEVELS = 50
+"""The bounds on the folder of a stranger's bot, beside `limits.size`."""
+INSTALL = ("tourney-install", "requirements.txt")
+"""The build step that installs an entry's requirements into its folder `LIBRARIES`."""
+LIBRARIES = ".libraries"
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -44,6 +51,8 @@ class GameEntry:
     """A value for every option of the game."""
     game_hash: str = ""
     """Which version of a custom game it is; empty for a built-in one."""
+    weight: float = 1.0
+    """How much it counts in grades."""
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled entry takes its game's file along, so that any worker on any machine can play it."""
@@ -90,6 +99,10 @@ class Bot:
     """The folder or lone script that it was read from. It stays the same for a copy."""
     overrides: tuple[str, ...] = field(default=(), compare=False)
     """The keys given from outside its bot.yaml, such as "command" or "params.risk"."""
+    is_match: bool = field(default=False, compare=False)
+    """Whether a pattern found it."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """What is odd about a contest's entry, though it plays."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +126,19 @@ class LeftOut:
 
     name: str
     reason: str
+    kind: str = ""
+    """Where it failed: "files", "build" or "start". Unlike the reason, it is public. Empty if unknown."""
+
+    @property
+    def public_reason(self) -> str:
+        return _PUBLIC_REASONS.get(self.kind, "It could not be read, built or started.")
+
+
+_PUBLIC_REASONS = {
+    "files": "Its files could not be taken as a bot.",
+    "build": "Its build failed.",
+    "start": "It did not start.",
+}
 
 
 @dataclass(frozen=True)
@@ -144,6 +170,8 @@ class Config:
     build_network: bool = False
     listen: Listen | None = None
     left_out: tuple[LeftOut, ...] = ()
+    patterns: tuple[Mapping[str, Any], ...] = ()
+    """The keys of a contest's patterns, each `glob` absolute, by which a league finds late entries."""
 
 
 _Part = TypeVar("_Part", Bot, Config, GameEntry, LeftOut, Limits, Listen, Schedule)

@@ -1,6 +1,7 @@
 """Reads a whole config."""
 
 import ipaddress
+import json
 import os
 import secrets
 from collections.abc import Mapping
@@ -9,12 +10,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tourney._errors import InputError
-from tourney._text import counted, unknown
+from tourney._text import counted, gist, unknown
 from tourney._values import quoted
 from tourney.config import paths
-from tourney.config.bot_list import read_bots
+from tourney.config.bot_list import patterns_of, read_bots
 from tourney.config.bots import Context
-from tourney.config.forms import ANY_LOOPBACK_PORT, ConfigForm, ListenForm, ScheduleForm
+from tourney.config.forms import ANY_LOOPBACK_PORT, ConfigForm, ListedBotForm, ListenForm, ScheduleForm
 from tourney.config.game_entries import game_entries
 from tourney.config.model import Config, Limits, Listen, Schedule
 from tourney.config.names import folded, name_of
@@ -73,11 +74,21 @@ def without_bots(form: ConfigForm, place: Place) -> Config:
 
 def with_bots(config: Config, form: ConfigForm, place: Place) -> Config:
     """Adds the form's bots to a config from `without_bots`."""
-    bots, left_out = read_bots(
-        form.bots, place / "bots", Context(config.games, config.limits, config.contest)
-    )
+    bots, left_out = read_bots(form.bots, place / "bots", Context.of(config))
     default_listen = Listen(ANY_LOOPBACK_PORT) if any(bot.remote for bot in bots) else None
-    return replace(config, bots=bots, left_out=left_out, listen=config.listen or default_listen)
+    patterns = [_pattern_keys(each, place) for each in patterns_of(form.bots, place) if config.contest]
+    listen = config.listen or default_listen
+    return replace(config, bots=bots, left_out=left_out, listen=listen, patterns=tuple(patterns))
+
+
+def _pattern_keys(form: ListedBotForm, place: Place) -> dict[str, Any]:
+    keys = form.given | {
+        "limits": form.limits.given,
+        "glob": str(paths.located(form.glob or "", place.folder)),
+    }
+    if form.python and (found := paths.existing(form.python, [place.folder])):
+        keys["python"] = str(found[0])
+    return {key: value for key, value in json.loads(json.dumps(keys)).items() if value}
 
 
 def _schedule(form: ScheduleForm, config: Config, place: Place) -> Schedule:
@@ -99,7 +110,7 @@ def _schedule(form: ScheduleForm, config: Config, place: Place) -> Schedule:
             cause = (
                 f"No bot of the gauntlet plays {quoted(entry.name)}. Add one that does, or remove the game."
             )
-            raise place.error(cause + _left_out(config), "gauntlet")
+            raise InputError(f"{place.error(cause, 'gauntlet')}{_left_out(config)}")
     return Schedule("gauntlet", challengers)
 
 
@@ -109,11 +120,12 @@ def _check_seats(config: Config, place: Place) -> None:
         if playing < entry.players:
             cause = f"{quoted(entry.name)} has {entry.players} seats but only {counted(playing, 'bot')}."
             fix = "Add bots: a house bot can play again under another name, as {name: twin, house: greedy}."
-            raise place.error(f"{cause} {fix}{_left_out(config)}", "games", index, "players")
+            error = place.error(f"{cause} {fix}", "games", index, "players")
+            raise InputError(f"{error}{_left_out(config)}")
 
 
 def _left_out(config: Config) -> str:
-    return "".join(f" {quoted(entry.name)} is left out: {entry.reason}" for entry in config.left_out[:5])
+    return "".join(f"\n  {quoted(entry.name)} is left out: {gist(entry.reason)}" for entry in config.left_out)
 
 
 def _listen(form: ListenForm, place: Place) -> Listen:

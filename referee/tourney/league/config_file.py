@@ -85,11 +85,16 @@ def from_config(folder: Path, settings: Settings) -> dict[str, Any]:
 
 
 def from_run(folder: Path, config: Config) -> dict[str, Any]:
-    """Return the keys of a stored run's config. A bot whose files are gone is not listed."""
+    """Return the keys of a stored run's config. A bot whose files are gone is not listed.
+
+    A contest's patterns stay patterns, so that they find late entries.
+    """
     usual = Config(config.name, (), (), 0)
+    listed = [bot for bot in config.bots if not (bot.is_match and config.patterns)]
+    patterns = [{**each, "glob": _path_from(folder, Path(each["glob"]))} for each in config.patterns]
     keys: dict[str, Any] = {
         "games": [_game_keys(entry, _game_file(folder, entry)) for entry in config.games],
-        "bots": [_listed_bot(folder, bot, config) for bot in config.bots if _is_at_hand(bot)],
+        "bots": [*(_listed_bot(folder, bot, config) for bot in listed if _is_at_hand(bot)), *patterns],
         "schedule": "round-robin",
         "matches": config.matches,
     }
@@ -111,6 +116,7 @@ def _game_keys(entry: GameEntry, file: str | None) -> Any:
         "rules": rules,
     }
     keys = {key: value for key, value in keys.items() if value}
+    keys |= {"weight": entry.weight} if entry.weight != 1 else {}
     return keys if len(keys) > 1 else keys["game"]
 
 

@@ -16,9 +16,10 @@ from tourney.botfiles.versions import fingerprint, version_in
 from tourney.config.arguments import bot_from_argument, with_params
 from tourney.config.model import Bot, LeftOut
 from tourney.config.names import folded, read_name
+from tourney.config.unpacked import is_being_written, is_unpacked
 from tourney.league.settings import Settings
 from tourney.runner.options import Observer, Options
-from tourney.runner.prepare import Builder, public_reason
+from tourney.runner.prepare import Builder, entry_warnings, public_reason
 from tourney.runner.supervisor import Supervisor
 from tourney.store.catalogue import Version
 from tourney.store.league import LeagueWriter
@@ -102,28 +103,47 @@ class Entries:
                 self._store(index, bot, replace(version, fingerprint=sources))
             return Entered(index, is_new=True)
 
-    def add_listed(self, settings: Settings, report: Callable[[int], None]) -> None:
-        """Make a version of each bot of league.yaml that is new or changed. A refusal is only a warning."""
+    def add_listed(self, settings: Settings, report: Callable[[int], None], *, waits: bool = False) -> None:
+        """Make a version of each bot of league.yaml that is new or changed. A refusal is only a warning.
+
+        With `waits`, files that may still be being copied are left for a later call.
+        """
         league = self._league
-        bots, unread = settings.listed_bots(self.warn_once)
-        left_out = list(unread)
+        bots, unread = settings.listed_bots(self.warn_once, waits=waits)
+        for entry in unread:
+            self._looked_at.pop(entry.name, None)
+            self._refuse(entry)
         for bot in bots:
             bot = replace(bot, version=version_in(league.config, bot))
-            if self._looked_at.get(bot.name) == bot:
+            # Adding the bots before it took time, in which its next version may have begun to arrive.
+            source = Path(bot.source)
+            is_arriving = waits and bot.is_match and not is_unpacked(source)
+            if self._looked_at.get(bot.name) == bot or (is_arriving and is_being_written([source])):
                 continue
+            for warning in entry_warnings(bot, league.config):
+                self.warn_once(f"{bot.name}: {warning}")
             try:
                 if (entered := self.add(bot)).is_new:
                     report(entered.version)
             except BotFailure as failure:
-                left_out.append(LeftOut(bot.name, public_reason(bot, failure.reason, league.path)))
+                self._refuse(LeftOut(bot.name, public_reason(bot, failure.reason, league.path), failure.kind))
             self._looked_at[bot.name] = bot
-        for entry in left_out:
-            self.warn_once(f"{entry.name} is refused: {gist(entry.reason)}{fallback(league, entry.name)}")
-        if fresh := {entry.name: entry for entry in left_out if not league.league.of_entrant(entry.name)}:
-            with league.editing():
-                merged = {entry.name: entry for entry in league.config.left_out} | fresh
-                if tuple(merged.values()) != league.config.left_out:
-                    league.update(replace(league.config, left_out=tuple(merged.values())))
+
+    def _refuse(self, entry: LeftOut) -> None:
+        """Keep the reason, for the entrant's own page."""
+        league = self._league
+        self.warn_once(f"{entry.name} is refused: {gist(entry.reason)}{fallback(league, entry.name)}")
+        own = league.league.of_entrant(entry.name)
+        entrant = league.league.versions[own[0]].entrant if own else entry.name
+        if entry in league.config.left_out or league.league.refused.get(entrant) == entry.reason:
+            return
+        with league.editing():
+            if own:
+                refused = league.league.refused | {entrant: entry.reason}
+                league.set_catalogue(replace(league.league, refused=refused))
+            else:
+                left_out = {each.name: each for each in (*league.config.left_out, entry)}
+                league.update(replace(league.config, left_out=tuple(left_out.values())))
 
     def warn_once(self, text: str) -> None:
         if text not in self._warned:
@@ -157,7 +177,7 @@ class Entries:
             config = replace(config, bots=(ready.playing, *others))
             with Supervisor(config, league.path, self._warm()) as supervisor:
                 if reason := supervisor.try_bots([0]).get(0):
-                    raise BotFailure(bot.name, reason)
+                    raise BotFailure(bot.name, reason, "start")
         except BaseException:
             builder.copies.remove(bot)
             raise
@@ -171,7 +191,8 @@ class Entries:
         if config != league.config:
             league.update(config)
         versions = (*versions[:index], version, *versions[index + 1 :])
-        league.set_catalogue(replace(league.league, versions=versions))
+        refused = {name: reason for name, reason in league.league.refused.items() if name != version.entrant}
+        league.set_catalogue(replace(league.league, versions=versions, refused=refused))
 
 
 def fallback(league: LeagueWriter, entrant: str) -> str:

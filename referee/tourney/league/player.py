@@ -103,13 +103,13 @@ class Player:
         `report` is told of each version that is added.
         """
         planner, next_look = self.planner, time.monotonic() + _SECONDS_BETWEEN_LOOKS
-        self.entries.add_listed(settings.update(self._league), report)
+        self.entries.add_listed(settings.update(self._league), report, waits=watch)
 
         def look() -> None:
             nonlocal next_look
             if watch and (began := time.monotonic()) > next_look:
                 try:
-                    self.entries.add_listed(settings.update(self._league), report)
+                    self.entries.add_listed(settings.update(self._league), report, waits=watch)
                 except TourneyError as error:
                     self.entries.warn_once(str(error))
                 rest = min(_TIMES_THE_PLANNING * (time.monotonic() - began), _BATCH_SECONDS)

@@ -145,6 +145,7 @@ def _config(league: LeagueWriter, batch: Batch, bots: dict[int, Bot], luck: bool
         luck=luck,
         method=None,
         left_out=(),
+        patterns=(),
     )
 
 

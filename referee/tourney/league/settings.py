@@ -31,9 +31,14 @@ class Settings(NamedTuple):
     form: LeagueForm
     place: Place
 
-    def listed_bots(self, warn: Warn | None) -> tuple[tuple[Bot, ...], tuple[LeftOut, ...]]:
-        """Return the bots. With `warn`, one that cannot be read is no error, since its copy plays on."""
-        context = Context(self.config.games, self.config.limits, self.config.contest)
+    def listed_bots(
+        self, warn: Warn | None, *, waits: bool = False
+    ) -> tuple[tuple[Bot, ...], tuple[LeftOut, ...]]:
+        """Return the bots. With `warn`, one that cannot be read is no error, since its copy plays on.
+
+        With `waits`, a pattern's match that may still be being copied is left for a later call.
+        """
+        context = replace(Context.of(self.config), is_league=self.config.contest, waits=waits)
         return read_bots(self.form.bots, self.place / "bots", context, warn)
 
 
@@ -106,7 +111,9 @@ def _require_same_matches(league: LeagueWriter, settings: Settings) -> None:
             copy = game_file(league.path, old.game)
             kept = f" (kept as {copy})" if copy.is_file() else ""
             raise place.error(f"{cause} Go back to the version that was played{kept}, {anew}.", "games")
-    if config.games != stored.games:
+    if [replace(each, weight=1) for each in config.games] != [
+        replace(each, weight=1) for each in stored.games
+    ]:
         cause = "A league keeps the games, table sizes and rules that it was made with."
         raise place.error(f"{cause} Undo the change, {anew}.", "games")
     for key in ("contest", "seed"):

@@ -53,7 +53,7 @@ def build(
         outcome = f"passed `limits.build`, {bot.limits.build:g} s" if late else ending.describe()
         if sandbox and not network and not late:
             outcome += " (downloads would need `build_network: true`)"
-        raise BotFailure(bot.name, with_output(f"{subject} {outcome}", keeper.tail()))
+        raise BotFailure(bot.name, with_output(f"{subject} {outcome}", keeper.tail()), "build")
 
 
 @cache

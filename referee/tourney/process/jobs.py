@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tourney._errors import BotFailure
 from tourney._text import did_you_mean
-from tourney.config.model import Bot
+from tourney.config.model import INSTALL, Bot
 from tourney.process.keeper.messages import Job
 from tourney.sandbox.settings import Sandbox
 
@@ -42,6 +42,9 @@ def play_job(bot: Bot, connection: Mapping[str, str], sandbox: Sandbox | None) -
 
 
 def build_job(bot: Bot, step: Sequence[str], sandbox: Sandbox | None) -> Job:
+    if tuple(step) == INSTALL:
+        # With -E, its PYTHONPATH is not yet in force.
+        step = [sys.executable, "-E", "-P", str(_RUN_SCRIPT.with_name("_install.py")), INSTALL[-1]]
     if not sandbox:
         return _job(bot, step, _environment(bot, None, {}))
     from tourney.sandbox.downloads import cache_variables

@@ -63,7 +63,7 @@ def judge(
         for row in range(len(z))
     }
     is_in_reach = margin is None and not settled.all()
-    return Gaps(gaps, _more_matches(len(field.results), float(z.min())) if is_in_reach else None)
+    return Gaps(gaps, more_matches(len(field.results), float(z.min())) if is_in_reach else None)
 
 
 def _clear_wins(head_to_head: Sequence[HeadToHead], margin: float) -> set[tuple[int, int]]:
@@ -82,7 +82,7 @@ def _watched_z(error: Floats, risk: float) -> Floats:
     return np.asarray(np.sqrt(squares.min(axis=0)))
 
 
-def _more_matches(played: int, z: float) -> int | None:
+def more_matches(played: int, z: float) -> int | None:
     """If a gap stays as it is, its deviate grows with the root of the matches."""
     if z <= 0:
         return None

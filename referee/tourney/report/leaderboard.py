@@ -1,19 +1,26 @@
 """A game entry's ratings, with all that is shown beside them."""
 
-from collections import Counter
+import json
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tourney.botfiles.copies import Copies
 from tourney.config.model import GameEntry
 from tourney.game import _registry as games
 from tourney.ratings import Method, Ratings, Results, rate, rate_league
+from tourney.ratings.gaps import more_matches
 from tourney.schedule import lacking_matches
 from tourney.store import RunReader
 
 LuckById = Mapping[int, Sequence[float]]
+
+_MOST_TIMES_OVER = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +46,13 @@ class Leaderboard:
     """Whether the order is open, and the method `adjusted` would settle it."""
     lacking: int | None = None
     """How many matches a league's round robin has yet to play; None for any other schedule."""
+    twins: tuple[tuple[int, ...], ...] = ()
+    """The groups of a contest's entries that have the same files and settings, whatever their names."""
+    skipping: tuple[int, ...] = ()
+    """A contest's entries that do not play this game entry."""
+
+    def are_twins(self, bot: int, other: int) -> bool:
+        return any(bot in group and other in group for group in self.twins)
 
     @property
     def is_played_out(self) -> bool:
@@ -146,7 +160,7 @@ def _leaderboard(reader: RunReader, game: int, method: Method, luck: LuckById | 
         results = results_of(matches, entrants, faulted)
         ratings = rate(results, method)
     may_gain = not league and method != "adjusted" and results.luck is not None and not ratings.settled
-    return replace(
+    table = replace(
         leaderboard_of(entry, names, matches, results, ratings, faults),
         withdrawn={
             names.index(withdrawal.bot): withdrawal.after
@@ -156,6 +170,37 @@ def _leaderboard(reader: RunReader, game: int, method: Method, luck: LuckById | 
         lacking=lacking,
         settled_without_luck=may_gain and rate(results, "adjusted").settled,
     )
+    return _of_a_contest(reader, table) if reader.config.contest else table
+
+
+def _of_a_contest(reader: RunReader, table: Leaderboard) -> Leaderboard:
+    config, ratings = reader.config, table.ratings
+    copies, alike = Copies(reader.path, config), defaultdict(list)
+    for index in table.results.entrants:
+        bot = config.bots[index]
+        if hashes := copies.hashes(bot):
+            settings = [
+                bot.params,
+                bot.env,
+                bot.command,
+                bot.build,
+                bot.script and hashes.get(Path(bot.script).name),
+            ]
+            alike[json.dumps([sorted(hashes.values()), settings], sort_keys=True)].append(index)
+    current = reader.league.newest() if reader.league else range(len(config.bots))
+    table = replace(
+        table,
+        twins=tuple(tuple(group) for group in alike.values() if len(group) > 1),
+        skipping=tuple(i for i in current if i not in table.results.entrants and not config.bots[i].house),
+    )
+    if ratings.matches_to_settle is None:
+        return table
+    # Nothing tells twins apart, and no organiser would play a contest a hundred times over.
+    chances = [gap.chance for gap in ratings.gaps if not table.are_twins(gap.upper, gap.lower)]
+    more = more_matches(ratings.matches, NormalDist().inv_cdf(min(chances))) if chances else None
+    more = more if table.twins else ratings.matches_to_settle
+    is_in_reach = more is not None and 0 < more <= _MOST_TIMES_OVER * ratings.matches
+    return replace(table, ratings=replace(ratings, matches_to_settle=more if is_in_reach else None))
 
 
 def _same_on_every_deal(matches: NDArray[np.void], results: Results) -> bool:

@@ -120,6 +120,7 @@ def _table_json(leaderboard: Leaderboard) -> Row:
         "settled": ratings.settled,
         "matches_to_settle": ratings.matches_to_settle,
         "identical": leaderboard.played_identically,
+        "identical_entries": [[names[bot] for bot in group] for group in leaderboard.twins],
         "broken": [names[bot] for bot in ratings.broken],
         "groups": [[names[bot] for bot in group] for group in ratings.groups],
         "cycles": [[names[bot] for bot in ring] for ring in ratings.cycles],

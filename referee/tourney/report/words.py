@@ -181,7 +181,11 @@ def _order(leaderboard: "Leaderboard") -> Iterator[str]:
         groups = "; ".join(listed([names[bot] for bot in group]) for group in ratings.groups)
         yield f"These groups never met, so ratings compare only within each: {groups}."
     yield from _faulty(leaderboard)
-    close = [f"{names[gap.upper]} over {names[gap.lower]}" for gap in ratings.gaps if gap.state == "open"]
+    for twins in leaderboard.twins:
+        alike = listed([names[bot] for bot in twins])
+        yield f"{alike} are identical entries, so any gap between them is chance."
+    gaps = [gap for gap in ratings.gaps if not leaderboard.are_twins(gap.upper, gap.lower)]
+    close = [f"{names[gap.upper]} over {names[gap.lower]}" for gap in gaps if gap.state == "open"]
     even = [f"{names[gap.upper]} with {names[gap.lower]}" for gap in ratings.gaps if gap.state == "even"]
     if leaderboard.played_identically:
         yield "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
@@ -233,6 +237,8 @@ def _absences(leaderboard: "Leaderboard") -> Iterator[str]:
         and len(leaderboard.results.entrants) < leaderboard.entry.players
     ):
         yield f"There are too few bots for a table of {leaderboard.entry.players}."
+    for bot in leaderboard.skipping:
+        yield f"{leaderboard.names[bot]} skips this game."
     for bot, after in leaderboard.withdrawn.items():
         yield (
             f"{leaderboard.names[bot]} was withdrawn after match {after}, for too many faults in a row; "

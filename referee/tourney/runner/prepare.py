@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._errors import BotFailure, InputError
-from tourney._text import counted, gist
+from tourney._text import counted, gist, listed
 from tourney.botfiles.copies import Copies
 from tourney.botfiles.sources import contents, trust_in
 from tourney.botfiles.versions import FileWatch, fingerprint, program_hashes, version_in
@@ -114,13 +114,15 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
     for warning in dict.fromkeys(filter(None, (games.of(entry).warning for entry in config.games))):
         options.observer.warn(warning)
     builder = Builder(config, options, run)
-    ready, failures = {}, {}
+    ready, failures, kinds = {}, {}, {}
     for index, bot in enumerate(config.bots):
+        for warning in entry_warnings(bot, config):
+            options.observer.warn(f"{bot.name}: {warning}")
         try:
             as_copy = run and bot.name not in options.attach and _can_be_copied(bot, config)
             ready[index] = builder.as_copy(bot) if as_copy else builder.in_place(bot)
         except BotFailure as failure:
-            failures[index] = failure.reason
+            failures[index], kinds[index] = failure.reason, failure.kind
     if config.contest or failures:
         bots = tuple(ready[index].playing if index in ready else bot for index, bot in enumerate(config.bots))
         ours = [i for i in ready if not bots[i].remote and bots[i].name not in options.attach]
@@ -130,15 +132,26 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
     if not config.contest:
         refuse(config, failures)
     left_out = [
-        LeftOut(bot.name, public_reason(bot, failures[index], run))
+        LeftOut(bot.name, public_reason(bot, failures[index], run), kinds.get(index, "start"))
         for index, bot in enumerate(config.bots)
         if index in failures
     ]
-    for entry in left_out:
+    for entry in (*config.left_out, *left_out):
         options.observer.warn(f"{entry.name} is left out: {gist(entry.reason)}")
     playing = [bot for index, bot in ready.items() if index not in failures]
     entered = tuple(bot.entered for bot in playing)
     return Lineup(replace(config, bots=entered, left_out=(*config.left_out, *left_out)), playing)
+
+
+def entry_warnings(bot: Bot, config: Config) -> list[str]:
+    """Return what is odd about a contest's entry, though it plays."""
+    skipped = [entry.name for entry in config.games if entry.name not in bot.games]
+    if not config.contest or bot.house or not skipped:
+        return list(bot.warnings)
+    return [
+        *bot.warnings,
+        f"It skips {listed(skipped)}, which its `games` leave out. That counts 0 in grades.",
+    ]
 
 
 def with_versions(config: Config) -> Config:

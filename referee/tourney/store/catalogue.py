@@ -82,6 +82,8 @@ class Catalogue:
     trials: tuple[Trial, ...] = ()
     orders: dict[str, list[int]] = field(default_factory=dict)
     """For each game entry, the versions from best to worst when they were last rated."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """For an entrant that has a version, why what it handed in last did not become one."""
     next_deal: int = 0
     """No match has had this deal or a higher one."""
     taken_over: int = 0
@@ -115,11 +117,15 @@ class Catalogue:
     def only_newest_play(self, config: Config) -> bool:
         return config.contest or self.schedule == "round-robin"
 
+    def newest(self) -> list[int]:
+        """Return each entrant's newest version that is not retired."""
+        return sorted({each.entrant: i for i, each in enumerate(self.versions) if not each.retired}.values())
+
     def playing(self, config: Config, game: int) -> tuple[int, ...]:
         """Return the versions that still play a game entry."""
         active = [index for index, version in enumerate(self.versions) if not version.retired]
         if self.only_newest_play(config):
-            active = sorted({self.versions[index].entrant: index for index in active}.values())
+            active = self.newest()
         return tuple(index for index in active if config.games[game].name in config.bots[index].games)
 
 
