@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 from itertools import islice
 
 import numpy as np
@@ -20,7 +19,7 @@ from tourney.web.overview import overview
 from tourney.web.page import page
 from tourney.web.profile import profile_page
 from tourney.web.replays import replay_of
-from tourney.web.server import Query, Routes, only_for, whole_number
+from tourney.web.server import Query, Routes, digest, only_for, whole_number
 from tourney.web.version_diff import version_diff
 
 # After rating the run, rest so many times as long, to leave the cores to its bots.
@@ -77,7 +76,7 @@ class LiveRun:
             reader.refresh()
             self._tables = leaderboards(reader)
             self._markup = overview(reader, self._tables)
-            self._revision, self._edition = revision, _digest(self._markup)
+            self._revision, self._edition = revision, digest(self._markup)
         self._rested_at = started + (1 + _REST) * (time.monotonic() - started)
 
     def _changes(self, query: Query) -> Json:
@@ -132,8 +131,4 @@ def _identity(reader: RunReader) -> str:
     config = reader.config
     # A league's bots and games change while it stays the same league.
     played = () if reader.league else (config.games, reader.fingerprints)
-    return _digest(repr((reader.path.resolve(), config.name, config.seed, played)))
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
+    return digest(repr((reader.path.resolve(), config.name, config.seed, played)))

@@ -35,7 +35,7 @@ def page(title: str, setup: Json, **parts: Markup) -> str:
         setup=setup,
         parts=parts,
         nonce=secrets.token_urlsafe(),
-        styles=styles(),
+        styles=_styles(),
         imports=_imports(),
     )
 
@@ -67,7 +67,7 @@ def _breakable(name: str) -> Markup:
 
 
 @cache
-def styles() -> Markup:
+def _styles() -> Markup:
     sheets = [*sorted(_HERE.glob("styles/*.css")), *sorted(_GAMES.glob("*/board/*.css"))]
     return Markup("\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets))
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
+from hashlib import sha256
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
@@ -32,6 +33,11 @@ _STOP_POLL_SECONDS = 0.05
 
 class _OtherSubjectError(TourneyError):
     """The page that asks was sent by an earlier server on this port, and shows something else."""
+
+
+def digest(text: str) -> str:
+    """Return a short name for a text, to serve as a subject or as the edition of some markup."""
+    return sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
 
 def only_for(subject: str, routes: Routes) -> Routes:

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from markupsafe import Markup
+
 from tourney.config.ranges import Range, Span, is_number
 from tourney.tuning import folder
 from tourney.tuning.folder import Tuning
 from tourney.tuning.summary import Summary
 from tourney.tuning.words import argument, opposition, range_text
 from tourney.web.charts import Axis
-from tourney.web.page import render, styles
-from tourney.web.server import Routes
+from tourney.web.frames import Json
+from tourney.web.page import page, render
+from tourney.web.server import Query, Routes, digest, only_for
 
 _MOST_LEVELS = 10
 
@@ -27,12 +30,25 @@ class _Path(NamedTuple):
 
 
 def routes(path: Path) -> Routes:
-    folder.read(path)  # A damaged tuning is refused before anything is served.
-    return {"GET /": lambda _: tuning_page(folder.read(path), served=True)}
+    settings = folder.read(path).settings  # A damaged tuning is refused before anything is served.
+    subject = digest(repr((path.resolve(), settings.config.seed)))
+
+    def news(query: Query) -> Json:
+        markup = _overview(folder.read(path))
+        return {} if query.get("known") == digest(markup) else {"edition": digest(markup), "markup": markup}
+
+    return only_for(
+        subject, {"GET /": lambda _: tuning_page(folder.read(path), subject), "GET /data/overview": news}
+    )
 
 
-def tuning_page(tuning: Tuning, *, served: bool = False) -> str:
-    """It needs no script. While the tuning is unfinished, a served page reloads itself."""
+def tuning_page(tuning: Tuning, subject: str | None = None) -> str:
+    """It can be read without scripts. With a `subject` it is served, and follows the tuning."""
+    setup = {"served": bool(subject), "playing": False, "subject": subject}
+    return page(f"Tuning of {tuning.name}", setup, overview=_overview(tuning))
+
+
+def _overview(tuning: Tuning) -> Markup:
     settings, summary = tuning.settings, Summary(tuning)
     across = Axis(0, max(tuning.matches, 1))
     names = [*summary.mattered, *(name for name in settings.ranges if name not in summary.mattered)]
@@ -49,14 +65,12 @@ def tuning_page(tuning: Tuning, *, served: bool = False) -> str:
     ]
     return render(
         "templates/tuning.html",
-        styles=styles(),
         tuning=tuning,
         summary=summary,
         opposition=opposition(settings),
         params=params,
         largest=max((summary.effects[name].size for name in summary.mattered), default=0) or 1,
         across=across,
-        served=served,
     )
 
 

@@ -12,7 +12,7 @@ import { forBrowser, forTab } from "scripts/storage.js";
 const home = document.getElementById("home");
 const stage = document.getElementById("stage");
 const homeTitle = document.title;
-const matchList = !setup.playing && startMatchList(document.getElementById("match-list"));
+const matchList = setup.bots && startMatchList(document.getElementById("match-list"));
 let leaving = new AbortController();
 let homeScroll = 0;
 
@@ -37,7 +37,7 @@ async function route() {
   if (!home.hidden) {
     fill(stage);
     if (!wasHome) scrollTo(0, homeScroll);
-    if (address.has("bot")) await showMatchesOf(address.get("bot"));
+    if (matchList && address.has("bot")) await showMatchesOf(address.get("bot"));
     return;
   }
   fill(stage, html("p", { class: "quiet", role: "status" }, "Loading…"));
@@ -67,7 +67,7 @@ async function startHome() {
   const key = `place ${pageKey}`;
   const isReturn = ["reload", "back_forward"].includes(performance.getEntriesByType("navigation")[0]?.type);
   const place = isReturn && forTab.get(key);
-  const { refresh } = matchList;
+  const refresh = (choices) => matchList?.refresh(choices);
   const isLive = setup.served && !setup.profile_of;
   await Promise.all([refresh(), isLive && followRun(document.getElementById("overview"), refresh)]);
   if (place) {

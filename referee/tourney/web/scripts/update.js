@@ -60,8 +60,8 @@ function beingRead() {
   const used = inUse.find((element) => element?.closest?.("#home .panel") && isOnScreen(element));
   if (used || !scrollY) return used;
   const list = document.getElementById("matches");
-  const { top, bottom } = list.getBoundingClientRect();
-  const isInView = top < innerHeight * 0.6 || bottom <= innerHeight;
+  const box = list?.getBoundingClientRect();
+  const isInView = box && (box.top < innerHeight * 0.6 || box.bottom <= innerHeight);
   return isInView ? list : document.elementFromPoint(innerWidth / 2, innerHeight / 2);
 }
 
