@@ -41,13 +41,12 @@ VERSIONS = [
 ]
 NEW, PREVIOUS = COUNT - 1, COUNT - 2
 MATCHES_OF_A_PAIR = {"pickomino": 16, "balloon-cup": 24}
-MATCHES_OF_THE_LAST_PAIR = 600
+MATCHES_OF_THE_LAST_PAIR = 400
 LEAST_DEALS_TO_DRAW_FROM = 100
 MATCHES_OF_A_VERSION = 200
 METHODS: tuple[Method, ...] = ("adjusted", "trueskill")
 
-# psyleague 0.4.1's defaults: the matches for which a new bot always plays, and TrueSkill's drift.
-FIRST_MATCHES = 200
+# TrueSkill's drift, as psyleague 0.4.1 sets it.
 TAU = 0.002
 
 
@@ -60,7 +59,7 @@ def real_pool(folder: Path, game: str) -> Results:
                 config = {"games": [game], "bots": VERSIONS[first:], "matches": matches, "seed": seed}
                 shutil.move(play(parent, **config, luck=True).folder, path)
         with RunReader(path) as reader:
-            results = results_of(reader.columns(0), (), None)
+            results = results_of(reader.columns(0)[: matches * math.comb(COUNT - first, 2)], (), None)
         results.bots[:] += first
         runs.append((seed, results))
     return Results.joined(runs, tuple(range(COUNT)))
@@ -161,10 +160,10 @@ def online_update(mu: Floats, variance: Floats, score: Floats) -> tuple[Floats, 
     return mu + np.stack([side, -side]) * variance * v / spread, variance * (1 - variance * w / spread**2)
 
 
-def psyleague_error(world: World, matches: int, first_matches: int, leagues: int = 600) -> float:
-    """A new bot plays its `first_matches` against random opponents, and then both seats are drawn at random.
+def psyleague_error(world: World, matches: int, leagues: int = 600) -> float:
+    """A new bot plays random opponents, each match on a deal of its own, and online TrueSkill rates them.
 
-    Every match has a deal of its own, and its raw result goes to online TrueSkill.
+    By default psyleague seats the new bot only in its first 200 matches. Seating it in all suits it better.
     """
     wins, ties = np.zeros((2, COUNT, COUNT))
     for (older, newer), deals in world.deals.items():
@@ -175,9 +174,9 @@ def psyleague_error(world: World, matches: int, first_matches: int, leagues: int
     random, each = np.random.default_rng(SEED), np.arange(leagues)
     mu, variance = np.full((COUNT, leagues), MU), np.full((COUNT, leagues), SIGMA**2)
     for new in range(1, COUNT):
-        for match in range(matches):
-            one = np.full(leagues, new) if match < first_matches else random.integers(new + 1, size=leagues)
-            other = (one + 1 + random.integers(new, size=leagues)) % (new + 1)
+        one = np.full(leagues, new)
+        for _ in range(matches):
+            other = random.integers(new, size=leagues)
             draw, seated = random.random(leagues) - wins[one, other], (np.stack([one, other]), each)
             score = np.where(draw < 0, 1, np.where(draw < ties[one, other], 0.5, 0))
             mu[seated], variance[seated] = online_update(mu[seated], variance[seated], score)
@@ -214,15 +213,11 @@ def show(folder: Path, game: str) -> None:
     for method in METHODS:
         error = league_error(world, method, 600, against_best=False)
         print(f"  league, {method}: error {error:.2f}, {1e3 * cost[method]:.0f} ms of CPU time a match")
-        for name, first_matches in (
-            ("its defaults", FIRST_MATCHES),
-            ("the new bot in every match", sys.maxsize),
-        ):
-            needed = matches_for(error, partial(psyleague_error, world, first_matches=first_matches))
-            times, in_time = needed / MATCHES_OF_A_VERSION, cost["trueskill"] / cost[method]
-            print(
-                f"    psyleague, {name}: {needed:,.0f} matches; {times:.1f}x, in time {times * in_time:.1f}x"
-            )
+        needed = matches_for(error, partial(psyleague_error, world))
+        times, cheaper = needed / MATCHES_OF_A_VERSION, cost["trueskill"] / cost[method]
+        print(
+            f"    psyleague: {needed:,.0f} matches; {times:.1f} times as many, {times * cheaper:.1f} in time"
+        )
         show_verdicts(world, method, cost[method])
     error = league_error(world, "adjusted", 100, against_best=True)
     print(f"  league, adjusted, against the best so far: error {error:.2f}")
