@@ -131,6 +131,21 @@ def test_vectors_have_every_rare_step_for_every_option(arguments, variants, case
 
 
 @slow
+def test_the_vectors_of_pickomino_show_both_sides_of_the_turn_limit_and_how_ties_are_broken():
+    found = defaultdict(list)
+    for vector in vectors("pickomino", "--players", 4, "--rule", "short=false", "--matches", 0):
+        for case in vector["cases"]:
+            found[case].append(vector["next"])
+    assert {(each["turns"], each["result"]) for each in found["one turn left"]} == {(999, None)}
+    late_ends = found["end on the last turn"]
+    assert {(each["turns"], each["result"]["stalled"]) for each in late_ends} == {(1000, False)}
+    position = found["tie broken by a buried tile"][0]
+    by_top_tile = [(player["worms"], player["stack"][-1:]) for player in position["players"]]
+    ranks = [1 + sum(other > own for other in by_top_tile) for own in by_top_tile]
+    assert ranks != position["result"]["ranks"]
+
+
+@slow
 def test_a_whole_match_of_vectors_leads_from_position_to_position_with_nothing_hidden():
     match = vectors("balloon-cup", "--rule", "trade=bag")
     match = match[: next(number for number, vector in enumerate(match, 1) if vector["next"]["result"])]

@@ -130,6 +130,8 @@ class Vectors(NamedTuple):
     """The rare things about a step, by name, for the position before it and its events."""
     near_a_stall: Callable[[Any], None]
     """Puts the count of turns forward where it can, so that always making the first move soon stalls."""
+    near_a_late_end: Callable[[Any], None] = lambda state: None
+    """Puts the count of turns forward where it can, so that the match may end just as it would stall."""
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,8 @@ class VectorWriter:
         while before.to_move != OVER:
             if stalls and self._own:
                 self._own.near_a_stall(before)
+            elif is_search and self._own:
+                self._own.near_a_late_end(before)
             after = before.copy()
             if after.to_move == CHANCE:
                 after.resolve(after.draw(rng))

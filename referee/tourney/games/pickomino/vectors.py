@@ -1,12 +1,13 @@
 """What the test vectors need to know of Pickomino. docs/games/vectors.md lists the cases."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from tourney.game._engine import Vectors
 from tourney.games.pickomino.rules.dice import DICE, FACES, WORM
 from tourney.games.pickomino.rules.moves import FAIL, ROLL, Move, kept_after
-from tourney.games.pickomino.rules.state import MAX_TURNS, Event, Failed, Moved, Pickomino, Rolled
-from tourney.games.pickomino.rules.table import TILES
+from tourney.games.pickomino.rules.state import MAX_TURNS, Event, Failed, Moved, Pickomino, Rolled, Took
+from tourney.games.pickomino.rules.table import TILES, Table
 
 
 def _cases(before: Pickomino, events: Sequence[Event]) -> Iterator[str]:
@@ -18,6 +19,9 @@ def _cases(before: Pickomino, events: Sequence[Event]) -> Iterator[str]:
             yield "failed roll"
         if last.returned:
             yield "highest tile returned" if last.returned > before.table.grill[-1] else "tile returned"
+        yield from _cases_between_turns(before.table.after_failing(last.seat), before.turns + 1)
+    elif isinstance(last, Took):
+        yield from _cases_between_turns(before.table.after_taking(last.seat, last.tile), before.turns + 1)
 
 
 def _cases_of_stopping(before: Pickomino, move: Move) -> Iterator[str]:
@@ -29,13 +33,29 @@ def _cases_of_stopping(before: Pickomino, move: Move) -> Iterator[str]:
     if WORM not in kept:
         yield "no worm"
     elif move.steals:
-        yield "steal"
+        yield "steal above the grill" if move.tile > table.grill[-1] else "steal"
     elif move.total == table.top(before.active):
         yield "own top tile"
     elif table.shown_by(move.total) is not None:
         yield "steal declined"
+    elif move.total > TILES[-1]:
+        yield "total over 36"
     elif move.tile != move.total:
         yield "nothing to take" if move.action == FAIL else "lower tile"
+
+
+def _cases_between_turns(table: Table, turns: int) -> Iterator[str]:
+    if table.grill and turns < MAX_TURNS:
+        if turns == MAX_TURNS - 1:
+            yield "one turn left"
+        return
+    if not table.grill and turns == MAX_TURNS:
+        yield "end on the last turn"
+    worms, ranks = table.worms(), table.ranks()
+    pairs = permutations(range(len(worms)), 2)
+    if ties := [(won, lost) for won, lost in pairs if worms[won] == worms[lost] and ranks[won] < ranks[lost]]:
+        is_buried = any(table.top(won) < table.top(lost) for won, lost in ties)
+        yield "tie broken by a buried tile" if is_buried else "tie broken"
 
 
 def _near_a_stall(state: Pickomino) -> None:
@@ -44,4 +64,9 @@ def _near_a_stall(state: Pickomino) -> None:
         state.turns += (MAX_TURNS - 1 - state.turns) // players * players
 
 
-VECTORS = Vectors(lambda state: {}, _cases, _near_a_stall)
+def _near_a_late_end(state: Pickomino) -> None:
+    if len(state.table.grill) == 1 and state.active == (MAX_TURNS - 1) % len(state.table.stacks):
+        state.turns = MAX_TURNS - 1
+
+
+VECTORS = Vectors(lambda state: {}, _cases, _near_a_stall, _near_a_late_end)
