@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from google.protobuf.json_format import MessageToDict
 
+from tests.game.writing import nim
 from tests.games.playing import random_record
 from tests.store.making import config_of, entry, play
 from tourney import web
@@ -15,7 +16,9 @@ from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
 from tourney.model import Fixture, unpack
 from tourney.v1.record_pb2 import MatchRecord
+from tourney.v1.session_pb2 import RefereeMessage
 from tourney.web.frames import ends_frame
+from tourney.web.human_seat import HumanSeat
 from tourney.web.replays import frames_of
 from tourney.web.shadow_match import ShadowMatch
 
@@ -121,6 +124,28 @@ def test_a_game_that_opens_without_chance_has_a_first_frame():
     [opening] = shadow.hear([])
     assert (opening.steps, shadow.check(engine.view_type.FromString(opening.view))) == ([], [])
     assert shadow.hear([]) == []
+
+
+@pytest.mark.parametrize(
+    ("seen", "buttons"),
+    [
+        ("def seen(self, step, seat): return step", ["take 1 of 8", "take 2 of 8"]),
+        ("def seen(self, step, seat): return step if seat else None", ["1", "2"]),
+        ("", ["1", "2"]),
+    ],
+    ids=["seen by all", "hidden from one", "never seen"],
+)
+def test_a_person_reads_a_custom_games_words_for_moves_while_nothing_is_hidden(here, seen, buttons):
+    game = game_entry(
+        str(nim(here, f"def describe(self, step): return f'take {{step}} of {{self.heap}}'\n{seen}"))
+    )
+    engine, seat = games.of(game), HumanSeat(game, ["bot", "human"], 1, 1, print)
+    state = engine.start(engine.rules(game.rules), 2)
+    state.play(state.legal_moves()[0])
+    events = [{"custom": event.SerializeToString()} for event in engine.as_seen(engine.events(state, 0), 1)]
+    view = engine.view(state, 1).SerializeToString()
+    seat.hear(RefereeMessage(observations=[{"id": 1, "custom": view, "events": events}]))
+    assert [move["words"] for move in seat._turn["moves"]] == buttons
 
 
 def test_every_game_has_a_board_and_nothing_else_names_one():

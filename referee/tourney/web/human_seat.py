@@ -111,6 +111,8 @@ class HumanSeat:
         self._hear(observation.events)
         self._add(self._shadow.check(view))
         moves = [describe_move(self._game, move, self._seat) for move in view.legal_moves]
+        for move, words in zip(moves, self._shadow.move_words(), strict=False):
+            move["words"] = words
         self._turn = {"id": observation.id, "moves": moves}
 
     def _hear(self, events: Sequence[Event]) -> None:

@@ -1,7 +1,7 @@
 """Follows a person's match step by step, although the referee sends a seat a view only on its own turn.
 
 The seed gives the same luck here as in the referee, and the seat's events name the moves, so the match can be
-played again alongside. Nothing leaves this module but that seat's views and events.
+played again alongside. Nothing leaves this module but what that seat may know.
 """
 
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tourney.config.model import GameEntry
 from tourney.game import _registry as games
 from tourney.game._chance import DealRng
+from tourney.game._custom.state import CustomState
 from tourney.game._engine import CHANCE, OVER
 from tourney.web.frames import Events, ends_frame
 
@@ -52,6 +53,12 @@ class ShadowMatch:
             self._is_lost or encoded != self._game.view(self._state, self._seat).SerializeToString()
         )
         return [Moment([], encoded)] if self._is_lost else []
+
+    def move_words(self) -> list[str]:
+        """Return a custom game's own words for the legal moves, or none if the seat may not read them."""
+        state = self._state
+        may_read = not self._is_lost and isinstance(state, CustomState) and state.is_public
+        return self._game.describe_moves(state) if may_read else []
 
     def play(self, index: int) -> list[Moment]:
         """Make the person's move, so that it shows before the bots have answered."""

@@ -200,6 +200,11 @@ class CustomState:
             event.seen = self._all_seen or list(map(json.loads, seen))
         return event
 
+    @property
+    def is_public(self) -> bool:
+        """Whether every seat has seen every step so far whole, so that no words can give anything away."""
+        return hasattr(self.game, "seen") and self._all_seen
+
     def words(self, value: Any) -> str:
         """What the game calls one of the choices, or nothing."""
         if not hasattr(self.game, "describe"):
