@@ -28,6 +28,15 @@ def test_an_entry_has_the_smallest_table_and_options_of_their_defaults_types():
     assert (entry.name, entry.game, entry.players, entry.rules) == ("high-card", "high-card", 3, {"hand": 2})
 
 
+@pytest.mark.parametrize("name", ["my_nim", "my-nim"])
+def test_a_game_that_is_called_by_its_name_leads_to_its_file(here, name):
+    with pytest.raises(InputError, match=r"pickomino\.$"):
+        game_entry(name)
+    nim(here).rename("my_nim.py")
+    with pytest.raises(InputError, match=r"give its file: my_nim\.py$"):
+        game_entry(name)
+
+
 def test_a_hash_tells_versions_apart_but_not_line_ends(here):
     path = nim(here)
     first = game_entry("nim.py")

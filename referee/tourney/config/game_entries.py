@@ -65,8 +65,16 @@ def _entry(form: GameForm, place: Place) -> GameEntry:
     try:
         game = games.named(_file(form.game, place) if games.is_file_name(form.game) else form.game)
     except InputError as error:
-        raise place.error(str(error), "game") from None
+        raise place.error(f"{error}{_file_meant(form.game, place)}", "game") from None
     return _entry_of(game, form, place)
+
+
+def _file_meant(name: str, place: Place) -> str:
+    """A sentence, after a space, for a custom game that was called by its name and not by its file."""
+    for file in (f"{name}.py", f"{name.replace('-', '_')}.py"):
+        if paths.exists(paths.located(file, place.folder)):
+            return f" For a game of your own, give its file: {file}"
+    return ""
 
 
 def _file(written: str, place: Place) -> str:
