@@ -104,6 +104,18 @@ def test_duels_on_an_arena_share_its_processes_and_each_keeps_its_own_output(her
     assert not said(results[0].run.path, "pinata")
 
 
+def test_what_is_no_name_or_path_is_bad_input(here, arena):
+    for call, cause in [
+        (lambda: arena.score("greedy", against=["random"]), "`against` must be one bot"),
+        (lambda: arena.score(max, against="random"), "`bot` must be one bot"),
+        (lambda: tourney.duel(max, "random", game="pickomino"), "`new` must be one bot"),
+        (lambda: tourney.tune("greedy", against=max, game="pickomino"), "`against` must be one bot"),
+        (lambda: tourney.run(["greedy", "random"]), "`config` must be a path or a dict"),
+    ]:
+        with pytest.raises(tourney.InputError, match=cause):
+            call()
+
+
 def test_bad_input_names_its_cause(here, arena):
     for wrong, cause in [({"deals": 0}, "`deals`"), ({"against": "gredy"}, "greedy"), ({"seed": -1}, "seed")]:
         with pytest.raises(tourney.InputError, match=cause):

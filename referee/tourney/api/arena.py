@@ -28,7 +28,19 @@ _MOST_DEALS = 1_000_000
 
 
 def config_source(config: ConfigArgument) -> Source:
+    if not isinstance(config, Mapping | str | os.PathLike):
+        raise InputError(f"`config` must be a path or a dict of keys, not {config!r:.80}.")
     return config if isinstance(config, Mapping) else Path(config)
+
+
+def bot_word(bot: BotArgument, keyword: str) -> str:
+    """The bot as a command would name it."""
+    if not isinstance(bot, str | os.PathLike):
+        raise InputError(
+            f"`{keyword}` must be one bot: a house bot's name, or the path of a Python file or a folder, "
+            f"not {bot!r:.80}."
+        )
+    return os.fspath(bot)
 
 
 @dataclass(frozen=True)
@@ -116,7 +128,7 @@ class Arena:
         """
         if type(deals) is not int or not 1 <= deals <= _MOST_DEALS:
             raise InputError(f"`deals` must be a whole number from 1 to {_MOST_DEALS:,}, not {deals!r}.")
-        names = [os.fspath(bot), *[os.fspath(against)] * (self._players - 1)]
+        names = [bot_word(bot, "bot"), *[bot_word(against, "against")] * (self._players - 1)]
         config = load_for_duel(self._source, names, **self._table, params=params, seed=seed)
         table = {index: each.params for index, each in enumerate(config.bots)}
         fixtures = [each for deal in range(deals) for each in seatings(1 + deal * len(table), deal, table)]

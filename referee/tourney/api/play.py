@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from tourney.api.arena import Arena, BotArgument, ConfigArgument, config_source
+from tourney.api.arena import Arena, BotArgument, ConfigArgument, bot_word, config_source
 from tourney.api.stored import Run
 from tourney.config import load
 from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
@@ -86,9 +86,9 @@ def duel(
     """
     loaded = duel_config(
         None if config is None else config_source(config),
-        os.fspath(new),
-        os.fspath(old),
-        fill=None if fill is None else os.fspath(fill),
+        bot_word(new, "new"),
+        bot_word(old, "old"),
+        fill=None if fill is None else bot_word(fill, "fill"),
         game=game,
         players=players,
         rules=rules,

@@ -1,7 +1,7 @@
 """`tourney.tune`: the command of that name, for Python."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 from tourney._errors import InputError
 from tourney._values import BadValue, from_python
 from tourney._values import seconds as read_seconds
-from tourney.api.arena import BotArgument, ConfigArgument, config_source
+from tourney.api.arena import BotArgument, ConfigArgument, bot_word, config_source
 from tourney.api.play import DuelResult
 from tourney.api.stored import Run
 from tourney.config.places import read_python
@@ -66,14 +66,14 @@ def tune(
         seconds = None if seconds is None else read_seconds(from_python(seconds))
     except BadValue as error:
         raise InputError(f"`seconds`: {error}") from None
-    opponents = [against] if isinstance(against, str | os.PathLike) else against
+    opponents = against if isinstance(against, Iterable) and not isinstance(against, str) else [against]
     with TuningConsole(show_progress=progress) as console:
         settings = tuning_settings(
             None if config is None else config_source(config),
-            os.fspath(bot),
+            bot_word(bot, "bot"),
             read_python({name: _as_written(each) for name, each in (params or {}).items()}, "params").value,
             console.warn,
-            against=[os.fspath(each) for each in opponents],
+            against=[bot_word(each, "against") for each in opponents],
             matches=matches,
             seconds=seconds,
             game=game,
