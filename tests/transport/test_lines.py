@@ -47,6 +47,12 @@ def test_what_is_no_answer_is_shown_in_the_fault(line):
     assert kind == "protocol" and repr(line.decode()) in detail
 
 
+@pytest.mark.parametrize("line", [b"{'face': 1}", b'{"face": 1}', b'"e2e4"'])
+def test_a_bot_that_prints_the_move_itself_is_told_to_print_its_index(line):
+    detail = read_answer(line, 5).detail
+    assert "index" in detail and "in legal_moves" in detail
+
+
 @pytest.mark.parametrize("line", [b"-1", b"4294967296", b'{"index": -1}'])
 def test_an_index_that_no_move_can_have_is_illegal(line):
     assert read_answer(line, 5).kind == "illegal_move"

@@ -42,7 +42,7 @@ def read_answer(line: bytes, observation_id: int) -> Move | Failure:
     if type(answer) is int:
         answer = {"index": answer}
     if not isinstance(answer, dict):
-        return _no_answer(line, "an answer is an index, or a JSON object")
+        return _no_answer(line, 'an answer is an index in legal_moves, as 0 or {"index": 0}')
     return _move_of(answer, line, observation_id)
 
 
@@ -53,7 +53,7 @@ def _move_of(answer: dict[str, Any], line: bytes, observation_id: int) -> Move |
     if error or (error is not None and index is None):
         return Move(observation_id=observation_id, error=_text(error))
     if type(index) is not int:
-        return _no_answer(line, 'it needs a whole number as "index", or an "error"')
+        return _no_answer(line, 'it needs the "index" of a move in legal_moves, or an "error"')
     if not 0 <= index <= _MAX_INDEX:
         return Failure("illegal_move", f"sent index {index!s:.30}; an index counts the legal moves from 0")
     if not isinstance(metrics, dict):
