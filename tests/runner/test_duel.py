@@ -114,6 +114,11 @@ def test_the_sentence_takes_the_winners_side(tmp_path):
     assert "Elo, and we are 95% sure that its true score is between 50." in sentence
 
 
+def test_an_interval_that_rules_nothing_out_is_not_given(tmp_path):
+    _, sentence = followed(tmp_path, deals(1, [1]))
+    assert sentence.endswith("over 2 matches, which is too few to tell its true score.")
+
+
 def test_no_score_is_said_to_pass_100_percent(tmp_path):
     test, sentence = followed(tmp_path, deals(50, [1], luck_of_ann=-0.05), luck=True)
     assert test.test.evidence.score.value == pytest.approx(1.05)

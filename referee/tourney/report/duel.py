@@ -87,6 +87,8 @@ def describe_verdict(summary: Mapping[str, Any], seats: int, ended: str) -> str:
     if verdict == "even":
         margin = f"{100 * summary['margin']:g} points"
         return f"{first} and {second} are even to within {margin}: {first} {scores}, and we are {sure}."
+    if verdict == "undecided" and low <= 0 and high >= 1:
+        return f"{ended} before a verdict: {first} {scores}, which is too few to tell its true score."
     if verdict == "undecided":
         return f"{ended} before a verdict: {first} {scores}, and we are {sure}."
     return f"{first} is stronger than {second}: it {scores}, and we are {sure}."
