@@ -51,6 +51,18 @@ def test_the_bot_of_the_page_on_custom_games_wins_its_game(here):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("number", "said"), [(0, "against the starting params"), (1, "Score(score=")])
+def test_the_listings_of_the_tuning_page_run(here, number, said):
+    subprocess.run([sys.executable, "-m", "tourney", "new", "mine", "--lang", "python"], check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", listings("docs/tuning.md")[number]], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "'noise'" in done.stdout
+    assert said in done.stdout
+
+
+@pytest.mark.slow
 def test_the_monte_carlo_example_beats_random_in_every_game(here):
     bot = {"script": str(ROOT / "examples" / "monte_carlo.py"), "params": {"rollouts": 1}}
     run = play("run", "random", bot, games=["balloon-cup", "pinata", "pickomino"], limits={"bank": 100})

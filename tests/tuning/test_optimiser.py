@@ -36,6 +36,12 @@ def test_each_kind_of_param_finds_its_best_value():
     assert rest == [2, 1, "e"]
 
 
+@pytest.mark.parametrize(("best", "steepness"), [(0.7, 1), (0.7, 5), (0.03, 1), (1.0, 1)])
+def test_clear_results_find_a_narrow_peak(best, steepness):
+    (found,), _ = search([UNIT], (0.4,), lambda x: min(x - best, steepness * (best - x)), 500, noise=0.001)
+    assert found == pytest.approx(best, abs=0.015)
+
+
 @pytest.mark.slow
 def test_fifty_params_regain_most_of_the_lost_score():
     best = np.linspace(0.1, 0.9, 50)

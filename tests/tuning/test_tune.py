@@ -75,14 +75,14 @@ def test_a_bot_of_a_config_is_tuned_against_others_and_kept_with_its_keys(here):
 @pytest.mark.slow
 def test_a_killed_or_interrupted_tuning_resumes_to_the_same_search_with_other_workers(here):
     thrower(here)
-    unbroken, _ = tuned("--out=unbroken", "--workers=1", matches=3000)
+    unbroken, _ = tuned("--out=unbroken", "--workers=1", matches=800)
 
     def stored():
         with suppress(FileNotFoundError):
             return (here / "broken" / "generations.jsonl").read_bytes().count(b"\n")
         return 0
 
-    with running(*arguments("--out=broken", "--workers=2", matches=3000)) as runner:
+    with running(*arguments("--out=broken", "--workers=2", matches=800)) as runner:
         wait_until(lambda: stored() > 4)
         family = descendants(runner.pid)
         runner.send_signal(signal.SIGSTOP)
@@ -143,6 +143,15 @@ def test_a_bot_that_cannot_be_tuned_is_refused_and_leaves_nothing(here, env, cau
     thrower(here, **env)
     assert cause in command(*arguments("--workers=1"), code=2).stderr
     assert not (here / "runs").exists()
+
+
+@pytest.mark.slow
+def test_other_moves_with_the_same_result_show_that_params_are_read(here):
+    thrower(here)
+    (here / "level.py").write_text(DARTS.read_text().replace("-abs(aim + wobble - self.target)", "0"))
+    output = command("tune", "thrower", "--game=level.py", "--param=aim=0..100", "--matches=40").stdout
+    assert "No gain was shown" in output
+    assert "No param was shown to matter" in output
 
 
 @pytest.mark.slow

@@ -30,9 +30,12 @@ class Trials:
     Matches that are added before earlier ones are asked for keep the workers from waiting.
     """
 
-    def __init__(self, config: Config, options: Options, *, luck: bool) -> None:
+    def __init__(self, config: Config, options: Options, *, luck: bool, keep_records: bool = False) -> None:
         self.seed = config.seed
         """It may be changed while no match is waiting."""
+        self.records: dict[int, bytes] = {}
+        """With `keep_records`, the packed record of each match that has ended, by id."""
+        self._keep_records = keep_records
         self._luck = luck
         self._bots = config.bots
         self._supervisor = Supervisor(config, None, options)
@@ -76,9 +79,11 @@ class Trials:
     def _hear_next_report(self) -> None:
         match self._supervisor.next_report():
             case worker, Progress(played):
-                for result, _ in played:
+                for result, record in played:
                     self._queue.note_played(worker, result.id)
                     self._results[result.id] = result
+                    if self._keep_records:
+                        self.records[result.id] = record
             case worker, Done() as done:
                 self._queue.note_done(worker, done)
             case worker, Died():

@@ -25,8 +25,12 @@ LAG = 2
 _RADIUS, _RADIUS_DECAY = 0.25, 0.15
 _STEP, _STEP_DECAY = 0.04, 0.6
 _SETTLING_DEALS = 50
+_LONGEST_MOVE = 0.125
 # The estimate is a mean of the centres, weighted by this power of the deals played.
 _RECENCY = 2
+# A slope is clear at so many standard errors. If it turns within so many generations, the centre overshot.
+_CLEAR, _SOON = 2.3, 10
+_SMALLEST_SCALE = 0.01
 _SMALLEST_GENERATION = 8
 _GENERATIONS_TO_DOUBLE = 24
 _MOST_PAIRS = 64
@@ -114,9 +118,14 @@ class _SpanSearch:
     def __init__(self, span: Span, start: object) -> None:
         self._span = span
         self._centre = self._mean = span.place(start) if is_number(start) else 0.5  # type: ignore[arg-type]
+        self._scale = 1.0
+        """Of its radius and steps. It falls where clear results show a narrow peak."""
+        self._clear_slopes = 0
+        """How many in a row had one sign, with that sign."""
+        self._since_clear = 0
 
     def ask(self, pairs: int, radius: float, rng: np.random.Generator) -> list[tuple[float, float]]:
-        span = self._span
+        span, radius = self._span, radius * self._scale
         low, high = span.value(self._centre - radius), span.value(self._centre + radius)
         if low == high and span.whole:
             low = min(math.floor(span.exact(self._centre)), span.high - 1)
@@ -124,9 +133,27 @@ class _SpanSearch:
         return [(high, low) if rises else (low, high) for rises in rng.random(pairs) < 0.5]
 
     def tell(self, tried: Sequence[tuple[float, float]], lesson: _Lesson, step: float) -> None:
-        move = step * float(np.sign([first - second for first, second in tried]) @ lesson.leads)
-        self._centre = min(max(self._centre + min(max(move, -_RADIUS), _RADIUS), 0.0), 1.0)
+        slope = float(np.sign([first - second for first, second in tried]) @ lesson.leads)
+        self._rescale(slope / math.sqrt(sum(lesson.deals)))
+        move = self._scale * min(max(step * slope, -_LONGEST_MOVE), _LONGEST_MOVE)
+        self._centre = min(max(self._centre + move, 0.0), 1.0)
         self._mean += (1 - lesson.kept) * (self._centre - self._mean)
+
+    def _rescale(self, standard_errors: float) -> None:
+        self._since_clear += 1
+        if abs(standard_errors) < _CLEAR:
+            return
+        sign = 1 if standard_errors > 0 else -1
+        if sign * self._clear_slopes < 0:
+            self._clear_slopes = 0
+            if self._since_clear <= _SOON:
+                self._scale = max(self._scale / 2, _SMALLEST_SCALE)
+        self._clear_slopes += sign
+        self._since_clear = 0
+        if self._centre == (sign > 0):  # It is at the span's end, so the best value is there or just inside.
+            self._scale = max(self._scale / 1.5, _SMALLEST_SCALE)
+        elif abs(self._clear_slopes) > 2 * LAG + 2:  # The best value is still far off.
+            self._scale = min(self._scale * 1.5, 1.0)
 
     @property
     def estimate(self) -> float:

@@ -23,8 +23,6 @@ class Order(NamedTuple):
 
 class Outcome(NamedTuple):
     pair: Pair
-    differed: bool
-    """Whether the two candidates were seen to play differently."""
     faults: list[str]
     """A line for each match in which a candidate faulted."""
 
@@ -47,16 +45,15 @@ class PairPlayer:
     def outcome(self, order: Order) -> Outcome:
         """Play until the order's matches have ended."""
         results = self._trials.results(order.ids)
-        leads, luck, faults, differed = [], [], [], False
+        leads, luck, faults = [], [], []
         for deal, one, other in zip(order.deals, results[::2], results[1::2], strict=True):
             sides = self._sides(deal)
             leads.append(self._lead(sides, _shares(one), _shares(other)))
             luck.append(self._lead(sides, *(each.luck or [0.0] * self._seats for each in (one, other))))
-            differed |= _trace(one) != _trace(other)
             for result in (one, other):
                 own = [fault for fault in result.faults if fault.seat in sides]
                 faults += [f"{fault.kind}: {gist(fault.detail)}" for fault in own[:1]]
-        return Outcome(Pair(order.first, order.second, leads, luck), differed, faults)
+        return Outcome(Pair(order.first, order.second, leads, luck), faults)
 
     def _sides(self, deal: int) -> dict[int, int]:
         """The tuned bot's seats, each with the candidate that has it in the deal's first match."""
@@ -96,8 +93,3 @@ class PairPlayer:
 
 def _shares(result: Result) -> list[float]:
     return [share_beaten(result.ranks, seat) for seat in range(len(result.ranks))]
-
-
-def _trace(result: Result) -> object:
-    """What a different move would nearly always change."""
-    return result.scores, result.moves, result.luck, [fault[:2] for fault in result.faults]

@@ -7,10 +7,12 @@ import numpy as np
 from tourney._errors import InputError
 from tourney._text import listed
 from tourney.config.ranges import Range, Span
+from tourney.model import unpack
 from tourney.runner.options import Options
 from tourney.runner.trials import Trials
 from tourney.tuning.folder import Settings
 from tourney.tuning.pairs import Order, PairPlayer
+from tourney.v1.record_pb2 import MatchRecord
 
 # For each round, its pairs of candidates and the deals of each. Nearly every bot differs in the first.
 _ROUNDS = ((1, 1), (1, 1), (2, 3), (4, 3), (8, 3), (8, 6))
@@ -51,21 +53,27 @@ class _Probe:
         self._faults: list[str] = []
 
     def finds_a_difference(self, settings: Settings, rounds: range) -> bool:
-        with Trials(settings.table, self._options, luck=False) as trials:
+        with Trials(settings.table, self._options, luck=False, keep_records=True) as trials:
             player = PairPlayer(settings, trials)
             self.restarts = self.restarts if self.matches else player.restarts
             for round_ in rounds:
-                outcomes = list(map(player.outcome, _add_round(player, settings, round_)))
-                self.matches += 2 * sum(len(outcome.pair.leads) for outcome in outcomes)
-                if any(outcome.differed for outcome in outcomes):
+                orders = _add_round(player, settings, round_)
+                self._faults += [fault for order in orders for fault in player.outcome(order).faults]
+                plays = [_play_in(trials.records[id_]) for order in orders for id_ in order.ids]
+                self.matches += len(plays)
+                if plays[::2] != plays[1::2]:
                     return True
-                self._faults += [fault for outcome in outcomes for fault in outcome.faults]
                 if len(self._faults) == self.matches and round_ >= 3:
                     raise InputError(
                         f"{settings.table.bots[0].name} faulted in all {self.matches} matches, whatever the "
                         f"params that were tried. The first was {self._faults[0]}"
                     )
         return False
+
+
+def _play_in(packed: bytes) -> object:
+    record = MatchRecord.FromString(unpack(packed))
+    return list(record.events), list(record.ranks)
 
 
 def _add_round(player: PairPlayer, settings: Settings, round_: int) -> list[Order]:

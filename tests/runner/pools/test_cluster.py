@@ -23,6 +23,7 @@ from tests.runner.playing import (
     wait_until,
 )
 from tests.support import tourney
+from tests.tuning.throwing import search_of, thrower, tuned
 from tourney import Arena, duel, open_run
 
 pytestmark = pytest.mark.slow
@@ -85,6 +86,14 @@ def test_a_games_file_travels_to_the_workers_and_their_house_bots(here, cluster,
     run(here, *cluster.options(), **config)
     assert not open_run("run").matches(faults=True)
     assert "Verified 6 matches" in tourney("verify", "run").stdout
+
+
+def test_a_tuning_searches_as_it_does_here(here, cluster):
+    thrower(here)
+    there, _ = tuned("--out=there", *cluster.options(), matches=100)
+    tuned("--out=here", matches=100)
+    assert there["verdict"] == "first"
+    assert search_of(here / "there") == search_of(here / "here")
 
 
 def test_an_arena_keeps_its_bots_from_one_run_to_the_next(here, cluster):
