@@ -22,6 +22,12 @@ def test_the_kept_tuning_reads_as_it_did():
     assert found | {"tuning": "", "run": ""} == json.loads(KEPT.with_suffix(".json").read_text())
 
 
+def test_a_start_in_the_middle_is_owned_up_to(here):
+    output = "\n".join(Summary(folder.read(KEPT)).lines())
+    assert "thrower was given no value for hand and idle" in output
+    assert "tourney duel /bots/thrower /bots/thrower --game darts.py --param aim=" in output
+
+
 @pytest.mark.slow
 def test_the_kept_tuning_is_extended(here, kept):
     settings = kept / "tuning.json"

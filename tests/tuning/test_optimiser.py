@@ -10,7 +10,7 @@ from tourney.tuning.optimiser import Optimiser, Pair, generation_size
 UNIT = Span(0.0, 1.0)
 
 
-def search(ranges, start, strength, deals, seed=0, noise=0.1, luck=0.0, mismeasured=0.0):
+def search(ranges, start, strength, deals, seed=0, noise=0.1, luck=0.0, mismeasured=0.0, result=float):
     """Return the estimate, and the pairs that were played."""
     rng, optimiser, played = np.random.default_rng(seed), Optimiser(ranges, start), []
     while len(played) < deals:
@@ -18,7 +18,7 @@ def search(ranges, start, strength, deals, seed=0, noise=0.1, luck=0.0, mismeasu
         for first, second in optimiser.ask(generation_size(len(played)), rng):
             lucky, rest, error = rng.normal(0, [luck, noise, mismeasured])
             lead = strength(*first) - strength(*second) + lucky + rest
-            generation.append(Pair(first, second, [lead], [lucky + error]))
+            generation.append(Pair(first, second, [result(lead)], [lucky + error]))
         optimiser.tell(generation)
         played += generation
     return optimiser.estimate, played
@@ -38,7 +38,10 @@ def test_each_kind_of_param_finds_its_best_value():
 
 @pytest.mark.parametrize(("best", "steepness"), [(0.7, 1), (0.7, 5), (0.03, 1), (1.0, 1)])
 def test_clear_results_find_a_narrow_peak(best, steepness):
-    (found,), _ = search([UNIT], (0.4,), lambda x: min(x - best, steepness * (best - x)), 500, noise=0.001)
+    def strength(x):
+        return min(x - best, steepness * (best - x))
+
+    (found,), _ = search([UNIT], (0.4,), strength, 500, noise=0.01, result=np.sign)
     assert found == pytest.approx(best, abs=0.015)
 
 

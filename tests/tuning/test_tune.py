@@ -9,11 +9,12 @@ from statistics import pvariance
 import pytest
 
 import tourney
+from benchmarks.tuning import real
 from tests.runner.playing import alive, descendants, running, wait_until
-from tests.support import ROOT
 from tests.support import tourney as command
 from tests.tuning.throwing import DARTS, arguments, run_printed_commands, search_of, thrower, tuned
 from tourney.config import load
+from tourney.runner.options import Options
 from tourney.store import RunReader
 
 
@@ -166,10 +167,9 @@ def test_a_candidate_that_faults_has_lost_even_if_all_near_the_start_do(here):
 
 @pytest.mark.slow
 def test_luck_is_taken_out_where_the_game_has_a_value_function(here):
-    bot = ROOT / "benchmarks" / "bots" / "pickomino_dials.py"
-    result = tourney.tune(bot, game="pickomino", params={"steal": "-6.0..2.0"}, matches=50, seed=1, workers=1)
-    pairs = [pair for generation in search_of(result.tuning) for pair in generation["pairs"]]
+    tuning = real.tuned(here / "tuning", 40, 1, Options(workers=1))
+    pairs = [pair for generation in search_of(tuning.path) for pair in generation["pairs"]]
     left = [lead - luck for pair in pairs for lead, luck in zip(pair["leads"], pair["luck"], strict=True)]
     raw = [lead for pair in pairs for lead in pair["leads"]]
     assert pvariance(left) < pvariance(raw) / 2
-    assert result.params["steal"] > result.start["steal"] == -2
+    assert tuning.params["steal"] > tuning.settings.start["steal"]

@@ -12,7 +12,7 @@ import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,12 +45,16 @@ class Settings:
     """Of the search: the tuned bot in every seat, or else once, and then each opponent in the other seats."""
     self_play: bool
     ranges: Mapping[str, Range]
+    unset: Sequence[str]
+    """The tuned params that the bot lacked, and that so start in the middle."""
     luck: bool
     matches: int | None
     seconds: float | None
     """The budget, if `matches` is None."""
     game_arguments: Sequence[str]
     """The words that name the game, its table and its rules to a command."""
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    """Of the bots of `table`, by name."""
     probe_matches: int = 0
     """Those that showed that the bot reads its params. They count towards `matches`."""
 
@@ -190,6 +194,8 @@ def _settings(stored: dict[str, Any], path: Path) -> Settings:
     known |= {key: from_json(json.dumps(stored[key])) for key in ("config", "table")}
     known["ranges"] = {name: from_written(each) for name, each in stored["ranges"].items()}
     settings = Settings(**known)
+    if settings.fingerprints.keys() != {bot.name for bot in settings.table.bots}:
+        raise ValueError
     if not settings.start or not isinstance(settings.matches or settings.seconds, int | float):
         raise ValueError
     return settings

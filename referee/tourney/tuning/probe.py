@@ -23,6 +23,10 @@ def probed(settings: Settings, options: Options) -> Settings:
     """Return the settings to search with, or refuse a bot that plays the same whatever its params."""
     bot, probe = settings.table.bots[0], _Probe(options)
     if not probe.finds_a_difference(settings, range(3)):
+        most = 2 * sum(pairs * deals for pairs, deals in _ROUNDS)
+        options.observer.status(
+            f"{bot.name} has played the same for all params so far. Trying {most} matches."
+        )
         # On the same deals with the same candidates, so that only the restarts can make a difference.
         if not probe.restarts and probe.finds_a_difference(restarted := _restarted(settings), range(2)):
             options.observer.warn(

@@ -40,6 +40,7 @@ def tuning_settings(
     plain = load_for_duel(source, [argument], **table)
     (bot,), (entry,) = plain.bots, plain.games
     ranges, held = _ranges(bot, params)
+    unset = [name for name in ranges if name not in bot.params]
     bot = _at_start(with_params(bot, held), ranges, warn)
     table["seed"] = plain.seed
 
@@ -62,6 +63,7 @@ def tuning_settings(
         table=seated(bots=(bot, *_renamed(others, [bot]))),
         self_play=not against,
         ranges=ranges,
+        unset=unset,
         luck=engine.judge is not None and plain.luck is not False,
         matches=DEFAULT_MATCHES if matches is None and seconds is None else matches,
         seconds=seconds if matches is None else None,

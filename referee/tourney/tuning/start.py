@@ -9,6 +9,7 @@ from pathlib import Path
 from tourney._errors import InputError, TourneyError
 from tourney._text import command_line, listed
 from tourney.botfiles.freeze import freeze
+from tourney.botfiles.versions import FileWatch
 from tourney.config import Bot, Config, with_params
 from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
 from tourney.report.duel import duel_summary
@@ -37,7 +38,8 @@ def start(settings: Settings, out: Path | None, console: TuningConsole, options:
     if out:
         run_folder.require_unused(out)
     with _with_pool(settings.table, options) as options:
-        settings = probed(replace(settings, table=_built(settings.table, options)), options)
+        lineup = prepare.line_up(settings.table, options)
+        settings = probed(replace(settings, table=lineup.config, fingerprints=lineup.fingerprints), options)
         try:
             path = out or run_folder.numbered_folder(settings.config.name)
             path.mkdir(parents=True, exist_ok=True)
@@ -68,9 +70,9 @@ def resume(path: Path, console: TuningConsole, options: Options, matches: int | 
             tuning.settings = replace(settings, matches=None, seconds=tuning.seconds + options.seconds)
         with _with_pool(settings.table, options) as options:
             if not (tuning.budget_is_spent and _duel_has_begun(tuning)):
-                _check_versions(tuning, _built(settings.table, options), options)
-            if tuning.settings != settings:
-                tuning.save(tuning.settings)
+                change_check(tuning, options)()
+                lineup = prepare.line_up(settings.table, options)
+                tuning.save(replace(tuning.settings, table=lineup.config, fingerprints=lineup.fingerprints))
             _finish(tuning, console, options)
 
 
@@ -132,26 +134,27 @@ def _with_pool(config: Config, options: Options) -> Iterator[Options]:
     pool.close()
 
 
-def _built(config: Config, options: Options) -> Config:
-    return prepare.line_up(config, options).config
-
-
 def change_check(tuning: Tuning, options: Options) -> Callable[[], None]:
-    """Return a function that stops the search if a bot's files have changed."""
-    return lambda: _check_versions(tuning, prepare.with_versions(tuning.settings.table), options)
+    """Return a function that stops the search if a bot's sources have changed, as a run does."""
+    # Of a bot's copies in several seats, the first is watched.
+    bots = {
+        (bot.dir, bot.script, bot.command): bot for bot in reversed(tuning.settings.table.bots) if bot.dir
+    }
+    watches = {bot.name: FileWatch(bot, tuning.settings.fingerprints[bot.name], {}) for bot in bots.values()}
 
+    def check() -> None:
+        if not (changed := sorted(name for name, watch in watches.items() if watch.changed())):
+            return
+        subject = f"the files of {listed(changed)} have changed or moved since the tuning began"
+        if not options.allow_changed:
+            more = ["--matches", tuning.settings.matches] if tuning.settings.matches else []
+            insist = command_line("tourney", "resume", tuning.path, *more, "--allow-changed")
+            raise TourneyError(
+                f"{subject}. The search so far is stored. Undo the change and resume, or start a new tuning, "
+                f"or go on all the same with:\n  {insist}"
+            )
+        options.observer.warn(f"{subject}; the search will mix versions.")
+        for name in changed:
+            del watches[name]
 
-def _check_versions(tuning: Tuning, now: Config, options: Options) -> None:
-    pairs = zip(tuning.settings.table.bots, now.bots, strict=True)
-    # Copies of one bot go by the name of the first.
-    changed = {new.source: new.name for old, new in reversed([*pairs]) if old.version != new.version}
-    if not changed:
-        return
-    subject = f"the files of {listed(sorted(changed.values()))} have changed or moved since the tuning began"
-    if not options.allow_changed:
-        raise TourneyError(
-            f"{subject}. The search so far is stored. Undo the change and resume, or start a new tuning, or "
-            f"go on all the same with:\n  {command_line('tourney', 'resume', tuning.path, '--allow-changed')}"
-        )
-    options.observer.warn(f"{subject}; the search will mix versions.")
-    tuning.save(replace(tuning.settings, table=now))
+    return check

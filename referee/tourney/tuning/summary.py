@@ -12,6 +12,7 @@ import click
 from tourney._errors import TourneyError
 from tourney._text import command_line, counted, listed, printable
 from tourney.config import GameEntry
+from tourney.config.forms import HOUSE_BOTS
 from tourney.config.places import short_path
 from tourney.config.ranges import Span
 from tourney.report import layout
@@ -81,6 +82,11 @@ class Summary:
                 "No param was shown to matter. That takes more matches or wider ranges, "
                 f"or else {tuning.name} does not read them."
             )
+        if tuning.settings.unset:
+            yield (
+                f"{tuning.name} was given no value for {listed(tuning.settings.unset, 8)}, so the start "
+                "is the middle of the range, and not any default in its code."
+            )
         at_an_end = [name for name in self.mattered if self._is_at_an_end(name)]
         if at_an_end and self.duel["matches"]:
             yield f"A wider range may gain more for {listed(at_an_end, 8)}, which ended near the edge."
@@ -130,25 +136,31 @@ class Summary:
     def _ways_to_keep(self) -> Iterator[tuple[str, list[str]]]:
         config = self.tuning.settings.config
         bot, entry = config.bots[0], config.games[0]
-        given = [key.removeprefix("params.") for key in bot.overrides if key.startswith("params.")]
-        params = {name: bot.params[name] for name in given} | self.tuning.params
+        given = {name: value for name, value in bot.params.items() if f"params.{name}" in bot.overrides}
+        params = self.tuning.params | {name: given[name] for name in given if name not in self.tuning.params}
         flags = [word for each in assignments(params) for word in ("--param", each)]
         stored = self.tuning.path / BOT_COPY
         if not (stored.is_dir() or bot.source):
             return
         source = str(stored) if stored.is_dir() else short_path(Path(bot.source))
         # A folder called `greedy` would be taken for the house bot.
-        source = f"./{source}" if source.isalpha() else source
+        source = f"./{source}" if source in HOUSE_BOTS or source[0] == "-" else source
         copy = _unused(f"{file_name(bot.name)}-tuned")
+        game = self.tuning.settings.game_arguments
+        if (
+            self.tuning.settings.unset
+            and not stored.is_dir()
+            and given.keys() == {*self.tuning.settings.unset}
+        ):
+            duel = command_line("tourney", "duel", source, source, *game, *flags)
+            yield "If it has such defaults, test the result against them:", [duel]
         yield "Keep a copy with these params:", [command_line("tourney", "freeze", source, copy, *flags)]
         league = _league_of(entry)
         add = command_line("tourney", "league", "add", league or _unused("league"), source, *flags)
         if league:
             yield "Or add it to your league:", [add]
         else:
-            new = command_line(
-                "tourney", "league", "new", _unused("league"), *self.tuning.settings.game_arguments
-            )
+            new = command_line("tourney", "league", "new", _unused("league"), *game)
             yield "Or add it to a league:", [new, add]
 
 

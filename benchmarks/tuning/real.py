@@ -1,0 +1,70 @@
+"""Tunes Pickomino's three dials from a poor start in real matches, and scores each result against `planner`.
+
+python -m benchmarks.tuning.real FOLDER MATCHES SEED... [--deals 300] [--workers N]
+
+The tunings are kept in FOLDER, so a second call goes on from the first, to more matches too. Their closing
+duels are not played.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import tourney
+from benchmarks.tuning.problems import DIALS, bot_of
+from tourney.runner.options import Options
+from tourney.runner.prepare import line_up
+from tourney.runner.trials import Trials
+from tourney.tuning import folder
+from tourney.tuning.probe import probed
+from tourney.tuning.search import Search
+from tourney.tuning.setup import tuning_settings
+
+_GAME = "pickomino"
+_FRESH_SEED = 10**6
+
+
+def tuned(path: Path, matches: int, seed: int, options: Options) -> folder.Tuning:
+    if not path.exists():
+        dials = dict(list(DIALS[_GAME].items())[:3])
+        start = {name: dial.start for name, dial in dials.items()}
+        config = {"games": _GAME, "bots": {"name": "poor", "script": bot_of(_GAME), "params": start}}
+        ranges = {name: dial.span.written for name, dial in dials.items()}
+        settings = tuning_settings(config, "poor", ranges, print, seed=seed)
+        fingerprints = line_up(settings.table, options).fingerprints
+        settings = probed(replace(settings, fingerprints=fingerprints), options)
+        path.mkdir(parents=True)
+        folder.Tuning(path, settings).save(settings)
+    with folder.opened(path) as tuning:
+        tuning.save(replace(tuning.settings, matches=matches))
+        if not tuning.budget_is_spent:
+            with Trials(tuning.settings.table, options, luck=True) as trials:
+                Search(tuning, trials, options, lambda: None).play()
+        return tuning
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("matches", type=int)
+    parser.add_argument("seeds", type=int, nargs="+")
+    parser.add_argument("--deals", type=int, default=300, help="for scoring each result; 0 scores none")
+    parser.add_argument("--workers", type=int)
+    given = parser.parse_args()
+    for seed in given.seeds:
+        tuning = tuned(given.folder / f"seed-{seed}", given.matches, seed, Options(workers=given.workers))
+        print(f"seed {seed}, {tuning.matches:,} matches: {tuning.params}", flush=True)
+        if given.deals:
+            with tourney.Arena(_GAME, workers=given.workers) as arena:
+                result = arena.score(
+                    bot_of(_GAME),
+                    params=tuning.params,
+                    against="planner",
+                    deals=given.deals,
+                    seed=_FRESH_SEED + seed,
+                )
+            print(f"  {result.score:.2%}, from {result.score_low:.2%} to {result.score_high:.2%}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
