@@ -60,10 +60,11 @@ class Summary:
             f"{min(max(duel[key], 0), 1):.1%}" for key in ("score", "score_low", "score_high")
         )
         luck = " with luck taken out" if duel["luck_taken_out"] else ""
-        figures = (
-            f"scores {score} against the starting params{luck}, over {duel['matches']:,} matches on fresh "
-            f"deals, and we are {1 - duel['error']:.0%} sure that its true score is between {low} and {high}."
-        )
+        sure = f"and we are {1 - duel['error']:.0%} sure that its true score is between {low} and {high}"
+        if duel["score_low"] <= 0 and duel["score_high"] >= 1:
+            sure = "which is too few to tell its true score"
+        matches = counted(duel["matches"], "match", "matches")
+        figures = f"scores {score} against the starting params{luck}, over {matches} on fresh deals, {sure}."
         if duel["verdict"] == "first":
             return f"The tuned {name} is stronger: it {figures}"
         if duel["verdict"] == "second":
@@ -77,7 +78,7 @@ class Summary:
             yield f"Candidates faulted in {self.faults:,} of {tuning.matches:,} matches, first with {first}"
         if self.duel["matches"] and (faults := self.duel["faults"][0]):
             yield f"The tuned params faulted in {counted(faults, 'match', 'matches')} of the closing duel."
-        if self.duel["complete"] and self.duel["verdict"] != "first" and not self.mattered:
+        if self.duel["complete"] and self.duel["verdict"] in ("even", "undecided") and not self.mattered:
             yield (
                 "No param was shown to matter. That takes more matches or wider ranges, "
                 f"or else {tuning.name} does not read them."
