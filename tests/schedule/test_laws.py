@@ -43,7 +43,7 @@ def test_ids_count_from_one_however_the_steps_are_cut(config, block):
 @given(configs())
 def test_a_table_plays_each_deal_once_in_every_rotation(config):
     seatings, deals = defaultdict(list), defaultdict(list)
-    for _, game, deal, bots in fixtures_of(config):
+    for _, game, deal, bots, _ in fixtures_of(config):
         seatings[game, deal, frozenset(bots)].append(bots)
         deals[game].append(deal)
     for (game, _, table), (first, *others) in seatings.items():
@@ -111,7 +111,7 @@ GOLDEN = {
 
 
 def digest_of(config):
-    return sha256(repr(list(map(tuple, fixtures_of(config)))).encode()).hexdigest()[:16]
+    return sha256(repr([fixture[:4] for fixture in fixtures_of(config)]).encode()).hexdigest()[:16]
 
 
 @pytest.mark.parametrize("name", GOLDEN)

@@ -186,4 +186,4 @@ def of_view(view_type: type) -> Engine:
     for game in map(get, NAMES):
         if game.view_type is view_type:
             return game
-    raise TypeError(f"Expected the view of a built-in game, not a {view_type.__name__}.")
+    raise TypeError(f"Expected a built-in game's view, not a {view_type.__name__}.")

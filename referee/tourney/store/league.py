@@ -119,7 +119,7 @@ class LeagueReader(RunReader):
         if self._runs is None:
             rows = self._database.rows("SELECT * FROM runs ORDER BY number")
             try:
-                self._runs = [LeagueRun(*row[:2], row[2] and int(row[2]), *row[3:]) for row in rows]
+                self._runs = [LeagueRun._make((*row[:2], row[2] and int(row[2]), *row[3:])) for row in rows]
             except ValueError:
                 raise damaged(self.path, "the seed of a run cannot be read") from None
         return self._runs
