@@ -74,6 +74,10 @@ def param_option(whose: str) -> Callable[[_Command], _Command]:
     )
 
 
+def site_option(text: str) -> Callable[[_Command], _Command]:
+    return click.option("--site", type=click.Path(path_type=Path), metavar="DIR", help=text)
+
+
 _FILTERS = (
     click.option("--bot", metavar="NAME", help="Only matches that this bot played."),
     click.option("--lost", is_flag=True, help="Only matches in which another bot ranked above --bot."),

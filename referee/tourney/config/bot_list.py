@@ -57,7 +57,11 @@ def read_bots(
     for listing in _without_repeats(listings):
         with _passed_over(warn):
             made.append((listing, _bot_or_reason(listing, context)))
-    named = _named_apart(made)
+    named = [
+        bot
+        for (listing, _), bot in zip(made, _named_apart(made), strict=True)
+        if not (listing.match and listing.match.is_arriving)
+    ]
     return (
         tuple(bot for bot in named if isinstance(bot, Bot)),
         tuple(entry for entry in named if isinstance(entry, LeftOut)),
@@ -76,14 +80,14 @@ def single_bot(word: str, place: Place, context: Context, pattern: ListedBotForm
             listing = _listing(form, place)
             return resolve_bot(listing.layer, listing.folder, context)
         path = paths.located(form.dir or word, place.folder)
-    layer = Layer(pattern or ListedBotForm.model_construct(), place)
-    inbox = replace(_inbox(layer, context), is_alone=True)
+    pattern = pattern or ListedBotForm.model_construct()
+    inbox = replace(_inbox(pattern, place, context), is_alone=True)
     match, *others = inbox.submissions([path.parent.resolve() / path.name if path.name else path])
     if others:
         raise place.error(
             f"{short_path(path)} holds {len(others) + 1} entries. List it in a config's `bots`."
         )
-    bot = _matched_bot(_Listing(layer, None, match, inbox), context)
+    bot = _matched_bot(_Listing(Layer(pattern, place), None, match, inbox), context)
     return replace(bot, name=match.names[0], is_match=False)
 
 
@@ -103,7 +107,7 @@ def _passed_over(warn: Callable[[str], None] | None) -> Iterator[None]:
 
 def _listings(item: str | ListedBotForm, place: Place, context: Context) -> list[_Listing]:
     if pattern := _as_pattern(item, place):
-        return _matches(Layer(pattern, place), context, is_word=isinstance(item, str))
+        return _matches(pattern, place, context, is_word=isinstance(item, str))
     return [_listing(_long_form(item, place, context) if isinstance(item, str) else item, place)]
 
 
@@ -143,8 +147,8 @@ def _listing(form: ListedBotForm, place: Place) -> _Listing:
     return _Listing(layer, existing_folder(form.dir, place / "dir") if form.dir else None)
 
 
-def _matches(layer: Layer, context: Context, *, is_word: bool) -> list[_Listing]:
-    form, place = layer
+def _matches(form: ListedBotForm, place: Place, context: Context, *, is_word: bool) -> list[_Listing]:
+    layer = Layer(form, place)
     for key in ("name", "dir", "house", "remote"):
         if getattr(form, key):
             raise place.error(f"`{key}` cannot go with `glob`, where each bot is a file or folder.", key)
@@ -156,13 +160,14 @@ def _matches(layer: Layer, context: Context, *, is_word: bool) -> list[_Listing]
     if not found and not (context.is_league and paths.is_folder(paths.located(pattern, place.folder).parent)):
         cause = f"No Python file or folder matches {quoted(form.glob)} in {place.folder}."
         raise place.error(f"{cause} Put the bots there, or change the pattern.", "glob")
-    inbox = replace(_inbox(layer, context), by_platform=unpacks, is_alone=glob.escape(pattern) == pattern)
+    inbox = replace(
+        _inbox(form, place, context), by_platform=unpacks, is_alone=glob.escape(pattern) == pattern
+    )
     matches = inbox.submissions(found, is_download=not is_word and glob.escape(pattern) == pattern)
     return [_Listing(layer, None, match, inbox if unpacks else None) for match in matches]
 
 
-def _inbox(layer: Layer, context: Context) -> Inbox:
-    form, place = layer
+def _inbox(form: ListedBotForm, place: Place, context: Context) -> Inbox:
     return Inbox(
         home=context.home or place.folder,
         most_bytes=form.limits.given.get("size", context.limits.size),
@@ -200,6 +205,8 @@ def _without_repeats(listings: list[_Listing]) -> Iterator[_Listing]:
 
 def _bot_or_reason(listing: _Listing, context: Context) -> Bot | LeftOut:
     layer, folder, match, _ = listing
+    if match and match.is_arriving:
+        return LeftOut(match.names[0], "It is still being copied.")
     try:
         return _matched_bot(listing, context) if match else resolve_bot(layer, folder, context)
     except InputError as error:

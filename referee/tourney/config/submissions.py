@@ -26,6 +26,7 @@ _CANVAS = re.compile(r"(?P<name>[^_]+)_(?:(?i:late)_)?(?P<id>\d+)_\d{3,}_(?P<fil
 _CANVAS_COUNTER = re.compile(r"-\d+(?=(\.tar)?\.\w+$)")
 """Canvas calls a file that is handed in again helper-1.py, which no import finds."""
 _DOCUMENTS = {".pdf", ".md", ".txt", ".doc", ".docx", ".odt", ".rtf", ".html", ".pptx", ".png", ".jpg"}
+_PARTIAL_COPIES = {".part", ".partial", ".filepart", ".crdownload", ".tmp"}
 _SIGNS_OF_ONE_BOT = {"bot.yaml", "bot.yml", "main.py"}
 _DOWNLOAD_ALLOWANCE = 10
 """A download may hold so many times the limits of one entry."""
@@ -53,6 +54,8 @@ class Submission(NamedTuple):
     """Where it lies, which stays the same when it changes."""
     problem: str = ""
     """Why it could not be taken out of its download."""
+    is_arriving: bool = False
+    """Whether it may still be being copied. It holds on to its name, but is not read."""
 
     @property
     def path(self) -> Path:
@@ -80,7 +83,7 @@ class Inbox:
     by_platform: bool = True
     """Whether files that are named as Moodle or Canvas names them go by their senders."""
     waits: bool = False
-    """Whether to pass over what may still be being copied."""
+    """Whether to mark what may still be being copied."""
     is_alone: bool = False
     """Whether the user named this very file, with no wildcard."""
     script: str | None = None
@@ -91,7 +94,8 @@ class Inbox:
     def submissions(self, matches: Sequence[Path], *, is_download: bool = False) -> Iterator[Submission]:
         """With `is_download`, an archive holds many entries unless it is plainly one bot."""
         for each in self._grouped({path: str(path) for path in matches}):
-            if self.waits and is_being_written(each.files):
+            if self.waits and (each.path.suffix in _PARTIAL_COPIES or is_being_written(each.files)):
+                yield each._replace(is_arriving=True)
                 continue
             inside = None
             may_be_many = is_download or not self._sender(readable(each.path.name))

@@ -109,7 +109,7 @@ def from_run(folder: Path, config: Config) -> dict[str, Any]:
 def _game_keys(entry: GameEntry, file: str | None) -> Any:
     game = games.of(entry)
     rules = {name: value for name, value in entry.rules.items() if value != game.options[name].default}
-    keys = {
+    keys: dict[str, Any] = {
         "game": file or entry.game,
         "name": entry.name if entry.name != entry.game else None,
         "players": entry.players if entry.players != game.players[0] else None,

@@ -1,5 +1,6 @@
 """Makes a league, and opens one for a command that changes it."""
 
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -83,6 +84,8 @@ def from_run(path: Path, run: RunReader, observer: Observer) -> None:
             for game in range(len(config.games)):
                 rate(league, game)
         config_file.write(path, config_file.from_run(path, config))
+        if (run.path / folder.SITE_KEY).is_file():  # So that each entrant's page keeps its address.
+            shutil.copy(run.path / folder.SITE_KEY, path)
 
 
 def _take_over(bot: Bot, run: RunReader, copies: Copies, observer: Observer) -> tuple[Bot, Version]:

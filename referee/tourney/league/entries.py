@@ -23,9 +23,11 @@ from tourney.runner.prepare import Builder, entry_warnings, public_reason
 from tourney.runner.supervisor import Supervisor
 from tourney.store.catalogue import Version
 from tourney.store.league import LeagueWriter
+from tourney.store.schema import ENDINGS
 from tourney.store.writer import try_lock
 
 _LOCK = "adding.lock"
+_FAULTS_OF_A_BROKEN_BOT = 4
 
 
 class Entered(NamedTuple):
@@ -129,6 +131,25 @@ class Entries:
                 self._refuse(LeftOut(bot.name, public_reason(bot, failure.reason, league.path), failure.kind))
             self._looked_at[bot.name] = bot
 
+    def retire_broken(self) -> None:
+        """In a contest, let an entrant's earlier version play again if its newest only ever faults."""
+        league = self._league
+        counts = league.fault_counts() if league.config.contest else []
+        for index in sorted({count.bot for count in counts} & set(league.league.newest())):
+            version, own = league.league.versions[index], [count for count in counts if count.bot == index]
+            others = (
+                league.league.versions[i] for i in league.league.of_entrant(version.entrant) if i != index
+            )
+            faults = sum(count.faults for count in own)
+            if faults < _FAULTS_OF_A_BROKEN_BOT or all(other.retired for other in others):
+                continue
+            if not any(_has_finished(league, game, index) for game in range(len(league.config.games))):
+                first = league.result(own[0].first_id)
+                detail = next(fault.detail for fault in first.faults if first.bots[fault.seat] == index)
+                retire(league, version.name, undo=False)
+                cause = f"{version.name} faulted in {faults:,} matches and finished none, so it is retired."
+                self._refuse(LeftOut(version.entrant, f"{cause} In match {first.id}:\n{detail}"))
+
     def _refuse(self, entry: LeftOut) -> None:
         """Keep the reason, for the entrant's own page."""
         league = self._league
@@ -191,8 +212,19 @@ class Entries:
         if config != league.config:
             league.update(config)
         versions = (*versions[:index], version, *versions[index + 1 :])
-        refused = {name: reason for name, reason in league.league.refused.items() if name != version.entrant}
+        refused = {
+            name: reason
+            for name, reason in league.league.refused.items()
+            if name != version.entrant or version.retired
+        }
         league.set_catalogue(replace(league.league, versions=versions, refused=refused))
+
+
+def _has_finished(league: LeagueWriter, game: int, version: int) -> bool:
+    """Tell whether the version has played a match to its end without a fault of its own."""
+    matches = league.columns(game)
+    played_on = (matches["bots"] == version) & ~league.faulted(game, matches["id"])
+    return bool((played_on.any(axis=1) & (matches["ending"] != ENDINGS.index("forfeit"))).any())
 
 
 def fallback(league: LeagueWriter, entrant: str) -> str:

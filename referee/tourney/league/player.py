@@ -97,10 +97,18 @@ class Player:
             self._last_id = first_id - 1 + (budget.matches or math.inf)
             self._play(lambda matches: planner.for_place(new, first_id, matches))
 
-    def play(self, budget: Budget, report: Callable[[int], None], *, watch: bool) -> None:
+    def play(
+        self,
+        budget: Budget,
+        report: Callable[[int], None],
+        *,
+        watch: bool,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> None:
         """Add what league.yaml has that is new, and play until nothing is left to learn.
 
-        `report` is told of each version that is added.
+        `report` is told of each version that is added. `meanwhile` is called between batches, and while
+        watching; its errors are only warnings.
         """
         planner, next_look = self.planner, time.monotonic() + _SECONDS_BETWEEN_LOOKS
         self.entries.add_listed(settings.update(self._league), report, waits=watch)
@@ -114,6 +122,10 @@ class Player:
                     self.entries.warn_once(str(error))
                 rest = min(_TIMES_THE_PLANNING * (time.monotonic() - began), _BATCH_SECONDS)
                 next_look = time.monotonic() + max(rest, _SECONDS_BETWEEN_LOOKS)
+            try:
+                meanwhile()
+            except TourneyError as error:
+                self.entries.warn_once(str(error))
 
         def next_batch(matches: int) -> Batch | None:
             look()
@@ -157,6 +169,7 @@ class Player:
                 return
             if self._lock:
                 self._play_batch(batch)
+                self.entries.retire_broken()
                 self.planner.next_turn()
             else:
                 if not told:

@@ -178,7 +178,7 @@ def _of_a_contest(reader: RunReader, table: Leaderboard) -> Leaderboard:
     copies, alike = Copies(reader.path, config), defaultdict(list)
     for index in table.results.entrants:
         bot = config.bots[index]
-        if hashes := copies.hashes(bot):
+        if (hashes := copies.hashes(bot)) is not None:
             settings = [
                 bot.params,
                 bot.env,

@@ -67,6 +67,8 @@ def start(
 def resume(path: Path, options: Options, *, matches: int | None = None, until: Until | None = None) -> None:
     """Finish a run, after extending it to so many `matches` for each table."""
     with RunWriter.open(path) as writer:
+        if writer.facts.published:
+            raise InputError(f"{path} is a published copy, which has no bots to play with.")
         writer.require_same_rules()
         if writer.facts.admitting:
             _admit(writer, options)

@@ -59,6 +59,8 @@ class Facts:
     """For each game entry, whether `luck: auto` decided to measure it."""
     judges: dict[str, int] = field(default_factory=dict)
     """For each game, the version of the value function that measured the stored luck."""
+    published: bool = False
+    """Whether this is a copy without anything private, which can be read but not played."""
 
     @classmethod
     def from_rows(cls, rows: Mapping[str, Any]) -> Self:

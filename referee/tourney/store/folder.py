@@ -13,6 +13,7 @@ LEAGUE_DATABASE = "league.sqlite"
 UNFINISHED = "run.sqlite.new"
 TUNING = "tuning.json"
 LOCK = "writer.lock"
+SITE_KEY = "site.key"
 
 _RUNS = Path("runs")
 _LAST = _RUNS / ".last"

@@ -112,6 +112,11 @@ class RunReader:
     def facts(self) -> Facts:
         return Facts.from_rows(self._facts(*FACT_NAMES))
 
+    @property
+    def is_public(self) -> bool:
+        """Whether what the entrants wrote is hidden or gone."""
+        return self.facts.published
+
     def refresh(self) -> None:
         """Take in a league's new versions and matches. A run is always read as it is."""
 

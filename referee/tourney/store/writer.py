@@ -129,6 +129,10 @@ class RunWriter(RunReader):
     def set_facts(self, facts: Facts) -> None:
         self._set_rows(_differences(facts, self.facts))
 
+    def set_version(self, version: str) -> None:
+        """Name the tourney that played the matches, in a copy that another one writes."""
+        self._set_rows({"version": version})
+
     def set_luck(self, luck: Mapping[int, Sequence[float]]) -> None:
         """For each match id, the luck by seat."""
         rows = [(schema.luck_layout(len(by_seat)).pack(*by_seat), id_) for id_, by_seat in luck.items()]

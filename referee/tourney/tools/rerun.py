@@ -24,6 +24,8 @@ def rerun(run: RunReader, match: int, out: Path | None, options: Options, *, as_
     """Play the match as a new run, with the bots as they are now or, with `as_played`, from their copies."""
     result, record, config = run.result(match), run.record(match), run.config
     run.require_same_rules(record.game)
+    if run.is_public:
+        raise InputError(f"{run.path} is a published copy, which has no bots to play with.")
     if config.contest and not run.complete:
         raise InputError("a contest's seed is secret until it ends, so its matches cannot be rerun yet.")
     entry = config.games[result.game]

@@ -51,10 +51,11 @@ def entrants(league: RunReader, tables: Sequence[Leaderboard], redact: Callable[
         table.entry.name: {row.bot: row for row in _of_all(league, table).standings} for table in tables
     }
     verdicts = _verdicts(league, catalogue)
+    hides_code = league.config.contest or league.is_public
 
     def row(index: int, earlier: int | None) -> VersionRow:
         version = catalogue.versions[index]
-        since = None if league.config.contest else earlier
+        since = None if hides_code else earlier
         return VersionRow(
             version,
             f"{datetime.fromisoformat(version.added):%Y-%m-%d %H:%M} UTC",

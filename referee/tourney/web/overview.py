@@ -8,6 +8,8 @@ from markupsafe import Markup
 
 from tourney._text import gist
 from tourney.ratings import Estimate, HeadToHead, Upset, history, upsets
+from tourney.report.grade_sheet import about_score
+from tourney.report.grades import grades
 from tourney.report.leaderboard import Leaderboard
 from tourney.report.words import about_run, about_table, describe_entry
 from tourney.store import FaultCount, RunReader
@@ -45,11 +47,13 @@ def overview(
         played_with=reader.version,
         remarks=[redact(remark.text) for remark in remarks if remark.is_warning],
         footnotes=[redact(remark.text) for remark in remarks if not remark.is_warning],
+        overall=grades(reader, tables) if config.contest and len(tables) > 1 else None,
+        about_score=about_score,
         league=reader.league,
         entrants=entrants(reader, tables, redact),
         sections=[_section(reader, game, table) for game, table in enumerate(tables)],
         left_out=[(name, gist(reason), reason) for name, reason in left_out],
-        faults=[_faults(reader, count, redact) for count in reader.fault_counts()],
+        faults=[faults_in_detail(reader, count, redact) for count in reader.fault_counts()],
         replays=replays,
     )
 
@@ -91,7 +95,7 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     )
 
 
-class _Faults(NamedTuple):
+class Faults(NamedTuple):
     """A bot's faults of one kind in one game entry, with the detail of the first."""
 
     game: int
@@ -103,7 +107,7 @@ class _Faults(NamedTuple):
     detail: str
 
 
-def _faults(reader: RunReader, count: FaultCount, redact: Callable[[str], str]) -> _Faults:
+def faults_in_detail(reader: RunReader, count: FaultCount, redact: Callable[[str], str]) -> Faults:
     first = reader.result(count.first_id)
     detail = redact(next((fault.detail for fault in first.faults if first.bots[fault.seat] == count.bot), ""))
-    return _Faults(*count, gist(detail), detail)
+    return Faults(*count, gist(detail), detail)

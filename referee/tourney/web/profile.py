@@ -1,6 +1,8 @@
 """The page of a bot's profile: one HTML file, with replays of the moves that it points to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+
+from markupsafe import Markup
 
 from tourney._text import printable
 from tourney.config.model import GameEntry
@@ -33,11 +35,18 @@ def profile_page(
         "profile_of": printable(bot),
     }
     setup |= {"subject": subject} if subject else _held_matches(reader, profiles)
-    overview = render(
+    heading = render("templates/profile_heading.html", name=bot, run=config.name, served=bool(subject))
+    return page(f"{config.name} / {bot}", setup, overview=heading + profile_markup(bot, profiles))
+
+
+def profile_markup(
+    bot: str, profiles: Sequence[tuple[GameEntry, GameProfile]], held: Collection[int] | None = None
+) -> Markup:
+    """Link to the matches that are `held`, or to all."""
+    return render(
         "templates/profile.html",
         name=bot,
-        run=config.name,
-        served=bool(subject),
+        held=held,
         profiles=[(describe_entry(entry), profile) for entry, profile in profiles],
         mistakes_with_examples=_MISTAKES_WITH_EXAMPLES,
         stages=STAGES,
@@ -45,11 +54,10 @@ def profile_page(
         text=profile_text,
         figure=figure,
     )
-    return page(f"{config.name} / {bot}", setup, overview=overview)
 
 
 def _held_matches(reader: RunReader, profiles: Sequence[tuple[GameEntry, GameProfile]]) -> Json:
-    ids = sorted({id_ for _, profile in profiles for id_ in _linked_matches(profile)})
+    ids = sorted({id_ for _, profile in profiles for id_ in linked_matches(profile)})
     results, redact = list(map(reader.result, ids)), redactor(reader)
     return {
         "page_size": PAGE_SIZE,
@@ -58,7 +66,7 @@ def _held_matches(reader: RunReader, profiles: Sequence[tuple[GameEntry, GamePro
     }
 
 
-def _linked_matches(profile: GameProfile) -> Iterator[int]:
+def linked_matches(profile: GameProfile) -> Iterator[int]:
     if profile.times:
         yield profile.times.longest_match
     for mistake in profile.costs.mistakes[:_MISTAKES_WITH_EXAMPLES] if profile.costs else ():

@@ -34,12 +34,12 @@ class Report(NamedTuple):
     """Why some replays could not be made, if so."""
 
 
-def report(reader: RunReader, megabytes: float) -> Report:
+def report(reader: RunReader, megabytes: float, rated: Sequence[Leaderboard] = ()) -> Report:
     """Make the report. The replays add at most so many `megabytes` to it."""
     config, redact = reader.config, redactor(reader)
-    rated = leaderboards(reader)
+    rated = rated or leaderboards(reader)
     stored = sum(len(table.ids) for table in rated)
-    replays, problem = _embed(reader, _by_interest(reader, rated), megabytes * 1e6, redact)
+    replays, problem = embed(reader, _by_interest(reader, rated), megabytes * 1e6, redact)
     listed = _listed(reader, rated, replays)
     report_note = render(
         "templates/report_note.html",
@@ -69,13 +69,13 @@ def report(reader: RunReader, megabytes: float) -> Report:
 def _by_interest(reader: RunReader, rated: Sequence[Leaderboard]) -> Iterator[Result]:
     """Yield each bot's first fault of each kind, upsets and faults in turn, then all. Some come twice."""
     yield from (reader.result(count.first_id) for count in reader.fault_counts())
-    upsets = (reader.result(id_) for id_, _ in _in_turn(map(greatest_upsets, rated)))
+    upsets = (reader.result(id_) for id_, _ in in_turn(map(greatest_upsets, rated)))
     faults = (result for result in reader.results(faults=True) if result.faults[0].kind != "withdrawn")
-    yield from _in_turn([upsets, faults])
+    yield from in_turn([upsets, faults])
     if reader.league:
         yield from _latest_of_each_version(reader, rated)
     else:
-        yield from _in_turn(reader.results(game=game) for game in range(len(rated)))
+        yield from in_turn(reader.results(game=game) for game in range(len(rated)))
 
 
 def _latest_of_each_version(league: RunReader, rated: Sequence[Leaderboard]) -> Iterator[Result]:
@@ -85,20 +85,27 @@ def _latest_of_each_version(league: RunReader, rated: Sequence[Leaderboard]) -> 
         for version in reversed(range(len(league.config.bots)))
         for table in rated
     )
-    return (league.result(int(id_)) for id_ in _in_turn(queues))
+    return (league.result(int(id_)) for id_ in in_turn(queues))
 
 
-def _in_turn(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
+def in_turn(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
     return (item for items in zip_longest(*queues) for item in items if item is not None)
 
 
-def _embed(
-    reader: RunReader, wanted: Iterator[Result], room: float, redact: Callable[[str], str]
+def embed(
+    reader: RunReader,
+    wanted: Iterator[Result],
+    room: float,
+    redact: Callable[[str], str],
+    *,
+    with_rotations: bool = True,
 ) -> tuple[dict[int, str], str]:
     """Pack replays, each followed by its deal's other seatings, until one does not fit. Return them by id."""
     replays: dict[int, str] = {}
     tried, problem, failures = set(), "", 0
-    for result in chain.from_iterable([first, *rotations(reader, first)] for first in wanted):
+    if with_rotations:
+        wanted = chain.from_iterable([first, *rotations(reader, first)] for first in wanted)
+    for result in wanted:
         if room <= 0 or failures == _MOST_FAILURES:
             break
         if result.id in tried:
@@ -127,7 +134,7 @@ def _listed(reader: RunReader, rated: Sequence[Leaderboard], replays: Iterable[i
 
 def _changes(reader: RunReader, redact: Callable[[str], str]) -> dict[str, str]:
     """Pack what changed in each version of a league, the newest first, until one does not fit."""
-    if not reader.league or reader.config.contest:
+    if not reader.league or reader.config.contest or reader.is_public:
         return {}
     changes, room = {}, _ROOM_FOR_CHANGES
     for old, new in successions(reader.league):

@@ -1,12 +1,18 @@
 """`tourney check`."""
 
+from collections.abc import Callable
+from pathlib import Path
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 import click
 
 from tourney._errors import InputError
 from tourney._text import counted, printable
 from tourney.cli import options
+
+if TYPE_CHECKING:
+    from tourney.tools.check.steps import Finding
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 _MARGIN = " " * 9
@@ -19,17 +25,58 @@ _MARGIN = " " * 9
 )
 @options.players_option
 @options.rule_option
-def command(bot: str, wanted: tuple[str, ...], players: int | None, rules: dict[str, object]) -> None:
+@click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Rehearse this config's games, limits and sandbox, with the bot as one of its entries.",
+)
+def command(
+    bot: str, wanted: tuple[str, ...], players: int | None, rules: dict[str, object], config: Path | None
+) -> None:
     """Test that a bot follows the protocol, and say how to fix it.
 
-    It tries every table size and rule choice that --players and --rule leave open.
+    Without --config it tries every table size and rule choice that --players and --rule leave open.
     The exit code is 1 if any step fails.
     """
+    if config and (wanted or players or rules):
+        raise click.UsageError("--config says what is played, so leave out --game, --players and --rule.")
+    failures = []
+
+    def show(finding: "Finding") -> None:
+        label = click.style(f"{finding.outcome:<9}", fg=_COLOURS[finding.outcome])
+        if finding.outcome == "ok":
+            click.echo(label + printable(finding.step + (f": {finding.detail}" if finding.detail else "")))
+            return
+        if finding.outcome == "failed":
+            failures.append(finding)
+        click.echo(label + printable(finding.step))
+        text = f"{finding.detail}\nFix: {finding.fix}" if finding.fix else finding.detail
+        click.echo(indent(printable(text, keep_lines=True), _MARGIN))
+
+    if config:
+        from tourney.tools.check.rehearsal import rehearse
+
+        name = rehearse(bot, config, show)
+    else:
+        name = _check(bot, wanted, players, rules, show)
+    verdict = f"failed {counted(len(failures), 'step')}" if failures else "is ready to play"
+    click.echo(printable(f"{name} {verdict}."))
+    raise SystemExit(1 if failures else 0)
+
+
+def _check(
+    bot: str,
+    wanted: tuple[str, ...],
+    players: int | None,
+    rules: dict[str, object],
+    show: "Callable[[Finding], None]",
+) -> str:
     from tourney.config import bots_from_arguments, game_entry
     from tourney.config.model import Limits
     from tourney.game import _registry as games
     from tourney.tools.check.exercises import CheckedGame
-    from tourney.tools.check.steps import Finding, check
+    from tourney.tools.check.steps import check
 
     custom = [named for named in (game_entry(name, players, rules) for name in wanted) if named.game_hash]
     (entry,) = bots_from_arguments([bot], custom and [*custom, *map(game_entry, games.NAMES)], Limits())
@@ -38,20 +85,6 @@ def command(bot: str, wanted: tuple[str, ...], players: int | None, rules: dict[
     names = list({games.named(name).name: name for name in wanted}.values()) or entry.games or games.NAMES
     if (players or rules) and not wanted and len(names) > 1:
         raise InputError(f"Say which game --players and --rule are for, with --game: {', '.join(names)}.")
-    checked = [CheckedGame(name, players, rules) for name in names]
-    failures = []
-
-    def show(finding: Finding) -> None:
-        label = click.style(f"{finding.outcome:<9}", fg=_COLOURS[finding.outcome])
-        if finding.outcome == "ok":
-            click.echo(label + finding.step + (f": {finding.detail}" if finding.detail else ""))
-            return
-        if finding.outcome == "failed":
-            failures.append(finding)
-        click.echo(label + finding.step)
-        click.echo(indent(printable(f"{finding.detail}\nFix: {finding.fix}", keep_lines=True), _MARGIN))
-
+    checked = [CheckedGame(game_entry(name, players, rules), players, rules) for name in names]
     check(entry, checked, show)
-    verdict = f"failed {counted(len(failures), 'step')}" if failures else "is ready to play"
-    click.echo(printable(f"{entry.name} {verdict}."))
-    raise SystemExit(1 if failures else 0)
+    return entry.name

@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from tourney.runner.pools.pool import Cluster
     from tourney.store.facts import Requirement
     from tourney.store.league import LeagueWriter
+    from tourney.web.site import Site
 
 _MOST_ROWS_AFTER_ADDING = 15
+# A ladder's pages are written again and again, so they hold less than those of `report --site`.
+_SITE_MEGABYTES, _SITE_MOST_REVIEWED = 0.15, 20
 
 _folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 
@@ -150,6 +153,7 @@ def add(
 @playing.for_option("Stop after so long, such as 10m.")
 @click.option("--matches", type=click.IntRange(1), metavar="N", help="Stop after N more matches.")
 @click.option("--watch", is_flag=True, help="Go on when nothing is left, and keep looking for changed bots.")
+@options.site_option("Keep a static site in this folder fresh, as `report --site` writes it.")
 @playing.workers_option
 @options.format_option("table", "json")
 @playing.cluster_options
@@ -158,6 +162,7 @@ def play(
     seconds: float | None,
     matches: int | None,
     watch: bool,
+    site: Path | None,
     workers: int | None,
     form: str,
     cluster: "Cluster | None",
@@ -171,11 +176,17 @@ def play(
     league, player, console = _open(folder, workers, cluster)
     ended = [trial for trial in league.league.trials if trial.outcome]
     console.follow(seconds, lambda: player.planner.latest)
+    pages = _site(folder, site) if site else None
     try:
         with playing.watched(console, form):
             player.play(
-                Budget(seconds, matches), lambda new: console.status(added_sentence(league, new)), watch=watch
+                Budget(seconds, matches),
+                lambda new: console.status(added_sentence(league, new)),
+                watch=watch,
+                meanwhile=pages.keep_fresh if pages else lambda: None,
             )
+        if pages:
+            pages.write()
     except KeyboardInterrupt:
         playing.show(folder, form)
         raise
@@ -209,6 +220,14 @@ def retire(folder: Path, name: str, undo: bool) -> None:
         else:
             others = entries.fallback(league, version.entrant)
             _say(f"{version.name} is retired, and its matches still count.{others}")
+
+
+def _site(league: Path, folder: Path) -> "Site":
+    from tourney.web.site import Site
+
+    site = Site(league, folder, _SITE_MEGABYTES, _SITE_MOST_REVIEWED)
+    _say(f"Keeping {folder} fresh. Each entrant's own address is in {site.addresses}.", err=True)
+    return site
 
 
 def _open(

@@ -1,6 +1,6 @@
 """The matches that a bot is checked on. They are the same every time, and its opponents move at random."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle, islice
@@ -8,7 +8,6 @@ from math import inf
 from random import Random
 from time import monotonic
 
-from tourney.config import game_entry
 from tourney.config.model import Bot, Config, GameEntry
 from tourney.game import _registry as games
 from tourney.game._engine import OVER, Option, OptionValue
@@ -21,14 +20,21 @@ _MOVES_TO_SEARCH = 12_000
 
 
 class CheckedGame:
-    """A game to check a bot on. `players` and `rules` fix what the check would otherwise vary."""
+    """A game to check a bot on. What is not fixed by `players`, `rules` or `exactly` is varied."""
 
-    def __init__(self, name: str, players: int | None, rules: Mapping[str, object]) -> None:
-        self.entry = game_entry(name, players, rules)
-        game = games.of(self.entry)
-        self.title = game.title
+    def __init__(
+        self,
+        entry: GameEntry,
+        players: int | None = None,
+        rules: Collection[str] = (),
+        *,
+        exactly: bool = False,
+    ) -> None:
+        self.entry = entry
+        game = games.of(entry)
+        self.title = game.title if entry.name == entry.game else entry.name
         # Not every value of an OpenSpiel game's parameters goes with the others.
-        is_fixed = game.name.startswith(games.OPENSPIEL)
+        is_fixed = exactly or game.name.startswith(games.OPENSPIEL)
         self.table_sizes = [self.entry.players] if players or is_fixed else list(game.players)
         self.variants = [self.entry] + [
             replace(self.entry, rules={**self.entry.rules, key: value})
@@ -115,6 +121,10 @@ def whole_matches(game: CheckedGame) -> list[Exercise]:
     """Return a match at every table size, and one with each other value of a rule option."""
     entries = [replace(game.entry, players=players) for players in game.table_sizes] + game.variants[1:]
     return [Exercise(entry, deal, seat=deal % entry.players) for deal, entry in enumerate(entries)]
+
+
+def from_every_seat(game: CheckedGame) -> list[Exercise]:
+    return [Exercise(game.entry, deal=seat, seat=seat) for seat in range(game.entry.players)]
 
 
 def twin_matches(game: CheckedGame, moves: int) -> list[Exercise]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from math import inf
 from statistics import mean
 from typing import Literal, NamedTuple
 
@@ -15,7 +16,14 @@ from tourney.model import FaultKind
 from tourney.process.build import build
 from tourney.referee.session import Failure
 from tourney.tools.check.examiner import Examiner, Failed
-from tourney.tools.check.exercises import CheckedGame, Exercise, rare_positions, twin_matches, whole_matches
+from tourney.tools.check.exercises import (
+    CheckedGame,
+    Exercise,
+    from_every_seat,
+    rare_positions,
+    twin_matches,
+    whole_matches,
+)
 from tourney.v1.session_pb2 import RefereeMessage
 from tourney.worker.connection import MachineFailure
 from tourney.worker.live_bots import LiveBots
@@ -38,6 +46,10 @@ _FIXES_FOR_STDIO: dict[FaultKind, str] = {
     "crash": "Its process must live until its input ends.",
     "timeout": "Print one line for each line read, and flush it; or raise `limits` in its bot.yaml.",
     "protocol": "Print one line on stdout for each line read, and all else on stderr. See docs/stdio.md.",
+}
+_FIXES_IN_A_CONTEST: dict[FaultKind, str] = {
+    "timeout": "Answer every move, and sooner. An entry cannot raise the contest's limits.",
+    "memory": "Use less memory. An entry cannot raise the contest's limits.",
 }
 _HOW_TO_CONNECT = (
     "If its output shows an error, fix that. Otherwise it must connect to TOURNEY_ADDRESS and send Hello "
@@ -69,9 +81,11 @@ class _Steps:
             return "it answers its first line"
         return f"it takes up to {counted(max(1, hello.max_matches), 'match', 'matches')} at once"
 
-    async def plays(self, game: CheckedGame) -> str:
-        exercises = whole_matches(game)
-        chosen = [await self._examiner.play([each], seconds=_SECONDS_FOR_A_MATCH) for each in exercises]
+    async def plays(self, game: CheckedGame, *, to_the_end: bool) -> str:
+        """Only a match that is played `to_the_end` shows whether a slow bot's bank lasts."""
+        exercises = from_every_seat(game) if to_the_end else whole_matches(game)
+        seconds = inf if to_the_end else _SECONDS_FOR_A_MATCH
+        chosen = [await self._examiner.play([each], seconds=seconds) for each in exercises]
         sizes = game.table_sizes
         tables = f", at tables of {sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else ""
         matches = counted(len(exercises), "match", "matches")
@@ -178,36 +192,58 @@ def check(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Finding], No
         report(Finding("builds", "failed", failure.reason, "Run that step in its folder until it passes."))
         return
     report(Finding("builds", "ok", "" if bot.build else "it has no build step"))
+    examine(Config("check", tuple(game.entry for game in games), (bot,), seed=0), games, report)
+
+
+def examine(
+    config: Config,
+    games: Sequence[CheckedGame],
+    report: Callable[[Finding], None],
+    *,
+    is_rehearsal: bool = False,
+) -> None:
+    """Take the steps after the build with the config's only bot. A rehearsal fails only what a run would."""
     try:
-        asyncio.run(_examine(bot, games, report))
+        asyncio.run(_examine(config, games, report, is_rehearsal))
     except MachineFailure as error:
-        raise TourneyError(f"{bot.name} {error}") from None
+        raise TourneyError(f"{config.bots[0].name} {error}") from None
 
 
-async def _examine(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Finding], None]) -> None:
+async def _examine(
+    config: Config, games: Sequence[CheckedGame], report: Callable[[Finding], None], is_rehearsal: bool
+) -> None:
+    (bot,) = config.bots
     in_lines = bot.protocol == "stdio"
     fixes = _FIXES_FOR_STDIO if in_lines else _FIXES
+    if is_rehearsal and config.contest:
+        fixes = fixes | _FIXES_IN_A_CONTEST
 
-    async def take(name: str, step: Awaitable[str], fix: str = "", advice: str = "") -> bool:
+    async def take(
+        name: str, step: Awaitable[str], fix: str = "", advice: str = "", costs: bool = True
+    ) -> bool:
         try:
             report(Finding(name, "ok", await step))
         except _Doubt as doubt:
             report(Finding(name, "warning", *doubt.args))
         except Failed as failed:
-            report(Finding(name, "failed", str(failed), fix or fixes[failed.kind] + advice))
+            report(
+                Finding(
+                    name, "failed" if costs else "warning", str(failed), fix or fixes[failed.kind] + advice
+                )
+            )
             return False
         return True
 
     live_bots = LiveBots()
-    await live_bots.serve(Setup(Config("check", tuple(game.entry for game in games), (bot,), seed=0)))
+    await live_bots.serve(Setup(config))
     try:
         played: list[CheckedGame] = []
         steps = _Steps(Examiner(bot, live_bots), played)
-        unplayed = _IF_IT_PLAYS_FEWER_GAMES if len(games) > 1 else ""
+        unplayed = _IF_IT_PLAYS_FEWER_GAMES if len(games) > 1 and not is_rehearsal else ""
         if not await take("connects", steps.connects(), "" if in_lines else _HOW_TO_CONNECT, unplayed):
             return
         for game in games:
-            if await take(f"plays {game.title}", steps.plays(game), advice=unplayed):
+            if await take(f"plays {game.title}", steps.plays(game, to_the_end=is_rehearsal), advice=unplayed):
                 played.append(game)
         if played:
             await take("meets the rare positions", steps.meets_rare_positions())
@@ -218,11 +254,14 @@ async def _examine(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Fin
             )
             await take("keeps batched matches apart", steps.keeps_matches_apart(), how)
             how = "Later versions add fields. Parse with a protobuf library, and let it skip them."
-            await take("ignores unknown fields", steps.ignores_unknown_fields(), how)
+            await take("ignores unknown fields", steps.ignores_unknown_fields(), how, costs=not is_rehearsal)
         if played:
             await take("gives the same moves for the same seed", steps.repeats_itself())
         await take(
-            "exits when the stream closes", steps.exits(), "Leave the loop, and exit, when the stream ends."
+            "exits when the stream closes",
+            steps.exits(),
+            "Leave the loop, and exit, when the stream ends.",
+            costs=not is_rehearsal,
         )
         if played:
             await take("time and memory", steps.time_and_memory())

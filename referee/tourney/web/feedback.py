@@ -1,0 +1,122 @@
+"""An entrant's private page: its grade, refusals, faults, output, profile and replays."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from tourney._errors import TourneyError
+from tourney.model import Result
+from tourney.report.grade_sheet import about_score
+from tourney.report.grades import Grades
+from tourney.report.leaderboard import Leaderboard
+from tourney.report.profile import Profiler
+from tourney.store import output_file
+from tourney.store.public import PublicReader
+from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
+from tourney.web.overview import faults_in_detail
+from tourney.web.page import page, render
+from tourney.web.profile import linked_matches, profile_markup
+from tourney.web.redact import redactor
+from tourney.web.single_file import MOST_LISTED, embed, in_turn
+
+_OUTPUT_BYTES = 20_000
+_MOST_OUTPUT_FILES = 8
+_MOST_VERSIONS = 3
+"""Faults and output are shown for so many of an entrant's newest versions."""
+
+
+class Review(NamedTuple):
+    """The slow parts of a page. They change only with the entrant's own matches."""
+
+    profile: Markup
+    replays: dict[int, str]
+    problem: str
+    """Why the profile or some replays are lacking, if so."""
+
+
+def own_ids(reader: PublicReader, tables: Sequence[Leaderboard]) -> list[int]:
+    """Return the revealed entrant's matches, the latest first: version by version, each game in turn."""
+    return [
+        int(id_)
+        for bot in reversed(reader.own)
+        for id_ in in_turn(table.ids[(table.results.bots == bot).any(axis=1)][::-1] for table in tables)
+    ]
+
+
+def review(reader: PublicReader, ids: Sequence[int], megabytes: float, most_reviewed: int) -> Review:
+    if not ids:
+        return Review(Markup(), {}, "")
+    bot = max(set(reader.result(ids[0]).bots) & set(reader.own))
+    profiler = Profiler(reader, reader.config.bots[bot].name, None, most_reviewed)
+    try:
+        profiles = profiler.profiles()
+    except TourneyError as error:
+        return Review(Markup(), {}, str(error))
+    faults = [count.first_id for count in reader.fault_counts() if count.bot in reader.own[-_MOST_VERSIONS:]]
+    linked = [id_ for _, profile in profiles for id_ in linked_matches(profile)]
+    wanted: Iterator[Result] = map(reader.result, chain(faults, linked, ids))
+    replays, problem = embed(reader, wanted, megabytes * 1e6, redactor(reader), with_rotations=False)
+    return Review(profile_markup(profiler.bot, profiles, held=replays), replays, problem)
+
+
+def feedback_page(
+    reader: PublicReader, entrant: str, grades: Grades, ids: Sequence[int], reviewed: Review, *, in_site: bool
+) -> str:
+    """The `reader` must have revealed the entrant."""
+    config, league, redact = reader.config, reader.league, redactor(reader)
+    recent = reader.own[::-1][:_MOST_VERSIONS]
+    reasons = [entry.reason for entry in config.left_out if entry.name == entrant]
+    listed = sorted({*reviewed.replays, *islice(ids, MOST_LISTED)})
+    setup = {
+        **filter_choices(config),
+        "served": False,
+        "playing": False,
+        "page_size": PAGE_SIZE,
+        "matches": [match_row(config, reader.result(id_)) for id_ in listed],
+        "replays": reviewed.replays,
+    }
+    overview = render(
+        "templates/feedback.html",
+        config=config,
+        entrant=entrant,
+        in_site=in_site,
+        grade=next((row for row in grades.rows if row.entrant == entrant), None),
+        grades=grades,
+        about_score=about_score(grades),
+        complete=reader.complete,
+        refusal=redact("\n".join([*reasons, *(league.refused.values() if league else ())])),
+        warnings=[redact(warning) for bot in recent[:1] for warning in config.bots[bot].warnings],
+        versions=[league.versions[bot] for bot in reversed(reader.own)] if league else [],
+        faults=[faults_in_detail(reader, c, redact) for c in reader.fault_counts() if c.bot in recent],
+        outputs=[(title, redact(text)) for bot in recent for title, text in _outputs(reader, bot)],
+        has_bot=bool(recent),
+        matches=len(ids),
+        profile=reviewed.profile,
+        replays=reviewed.replays,
+    )
+    note = render(
+        "templates/feedback_note.html", replays=len(reviewed.replays), matches=len(ids), listed=len(listed)
+    )
+    return page(f"{config.name} / {entrant}", setup, overview=overview, report_note=note)
+
+
+def _outputs(reader: PublicReader, bot: int) -> Iterator[tuple[str, str]]:
+    """Yield the end of what each of a bot's processes printed, with a title."""
+    name = reader.config.bots[bot].name
+    pattern = output_file(reader.path, name, "*")
+    files = sorted(pattern.parent.glob(pattern.name))[:_MOST_OUTPUT_FILES]
+    for number, file in enumerate(files, 1):
+        if text := _tail(file):
+            yield (f"{name}, process {number}" if len(files) > 1 else name), text
+
+
+def _tail(file: Path) -> str:
+    with suppress(OSError), file.open("rb") as stream:
+        start = stream.seek(max(0, stream.seek(0, os.SEEK_END) - _OUTPUT_BYTES))
+        return "…" * bool(start) + stream.read(_OUTPUT_BYTES).decode(errors="replace")
+    return ""
