@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from tests.game.writing import HIGH_CARD, nim
+from tests.game.writing import CONNECT_FOUR, HIGH_CARD, nim
 from tests.league.making import add, assert_sound, matches, new, play, rows, write_bot, write_config
 from tests.process.bots import write
 from tests.runner.playing import running, stored, wait_until
@@ -160,6 +160,17 @@ def test_a_bot_that_keeps_faulting_is_withdrawn_across_runs(here):
     play()
     assert [match["faults"][0]["kind"] == "withdrawn" for match in matches()] == [False] * 5 + [True] * 7
     assert "withdrawn after match 5" in tourney("ratings", "arena").stdout
+
+
+def test_a_withdrawn_version_is_not_said_to_play_on(here):
+    tourney("league", "new", "arena", "--game", CONNECT_FOUR)
+    (here / "mine.py").write_text("from tourney.sdk import run\nrun(lambda view: 99)")
+    added = tourney("league", "add", "arena", "mine.py", "--max-matches", 20, "--workers", 1)
+    assert "mine@1 is withdrawn from connect-four" in added.stderr
+    (here / "mine.py").write_text("broken(")
+    refusal = tourney("league", "add", "arena", "mine.py", "--workers", 1, code=2).stderr
+    assert "mine@1 stays withdrawn." in refusal
+    assert 'File "mine.py", line 1' in refusal
 
 
 def test_several_games_and_larger_tables(here):

@@ -1,5 +1,7 @@
 """Turns bots into versions of a league, and retires versions."""
 
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -228,9 +230,24 @@ def _has_finished(league: LeagueWriter, game: int, version: int) -> bool:
 
 
 def fallback(league: LeagueWriter, entrant: str) -> str:
-    """Return a sentence, after a space, on the entrant's newest version that still plays, if there is one."""
-    versions = [league.league.versions[index] for index in league.league.of_entrant(entrant)]
-    return "".join([f" {version.name} plays on." for version in versions if not version.retired][-1:])
+    """Return a sentence, after a space, on the entrant's newest version that is not retired, if any."""
+    kept = [index for index in league.league.of_entrant(entrant) if not league.league.versions[index].retired]
+    if not kept:
+        return ""
+    bot = league.config.bots[kept[-1]]
+    is_withdrawn = bot.games and set(bot.games) <= set(withdrawn_from(league, kept[-1]))
+    return f" {bot.name} {'stays withdrawn' if is_withdrawn else 'plays on'}."
+
+
+def withdrawn_from(league: LeagueWriter, version: int) -> list[str]:
+    """Return the game entries in which a version has had too many faults in a row."""
+    return [each.game for each in league.facts.withdrawn if each.bot == league.config.bots[version].name]
+
+
+def with_own_paths(league: LeagueWriter, reason: str) -> str:
+    """Name a refused bot's files from its own folder, since the copy that was tried is gone."""
+    workshop = Copies.folders_in(league.path)[1]
+    return re.sub(re.escape(f"{workshop}{os.sep}") + r"[^/\\\n]+[/\\]", "", reason)
 
 
 def retire(league: LeagueWriter, name: str, *, undo: bool) -> int:

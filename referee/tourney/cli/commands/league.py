@@ -125,9 +125,8 @@ def add(
     try:
         version, is_new = player.entries.add(bot, message)
     except BotFailure as failure:
-        raise InputError(
-            f"{bot.name} is refused.{entries.fallback(league, bot.name)}\n  {failure.reason}"
-        ) from None
+        reason = entries.with_own_paths(league, failure.reason)
+        raise InputError(f"{bot.name} is refused.{entries.fallback(league, bot.name)}\n  {reason}") from None
     if rival == version:
         raise InputError(f"{argument} is {league.config.bots[version].name} itself. Give --against another.")
     _say(added_sentence(league, version) if is_new else known_sentence(league, version), err=form == "json")
@@ -249,7 +248,7 @@ def _show_trials(
     league: "LeagueWriter", version: int, is_new: bool, form: str, margin: float, *, with_place: bool
 ) -> list[str]:
     """Print how the version compares, and return its verdict in each game entry."""
-    from tourney.league import standings
+    from tourney.league import entries, standings
     from tourney.report import league as said
     from tourney.report import words
 
@@ -257,10 +256,12 @@ def _show_trials(
     trials = [trial for trial in league.league.trials if trial.new == version]
     found = [(trial, trial.outcome or standings.progress_of(league, trial)[0]) for trial in trials]
     summaries = [said.trial_summary(league, *each) for each in found]
-    own = f"{league.config.bots[version].name} had "
+    name = league.config.bots[version].name
     for remark in words.about_faults(league) if any(outcome.faults[0] for _, outcome in found) else ():
-        if remark.text.startswith(own):
+        if remark.text.startswith(f"{name} had "):
             _say(remark.text, f"  {remark.command}", err=True)
+    if games := entries.withdrawn_from(league, version):
+        _say(f"{name} is withdrawn from {listed(games)}, for too many faults in a row.", err=True)
     if with_place:
         _show_places(league, version, quietly=form == "json")
     if any(not trial.outcome for trial in trials):
