@@ -2,6 +2,8 @@
 
 import runpy
 
+import pytest
+
 from tests.runner.playing import play
 from tests.support import ROOT
 from tests.test_docs import listings
@@ -24,6 +26,7 @@ def test_the_listings_run(capsys):
     assert printed.endswith("player_1\n")
 
 
+@pytest.mark.slow
 def test_the_example_plays_the_same_matches_in_a_run_and_in_an_environment(here):
     (here / "policy.py").write_text(WITHOUT_PETTINGZOO)
     (here / "last.py").write_text("from tourney.sdk import run\nrun(lambda view: view.legal_moves[-1])\n")

@@ -31,6 +31,7 @@ def test_run_prints_the_designs_json_and_never_overwrites(here):
     assert "never overwritten" in command("run", path, "--out", "runs/config-1", code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_progress_bar(here):
     ours, theirs = pty.openpty()
     path = config_file(here, "greedy", unruly("slow", sleep=0.01))
@@ -123,6 +124,7 @@ def test_rerun_repeats_a_match_with_the_bot_as_it_is_now(here):
 
 
 @pytest.mark.parametrize("arguments", [["run", "config.yaml"], ["rerun", "earlier", 1]])
+@pytest.mark.slow
 def test_an_attached_bot_is_awaited_and_has_no_clock(here, arguments):
     bots = "greedy", unruly("mine", "dawdle", limits={"move": "50ms", "bank": 0})
     config_file(here, *bots)

@@ -51,6 +51,7 @@ def test_without_bubblewrap_a_contest_is_refused(here, monkeypatch):
     assert "sandbox: false" in error
 
 
+@pytest.mark.slow
 def test_no_deal_is_seen_twice_even_after_a_kill(here):
     (here / "memory.py").write_text(
         "import time\nfrom tourney.sdk import run\n"
@@ -76,6 +77,7 @@ def test_no_deal_is_seen_twice_even_after_a_kill(here):
     command("verify", "run")
 
 
+@pytest.mark.slow
 def test_a_bot_is_paused_between_its_moves_and_a_fault_is_final(here):
     (here / "spinner.py").write_text(
         "import threading, time\nfrom tourney.sdk import run\n"

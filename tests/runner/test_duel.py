@@ -87,6 +87,7 @@ def test_twins_are_even_once_the_cap_is_raised(here):
     assert "are even to within 30 points" in sentence
 
 
+@pytest.mark.slow
 def test_other_seats_are_filled_and_luck_is_taken_out(here):
     table = ("--game", "pickomino", "--players", 4, "--fill", "greedy", "--seed", 1)
     summary = duel("greedy", "random", *table, "--luck", "--max-matches", 4)

@@ -111,6 +111,7 @@ def test_the_bank_runs_out_over_several_moves(here):
     assert run.matches()[0]["moves"] >= 2
 
 
+@pytest.mark.slow
 def test_a_stand_in_finishes_the_seat_and_the_earliest_fault_ranks_last(here):
     bots = ["greedy", unruly("sound"), unruly("early", "crash", at=2), unruly("later", "raise", at=25)]
     run = play("run", *bots, games=[{"game": "pickomino", "players": 4}], matches=4)

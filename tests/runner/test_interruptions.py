@@ -54,6 +54,7 @@ def test_a_signal_in_a_long_move_ends_all_and_says_how_to_resume(here, monkeypat
     wait_until(lambda: not alive(family), 10)
 
 
+@pytest.mark.slow
 def test_a_killed_runner_leaves_no_process_and_resumes_to_the_same_matches(here, unbroken):
     with running("run", config_file(here, *BOTS, **KEYS)) as runner:
         wait_until(lambda: stored("last"))
@@ -65,6 +66,7 @@ def test_a_killed_runner_leaves_no_process_and_resumes_to_the_same_matches(here,
     assert timeless(tourney.open_run("last")) == unbroken
 
 
+@pytest.mark.slow
 def test_a_killed_workers_unit_is_played_again(here, unbroken):
     with running("run", config_file(here, *BOTS, **KEYS), "--out", "run") as runner:
         wait_until(lambda: stored("run"))

@@ -39,6 +39,7 @@ def test_others_play_on_until_it_joins_and_it_may_return_after_a_drop(here):
     assert stored("run") == 6
 
 
+@pytest.mark.slow
 def test_one_that_does_not_return_forfeits(here):
     alice = ALICE | {"limits": {"startup": "300ms"}}
     with running("run", config_file(here, alice, "greedy", matches=4), "--out", "run") as runner:
@@ -50,6 +51,7 @@ def test_one_that_does_not_return_forfeits(here):
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+@pytest.mark.slow
 def test_over_tls_the_sdk_connects_again_by_itself(here):
     make_certificate = (
         "openssl req -x509 -newkey rsa:2048 -nodes -days 30 -keyout server.key -out server.pem -subj /CN=test"

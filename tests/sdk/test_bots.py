@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.runner.playing import faults_of, play
 from tests.sdk.asking import Asked
 
@@ -46,6 +48,7 @@ def test_a_class_keeps_state_for_each_match_and_sees_params_events_and_the_end(h
         assert f"ranked {match['ranks'][seat]} after {len(record.events)}\n" in output
 
 
+@pytest.mark.slow
 def test_an_exception_costs_one_match_and_keeps_the_process(here):
     (here / "picky.py").write_text(
         "from tourney.sdk import run_batch\n"

@@ -17,6 +17,7 @@ from tourney.tools.scaffold import starter_for
 GAMES = ["balloon-cup", "pinata", "pickomino"]
 
 
+@pytest.mark.slow
 def test_it_clearly_beats_random_in_spite_of_a_proxy(starter, tmp_path):
     config = write_config(tmp_path, games=GAMES, bots=[starter.entry(), "random"], matches=30)
     with closed_port() as port:

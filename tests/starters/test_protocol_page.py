@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 from google.protobuf import text_format
 
 from tests.starters.workshop import play, rows, write_config
@@ -38,6 +39,7 @@ def test_the_minimal_bot_plays_every_game(here):
     assert [(row["matches"], row["faults"]) for row in rows(summary, "minimal")] == [(2, 0)] * 3
 
 
+@pytest.mark.slow
 def test_the_session_is_a_real_one(here):
     shutil.copy(Path(__file__).with_name("recorder.py"), "mine.py")
     (config,) = listings("yaml")

@@ -31,6 +31,7 @@ def outcomes(output):
     }
 
 
+@pytest.mark.slow
 def test_a_sound_bot_passes_every_step():
     output = tourney("check", "greedy").stdout
     assert outcomes(output) == dict.fromkeys(STEPS, "ok")

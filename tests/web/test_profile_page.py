@@ -42,6 +42,7 @@ def test_a_mistake_leads_to_its_move_and_the_graph_of_the_metrics(page, measured
     expect(page.locator(".decision h2")).to_contain_text(f"Move {number}")
 
 
+@pytest.mark.slow
 def test_the_viewer_links_to_each_profile_and_names_stay_text(page, run):
     with served("view", run) as address:
         page.goto(address)

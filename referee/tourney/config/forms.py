@@ -393,12 +393,15 @@ def _read_league_schedule(value: object) -> str:
     raise BadValue(f"A league's schedule is adaptive or round-robin, not {quoted(word)}.")
 
 
+_LeagueSchedule = Annotated[Literal["adaptive", "round-robin"], ReadBy(_read_league_schedule, TEXT)]
+
+
 class LeagueForm(ConfigForm):
     """A league."""
 
     example = "games: [pickomino]"
 
-    schedule: Annotated[  # type: ignore[assignment]
-        Literal["adaptive", "round-robin"], ReadBy(_read_league_schedule, TEXT)
-    ] = _key("adaptive", "Whether the league chooses its matches, or every table plays `matches`.")
+    schedule: _LeagueSchedule = _key(  # type: ignore[assignment]
+        "adaptive", "Whether the league chooses its matches, or every table plays `matches`."
+    )
     anchor: Name | None = _key(None, "The bot whose rating is held fixed; by default planner, or the first.")
