@@ -226,6 +226,7 @@ def test_without_a_sandbox_a_rehearsal_says_so_and_warns_of_writes(here):
         "check", "writer.py", "--config", "course.yaml", env=os.environ | {"PATH": str(here)}
     ).stdout
     assert "could not try" in said
+    assert "it gets one match at a time" in said
     assert "It wrote cache.bin" in said
     assert not (here / "cache.bin").exists()
 

@@ -79,7 +79,8 @@ class _Steps:
         hello = (await self._examiner.connect()).stream.hello
         if self._bot.protocol == "stdio":
             return "it answers its first line"
-        return f"it takes up to {counted(max(1, hello.max_matches), 'match', 'matches')} at once"
+        most = 1 if self._bot.limits.open_matches == 1 else max(1, hello.max_matches)
+        return f"it takes up to {counted(most, 'match', 'matches')} at once"
 
     async def plays(self, game: CheckedGame, *, to_the_end: bool) -> str:
         """Only a match that is played `to_the_end` shows whether a slow bot's bank lasts."""
@@ -101,7 +102,7 @@ class _Steps:
         return ", ".join(sorted(met))
 
     async def keeps_matches_apart(self) -> str:
-        most = (await self._examiner.connect()).session.max_matches
+        most = min((await self._examiner.connect()).session.max_matches, self._bot.limits.open_matches)
         if most <= 1:
             return "it gets one match at a time"
         # The limit for a move is for a whole batch, so a run gives a slow bot fewer matches, or one.
