@@ -77,7 +77,7 @@ def test_luck_that_is_lacking_is_measured_even_while_the_run_is_held(here):
 def test_a_real_run_that_raw_results_leave_open_is_settled(here):
     slipping = {"script": str(BOTS / "slipping.py"), "params": {"slips": 0.05}}
     run = play("run", "planner", slipping, games=["pickomino"], matches=60, luck="auto", method="adjusted")
-    assert all(match["luck"] for match in run.matches())
+    assert all(row["adjusted_score"] is not None for row in run.ratings("trueskill"))
     assert not run.summary("trueskill")["tables"][0]["settled"]
     (table,) = run.summary()["tables"]
     assert (table["settled"], table["rows"][0]["bot"]) == (True, "planner")
