@@ -1,6 +1,7 @@
 """Measures tourney against its speed targets, each as a ratio to something measured beside it.
 
-python -m benchmarks.speed [--fastchess PATH --random-mover PATH] [--beside PATH] [--only NAME]...
+python -m benchmarks.speed [--fastchess PATH --random-mover PATH] [--beside PATH]
+                           [--rounds N] [--only NAME]...
 """
 
 import argparse
@@ -18,7 +19,6 @@ from benchmarks.bots import thinker
 from benchmarks.measuring import BOTS, TOURNEY, cpu_timed, play, play_watched, prepare, scratch, timed, twins
 from tourney.process.capacity import usable_cores
 
-_REPEATS = 3
 _MB = 1_000_000
 
 
@@ -30,23 +30,27 @@ class Line(NamedTuple):
 
 
 def throughput(home: Path, options: argparse.Namespace) -> Iterator[Line]:
-    sizes = {"pickomino": 1500, "balloon-cup": 10_000}
-    speeds: dict[str, list[float]] = {"fastchess": [], **{game: [] for game in sizes}}
-    for _ in range(_REPEATS):
+    cases: dict[str, tuple[str, dict[str, object]]] = {
+        "pickomino": (">= 2", {"games": "pickomino", "matches": 1500}),
+        "balloon-cup": (">= 1", {"games": "balloon-cup", "matches": 10_000}),
+        "pickomino, unbatched": ("", {"games": "pickomino", "matches": 60, "limits": {"open_matches": 1}}),
+        "pickomino, a contest": ("", {"games": "pickomino", "matches": 40, "contest": True, "seed": None}),
+    }
+    speeds: dict[str, list[float]] = {name: [] for name in ("fastchess", *cases)}
+    for _ in range(options.rounds):
         if options.fastchess:
             speeds["fastchess"].append(_fastchess(home, options.fastchess, options.random_mover))
-        for game, matches in sizes.items():
-            run = play(home, games=[game], bots=twins("random"), matches=matches)
-            speeds[game].append(run.moves / run.seconds)
-    for game, target in zip(sizes, (">= 2", ">= 1"), strict=True):
-        ours = median(speeds[game])
+        for name, (_target, config) in cases.items():
+            run = play(home, None, bots=twins("random"), **config)
+            speeds[name].append(run.moves / run.seconds)
+    for name, (target, _config) in cases.items():
+        ours = median(speeds[name])
         if options.fastchess:
             theirs = median(speeds["fastchess"])
-            yield Line(
-                f"{game}: moves a second / fastchess's", ours / theirs, target, f"{ours:,.0f} / {theirs:,.0f}"
-            )
+            figures = f"{ours:,.0f} / {theirs:,.0f}"
+            yield Line(f"{name}: moves a second / fastchess's", ours / theirs, target, figures)
         else:
-            yield Line(f"{game}: moves a second", ours, "", "give --fastchess for the ratio")
+            yield Line(f"{name}: moves a second", ours, "", "give --fastchess for the ratio")
 
 
 def _fastchess(home: Path, binary: Path, random_mover: Path) -> float:
@@ -59,11 +63,11 @@ def _fastchess(home: Path, binary: Path, random_mover: Path) -> float:
     return sum(map(int, re.findall(r'\[PlyCount "(\d+)"\]', games.read_text()))) / seconds
 
 
-def unbatched(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+def unbatched(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     for game, matches in (("pickomino", 20), ("balloon-cup", 200)):
         config = {"games": [game], "bots": twins("random"), "workers": 1, "limits": {"open_matches": 1}}
         rounds = []
-        for _repeat in range(_REPEATS):
+        for _repeat in range(options.rounds):
             short, long = play(home, **config, matches=2), play(home, **config, matches=matches)
             trips = [ping_pong.seconds_a_trip(10_000, tuned=tuned) for tuned in (False, True)]
             rounds.append([(long.seconds - short.seconds) / (long.moves - short.moves), *trips])
@@ -87,7 +91,7 @@ def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     config = {"games": ["pickomino"], "limits": {"open_matches": 1}, "luck": False}
     play(home, **config, bots=bots["Go"], matches=2)  # This builds it.
     times: dict[str, list[float]] = {kind: [] for kind in bots}
-    for _repeat in range(_REPEATS):
+    for _repeat in range(options.rounds):
         for kind, matches in (("stdio", 30), ("Go", 50), ("Python", 10)):
             short, long = (play(home, **config, bots=bots[kind], workers=1, matches=n) for n in (2, matches))
             times[kind].append((long.cpu_seconds - short.cpu_seconds) / (long.moves - short.moves) * 1e6)
@@ -102,7 +106,7 @@ def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
         )
     if options.fastchess:
         rounds = []
-        for _repeat in range(_REPEATS):
+        for _repeat in range(options.rounds):
             run = play(home, games=["pickomino"], bots=bots["stdio"], matches=200)
             rounds.append(
                 (run.moves / run.seconds, _fastchess(home, options.fastchess, options.random_mover))
@@ -121,7 +125,7 @@ def export(home: Path, options: argparse.Namespace) -> Iterator[Line]:
         # The other plays the run, since it may not read a later format.
         run = play(home, options.beside.absolute(), games=[game], bots=twins("random"), matches=matches)
         rounds = []
-        for _repeat in range(_REPEATS):
+        for _repeat in range(options.rounds):
             commands = [
                 [program, "export", run.folder, "--per", "move"]
                 for program in (*TOURNEY, options.beside.absolute())
@@ -147,7 +151,7 @@ def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
         yield Line(f"{what}: thinking / core time", thought / available, target, figures)
 
 
-def arena(home: Path, _: argparse.Namespace) -> Iterator[Line]:
+def arena(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """Twenty deals on a warm arena, against what the same number of matches adds to a long run."""
     for game in ("pickomino", "balloon-cup"):
         for luck, matches in ((True, 400), (False, 2000)):
@@ -155,7 +159,7 @@ def arena(home: Path, _: argparse.Namespace) -> Iterator[Line]:
             rounds = []
             with tourney.Arena(game, workers=1, luck=luck) as warm:
                 warm.score("greedy", against="greedy", deals=200, seed=0)
-                for _repeat in range(_REPEATS):
+                for _repeat in range(options.rounds):
                     began = perf_counter()
                     for seed in range(10):
                         warm.score("greedy", against="greedy", deals=20, seed=seed)
@@ -173,7 +177,7 @@ def beside(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """This checkout against another installation, such as the last release."""
     if not options.beside:
         return
-    runs = [("pickomino", 600, _REPEATS), ("balloon-cup", 4000, _REPEATS), ("balloon-cup", 2, 15)]
+    runs = [("pickomino", 600, options.rounds), ("balloon-cup", 4000, options.rounds), ("balloon-cup", 2, 15)]
     for game, matches, repeats in runs:
         rounds = []
         for _repeat in range(repeats):
@@ -261,6 +265,7 @@ def main() -> None:
     parser.add_argument("--fastchess", type=Path, help="a fastchess binary")
     parser.add_argument("--random-mover", type=Path, help="the random mover from fastchess's tests")
     parser.add_argument("--beside", type=Path, help="the tourney command of another installation")
+    parser.add_argument("--rounds", type=int, default=3, help="how many rounds a median is taken of")
     parser.add_argument("--only", action="append", choices=list(parts), help="measure only this part")
     options = parser.parse_args()
     if bool(options.fastchess) != bool(options.random_mover):
