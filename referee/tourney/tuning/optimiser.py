@@ -134,7 +134,11 @@ class _SpanSearch:
 
     def tell(self, tried: Sequence[tuple[float, float]], lesson: _Lesson, step: float) -> None:
         slope = float(np.sign([first - second for first, second in tried]) @ lesson.leads)
-        self._rescale(slope / math.sqrt(sum(lesson.deals)))
+        variance = float(sum(lesson.deals))
+        if max(lesson.deals) > 1:
+            # The deals of one pair share the other params' part in their leads, so they say less.
+            variance = max(variance, float(lesson.leads @ lesson.leads))
+        self._rescale(slope / math.sqrt(variance))
         move = self._scale * min(max(step * slope, -_LONGEST_MOVE), _LONGEST_MOVE)
         self._centre = min(max(self._centre + move, 0.0), 1.0)
         self._mean += (1 - lesson.kept) * (self._centre - self._mean)
