@@ -69,7 +69,9 @@ class Supervisor:
     def setup(self, worker: int) -> Setup:
         """What an order to this worker must carry. Worker 0 receives the guests."""
         guests = self._guests if worker == 0 else None
-        return Setup(self._config, worker, self._max_live_bots, self._run, self._options.echo, guests)
+        # A warm worker may have been started from another working directory.
+        run = self._run and self._run.absolute()
+        return Setup(self._config, worker, self._max_live_bots, run, self._options.echo, guests)
 
     def can_play(self, worker: int, fixture: Fixture) -> bool:
         """A bot that may have N processes lives on the first N workers, so any such bots can meet."""
