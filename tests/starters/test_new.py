@@ -74,7 +74,7 @@ def test_the_wheel_holds_the_starters_sources_and_no_build_products(here):
     if not shutil.which("uv"):
         pytest.skip("building the wheel needs uv")
     built_in_place(here)
-    for folder in ("referee", "bots/tourney_bots"):
+    for folder in ("referee", "bots/tourney_bots", "examples"):
         shutil.copytree(ROOT / folder, here / folder)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, here)
