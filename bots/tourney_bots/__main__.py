@@ -10,6 +10,7 @@ from tourney.sdk._signatures import with_optional_match
 from tourney_bots import random
 
 _FOLDERS = {"balloon-cup": "balloon_cup", "pinata": "balloon_cup", "pickomino": "pickomino"}
+_NEED_NUMPY = ("planner", "expert")
 
 
 def main(name: str) -> None:
@@ -20,6 +21,8 @@ def main(name: str) -> None:
         choose: Callable[[Any, Match], Any] = import_module(f"tourney_bots.{_FOLDERS[game]}.{name}").choose
         return choose
 
+    if name in _NEED_NUMPY:
+        import_module("numpy")  # On a slow machine this takes seconds, which no move should be charged.
     run(random.choose if name == "random" else lambda view, match: strategy(match.game)(view, match))
 
 

@@ -49,7 +49,9 @@ class Install:
         return output.decode()
 
     def plays_the_quickstart(self):
-        shutil.copy(ROOT / "tournaments/quickstart.yaml", ".")
+        # Only Linux credits a bot for load, and this test must not depend on the machine's speed.
+        config = (ROOT / "tournaments/quickstart.yaml").read_text() + "limits: {bank: 120s}\n"
+        Path("quickstart.yaml").write_text(config)
         summary = self.json("run", "quickstart.yaml")
         assert summary["complete"]
         assert [table["rows"][-1]["bot"] for table in summary["tables"]] == ["random", "random"]
