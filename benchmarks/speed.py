@@ -31,10 +31,10 @@ class Line(NamedTuple):
 
 def throughput(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     cases: dict[str, tuple[str, dict[str, object]]] = {
-        "pickomino": (">= 2", {"games": "pickomino", "matches": 1500}),
-        "balloon-cup": (">= 1", {"games": "balloon-cup", "matches": 10_000}),
-        "pickomino, unbatched": ("", {"games": "pickomino", "matches": 60, "limits": {"open_matches": 1}}),
-        "pickomino, a contest": ("", {"games": "pickomino", "matches": 40, "contest": True, "seed": None}),
+        "pickomino": (">= 2", {"games": "pickomino", "matches": 400}),
+        "balloon-cup": (">= 1", {"games": "balloon-cup", "matches": 2500}),
+        "pickomino, unbatched": ("", {"games": "pickomino", "matches": 12, "limits": {"open_matches": 1}}),
+        "pickomino, a contest": ("", {"games": "pickomino", "matches": 8, "contest": True, "seed": None}),
     }
     speeds: dict[str, list[float]] = {name: [] for name in ("fastchess", *cases)}
     for _ in range(options.rounds):
@@ -92,7 +92,7 @@ def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     play(home, **config, bots=bots["Go"], matches=2)  # This builds it.
     times: dict[str, list[float]] = {kind: [] for kind in bots}
     for _repeat in range(options.rounds):
-        for kind, matches in (("stdio", 30), ("Go", 50), ("Python", 10)):
+        for kind, matches in (("stdio", 12), ("Go", 30), ("Python", 6)):
             short, long = (play(home, **config, bots=bots[kind], workers=1, matches=n) for n in (2, matches))
             times[kind].append((long.cpu_seconds - short.cpu_seconds) / (long.moves - short.moves) * 1e6)
     ours = median(times["stdio"])
@@ -107,7 +107,7 @@ def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     if options.fastchess:
         rounds = []
         for _repeat in range(options.rounds):
-            run = play(home, games=["pickomino"], bots=bots["stdio"], matches=200)
+            run = play(home, games=["pickomino"], bots=bots["stdio"], matches=40)
             rounds.append(
                 (run.moves / run.seconds, _fastchess(home, options.fastchess, options.random_mover))
             )
@@ -154,16 +154,16 @@ def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
 def arena(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """Twenty deals on a warm arena, against what the same number of matches adds to a long run."""
     for game in ("pickomino", "balloon-cup"):
-        for luck, matches in ((True, 400), (False, 2000)):
+        for luck, matches in ((True, 240), (False, 800)):
             config = {"games": [game], "bots": twins("greedy"), "workers": 1, "luck": luck}
             rounds = []
             with tourney.Arena(game, workers=1, luck=luck) as warm:
-                warm.score("greedy", against="greedy", deals=200, seed=0)
+                warm.score("greedy", against="greedy", deals=40, seed=0)
                 for _repeat in range(options.rounds):
                     began = perf_counter()
-                    for seed in range(10):
+                    for seed in range(4):
                         warm.score("greedy", against="greedy", deals=20, seed=seed)
-                    call = (perf_counter() - began) / 10
+                    call = (perf_counter() - began) / 4
                     short, long = (play(home, **config, matches=n) for n in (matches // 4, matches))
                     rounds.append(
                         (call, 40 * (long.seconds - short.seconds) / (long.matches - short.matches))
@@ -177,7 +177,7 @@ def beside(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """This checkout against another installation, such as the last release."""
     if not options.beside:
         return
-    runs = [("pickomino", 600, options.rounds), ("balloon-cup", 4000, options.rounds), ("balloon-cup", 2, 15)]
+    runs = [("pickomino", 600, options.rounds), ("balloon-cup", 1500, options.rounds), ("balloon-cup", 2, 15)]
     for game, matches, repeats in runs:
         rounds = []
         for _repeat in range(repeats):

@@ -11,9 +11,10 @@ def incidents(run):
 
 @pytest.mark.parametrize(
     ("game", "rate"),
-    [("balloon-cup", 0.04), pytest.param({"game": "pickomino", "players": 3}, 0.2, marks=pytest.mark.slow)],
+    [("balloon-cup", 0.04), ({"game": "pickomino", "players": 3}, 0.2)],
     ids=["two seats", "three seats"],
 )
+@pytest.mark.slow
 def test_records_are_the_same_with_any_workers_and_batching(here, game, rate):
     bots = [
         "greedy",
@@ -48,6 +49,7 @@ def test_a_crash_that_only_a_batch_causes_is_an_incident_and_no_fault(here):
     assert incidents(run) == {"greedy": 0, "fragile": 1}
 
 
+@pytest.mark.slow
 def test_a_network_takes_a_whole_message_in_one_call(here):
     (here / "net.py").write_text(
         "import numpy\nfrom tourney.sdk import run_batch\n"
