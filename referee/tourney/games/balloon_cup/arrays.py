@@ -125,16 +125,16 @@ def _claims() -> Iterator[Claim]:
 
 
 # An exchange is numbered by its cards' slots in the hand: by the cards themselves there would be 450,000.
-_SLOTS = exchanges(range(HAND_SIZE))
-_FIRST_EXCHANGE = len(_places(0))
-_AFTER_EXCHANGES = _FIRST_EXCHANGE + len(_SLOTS)
-_SPENDING: list[Move] = [DECLINE, *(Trade(*colours) for colours in permutations(COLOURS, 2)), *_claims()]
+SLOTS = exchanges(range(HAND_SIZE))
+FIRST_EXCHANGE = len(_places(0))
+AFTER_EXCHANGES = FIRST_EXCHANGE + len(SLOTS)
+SPENDING: list[Move] = [DECLINE, *(Trade(*colours) for colours in permutations(COLOURS, 2)), *_claims()]
 
-ACTION_COUNT = _AFTER_EXCHANGES + len(_SPENDING)
+ACTION_COUNT = AFTER_EXCHANGES + len(SPENDING)
 
 # Moves compare as tuples, but two kinds never clash: no card's number is as low as a colour's or a tile's.
 _ACTIONS_OF_SEAT: list[dict[Move, int]] = [
-    {move: action for action, move in (*enumerate(_places(seat)), *enumerate(_SPENDING, _AFTER_EXCHANGES))}
+    {move: action for action, move in (*enumerate(_places(seat)), *enumerate(SPENDING, AFTER_EXCHANGES))}
     for seat in (0, 1)
 ]
 
@@ -149,7 +149,7 @@ def actions(view: BalloonCupView) -> list[int]:
 def _exchange_actions(hand: bytes) -> dict[Move, int]:
     """Of equal wild cards, the earliest in the hand are discarded."""
     found: dict[Move, int] = {}
-    for action, slots in enumerate(_SLOTS, _FIRST_EXCHANGE):
+    for action, slots in enumerate(SLOTS, FIRST_EXCHANGE):
         found.setdefault(tuple([hand[slot] for slot in slots]), action)
     return found
 

@@ -1,0 +1,78 @@
+"""Private. What the games' `compiled` folders share: Numba's settings, and chance.
+
+A match is one numpy record of whole numbers, so assigning it to a place in an array copies it. Each game's
+`compiled.rules` has the same names:
+
+    new_matches(rules, players, seeds)  An array of matches, each of which needs `start`.
+    start(match)                        Sets one up anew, and plays chance up to the first move.
+    legal_actions(match, found)         Writes them in the order of the legal moves, and returns how many.
+    play(match, action)                 Makes a legal move, and plays the chance that follows.
+    set_up(match), move(match, action)  `start` and `play` without the chance.
+    draw(match)                         Picks an outcome for the next step of chance.
+    resolve(match, outcome)             Takes that step.
+    reward(match, seat)                 From -1 to 1, once the match is over.
+
+Its `compiled.observation` has `observe(match, seat, numbers)`. `match.to_move` is a seat, CHANCE or OVER.
+Nothing is checked: an action that is not legal corrupts the match, or memory.
+"""
+
+from collections import namedtuple
+from collections.abc import Callable
+from functools import cache
+from hashlib import blake2b
+from itertools import accumulate
+from math import prod
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+from tourney.game._engine import Arrays
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Match = Any
+"""One record of a game's MATCH."""
+
+# Compiled code holds copies of the functions and constants that it takes from these.
+_SOURCES = ("compiling.py", "*/arrays.py", "*/compiled/*.py", "*/rules/*.py")
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function at its first call, and keep the code on disk if there is anywhere to write."""
+    # Numba notices changes only in the function's own file, but it names the cache after the function.
+    function.__qualname__ += f"_{_digest_of_sources()}"
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True)(function))
+    except RuntimeError:
+        return cast(Function, numba.njit(nogil=True)(function))
+
+
+def inner(function: Function) -> Function:
+    """Let compiled code call a function. It is compiled and cached as a part of its callers."""
+    return cast(Function, cast(Any, register_jitable)(function))
+
+
+@cache
+def _digest_of_sources() -> str:
+    folder = Path(__file__).parent
+    files = sorted(file for pattern in _SOURCES for file in folder.glob(pattern))
+    return blake2b(b"".join(file.read_bytes() for file in files), digest_size=6).hexdigest()
+
+
+def starts_of(arrays: Arrays) -> Any:
+    """Where each part of an observation starts, as a named tuple, which compiled code can read."""
+    starts = accumulate((prod(part.shape) for part in arrays.parts[:-1]), initial=0)
+    return cast(Any, namedtuple)("Starts", [part.name for part in arrays.parts])(*starts)
+
+
+@inner
+def below(match: Match, limit: int) -> int:
+    """A random number from 0 to `limit` - 1, by SplitMix64 on the match's own `rng`."""
+    match.rng += np.uint64(0x9E3779B97F4A7C15)
+    bits = match.rng
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return int(np.int64(bits >> np.uint64(32))) * limit >> 32
