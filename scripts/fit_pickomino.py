@@ -84,7 +84,7 @@ def examples_from_match(kind: str, net: Network, judge: PickominoJudge, random: 
         wins = judge.values(state, WINS)
         solved = np.array([wins, wins if players == 2 else judge.values(state, SHARES)])
         blunders = random.random() < BLUNDERS
-        turns.append((features([state.table], state.active), solved, blunders))
+        turns.append((features([state.table], [state.active]), solved, blunders))
         play_turn(state, None if blunders else judge, random)
 
     later_error, trace = np.zeros((2, players)), np.array(TRACES[kind])[:, None]
@@ -127,7 +127,7 @@ def train(net: Network, examples: Sequence[Example], generator: np.random.Genera
 
 def fit(kind: str) -> Network:
     random, generator = Random(SEED), np.random.default_rng(SEED)
-    widths = (features([Table(Rules(), ((), ()))], 0).shape[-1], *HIDDEN)
+    widths = (features([Table(Rules(), ((), ()))], [0]).shape[-1], *HIDDEN)
     layers = [
         generator.normal(0, fed**-0.5, (fed + 1, width)) for fed, width in zip(widths, HIDDEN, strict=False)
     ]

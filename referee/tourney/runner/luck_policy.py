@@ -14,7 +14,7 @@ _SAMPLE = 64
 _SMALLEST_SAMPLE = 8
 # Bots this many times slower need no large sample, whose matches the runner would have to measure alone.
 _PLAINLY, _PLAIN_SAMPLE = 3, 4
-# Measuring luck costs about 0.3 ms a move (benchmarks/luck.py), which the weakest value function repays
+# Measuring luck costs some tenths of a ms a move (docs/speed.md), which the weakest value function repays
 # from about here. Quick bots stay below this on a busy machine too.
 _WORTHWHILE_US_A_MOVE = 2000
 # Clear of both the 1.5 of a weak value function and the 10 of a strong one, even in a small sample.

@@ -107,5 +107,4 @@ def _plan(now: Table, seat: int, worths: tuple[float, ...]) -> tuple[Floats, dic
 
 @lru_cache(maxsize=OPEN_TURNS)
 def _rolling(payoffs: tuple[float, ...]) -> Floats:
-    rolling: Floats = solver.solve(np.array([payoffs])).rolling[0]
-    return rolling
+    return solver.solve(np.array(payoffs))

@@ -6,10 +6,13 @@ import pytest
 
 from scripts import fit_pickomino
 from tests.games.pickomino.positions import position
-from tests.games.playing import at_random, positions
+from tests.games.playing import at_random, play_record, positions
 from tourney.game._chance import DealRng
 from tourney.game._engine import CHANCE, OVER
+from tourney.game._review import match_luck
 from tourney.games.pickomino import PICKOMINO
+from tourney.games.pickomino.value import solver
+from tourney.games.pickomino.value.batch_solver import solve_all
 from tourney.games.pickomino.value.judge import PickominoJudge, final_values
 from tourney.games.pickomino.value.network import SHARES, WINS
 from tourney.sdk import odds
@@ -47,6 +50,44 @@ def test_shares_count_a_tie_as_half():
     values = final_values(position(stacks=[[], [30], [], [21]]).table)
     assert values[WINS].tolist() == [0, 1, 0, 0]
     assert values[SHARES] == pytest.approx([1 / 6, 1, 1 / 6, 2 / 3])
+
+
+def takes_the_first_tile(state):
+    return max(state.legal_moves(), key=lambda move: (move.tile, move.face == 6, move.total))
+
+
+@pytest.mark.parametrize(
+    ("options", "luck"),
+    [
+        ({}, [-0.5796422603, 0.5796422603]),
+        ({"lower_tile": "any", "steal": "optional"}, [-0.6703805439, 0.6575761837, 0.0128043603]),
+        ({"short": True}, [0.387617972, 0.3251706821, -0.3266612188, 0.2729787784, -0.6591062136]),
+    ],
+)
+def test_luck_is_what_stored_runs_hold(options, luck):
+    record = play_record("pickomino", takes_the_first_tile, len(luck), options)
+    assert match_luck(record) == pytest.approx(luck, abs=1e-9)
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_the_luck_of_many_rolls_is_that_of_each(players, monkeypatch):
+    monkeypatch.setattr("tourney.games.pickomino.value.judge._TURNS_AT_ONCE", 4)
+    start, luck = position(stacks=[[]] * players, turns=991), DealRng(1, "pickomino", 0)
+    steps = [
+        (state.copy(), state.draw(luck))
+        for state in positions(start, luck, takes_the_first_tile)
+        if state.to_move == CHANCE
+    ]
+    each = np.array([JUDGE.luck(*step) for step in steps])
+    assert np.array(JUDGE.lucks(steps)) == pytest.approx(each, abs=1e-12)
+    assert JUDGE.lucks([]) == []
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_the_two_solvers_agree(rows):
+    payoffs = np.random.default_rng(1).random((1, solver.MAX_TOTAL + 1, 3)).repeat(rows, axis=0)
+    alone = np.column_stack([solver.solve(turn) for turn in payoffs[0].T])
+    assert np.abs(solve_all(payoffs).rolling - alone).max() < 1e-9
 
 
 def best_for_its_share(state):

@@ -1,7 +1,8 @@
 """A position between turns as numbers, once for each seat, in the same form for every size of table."""
 
+from array import array
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,17 @@ from tourney.games.pickomino.value.solver import Floats, chance_to_reach
 _WORMS = np.array([worms_on(tile) for tile in TILES])
 
 
-def features(tables: Sequence[Table], mover: int) -> Floats:
+def features(tables: Sequence[Table], movers: Sequence[int]) -> Floats:
     """By table, then by seat. The tables share their rules and seats, and none has an empty grill."""
     players = len(tables[0].stacks)
     seats, each_table = np.arange(players), np.arange(len(tables))[:, None]
 
-    grills = np.array([(table.grill[0], table.grill[-1], len(table.grill)) for table in tables])
-    lowest, highest, tiles_left = grills.T[..., None]
-    face_up = np.array([_mask(table.grill) for table in tables])[:, None] >> np.array(TILES) & 1
+    tiles_left = np.array([len(table.grill) for table in tables])[:, None]
+    tiles = np.frombuffer(b"".join([bytes(table.grill) for table in tables]), np.uint8)
+    face_up = np.zeros((len(tables), len(TILES)), int)
+    face_up[each_table.repeat(tiles_left[:, 0]), tiles - TILES[0]] = 1
+    lowest = TILES[0] + face_up.argmax(axis=1, keepdims=True)
+    highest = TILES[-1] - face_up[:, ::-1].argmax(axis=1, keepdims=True)
     worms_left = face_up @ _WORMS[:, None]
     worms_in_reach = np.maximum.accumulate(face_up * _WORMS, axis=1)
     shared = np.hstack(
@@ -30,15 +34,17 @@ def features(tables: Sequence[Table], mover: int) -> Floats:
             tiles_left / 8,
             1 / tiles_left,
             worms_left / 20,
-            [(chance_to_reach(table.grill[0]), *table.rules, 2 / players) for table in tables],
+            np.array([chance_to_reach(tile) for tile in TILES])[lowest - TILES[0]],
+            np.tile([*tables[0].rules, 2 / players], (len(tables), 1)),
         ]
     )
 
-    stacks = np.array([[_stack(stack) for stack in table.stacks] for table in tables])
+    stacks = np.frombuffer(b"".join([_stack(stack) for table in tables for stack in table.stacks]))
+    stacks = stacks.reshape(len(tables), players, -1)
     worms, best_tile, top = stacks[..., 0], stacks[..., 1], stacks[..., 2]
-    wait = np.tile((seats - mover) % players, (len(tables), 1))
+    wait = (seats - np.array(movers)[:, None]) % players
     own = _join(
-        stacks[..., 3:],
+        [stacks[..., 3:]],
         top > highest,
         (top > 0) & (top < lowest),
         wait == 0,
@@ -53,9 +59,7 @@ def features(tables: Sequence[Table], mover: int) -> Floats:
     rival = (gaps + 100 * np.eye(players)).argmin(axis=2)
     lead, spread = gaps[each_table, seats, rival], np.sqrt(worms_left + 2)
     return _join(
-        np.concatenate(
-            [shared[:, None].repeat(players, axis=1), own, own[each_table, rival], others], axis=2
-        ),
+        [shared[:, None].repeat(players, axis=1), own, own[each_table, rival], others],
         lead / 5,
         lead / spread,
         np.tanh(lead),
@@ -66,22 +70,21 @@ def features(tables: Sequence[Table], mover: int) -> Floats:
     )
 
 
-def _join(block: Floats, *columns: NDArray[Any]) -> Floats:
-    return np.concatenate([block, np.array(columns, float).transpose(1, 2, 0)], axis=2)
-
-
-def _mask(tiles: Tiles) -> int:
-    return sum([1 << tile for tile in tiles])
+def _join(blocks: list[Floats], *columns: NDArray[Any]) -> Floats:
+    return np.concatenate([*blocks, np.array(columns, float).transpose(1, 2, 0)], axis=2)
 
 
 @lru_cache(maxsize=2048)
-def _stack(stack: Tiles) -> Floats:
-    """Its worms, its highest tile and its top tile; then its features."""
+def _stack(stack: Tiles) -> bytes:
+    """Its worms, its highest tile and its top tile; then its features. Bytes are the quickest to join."""
     worms, best_tile = sum(map(worms_on, stack)), max(stack, default=0)
-    top, second, third = (*reversed(stack), 0, 0, 0)[:3]
+    third, second, top = (0, 0, 0, *stack)[-3:]
     numbers = [worms, best_tile, top, worms / 8, min(len(stack), 6) / 3, max(best_tile - 20, 0) / 8]
     numbers += [top > 0, top == best_tile]
-    for tile in (top, second, third):
-        at_stake, exposed = (worms_on(tile), chance_to_reach(tile)) if tile else (0, 0.0)
-        numbers += [at_stake / 2, exposed, at_stake * exposed]
-    return np.array(numbers, float)
+    return array("d", numbers).tobytes() + _risk(top) + _risk(second) + _risk(third)
+
+
+@cache
+def _risk(tile: int) -> bytes:
+    at_stake, exposed = (worms_on(tile), chance_to_reach(tile)) if tile else (0, 0.0)
+    return array("d", [at_stake / 2, exposed, at_stake * exposed]).tobytes()

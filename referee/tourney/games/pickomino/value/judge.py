@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter, sub
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +12,17 @@ from tourney.game._engine import CHANCE, OVER
 from tourney.games.pickomino.rules.dice import Dice, groups
 from tourney.games.pickomino.rules.moves import ROLL, kept_after
 from tourney.games.pickomino.rules.state import MAX_TURNS, Pickomino
-from tourney.games.pickomino.rules.table import TILES, Table
+from tourney.games.pickomino.rules.table import TILES, Table, Tiles
 from tourney.games.pickomino.value import network, solver
+from tourney.games.pickomino.value.batch_solver import solve_all
 from tourney.games.pickomino.value.features import features
 from tourney.games.pickomino.value.network import SHARES, WINS, Network
 from tourney.games.pickomino.value.solver import FAILURE, MAX_TOTAL, OPEN_TURNS, Floats
 from tourney.model import share_beaten
+
+_TOTALS = range(TILES[0], MAX_TOTAL + 1)
+# Most matches of two fit. More would be no quicker, as the solver's arrays outgrow the processor's cache.
+_TURNS_AT_ONCE = 40
 
 
 def final_values(table: Table) -> Floats:
@@ -24,53 +32,95 @@ def final_values(table: Table) -> Floats:
     return np.array([wins, [share_beaten(ranks, seat) for seat in range(len(ranks))]])
 
 
+class Turn(NamedTuple):
+    """All that stays the same throughout a turn."""
+
+    table: Table
+    seat: int
+    is_last: bool
+
+    @classmethod
+    def of(cls, state: Pickomino) -> "Turn":
+        return cls(state.table, state.active, state.turns + 1 >= MAX_TURNS)
+
+
 class Endings:
-    """Each way in which a turn can end, by the tile taken or FAILURE, and what it is worth."""
+    """Each way in which some turns of one match can end, and what it is worth."""
 
-    def __init__(self, net: Network, table: Table, seat: int, is_last: bool) -> None:
-        self.seat = seat
-        self._offers = {total: table.offers(seat, total) for total in range(TILES[0], MAX_TOTAL + 1)}
-        tables = {tile: table.after_taking(seat, tile) for tile in set().union(*self._offers.values())}
-        tables[FAILURE] = table.after_failing(seat)
+    def __init__(self, net: Network, turns: Sequence[Turn]) -> None:
+        self.seats = [turn.seat for turn in turns]
+        self.rows: list[dict[int, int]] = []
+        """For each turn, by the tile taken or FAILURE, the ending's row of `values`."""
+        self._offers = [[table.offers(seat, total) for total in _TOTALS] for table, seat, _ in turns]
+        players = len(turns[0].table.stacks)
+        tables: list[Table] = []
+        movers: dict[int, int] = {}
+        for (table, seat, is_last), offers in zip(turns, self._offers, strict=True):
+            self.rows.append({})
+            for tile in (*set().union(*offers), FAILURE):
+                after = table.after_failing(seat) if tile == FAILURE else table.after_taking(seat, tile)
+                self.rows[-1][tile] = len(tables)
+                if after.grill and not is_last:
+                    movers[len(tables)] = (seat + 1) % players
+                tables.append(after)
 
-        going_on = {tile: after for tile, after in tables.items() if after.grill and not is_last}
-        self.values = {tile: final_values(after) for tile, after in tables.items() if tile not in going_on}
-        if going_on:
-            described = features(list(going_on.values()), mover=(seat + 1) % len(table.stacks))
-            self.values.update(zip(going_on, net.values(described), strict=True))
+        self.values = np.empty((len(tables), 2, players))
+        """By row, then WINS and SHARES, then by seat."""
+        if movers:
+            described = features([tables[row] for row in movers], list(movers.values()))
+            self.values[list(movers)] = net.values(described)
+        for row in range(len(tables)):
+            if row not in movers:
+                self.values[row] = final_values(tables[row])
 
     def payoffs(self, measure: int) -> Floats:
-        """For the solver: a row for each seat from the mover on, who picks the best tile on offer."""
-        worth = {tile: values[measure, self.seat] for tile, values in self.values.items()}
-        taken = [FAILURE] * TILES[0]
-        taken += [max(tiles, key=worth.__getitem__, default=FAILURE) for tiles in self._offers.values()]
-        by_seat = np.array([self.values[tile][measure] for tile in taken]).T
-        return np.concatenate([by_seat[self.seat :], by_seat[: self.seat]])
+        """By seat from the mover on, then by total, then by turn. The mover picks the best tile on offer."""
+        values = self.values[:, measure]
+        worths = values.T.tolist()
+        reached = []
+        for seat, rows, offers in zip(self.seats, self.rows, self._offers, strict=True):
+            failure = rows[FAILURE]
+            reached.append([failure] * TILES[0] + [_best(tiles, rows, worths[seat]) for tiles in offers])
+        players = len(worths)
+        seats = (np.arange(players)[:, None, None] + self.seats) % players
+        payoffs: Floats = values[np.array(reached).T, seats]
+        return payoffs
 
 
-class Outlook:
-    """One measure for every seat, throughout a turn in which the mover makes the most of it."""
+def _best(tiles: Tiles, rows: Mapping[int, int], worths: Sequence[float]) -> int:
+    """The row of the tile that is worth the most, or of failure if there is none."""
+    if len(tiles) > 1:
+        return max(map(rows.__getitem__, tiles), key=worths.__getitem__)
+    return rows[tiles[0] if tiles else FAILURE]
+
+
+class Outlooks:
+    """One measure for every seat, throughout some turns in which the mover makes the most of it."""
 
     def __init__(self, endings: Endings, measure: int) -> None:
         payoffs = endings.payoffs(measure)
-        self._seat = endings.seat
+        self._seats = endings.seats
         # The seats' values have a fixed sum, so the last row needs no solving.
         self._sum = 1 if measure == WINS else len(payoffs) / 2
-        self._rolling, self._best = solver.solve(payoffs[:-1])
+        self._rolling, self._best, self._merits = solve_all(payoffs[:-1])
 
-    def before_roll(self, kept: Dice) -> list[float]:
-        return self._by_seat(self._rolling[:, solver.index(kept)])
+    def before_roll(self, turn: int, kept: Dice) -> list[float]:
+        return self._by_seat(turn, self._rolling[:, solver.index(kept), turn])
 
-    def after_roll(self, kept: Dice, roll: Dice) -> list[float]:
+    def after_roll(self, turn: int, kept: Dice, roll: Dice) -> list[float]:
         keeps = [kept_after(kept, group[0], len(group)) for group in groups[roll] if group[0] not in kept]
         # Ties go as in the solver, or the onlookers' luck would not average zero.
-        _, hand = max(((self._best[0, hand], hand) for hand in map(solver.index, keeps)), default=(0, -1))
-        return self._by_seat(self._best[:, hand])
+        hand = max(map(solver.index, keeps), key=self._merits[:, turn].item, default=-1)
+        return self._by_seat(turn, self._best[:, hand, turn])
 
-    def _by_seat(self, from_mover: Floats) -> list[float]:
+    def luck(self, turn: int, kept: Dice, roll: Dice) -> list[float]:
+        return list(map(sub, self.after_roll(turn, kept, roll), self.before_roll(turn, kept)))
+
+    def _by_seat(self, turn: int, from_mover: Floats) -> list[float]:
         values: list[float] = from_mover.tolist()
         values.append(self._sum - sum(values))
-        return values[-self._seat :] + values[: -self._seat]
+        seat = self._seats[turn]
+        return values[-seat:] + values[:-seat]
 
 
 class PickominoJudge:
@@ -88,9 +138,11 @@ class PickominoJudge:
         """WINS or SHARES, by seat."""
         if state.to_move == OVER:
             return [float(value) for value in final_values(state.table)[measure]]
-        outlook = self._outlook(*_turn(state), measure)
-        chance = state.to_move == CHANCE
-        values = outlook.before_roll(state.kept) if chance else outlook.after_roll(state.kept, state.roll)
+        outlook = self._outlook(Turn.of(state), measure)
+        if state.to_move == CHANCE:
+            values = outlook.before_roll(0, state.kept)
+        else:
+            values = outlook.after_roll(0, state.kept, state.roll)
         return [min(max(value, 0.0), 1.0) for value in values]
 
     def move_values(self, state: Pickomino) -> Sequence[float]:
@@ -100,7 +152,7 @@ class PickominoJudge:
         return self._after_each_move(state, WINS if len(state.table.stacks) == 2 else SHARES)
 
     def _after_each_move(self, state: Pickomino, measure: int) -> Sequence[float]:
-        rolling, stopping = self._plan(*_turn(state), measure)
+        rolling, stopping = self._plan(Turn.of(state), measure)
         return [
             rolling.item(solver.index(kept_after(state.kept, move.face, move.dice)))
             if move.action == ROLL
@@ -109,27 +161,28 @@ class PickominoJudge:
         ]
 
     def luck(self, state: Pickomino, outcome: Dice) -> Sequence[float]:
-        outlook = self._outlook(*_turn(state), SHARES)
-        before, after = outlook.before_roll(state.kept), outlook.after_roll(state.kept, outcome)
-        return [now - then for now, then in zip(after, before, strict=True)]
+        return self._outlook(Turn.of(state), SHARES).luck(0, state.kept, outcome)
 
     def lucks(self, steps: Iterable[tuple[Pickomino, Dice]]) -> list[Sequence[float]]:
-        return [self.luck(state, outcome) for state, outcome in steps]
+        rolls = [(Turn.of(state), state.kept, outcome) for state, outcome in steps]
+        by_turn = [(turn, list(its_rolls)) for turn, its_rolls in groupby(rolls, itemgetter(0))]
+        lucks: list[Sequence[float]] = []
+        for first in range(0, len(by_turn), _TURNS_AT_ONCE):
+            turns, their_rolls = zip(*by_turn[first : first + _TURNS_AT_ONCE], strict=True)
+            outlooks = Outlooks(self._find_endings(*turns), SHARES)
+            for number, its_rolls in enumerate(their_rolls):
+                lucks += [outlooks.luck(number, kept, outcome) for _, kept, outcome in its_rolls]
+        return lucks
 
-    def _find_endings(self, table: Table, seat: int, is_last: bool) -> Endings:
-        return Endings(self._networks[network.kind_for(len(table.stacks))], table, seat, is_last)
+    def _find_endings(self, *turns: Turn) -> Endings:
+        return Endings(self._networks[network.kind_for(len(turns[0].table.stacks))], turns)
 
-    def _find_outlook(self, table: Table, seat: int, is_last: bool, measure: int) -> Outlook:
-        return Outlook(self._endings(table, seat, is_last), measure)
+    def _find_outlook(self, turn: Turn, measure: int) -> Outlooks:
+        return Outlooks(self._endings(turn), measure)
 
-    def _find_plan(
-        self, table: Table, seat: int, is_last: bool, measure: int
-    ) -> tuple[Floats, dict[int, float]]:
+    def _find_plan(self, turn: Turn, measure: int) -> tuple[Floats, dict[int, float]]:
         """Only the mover's value, which is cheaper: by hand if it rolls, by tile if it stops."""
-        endings = self._endings(table, seat, is_last)
-        stopping = {tile: values.item(measure, seat) for tile, values in endings.values.items()}
-        return solver.solve(endings.payoffs(measure)[:1]).rolling[0], stopping
-
-
-def _turn(state: Pickomino) -> tuple[Table, int, bool]:
-    return state.table, state.active, state.turns + 1 >= MAX_TURNS
+        endings = self._endings(turn)
+        (rows,) = endings.rows
+        stopping = {tile: endings.values.item(row, measure, turn.seat) for tile, row in rows.items()}
+        return solver.solve(endings.payoffs(measure)[0, :, 0]), stopping

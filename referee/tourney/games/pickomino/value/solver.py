@@ -40,15 +40,6 @@ class Hand(NamedTuple):
         ]
 
 
-class Solution(NamedTuple):
-    """Expected payoffs, with a row for each row of the payoffs and a column for each `index`."""
-
-    rolling: Floats
-    """If the player rolls again; for a hand that must stop, the payoff of stopping."""
-    best: Floats
-    """If the player rolls or stops, whichever is better."""
-
-
 class _Layer(NamedTuple):
     """The hands with one number of faces that may roll again, and all their rolls end to end."""
 
@@ -59,66 +50,54 @@ class _Layer(NamedTuple):
     """A column for each roll: the hands that it may lead to."""
 
 
-class _Graph(NamedTuple):
-    indexes: dict[Hand, int]
-    claims: Indexes
-    """For each hand, where the payoff of stopping stands. One more, the last, is the failed roll."""
-    layers: list[_Layer]
+@cache
+def hands() -> dict[Hand, int]:
+    """Every hand with its index. Those with fewer faces come first."""
+    found = [Hand.of(b"")]
+    indexes = {found[0]: 0}
+    for hand in found:  # It grows as hands are found.
+        for later in hand.after_each_keep():
+            if indexes.setdefault(later, len(found)) == len(found):
+                found.append(later)
+    return indexes
 
 
 @cache
 def index(kept: Dice) -> int:
-    return _graph().indexes[Hand.of(kept)]
+    return hands()[Hand.of(kept)]
 
 
-def solve(payoffs: Floats) -> Solution:
-    """The player makes the most of the first row. Any others are what that play is worth to onlookers.
+@cache
+def claims() -> Indexes:
+    """For each hand, where the payoff of stopping stands. One more, the last, is the failed roll."""
+    return np.array([*(hand.total if WORM in hand.faces else FAILURE for hand in hands()), FAILURE])
 
-    Of hands that are equally good, the player keeps that with the highest index.
-    """
-    graph = _graph()
-    best = payoffs.take(graph.claims, axis=1)
+
+def solve(payoffs: Floats) -> Floats:
+    """The expected payoff of rolling again, by `index`. For a hand that must stop, that of stopping."""
+    best = payoffs.take(claims())
     rolling = best.copy()
-    for layer in reversed(graph.layers):
-        after_roll = _after_best_keep(best, layer.keeps)
+    for layer in reversed(_layers()):
+        after_roll = best.take(layer.keeps).max(axis=0)
         after_roll *= layer.chances
-        rolled = np.add.reduceat(after_roll, layer.first_rolls, axis=1)
-        stopped = best.take(layer.hands, axis=1)
-        rolling[:, layer.hands] = rolled
-        best[:, layer.hands] = np.where(rolled[0] > stopped[0], rolled, stopped)
-    return Solution(rolling, best)
+        rolled = np.add.reduceat(after_roll, layer.first_rolls)
+        rolling[layer.hands] = rolled
+        best[layer.hands] = np.maximum(rolled, best.take(layer.hands))
+    return rolling
 
 
 @cache
 def chance_to_reach(points: int) -> float:
     """The best chance of ending a turn on at least this total with a worm."""
-    return float(solve(np.array([np.arange(MAX_TOTAL + 1) >= points], float)).rolling[0, 0])
-
-
-def _after_best_keep(values: Floats, keeps: Indexes) -> Floats:
-    if len(values) == 1:
-        highest: Floats = values[0].take(keeps).max(axis=0, keepdims=True)
-        return highest
-    # The greatest of small ranks is found several times faster than an argmax.
-    worst_first = values[0].argsort(kind="stable")
-    ranks = np.empty(len(worst_first), np.int16)
-    ranks[worst_first] = np.arange(len(ranks))
-    best_ranks = ranks.take(keeps).max(axis=0)
-    chosen: Floats = values.take(worst_first, axis=1).take(best_ranks, axis=1)
-    return chosen
+    return solve((np.arange(MAX_TOTAL + 1) >= points).astype(float)).item(0)
 
 
 @cache
-def _graph() -> _Graph:
-    hands = [Hand.of(b"")]
-    indexes = {hands[0]: 0}
+def _layers() -> list[_Layer]:
+    indexes = hands()
     by_faces: dict[int, list[tuple[int, Floats, Indexes]]] = defaultdict(list)
-    for number, hand in enumerate(hands):  # It grows as hands are found.
-        later = hand.after_each_keep()
-        for found in later:
-            if indexes.setdefault(found, len(hands)) == len(hands):
-                hands.append(found)
-        if later:
+    for hand, number in indexes.items():
+        if later := hand.after_each_keep():
             chances, places = _rolls(len(FACES) - len(hand.faces), hand.dice_left)
             targets = np.array([*(indexes[found] for found in later), -1])
             by_faces[len(hand.faces)].append((number, chances, targets[places]))
@@ -128,8 +107,7 @@ def _graph() -> _Graph:
         numbers, all_chances, keeps = zip(*members, strict=True)
         first_rolls = np.cumsum([0, *map(len, all_chances[:-1])])
         layers.append(_Layer(np.array(numbers), first_rolls, np.hstack(all_chances), np.hstack(keeps)))
-    claims = [hand.total if WORM in hand.faces else FAILURE for hand in hands]
-    return _Graph(indexes, np.array([*claims, FAILURE]), layers)
+    return layers
 
 
 @cache
