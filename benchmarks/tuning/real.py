@@ -1,14 +1,16 @@
 """Tunes Pickomino's three dials from a poor start in real matches, and scores each result against `planner`.
 
-python -m benchmarks.tuning.real FOLDER MATCHES SEED... [--deals 300] [--workers N]
+python -m benchmarks.tuning.real FOLDER MATCHES SEED... [--deals 500] [--workers N]
 
 The tunings are kept in FOLDER, so a second call goes on from the first, to more matches too. Their closing
-duels are not played.
+duels are not played. Each seed is scored on deals of its own, and 500 of them give about ±0.6 points.
 """
 
 import argparse
+import math
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean, median
 
 import tourney
 from benchmarks.tuning.problems import DIALS, bot_of
@@ -48,9 +50,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("matches", type=int)
     parser.add_argument("seeds", type=int, nargs="+")
-    parser.add_argument("--deals", type=int, default=300, help="for scoring each result; 0 scores none")
+    parser.add_argument("--deals", type=int, default=500, help="for scoring each result; 0 scores none")
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()
+    scores, errors = [], []
     for seed in given.seeds:
         tuning = tuned(given.folder / f"seed-{seed}", given.matches, seed, Options(workers=given.workers))
         print(f"seed {seed}, {tuning.matches:,} matches: {tuning.params}", flush=True)
@@ -64,6 +67,11 @@ def main() -> None:
                     seed=_FRESH_SEED + seed,
                 )
             print(f"  {result.score:.2%}, from {result.score_low:.2%} to {result.score_high:.2%}", flush=True)
+            scores.append(result.score)
+            errors.append((result.score_high - result.score_low) / 2)
+    if scores:
+        error = math.hypot(*errors) / len(errors)
+        print(f"The median is {median(scores):.2%}, and these seeds' mean {mean(scores):.2%} ± {error:.2%}.")
 
 
 if __name__ == "__main__":
