@@ -3,25 +3,19 @@
 To add a key, add a field here. Its value reaches the field of the same name in model.py, if there is one.
 """
 
-from copy import deepcopy
-from dataclasses import fields
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
-    BaseModel,
     ConfigDict,
     Field,
-    GetJsonSchemaHandler,
     GetPydanticSchema,
-    ValidationError,
-    model_validator,
 )
-from pydantic_core import CoreSchema, ErrorDetails, core_schema
+from pydantic_core import core_schema
 
 from tourney import _values
-from tourney._errors import InputError
-from tourney._text import spelt_like, unknown
+from tourney._text import spelt_like
 from tourney._values import BadValue, quoted
+from tourney.config.base_form import NULL, Form, optional
 from tourney.config.field_types import (
     BOOLEAN,
     TEXT,
@@ -53,7 +47,6 @@ from tourney.config.field_types import (
     whole,
 )
 from tourney.config.model import Config, Limits
-from tourney.config.places import Place
 from tourney.game import _registry as games
 from tourney.game._engine import Option
 from tourney.model import METHODS, Method
@@ -64,91 +57,8 @@ MAX_BOTS = 1000
 MAX_GAMES = 100
 MAX_MATCHES = 10**9
 ANY_LOOPBACK_PORT = "127.0.0.1:0"
-_MAX_ERRORS = 10
-_NULL = {"type": "null"}
 
 Matches = Annotated[int, whole(1, MAX_MATCHES)]
-
-
-def _key(default: Any, description: str) -> Any:
-    """A field with a default, which is made anew for each form if it is a function."""
-    if callable(default):
-        return Field(default_factory=default, description=description)
-    return Field(default, description=description)
-
-
-class Form(BaseModel):
-    """A set of keys as the user wrote them. A key without a value counts as left out."""
-
-    # Most commands need only one of the validators, so each is built when it is first used.
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-    example: ClassVar[str]
-    """Shown when something else stands where these keys should."""
-    short_form: ClassVar[Schema | None] = None
-    """The JSON Schema of what may stand in place of the keys."""
-
-    @classmethod
-    def read(cls, place: Place) -> Self:
-        """Raises InputError, with a line for each wrong value."""
-        try:
-            return cls.model_validate(place.value)
-        except ValidationError as error:
-            lines = [str(_explained(detail, place)) for detail in error.errors()[:_MAX_ERRORS]]
-            raise InputError("\n".join(dict.fromkeys(lines))) from None
-
-    @property
-    def given(self) -> dict[str, Any]:
-        """The keys that were written, with their values."""
-        return {name: value for name, value in self if name in self.model_fields_set}
-
-    def given_for(self, dataclass: type) -> dict[str, Any]:
-        """The written keys that are also fields of the dataclass."""
-        names = {field.name for field in fields(dataclass)}
-        return {name: value for name, value in self.given.items() if name in names}
-
-    @classmethod
-    def long_form(cls, value: object) -> object:
-        """The keys that a short form stands for."""
-        return value
-
-    @model_validator(mode="before")
-    @classmethod
-    def _keys_with_values(cls, value: object) -> dict[str, Any]:
-        written = _values.mapping(cls.long_form(value), cls.example)
-        for name in written:
-            if name not in cls.model_fields:
-                raise BadValue(unknown("key", name, cls.model_fields), name)
-        return {name: part for name, part in written.items() if not _is_left_out(name, part)}
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, core: CoreSchema, handler: GetJsonSchemaHandler) -> Schema:
-        schema = handler.resolve_ref_schema(handler(core))
-        for name, field in cls.model_fields.items():
-            accepted = schema["properties"][name]
-            accepted = {
-                word: part
-                for word, part in accepted.items()
-                if word not in ("title", "default", "description")
-            }
-            if not field.is_required() and _NULL not in accepted.get("anyOf", ()):
-                accepted = any_of(accepted, _NULL)
-            default = {"default": field.default} if isinstance(field.default, int | float | str) else {}
-            schema["properties"][name] = {"description": field.description, **default, **accepted}
-        return any_of(deepcopy(cls.short_form), schema) if cls.short_form else schema
-
-
-def _is_left_out(name: str, value: Any) -> bool:
-    is_called_null = name == "name" and isinstance(value, str) and value.isalpha()
-    return _values.is_null(value) and not is_called_null
-
-
-def _explained(detail: ErrorDetails, place: Place) -> InputError:
-    steps = detail["loc"]
-    if detail["type"] == "missing":
-        return place.error(f"The key {quoted(steps[-1])} is missing or empty. Give it a value.", *steps)
-    cause = detail.get("ctx", {}).get("error", detail["msg"])
-    return place.error(str(cause), *steps, *getattr(cause, "steps", ()))
 
 
 class LimitsForm(Form):
@@ -156,23 +66,25 @@ class LimitsForm(Form):
 
     example = "move: 1s"
 
-    move: Time = _key(Limits.move, "The time for one move.")
-    bank: TimeOrZero = _key(Limits.bank, "The overtime of a match.")
-    end: TimeOrZero = _key(Limits.end, "The time for dealing with the end of a match, charged to no move.")
-    startup: Time = _key(Limits.startup, "The time from a bot's start to its Hello.")
-    build: Time = _key(Limits.build, "The time for a bot's build.")
-    memory: Size = _key(Limits.memory, "For a process and its children.")
-    processes: Annotated[int, whole(1, 10**6)] = _key(
+    move: Time = optional(Limits.move, "The time for one move.")
+    bank: TimeOrZero = optional(Limits.bank, "The overtime of a match.")
+    end: TimeOrZero = optional(
+        Limits.end, "The time for dealing with the end of a match, charged to no move."
+    )
+    startup: Time = optional(Limits.startup, "The time from a bot's start to its Hello.")
+    build: Time = optional(Limits.build, "The time for a bot's build.")
+    memory: Size = optional(Limits.memory, "For a process and its children.")
+    processes: Annotated[int, whole(1, 10**6)] = optional(
         Limits.processes, "A bot's processes and threads in the sandbox."
     )
-    open_matches: Annotated[int, whole(1, 10**5)] = _key(
+    open_matches: Annotated[int, whole(1, 10**5)] = optional(
         Limits.open_matches, "The most that a process plays at once; 1 turns batching off."
     )
-    faults_in_a_row: Annotated[int, whole(0, MAX_MATCHES)] = _key(
+    faults_in_a_row: Annotated[int, whole(0, MAX_MATCHES)] = optional(
         Limits.faults_in_a_row, "So many withdraw a bot from a game; 0 means never."
     )
-    fresh_process: Boolean = _key(Limits.fresh_process, "Start the bot anew for each match.")
-    size: Size = _key(Limits.size, "For all of a bot's files.")
+    fresh_process: Boolean = optional(Limits.fresh_process, "Start the bot anew for each match.")
+    size: Size = optional(Limits.size, "For all of a bot's files.")
 
 
 def _add_each_games_rules(schema: Schema) -> None:
@@ -195,7 +107,7 @@ def _option_schema(option: Option) -> Schema:
         accepted = any_of(list_of(number) | {"maxItems": option.max_length}, number, matching("[0-9, ]*"))
     else:
         accepted = BOOLEAN.schema if isinstance(option.default, bool) else {}
-    return {"description": option.help, "default": option.default} | any_of(accepted, _NULL)
+    return {"description": option.help, "default": option.default} | any_of(accepted, NULL)
 
 
 def _read_game(value: object) -> str:
@@ -219,12 +131,12 @@ class GameForm(Form):
     game: Annotated[str, ReadBy(_read_game, _GAME)] = Field(
         description="A built-in or installed game, a Python file, or openspiel:NAME."
     )
-    name: Name | None = _key(None, "A unique name for this entry; by default the game's.")
-    players: Annotated[int | None, whole(0, 1000)] = _key(
+    name: Name | None = optional(None, "A unique name for this entry; by default the game's.")
+    players: Annotated[int | None, whole(0, 1000)] = optional(
         None, "The seats at a table; by default the fewest."
     )
-    rules: Rules = _key(dict, "The game's rule options.")
-    weight: Weight = _key(1.0, "How much it counts in `tourney grades`.")
+    rules: Rules = optional(dict, "The game's rule options.")
+    weight: Weight = optional(1.0, "How much it counts in `tourney grades`.")
 
     @classmethod
     def long_form(cls, value: object) -> object:
@@ -236,32 +148,34 @@ class BotForm(Form):
 
     example = "script: bot.py"
 
-    name: Name | None = _key(None, "A unique name; by default that of its file, folder or house bot.")
-    house: Annotated[str | None, ReadBy(_values.text, _HOUSE_BOT)] = _key(
+    name: Name | None = optional(None, "A unique name; by default that of its file, folder or house bot.")
+    house: Annotated[str | None, ReadBy(_values.text, _HOUSE_BOT)] = optional(
         None, "A bot that comes with tourney, or with a custom game."
     )
-    script: FilePath | None = _key(None, "A Python file.")
-    python: FilePath | None = _key(
+    script: FilePath | None = optional(None, "A Python file.")
+    python: FilePath | None = optional(
         None, "The interpreter or virtualenv for the script; by default tourney's own."
     )
-    command: Command = _key((), "A program and its arguments.")
-    remote: Boolean = _key(False, "The bot is not started, but connects by itself.")
-    protocol: Annotated[str, one_of("protocol", ("grpc", "stdio"))] = _key(
+    command: Command = optional((), "A program and its arguments.")
+    remote: Boolean = optional(False, "The bot is not started, but connects by itself.")
+    protocol: Annotated[str, one_of("protocol", ("grpc", "stdio"))] = optional(
         "grpc", "How it talks: by gRPC, or in lines on stdin and stdout."
     )
-    dir: FilePath | None = _key(None, "The working directory. The other keys override its bot.yaml.")
-    build: Build = _key((), "Commands to run once before play, one on each line.")
-    env: Environment = _key(dict, "Environment variables.")
-    params: Params = _key(dict, "Settings that the bot gets as JSON.")
-    tune: Ranges = _key(dict, "For `tourney tune`, each param's range: LOW..HIGH, LOW..HIGH:log or a list.")
-    games: Annotated[list[Name], OneOrMore(MAX_GAMES)] = _key(
+    dir: FilePath | None = optional(None, "The working directory. The other keys override its bot.yaml.")
+    build: Build = optional((), "Commands to run once before play, one on each line.")
+    env: Environment = optional(dict, "Environment variables.")
+    params: Params = optional(dict, "Settings that the bot gets as JSON.")
+    tune: Ranges = optional(
+        dict, "For `tourney tune`, each param's range: LOW..HIGH, LOW..HIGH:log or a list."
+    )
+    games: Annotated[list[Name], OneOrMore(MAX_GAMES)] = optional(
         list, "The games that it plays; by default all."
     )
-    files: Annotated[list[FilePath], OneOrMore(1000)] = _key(
+    files: Annotated[list[FilePath], OneOrMore(1000)] = optional(
         list, "Patterns of the files that its fingerprint covers."
     )
-    limits: LimitsForm = _key(LimitsForm.model_construct, "Its own limits, on top of the tournament's.")
-    max_processes: Annotated[int | None, whole(1, 10**6)] = _key(
+    limits: LimitsForm = optional(LimitsForm.model_construct, "Its own limits, on top of the tournament's.")
+    max_processes: Annotated[int | None, whole(1, 10**6)] = optional(
         None, "The most copies of it that run at once."
     )
 
@@ -271,8 +185,10 @@ class ListedBotForm(BotForm):
 
     short_form = _HOUSE_BOT
 
-    glob: FilePath | None = _key(None, "A pattern of Python files and folders. The other keys hold for each.")
-    names: Expression | None = _key(
+    glob: FilePath | None = optional(
+        None, "A pattern of Python files and folders. The other keys hold for each."
+    )
+    names: Expression | None = optional(
         None, "With `glob`, a regular expression whose first group finds the bot's name in a file's."
     )
 
@@ -319,11 +235,11 @@ class ScheduleForm(Form):
     example = "swiss: {rounds: 9}"
     short_form = in_any_spelling("round-robin")
 
-    gauntlet: Annotated[list[Name], OneOrMore(MAX_BOTS)] = _key(
+    gauntlet: Annotated[list[Name], OneOrMore(MAX_BOTS)] = optional(
         list, "Only the tables with one of these bots."
     )
-    sample: SampleForm | None = _key(None, "A balanced sample of all the tables.")
-    swiss: SwissForm | None = _key(None, "Rounds in which bots of like standing meet.")
+    sample: SampleForm | None = optional(None, "A balanced sample of all the tables.")
+    swiss: SwissForm | None = optional(None, "Rounds in which bots of like standing meet.")
 
     @classmethod
     def long_form(cls, value: object) -> object:
@@ -346,13 +262,13 @@ class ListenForm(Form):
     """Where remote bots connect."""
 
     example = "address: 127.0.0.1:7000"
-    short_form = {"type": ["string", "integer"]}
+    short_form: ClassVar[Schema] = {"type": ["string", "integer"]}
 
-    address: Address = _key(ANY_LOOPBACK_PORT, "HOST:PORT; port 0 is any.")
-    certificate: FilePath | None = _key(
+    address: Address = optional(ANY_LOOPBACK_PORT, "HOST:PORT; port 0 is any.")
+    certificate: FilePath | None = optional(
         None, "The TLS certificate chain, a PEM file. Needed beyond loopback."
     )
-    key: FilePath | None = _key(None, "The certificate's private key, a PEM file.")
+    key: FilePath | None = optional(None, "The certificate's private key, a PEM file.")
 
     @classmethod
     def long_form(cls, value: object) -> object:
@@ -364,26 +280,28 @@ class ConfigForm(Form):
 
     example = "bots: [greedy, random]"
 
-    name: Name | None = _key(None, "The tournament's name; by default the file's.")
-    games: Annotated[list[GameForm], OneOrMore(MAX_GAMES)] = _key(list, "The games to play.")
-    bots: Annotated[list[ListedBot], OneOrMore(MAX_BOTS)] = _key(
+    name: Name | None = optional(None, "The tournament's name; by default the file's.")
+    games: Annotated[list[GameForm], OneOrMore(MAX_GAMES)] = optional(list, "The games to play.")
+    bots: Annotated[list[ListedBot], OneOrMore(MAX_BOTS)] = optional(
         list, "House bots, Python files, folders with a bot.yaml, patterns of these, or sets of keys."
     )
-    schedule: ScheduleForm = _key(ScheduleForm.model_construct, "Which tables play; by default all.")
-    matches: Matches = _key(Config.matches, "The matches of each table, rounded up to whole rotations.")
-    seed: Annotated[int | None, whole(0, 2**128 - 1)] = _key(None, "Fixes the deals; by default random.")
-    limits: LimitsForm = _key(LimitsForm.model_construct, "The limits of every bot.")
-    workers: Annotated[int | None, or_auto(whole(1, 4096))] = _key(
+    schedule: ScheduleForm = optional(ScheduleForm.model_construct, "Which tables play; by default all.")
+    matches: Matches = optional(Config.matches, "The matches of each table, rounded up to whole rotations.")
+    seed: Annotated[int | None, whole(0, 2**128 - 1)] = optional(None, "Fixes the deals; by default random.")
+    limits: LimitsForm = optional(LimitsForm.model_construct, "The limits of every bot.")
+    workers: Annotated[int | None, or_auto(whole(1, 4096))] = optional(
         None, "Worker processes; auto is one a core."
     )
-    luck: Annotated[bool | None, or_auto(BOOLEAN)] = _key(None, "Whether to measure the luck of each match.")
-    method: Annotated[Method | None, one_of("method", METHODS)] = _key(
+    luck: Annotated[bool | None, or_auto(BOOLEAN)] = optional(
+        None, "Whether to measure the luck of each match."
+    )
+    method: Annotated[Method | None, one_of("method", METHODS)] = optional(
         None, "How to rate the results; `adjusted` measures luck and takes it out."
     )
-    contest: Boolean = _key(False, "Close the ways to cheat, for bots that you do not trust.")
-    sandbox: Boolean | None = _key(None, "Build and run bots in a sandbox; by default only in a contest.")
-    build_network: Boolean = _key(False, "Give builds in the sandbox the network.")
-    listen: ListenForm | None = _key(None, "Where remote bots connect.")
+    contest: Boolean = optional(False, "Close the ways to cheat, for bots that you do not trust.")
+    sandbox: Boolean | None = optional(None, "Build and run bots in a sandbox; by default only in a contest.")
+    build_network: Boolean = optional(False, "Give builds in the sandbox the network.")
+    listen: ListenForm | None = optional(None, "Where remote bots connect.")
 
 
 def _read_league_schedule(value: object) -> str:
@@ -401,7 +319,9 @@ class LeagueForm(ConfigForm):
 
     example = "games: [pickomino]"
 
-    schedule: _LeagueSchedule = _key(  # type: ignore[assignment]
+    schedule: _LeagueSchedule = optional(  # type: ignore[assignment]
         "adaptive", "Whether the league chooses its matches, or every table plays `matches`."
     )
-    anchor: Name | None = _key(None, "The bot whose rating is held fixed; by default planner, or the first.")
+    anchor: Name | None = optional(
+        None, "The bot whose rating is held fixed; by default planner, or the first."
+    )
