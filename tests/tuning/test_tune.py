@@ -1,7 +1,9 @@
 """Whole tunings, with real bots."""
 
 import json
+import math
 import os
+import re
 import signal
 from contextlib import suppress
 from statistics import pvariance
@@ -15,6 +17,7 @@ from tests.support import tourney as command
 from tests.tuning.throwing import DARTS, arguments, run_printed_commands, search_of, thrower, tuned
 from tourney.config import load
 from tourney.runner.options import Options
+from tourney.runner.trials import Trials
 from tourney.store import RunReader
 
 
@@ -119,6 +122,24 @@ def test_a_timed_tuning_is_extended_with_a_new_duel_unless_its_bot_has_changed(h
 
 
 @pytest.mark.slow
+def test_a_timed_search_does_not_wait_for_the_generation_that_is_open(here, monkeypatch):
+    thrower(here)
+    play = Trials.play
+
+    def time_is_up_after_one_generation(trials, ids, until=math.inf):
+        # A deadline in the past, for matches that nobody plays.
+        return play(trials, ids) if until == math.inf else play(trials, [-1], 0)
+
+    monkeypatch.setattr(Trials, "play", time_is_up_after_one_generation)
+    result = tourney.tune(
+        "thrower", game=str(DARTS), params={"aim": (0, 100)}, seconds=3600, seed=1, workers=1
+    )
+    assert (len(search_of(result.tuning)), result.complete) == (1, True)
+    again = json.loads(command("resume", "last", "--format=json").stdout)
+    assert again["tuning_matches"] == result.tuning_matches
+
+
+@pytest.mark.slow
 def test_a_bot_that_reads_its_params_only_at_its_start_is_restarted(here):
     thrower(here, READS="start", CLAIMS="no", STARTS=str(here / "starts"))
     result, said = tuned("--workers=1", matches=200)
@@ -140,9 +161,13 @@ def test_a_bot_that_wrongly_says_that_it_accepts_params_is_restarted_too(here):
     ("env", "cause"),
     [({"READS": "never"}, "played the same in"), ({"BREAKS_ABOVE": -1}, "ValueError: too far")],
 )
-def test_a_bot_that_cannot_be_tuned_is_refused_and_leaves_nothing(here, env, cause):
+@pytest.mark.parametrize("budget", [20, 400])
+def test_a_bot_that_cannot_be_tuned_is_refused_within_the_budget_and_leaves_nothing(here, env, cause, budget):
     thrower(here, **env)
-    assert cause in command(*arguments("--workers=1"), code=2).stderr
+    said = command(*arguments("--workers=1", matches=budget), code=2).stderr
+    assert cause in said
+    assert int(re.search(r"(\d+) matches", said)[1]) <= budget
+    assert ("give --matches more" in said) == (budget == 20 and "READS" in env)
     assert not (here / "runs").exists()
 
 

@@ -1,9 +1,11 @@
 """Plays matches that are scored and not stored, each with params of its own."""
 
 import json
+import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from time import monotonic
 from typing import Any, Self
 
 from tourney.config.model import Config
@@ -66,15 +68,22 @@ class Trials:
 
     def results(self, ids: Sequence[int]) -> list[Result]:
         """Play until these matches have ended, and hand them over."""
+        self.play(ids)
+        return [self._results.pop(id_) for id_ in ids]
+
+    def play(self, ids: Sequence[int], until: float = math.inf) -> bool:
+        """Play until these matches have ended, or give up at that time of `monotonic` and return False."""
         lacking = set(ids)
         # If no other match is open, the workers' last reports are awaited too, which leaves them idle.
         while (lacking := lacking - self._results.keys()) or (
             self._queue.busy_workers and not self._queue.with_workers
         ):
+            if lacking and monotonic() >= until:
+                return False
             self._hand_out()
             self._hear_next_report()
         self._hand_out()
-        return [self._results.pop(id_) for id_ in ids]
+        return True
 
     def _hear_next_report(self) -> None:
         match self._supervisor.next_report():

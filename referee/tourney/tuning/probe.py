@@ -1,5 +1,6 @@
 """Makes sure, before a search, that the bot's play depends on the params that are to be tuned."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -23,10 +24,7 @@ def probed(settings: Settings, options: Options) -> Settings:
     """Return the settings to search with, or refuse a bot that plays the same whatever its params."""
     bot, probe = settings.table.bots[0], _Probe(options)
     if not probe.finds_a_difference(settings, range(3)):
-        most = 2 * sum(pairs * deals for pairs, deals in _ROUNDS)
-        options.observer.status(
-            f"{bot.name} has played the same for all params so far. Trying {most} matches."
-        )
+        options.observer.status(f"{bot.name} has played the same for all params so far. Trying more.")
         # On the same deals with the same candidates, so that only the restarts can make a difference.
         if not probe.restarts and probe.finds_a_difference(restarted := _restarted(settings), range(2)):
             options.observer.warn(
@@ -35,10 +33,13 @@ def probed(settings: Settings, options: Options) -> Settings:
             )
             return replace(restarted, probe_matches=probe.matches)
         if not probe.finds_a_difference(settings, range(3, len(_ROUNDS))):
+            probe.refuse_if_all_faulted(bot.name)
+            more = " If they seldom matter, give --matches more." if probe.was_cut_short else ""
             raise InputError(
                 f"{bot.name} played the same in {probe.matches} matches with far-apart values of "
                 f"{listed(list(settings.ranges), 5)}, so there is nothing to tune. Check that it reads "
                 "params of these names (in Python, from `match.params`), and that the ranges are wide enough."
+                + more
             )
     if probe.restarts and not bot.limits.fresh_process:
         how = "run(bot, accepts_params=True)" if bot.script else "Hello.accepts_params"
@@ -53,6 +54,8 @@ class _Probe:
     def __init__(self, options: Options) -> None:
         self.matches = 0
         self.restarts = False
+        self.was_cut_short = False
+        """Whether the budget had no room for a round."""
         self._options = options
         self._faults: list[str] = []
 
@@ -61,18 +64,27 @@ class _Probe:
             player = PairPlayer(settings, trials)
             self.restarts = self.restarts if self.matches else player.restarts
             for round_ in rounds:
+                pairs, deals = _ROUNDS[round_]
+                # One deal is left for the search.
+                if self.matches + 2 * (pairs * deals + 1) > (settings.matches or math.inf):
+                    self.was_cut_short = True
+                    break
                 orders = _add_round(player, settings, round_)
                 self._faults += [fault for order in orders for fault in player.outcome(order).faults]
                 plays = [_play_in(trials.records[id_]) for order in orders for id_ in order.ids]
                 self.matches += len(plays)
                 if plays[::2] != plays[1::2]:
                     return True
-                if len(self._faults) == self.matches and round_ >= 3:
-                    raise InputError(
-                        f"{settings.table.bots[0].name} faulted in all {self.matches} matches, whatever the "
-                        f"params that were tried. The first was {self._faults[0]}"
-                    )
+                if round_ >= 3:
+                    self.refuse_if_all_faulted(settings.table.bots[0].name)
         return False
+
+    def refuse_if_all_faulted(self, name: str) -> None:
+        if len(self._faults) == self.matches:
+            raise InputError(
+                f"{name} faulted in all {self.matches} matches, whatever the params that were tried. "
+                f"The first was {self._faults[0]}"
+            )
 
 
 def _play_in(packed: bytes) -> object:

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from time import monotonic
 
 import numpy as np
@@ -11,7 +12,7 @@ from tourney.runner.options import Options
 from tourney.runner.trials import Trials
 from tourney.tuning.folder import Generation, Tuning
 from tourney.tuning.optimiser import LAG, Optimiser, deals_by_pair, generation_size
-from tourney.tuning.pairs import Order, PairPlayer
+from tourney.tuning.pairs import Order, Outcome, PairPlayer
 
 
 class Search:
@@ -25,6 +26,7 @@ class Search:
         self._tuning = tuning
         self._observer = options.observer
         self._check = check
+        self._trials = trials
         self._player = PairPlayer(settings, trials)
         self._optimiser = Optimiser(list(settings.ranges.values()), tuple(settings.start.values()))
         self._told = 0
@@ -34,8 +36,8 @@ class Search:
         self._seconds = min(settings.seconds or math.inf, tuning.seconds + (options.seconds or math.inf))
 
     def play(self) -> None:
-        """Until the budget or this call's time is spent."""
-        stored = self._tuning.generations
+        """Until the budget or this call's time is spent, but for one generation at least."""
+        stored, deadline = self._tuning.generations, math.inf
         while True:
             # Each generation is chosen from the same earlier ones after a resume as without.
             while self._told < min(len(stored), len(stored) + len(self._waiting) - LAG):
@@ -45,9 +47,13 @@ class Search:
                 continue
             if not self._waiting:
                 return
-            self._store(self._waiting.popleft())
-            if self._tuning.seconds >= self._seconds:
-                return
+            if not self._play_generation(deadline) or self._tuning.seconds >= self._seconds:
+                break
+            deadline = self._began + self._seconds
+        settings = self._tuning.settings
+        if settings.seconds == self._seconds and not self._tuning.budget_is_spent:
+            # The generation that was cut short is not stored, and neither is its time.
+            self._tuning.save(replace(settings, seconds=self._tuning.seconds))
 
     def _ask(self) -> bool:
         settings, number = self._tuning.settings, len(self._tuning.generations) + len(self._waiting)
@@ -66,11 +72,20 @@ class Search:
         self._waiting.append(orders)
         return True
 
-    def _store(self, orders: list[Order]) -> None:
-        tuning, outcomes = self._tuning, []
-        for order in orders:
+    def _play_generation(self, deadline: float) -> bool:
+        """Play and store the next, or return False if the deadline comes first."""
+        matches, outcomes = self._tuning.matches, []
+        for order in self._waiting.popleft():
+            if not self._trials.play(order.ids, deadline):
+                return False
             outcomes.append(self._player.outcome(order))
-            self._observer.progress(tuning.matches + 2 * sum(len(each.pair.leads) for each in outcomes))
+            matches += len(order.ids)
+            self._observer.progress(matches)
+        self._store(outcomes)
+        return True
+
+    def _store(self, outcomes: list[Outcome]) -> None:
+        tuning = self._tuning
         self._check()
         for earlier in tuning.generations[self._told :]:
             self._optimiser.tell(earlier.pairs)
