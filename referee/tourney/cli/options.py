@@ -116,11 +116,11 @@ def read(run: str) -> "RunReader":
     return open_reader(find_run(run))
 
 
-def warn_if_incomplete(reader: "RunReader") -> None:
+def warn_if_incomplete(reader: "RunReader", *, has_stopped: bool = False) -> None:
     """On stderr, for output that has no place to say so."""
     from tourney.report.words import about_progress
 
-    if remark := about_progress(reader):
+    if remark := about_progress(reader, has_stopped):
         click.echo(f"{remark.text}\n  {printable(remark.command)}", err=True)
 
 

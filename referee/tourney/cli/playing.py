@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tourney._text import printable
+from tourney.cli import tunings
 
 if TYPE_CHECKING:
     from tourney.report.progress import Console
@@ -127,9 +128,13 @@ def watched(console: "Console", form: str, duel: "Duel | None" = None) -> Iterat
 
 
 def show(run: Path, form: str, duel: "Duel | None" = None) -> None:
+    """Show a run, a league or a tuning that this command has stopped playing."""
     from tourney.cli.options import warn_if_incomplete
     from tourney.store import open_reader
 
+    if tunings.is_tuning(run):
+        tunings.show(run, form)
+        return
     with open_reader(run) as reader:
         if duel:
             _show_duel(duel, reader, form)
@@ -137,11 +142,11 @@ def show(run: Path, form: str, duel: "Duel | None" = None) -> None:
             from tourney.report.summary import summary
 
             click.echo(json.dumps(summary(reader), indent=2))
-            warn_if_incomplete(reader)
+            warn_if_incomplete(reader, has_stopped=True)
         else:
             from tourney.report.terminal import show_run
 
-            show_run(reader)
+            show_run(reader, has_stopped=True)
 
 
 def _show_duel(duel: "Duel", run: "RunReader", form: str) -> None:

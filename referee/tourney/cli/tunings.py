@@ -2,41 +2,26 @@
 
 import json
 import os
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from tourney._text import printable
 from tourney.cli import page_file
 
-if TYPE_CHECKING:
-    from tourney.tuning.console import TuningConsole
-
 
 def find(run: str) -> Path | None:
     """The folder that a RUN argument names, if that is a tuning."""
-    from tourney.store.folder import TUNING, find_run
+    from tourney.store.folder import find_run
 
     path = find_run(run)
-    return path if os.path.isfile(path / TUNING) else None  # noqa: PTH113 (Path.is_file can raise)
+    return path if is_tuning(path) else None
 
 
-@contextmanager
-def watched(console: "TuningConsole", form: str) -> Iterator[None]:
-    """Play inside this. It shows the tuning at the end, and also after Ctrl-C or SIGTERM."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with console:
-            yield
-    except KeyboardInterrupt:
-        click.echo("Interrupted.", err=True)
-        _show(console.run, form)
-        raise
-    _show(console.run, form)
+def is_tuning(path: Path) -> bool:
+    from tourney.store.folder import TUNING
+
+    return os.path.isfile(path / TUNING)  # noqa: PTH113 (Path.is_file can raise)
 
 
 def write_page(path: Path, out: Path) -> None:
@@ -48,12 +33,12 @@ def write_page(path: Path, out: Path) -> None:
     click.echo(f"Wrote {printable(str(out))}.")
 
 
-def _show(path: Path | None, form: str) -> None:
+def show(path: Path, form: str) -> None:
     from tourney.report import layout
     from tourney.tuning import folder
     from tourney.tuning.summary import Summary
 
-    if path and form == "json":
+    if form == "json":
         click.echo(json.dumps(Summary(folder.read(path)).as_json(), indent=2))
-    elif path:
+    else:
         layout.show(Summary(folder.read(path)).lines())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from tourney._errors import InputError
 from tourney._values import BadValue, quoted
@@ -18,6 +18,16 @@ from tourney.config.names import first_free, folded
 from tourney.config.places import Place, read_python
 from tourney.config.reader import Source, read_form, with_bots, without_bots
 from tourney.game._registry import NAMES
+
+
+class Overrides(TypedDict, total=False):
+    """What a command's options put on top of its config."""
+
+    game: str | None
+    players: int | None
+    rules: Mapping[str, object] | None
+    seed: int | None
+    workers: int | str | None
 
 
 def bots_from_arguments(
@@ -37,21 +47,18 @@ def load_for_duel(
     source: Source | None,
     arguments: Sequence[str],
     *,
-    game: str | None = None,
-    players: int | None = None,
-    rules: Mapping[str, object] | None = None,
     params: Mapping[str, object] | None = None,
-    seed: int | None = None,
-    workers: int | str | None = None,
+    **given: Unpack[Overrides],
 ) -> Config:
     """A config of one game entry and a bot for each argument, with the other settings of `source`.
 
     The source needs no games or bots. `game` may name one of its entries, and an argument one of its bots.
     `players` and `rules` override the entry's, and `params` those of the first bot.
     """
-    form, place = read_form({"name": "duel"} if source is None else source, seed, workers, ConfigForm)
+    source = {"name": "duel"} if source is None else source
+    form, place = read_form(source, given.get("seed"), given.get("workers"), ConfigForm)
     config = without_bots(form, place)
-    entry = _chosen_entry(config.games, game, players, rules or {})
+    entry = _chosen_entry(config.games, given.get("game"), given.get("players"), given.get("rules") or {})
     offered = {other.name: other for other in (*config.games, entry)}
     config = with_bots(replace(config, games=tuple(offered.values())), form, place)
 

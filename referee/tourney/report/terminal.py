@@ -19,11 +19,19 @@ _METHOD_TITLES = {
 }
 
 
-def show_run(reader: RunReader, method: Method | None = None, luck: LuckById | None = None) -> None:
-    layout.show(run_lines(reader, leaderboards(reader, method, luck), layout.screen_width()))
+def show_run(
+    reader: RunReader,
+    method: Method | None = None,
+    luck: LuckById | None = None,
+    *,
+    has_stopped: bool = False,
+) -> None:
+    layout.show(_run_lines(reader, leaderboards(reader, method, luck), layout.screen_width(), has_stopped))
 
 
-def run_lines(reader: RunReader, rated: Sequence[Leaderboard], width: int) -> Iterator[str]:
+def _run_lines(
+    reader: RunReader, rated: Sequence[Leaderboard], width: int, has_stopped: bool
+) -> Iterator[str]:
     for leaderboard in rated:
         yield from table_lines(leaderboard, width)
         yield ""
@@ -34,7 +42,7 @@ def run_lines(reader: RunReader, rated: Sequence[Leaderboard], width: int) -> It
     yield from _remarks(words.about_run(reader), width)
     if played:
         yield from _further(reader, played, width)
-    if unfinished := words.about_progress(reader):
+    if unfinished := words.about_progress(reader, has_stopped):
         yield from [""] if played else []
         yield from layout.paragraph(unfinished.text, width, fg="yellow")
         yield layout.command(unfinished.command)

@@ -131,15 +131,15 @@ def about_seed(reader: RunReader) -> str:
     return f"The seed is {seed}. Its SHA-256, as printed at the start, is {seed_hash(reader.config.seed)}"
 
 
-def about_progress(reader: RunReader) -> Remark | None:
+def about_progress(reader: RunReader, has_stopped: bool) -> Remark | None:
     """Say how to finish the run, or give None if it is complete."""
     if reader.complete:
         return None
     stored, total = reader.count(), reader.total
     unchecked = ", some of which may yet be taken back" if stored >= total else ""
+    advice = "Finish it with:" if has_stopped else "Unless it is still going, finish it with:"
     return Remark(
-        f"This run is incomplete: {stored:,} of {counted(total, 'match', 'matches')}{unchecked}. "
-        "Unless it is still going, finish it with:",
+        f"This run is incomplete: {stored:,} of {counted(total, 'match', 'matches')}{unchecked}. {advice}",
         command_for(reader, "resume"),
     )
 

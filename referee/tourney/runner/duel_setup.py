@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 from tourney._errors import InputError
-from tourney.config.arguments import load_for_duel
+from tourney.config.arguments import Overrides, load_for_duel
 from tourney.config.model import Config, Schedule
 from tourney.config.reader import Source
-from tourney.game import _registry
 from tourney.game import _registry as games
 from tourney.runner.duel import Duel
 from tourney.runner.options import Options
@@ -26,24 +26,11 @@ def duel_config(
     old: str,
     *,
     fill: str | None = None,
-    game: str | None = None,
-    players: int | None = None,
-    rules: Mapping[str, object] | None = None,
     params: Mapping[str, object] | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
+    **given: Unpack[Overrides],
 ) -> Config:
     """A config of one table: the two duellists, and `fill` in every other seat. `params` are NEW's."""
-    load = partial(
-        load_for_duel,
-        source,
-        game=game,
-        players=players,
-        rules=rules,
-        params=params,
-        seed=seed,
-        workers=workers,
-    )
+    load = partial(load_for_duel, source, params=params, **given)
     config = load([new, old])
     (entry,) = config.games
     if entry.players > 2:
@@ -60,7 +47,7 @@ def duel_config(
 
 def usual_opponent(config: Config) -> str:
     """The house bot that takes a seat for which the user names none."""
-    return "greedy" if "greedy" in _registry.of(config.games[0]).house_bots else "random"
+    return "greedy" if "greedy" in games.of(config.games[0]).house_bots else "random"
 
 
 def new_duel(

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from tourney._errors import InputError
 from tourney._text import did_you_mean
 from tourney._values import BadValue, quoted
 from tourney.config import Bot, GameEntry, load_for_duel, with_params
+from tourney.config.arguments import Overrides
 from tourney.config.names import first_free, folded
 from tourney.config.places import short_path
 from tourney.config.ranges import MAX_TUNED, Range, from_written, is_one_value, read_range
@@ -33,24 +34,24 @@ def tuning_settings(
     against: Sequence[str] = (),
     matches: int | None = None,
     seconds: float | None = None,
-    **table: Any,
+    **given: Unpack[Overrides],
 ) -> Settings:
-    """`params` are values of a document: ranges, and values to hold. `table` is for `load_for_duel`."""
+    """`params` are values of a document: ranges, and values to hold."""
     check_budget(matches)
-    plain = load_for_duel(source, [argument], **table)
+    plain = load_for_duel(source, [argument], **given)
     (bot,), (entry,) = plain.bots, plain.games
     ranges, held = _ranges(bot, params)
     unset = [name for name in ranges if name not in bot.params]
     bot = _at_start(with_params(bot, held), ranges, warn)
-    table["seed"] = plain.seed
+    given["seed"] = plain.seed
 
     fill = against[0] if against and entry.players > 2 else None
-    duel = duel_config(source, argument, argument, fill=fill, **table)
+    duel = duel_config(source, argument, argument, fill=fill, **given)
     names = {folded(each.name) for each in (bot, *duel.bots[2:])}
     start = replace(bot, name=first_free([f"{bot.name}-start"], names))
     fillers = _renamed(duel.bots[2:], [bot, start])
     opponents = [each for each in against for _ in range(entry.players - 1)]
-    others = load_for_duel(source, opponents, **table).bots if against else [bot] * (entry.players - 1)
+    others = load_for_duel(source, opponents, **given).bots if against else [bot] * (entry.players - 1)
     if remote := [each.name for each in others if each.remote]:
         raise InputError(f"{quoted(remote[0])} is remote, and a tuning starts all its bots itself.")
 

@@ -1,11 +1,14 @@
 """`tourney duel`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import click
 
 from tourney.cli import options, playing
+
+if TYPE_CHECKING:
+    from tourney.config.arguments import Overrides
 
 
 @click.command("duel")
@@ -33,10 +36,7 @@ from tourney.cli import options, playing
 def command(
     new: str,
     old: str,
-    game: str | None,
     config: Path | None,
-    players: int | None,
-    rules: dict[str, object],
     params: dict[str, object],
     fill: str | None,
     margin: float,
@@ -44,10 +44,9 @@ def command(
     max_matches: int,
     luck: bool | None,
     require: Literal["stronger", "not-weaker"] | None,
-    seed: int | None,
     out: Path | None,
-    workers: int | None,
     form: str,
+    **given: Unpack["Overrides"],
 ) -> None:
     """Play two bots until it is clear which is stronger.
 
@@ -58,18 +57,7 @@ def command(
     from tourney.runner.duel_setup import duel_config, new_duel, start_duel
     from tourney.runner.options import Options
 
-    loaded = duel_config(
-        config,
-        new,
-        old,
-        fill=fill,
-        game=game,
-        players=players,
-        rules=rules,
-        params=params,
-        seed=seed,
-        workers=workers,
-    )
+    loaded = duel_config(config, new, old, fill=fill, params=params, **given)
     duel = new_duel(loaded, margin, error, luck, require)
     console = DuelConsole(duel)
     with playing.watched(console, form, duel):

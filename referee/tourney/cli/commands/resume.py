@@ -45,9 +45,10 @@ def command(
         from tourney.tuning import start as tuning
         from tourney.tuning.console import TuningConsole
 
-        with tunings.watched(watcher := TuningConsole(), form):
+        with playing.watched(watcher := TuningConsole(), form):
             how = Options(watcher, workers, attach, allow_changed, cluster, seconds=seconds)
             tuning.resume(folder, watcher, how, matches)
+        tunings.show(folder, form)
         return
     with options.read(run) as reader:
         path, duel = reader.path, Duel.of(reader)

@@ -1,13 +1,14 @@
 """`tourney tune`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from tourney.cli import options, playing, tunings
 
 if TYPE_CHECKING:
+    from tourney.config.arguments import Overrides
     from tourney.runner.pools.pool import Cluster
 
 
@@ -44,19 +45,15 @@ if TYPE_CHECKING:
 @playing.cluster_options
 def command(
     bot: str,
-    game: str | None,
     params: dict[str, object],
     against: tuple[str, ...],
     matches: int | None,
     seconds: float | None,
     config: Path | None,
-    players: int | None,
-    rules: dict[str, object],
-    seed: int | None,
     out: Path | None,
-    workers: int | None,
     form: str,
     cluster: "Cluster | None",
+    **given: Unpack["Overrides"],
 ) -> None:
     """Find better params for a bot, and test them against those that it has.
 
@@ -72,18 +69,8 @@ def command(
 
     console = TuningConsole()
     settings = tuning_settings(
-        config,
-        bot,
-        params,
-        console.warn,
-        against=against,
-        matches=matches,
-        seconds=seconds,
-        game=game,
-        players=players,
-        rules=rules,
-        seed=seed,
-        workers=workers,
+        config, bot, params, console.warn, against=against, matches=matches, seconds=seconds, **given
     )
-    with tunings.watched(console, form):
-        start(settings, out, console, Options(console, cluster=cluster, seconds=seconds))
+    with playing.watched(console, form):
+        path = start(settings, out, console, Options(console, cluster=cluster, seconds=seconds))
+    tunings.show(path, form)
