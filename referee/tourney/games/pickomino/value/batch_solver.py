@@ -1,7 +1,7 @@
 """Solves many turns at once, and finds what the mover's best play is worth to the onlookers too.
 
-For one turn `solver.solve` is quicker. Here hands that face the same rolls are handled together, and a
-roll's best keep is found by one comparison: that of its highest face against the best of its other dice.
+Hands that face the same rolls are handled together, and a roll's best keep is found by one comparison:
+that of its highest face against the best of its other dice.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tourney.games.pickomino.rules.dice import FACES
-from tourney.games.pickomino.value.solver import Floats, Indexes, claims, hands
+from tourney.games.pickomino.value.solver import Floats, Indexes, claims, hands, solve
 
 # Values are compared to ten digits, which leaves room in one number for a hand's index and its place.
 _STEPS, _INDEXES, _PLACES = 2**35, 2**11, 2**6
@@ -55,14 +55,19 @@ def solve_all(payoffs: Floats) -> Solutions:
 
     The mover makes the most of the first row. Any others are what that play is worth to onlookers.
     """
+    rows, _, turns = payoffs.shape
     best = payoffs.take(claims(), axis=1)
-    rolling = best.copy()
-    for group in reversed(_groups()):
-        keeps = best.take(group.keeps, axis=1)
-        rolled = _for_mover(keeps, group) if len(best) == 1 else _for_all(keeps, group)
-        stopped = best.take(group.hands, axis=1)
-        rolling[:, group.hands] = rolled
-        best[:, group.hands] = np.where(rolled[0] > stopped[0], rolled, stopped)
+    if rows == turns == 1:  # The plain solver is quicker for so little.
+        rolling = solve(payoffs.ravel()).reshape(best.shape)
+        best = np.maximum(rolling, best)
+    else:
+        rolling = best.copy()
+        for group in reversed(_groups()):
+            keeps = best.take(group.keeps, axis=1)
+            rolled = _for_mover(keeps, group) if rows == 1 else _for_all(keeps, group)
+            stopped = best.take(group.hands, axis=1)
+            rolling[:, group.hands] = rolled
+            best[:, group.hands] = np.where(rolled[0] > stopped[0], rolled, stopped)
     return Solutions(rolling, best, _merits(best[0], np.arange(len(claims()))))
 
 
@@ -76,6 +81,7 @@ def _for_all(keeps: Floats, group: _Group) -> Floats:
     """The same with onlookers, for whom it matters which keep is the best."""
     places, columns = len(group.keeps), keeps[0, 0].size
     marked = _merits(keeps[0], group.keeps).reshape(places, columns) * _PLACES + np.arange(places)[:, None]
+    # The best mark of each roll becomes a place, and then a cell of a table of places by columns.
     chosen = _highest(marked, group.rolls)
     chosen &= _PLACES - 1
     chosen *= columns

@@ -21,7 +21,7 @@ from tourney.games.pickomino.value.solver import FAILURE, MAX_TOTAL, OPEN_TURNS,
 from tourney.model import share_beaten
 
 _TOTALS = range(TILES[0], MAX_TOTAL + 1)
-# Most matches of two fit. More would be no quicker, as the solver's arrays outgrow the processor's cache.
+# Most matches of two fit, and a match of a thousand turns needs no more memory than they do.
 _TURNS_AT_ONCE = 40
 
 
