@@ -36,6 +36,15 @@ async def test_a_memory_eater_is_stopped(tmp_path, system):
     assert process.peak_memory > 45 * MB
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("eater", ["True", "os.fork() == 0"])
+@in_a_loop
+async def test_a_bot_that_has_long_been_idle_is_still_watched(tmp_path, eater):
+    source = f"time.sleep(1); held = {eater} and b'x' * 100_000_000; time.sleep(120)"
+    process = await start(python_bot(tmp_path, source, limits={"memory": 50 * MB}))
+    assert (await process.exited).out_of_memory
+
+
 @in_a_loop
 async def test_memory_counts_over_the_whole_tree(tmp_path, system):
     source = """

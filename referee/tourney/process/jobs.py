@@ -58,11 +58,12 @@ def build_job(bot: Bot, step: Sequence[str], sandbox: Sandbox | None) -> Job:
 
 def confine(job: Job, bot: Bot, sandbox: Sandbox, processes: int, *, building: bool) -> None:
     """Change the job into one that runs the same command in the sandbox, with at most so many processes."""
-    from tourney.sandbox.bubblewrap import wrap
+    from tourney.sandbox.bubblewrap import kernel_counts_processes, wrap
 
     wrapped = wrap(bot, sandbox, job.argv, cwd=job.cwd, env=job.env, processes=processes, building=building)
     job.argv, job.sandbox_files, job.sandbox_status = wrapped
     job.cwd, job.env, job.processes = "/", {}, processes
+    job.kernel_counts_processes = kernel_counts_processes()
 
 
 def _environment(bot: Bot, sandbox: Sandbox | None, settings: Mapping[str, str]) -> dict[str, str]:

@@ -89,6 +89,13 @@ def wrap(
     return Wrapped([bwrap, "--args", arguments, "--", prlimit, *limits, "--", *argv], files, _STATUS_FILE)
 
 
+def kernel_counts_processes() -> bool:
+    """Tell whether the kernel holds a sandbox to its number of processes. It exempts the machine's root."""
+    assert sys.platform == "linux"
+    # In a user namespace, root can go by another number. The files of /proc are root's under any.
+    return _kernel_counts_each_sandbox() and os.getuid() not in (0, Path("/proc/version").stat().st_uid)
+
+
 def fix_for(complaint: str) -> str:
     """Say what to do about an error that bubblewrap printed when it started."""
     if "Unknown option" in complaint:

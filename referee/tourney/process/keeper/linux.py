@@ -127,6 +127,9 @@ class Tree:
         self._listed_at = 0.0
         self._paused: set[int] = set()
         self._cpu = self._cpu_of_reaped = 0.0
+        self._times: dict[int, float] | None = None
+        self._at_rest: tuple[list[int], int] | None = None
+        """What was measured after none of the processes had run for a while, if none has run since."""
         self.threads = Threads()
 
     def _current(self) -> list[int]:
@@ -173,10 +176,24 @@ class Tree:
     def measure(self, memory_limit: float) -> tuple[list[int], int]:
         """Return each process's bytes of memory, and the number of threads in all.
 
-        Mapped files do not count, since the kernel can drop them. Sharing pages out among their
-        holders is slow, so it is done only where it could decide the matter.
+        Most bots of a large field are idle. Processes that do not run can neither grow nor start others,
+        so it is enough to read their clocks.
         """
-        statuses = {pid: _status(pid) for pid in self._current()}
+        times = {pid: _own_cpu(pid) for pid in self._pids}
+        if times != self._times or not min(times.values(), default=0):
+            self._times, self._at_rest = times, None
+            return self._measure(self._current(), memory_limit)
+        if self._at_rest is None:
+            self._pids = self._list()  # A listing that was made while they ran may lack one.
+            self._at_rest = self._measure(self._pids, memory_limit)
+        return self._at_rest
+
+    def _measure(self, pids: list[int], memory_limit: float) -> tuple[list[int], int]:
+        """Mapped files do not count, since the kernel can drop them.
+
+        Sharing pages out among their holders is slow, so it is done only where it could decide the matter.
+        """
+        statuses = {pid: _status(pid) for pid in pids}
         held = {pid: _bytes(text, b"RssAnon", b"RssShmem", b"VmSwap") for pid, text in statuses.items()}
         if max(held.values(), default=0) <= memory_limit < sum(held.values()):
             for pid in held:

@@ -149,7 +149,8 @@ class Keeper:
             self._exit_fields["process_limit"] = self._job.processes
             self._kill_at = 0
         self._was_over = held > limit
-        longest = _LONGEST_WAIT_WHEN_COUNTING if self._job.processes else _LONGEST_WAIT
+        is_counting = self._job.processes and not self._job.kernel_counts_processes
+        longest = _LONGEST_WAIT_WHEN_COUNTING if is_counting else _LONGEST_WAIT
         affordable = max(_SHORTEST_WAIT, 10 * (_cpu_time() - began))
         return min(longest, max(affordable, (limit - held) / _FASTEST_ALLOCATION))
 

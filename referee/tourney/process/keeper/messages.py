@@ -45,6 +45,8 @@ class Job(SimpleNamespace):
     echo: bool = False
     memory: int | None = None
     processes: int | None = None
+    kernel_counts_processes: bool = False
+    """Whether the kernel holds the command to `processes`, so that the keeper need not count often."""
     sandbox_files: dict[int, bytes] | None = None
     """Set if the command is bubblewrap: what it reads, by file descriptor."""
     sandbox_status: int = -1
