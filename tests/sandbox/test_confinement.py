@@ -16,6 +16,7 @@ from tourney._errors import BotFailure
 from tourney.config.model import Bot
 from tourney.process.build import build
 from tourney.sandbox import mounts, toolchains
+from tourney.sandbox.mounts import out_of_reach
 from tourney.sandbox.settings import Sandbox
 
 TRYING = """
@@ -115,6 +116,16 @@ async def test_of_the_home_folder_only_toolchains_show(tmp_path, sandbox, home):
     walls = replace(sandbox, hidden=(home / "sdk/go/entries",))
     await check(home / "sdk/go/entries/a", walls, expected)
     assert await output_of(shell_bot(tmp_path / "crab", "cargo"), sandbox=sandbox) == "cargo runs"
+
+
+def test_a_bot_outlives_a_change_of_what_is_hidden_only_if_it_can_see_none_of_it(tmp_path):
+    ann, bob = python_bot(tmp_path / "ann", ""), python_bot(tmp_path / "bob", "")
+    (tmp_path / "link").symlink_to(tmp_path / "bob" / "runs")
+    own = [tmp_path / "ann", tmp_path / "bob"]
+    assert out_of_reach([ann, bob], [*own, tmp_path / "cy"]) == [ann, bob]
+    assert out_of_reach([ann, bob], [*own, tmp_path / "ann" / "cy"]) == [bob]
+    assert out_of_reach([ann, bob], [*own, tmp_path / "link"]) == [ann]
+    assert out_of_reach([ann, bob], [*own, Path("/usr/share/course/cy")]) == []
 
 
 def test_an_entrys_links_neither_show_nor_hide_anything(tmp_path, home):

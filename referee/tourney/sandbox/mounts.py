@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from tourney._errors import BotFailure
@@ -35,6 +36,21 @@ def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, buildin
             steps[path] = ["--ro-bind", os.devnull, str(path)]
     # A folder sorts before what is in it, so the inner mount wins.
     return [option for path in sorted(steps) for option in steps[path]] + sealing
+
+
+def out_of_reach(bots: Iterable[Bot], hidden: Iterable[Path]) -> list[Bot]:
+    """Return the bots whose sandbox shows no folder that has a hidden path in it, and so needs no cover."""
+    around = {folder for path in hidden for folder in Path(os.path.realpath(path)).parents}
+
+    def shows_none(paths: Iterable[Path]) -> bool:
+        return around.isdisjoint(path.resolve() for path in paths)
+
+    found = []
+    for bot in bots if shows_none(toolchain_paths()) else ():
+        with suppress(BotFailure, OSError):
+            if shows_none([*_interpreter(bot), *_own_paths(bot, building=False)]):
+                found.append(bot)
+    return found
 
 
 def _own_paths(bot: Bot, *, building: bool) -> list[Path]:

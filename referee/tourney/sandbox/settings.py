@@ -1,6 +1,8 @@
 """The settings of a sandbox. They are apart from `bubblewrap`, which is slow to import."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from tourney.config.model import Config
@@ -21,7 +23,13 @@ class Sandbox:
 
 def hidden_paths(config: Config, run: Path | None) -> tuple[Path, ...]:
     """Return the paths that no bot may see: the runs and all bots. A bot still sees its own files."""
-    bots = [bot.dir if bot.owns_dir else bot.script for bot in config.bots]
-    # A copy has an original elsewhere.
-    bots += [bot.source for bot in config.bots if not Path(bot.source).is_relative_to(bot.dir)]
-    return tuple(Path(path).absolute() for path in ("runs", run, *bots) if path)
+    runs = (Path(path).absolute() for path in ("runs", run) if path)
+    bots = (_places(bot.dir if bot.owns_dir else bot.script, bot.dir, bot.source) for bot in config.bots)
+    return tuple(chain(runs, *bots))
+
+
+@lru_cache(maxsize=4096)  # A worker asks before each unit.
+def _places(files: str | None, folder: str, source: str) -> tuple[Path, ...]:
+    """Return where a bot lies. A copy has an original elsewhere."""
+    original = None if Path(source).is_relative_to(folder) else source
+    return tuple(Path(path).absolute() for path in (files, original) if path)

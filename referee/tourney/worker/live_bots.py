@@ -65,7 +65,25 @@ class LiveBots:
             server = Server()
             address = f"unix://{self._socket()}" if sandboxed else "127.0.0.1:0"
             self._servers[sandboxed] = server, await server.start(Listen(address))
-        self._sandbox = Sandbox(self._socket(), hidden_paths(setup.config, setup.run)) if sandboxed else None
+        sandbox = Sandbox(self._socket(), hidden_paths(setup.config, setup.run)) if sandboxed else None
+        if sandbox and sandbox != self._sandbox:
+            await self._change_sandbox(sandbox)
+        self._sandbox = sandbox
+
+    async def _change_sandbox(self, sandbox: Sandbox) -> None:
+        """Keep the sandboxed bots that still play and cannot see what is to be hidden. End the others.
+
+        Each new version in a league is more to hide, and must not cost a start of every bot.
+        """
+        from tourney.sandbox.mounts import out_of_reach
+
+        names = {bot.name for bot in self._setup.config.bots}
+        confined = {name: live for name, live in self._live.items() if live.launch.sandbox}
+        playing = (live.launch.bot for name, live in confined.items() if name in names)
+        for bot in out_of_reach(playing, sandbox.hidden):
+            live = confined.pop(bot.name)
+            self._live[bot.name] = live._replace(launch=live.launch._replace(sandbox=sandbox))
+        await asyncio.gather(*(_end(self._live.pop(name).connection) for name in confined))
 
     async def dismiss(self) -> None:
         """Give every bot the time to finish with its last match and exit."""
