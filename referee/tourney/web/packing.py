@@ -5,12 +5,14 @@ numbers. The packed bytes are one line of JSON that describes the columns, and t
 scripts/unpack.js is the inverse.
 """
 
+import operator
 import re
 import zlib
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from functools import lru_cache
+from types import NoneType
 from typing import Any
 
 from tourney.web.page import compact
@@ -18,6 +20,7 @@ from tourney.web.page import compact
 # With these limits, every number of a column is exact in JavaScript.
 _MOST_DIGITS = 6
 _LARGEST = 1e9
+_FEWEST_FOR_DIFFERENCES = 8
 _LIST = object()
 # Sentences recur far more often once their numbers are taken out. A "#" marks the place of each.
 _NUMBER = re.compile("[1-9][0-9]{0,5}|0|#")
@@ -25,59 +28,69 @@ _NUMBER = re.compile("[1-9][0-9]{0,5}|0|#")
 
 def pack(data: Any) -> str:
     """Return the data as compressed bytes in Base64."""
-    root, body = _Column(), bytearray()
-    root.add(data)
-    head = compact(root.encode(body)) + "\n"
+    body = bytearray()
+    head = compact(_encode([data], body)) + "\n"
     # Text and numbers have little in common, so each gets a block, and thus a code, of its own.
     compressor = zlib.compressobj(9)
     first = compressor.compress(head.encode()) + compressor.flush(zlib.Z_SYNC_FLUSH)
     return b64encode(first + compressor.compress(body) + compressor.flush()).decode()
 
 
-class _Column:
-    """All the values that one path of keys leads to. An object counts as its keys.
+def _encode(column: list[Any], body: bytearray) -> list[Any]:
+    """Append the numbers of a column and of its children to `body`, and return their description.
+
+    A column is all the values that one path of keys leads to.
+    """
+    kinds = set(map(type, column))
+    values, children = (column, {}) if kinds <= {int, float, bool, NoneType} else _split(column)
+    meaning, encoded = (kinds <= {int, float} and _as_numbers(values)) or _as_entries(values)
+    body += _varints([len(encoded)]) + encoded
+    return [meaning, *([name, *_encode(child, body)] for name, child in children.items() if child)]
+
+
+def _split(column: list[Any]) -> tuple[list[Any], dict[str, list[Any]]]:
+    """Return a column's own values, in which an object counts as its keys, and its children.
 
     A key's values go to the child of that name. The items of lists, and the values of keys that are numbers,
     go to the child "". That leaves "0" for the numbers in strings, and "1" for the lengths of lists.
     """
-
-    def __init__(self) -> None:
-        self._values: list[Any] = []
-        self._children: defaultdict[str, _Column] = defaultdict(_Column)
-
-    def add(self, value: Any) -> None:
+    values: list[Any] = []
+    children: dict[str, list[Any]] = defaultdict(list)
+    for value in column:
         if isinstance(value, dict):
             keys = tuple(map(str, value))
-            self._values.append(keys)
+            values.append(keys)
             for key, item in zip(keys, value.values(), strict=True):
-                self._children["" if key.isascii() and key.isdigit() else key].add(item)
+                children["" if key.isdigit() and key.isascii() else key].append(item)
         elif isinstance(value, list | tuple):
-            self._values.append(_LIST)
-            self._children["1"].add(len(value))
-            for item in value:
-                self._children[""].add(item)
+            values.append(_LIST)
+            children["1"].append(len(value))
+            children[""] += value
         elif isinstance(value, str):
-            self._values.append(_NUMBER.sub("#", value))
-            for number in _NUMBER.findall(value):
-                self._children["0"].add(-1 if number == "#" else int(number))
+            words, numbers = _without_numbers(value)
+            values.append(words)
+            children["0"] += numbers
         else:
-            self._values.append(value)
-
-    def encode(self, body: bytearray) -> list[Any]:
-        """Append the numbers of this column and its children to `body`, and return their description."""
-        meaning, encoded = _as_numbers(self._values) or _as_entries(self._values)
-        body += _varints([len(encoded)]) + encoded
-        return [meaning, *([name, *child.encode(body)] for name, child in self._children.items())]
+            values.append(value)
+    return values, children
 
 
-def _as_numbers(values: Sequence[Any]) -> tuple[Any, bytes] | None:
+@lru_cache(maxsize=1024)
+def _without_numbers(text: str) -> tuple[str, tuple[int, ...]]:
+    return _NUMBER.sub("#", text), tuple(-1 if each == "#" else int(each) for each in _NUMBER.findall(text))
+
+
+def _as_numbers(values: Sequence[float]) -> tuple[Any, bytes] | None:
     """Scale short decimals to whole numbers. A negative scale says that their differences are stored."""
-    if not all(type(value) in (int, float) and abs(value) < _LARGEST for value in values):
+    distinct = set(values)
+    if not all(abs(value) < _LARGEST for value in distinct):
         return None
     for scale in (10**digits for digits in range(_MOST_DIGITS + 1)):
-        if all(round(value * scale) / scale == value for value in values):
+        if all(round(value * scale) / scale == value for value in distinct):
             plain = [round(value * scale) for value in values]
-            differences = [after - before for before, after in pairwise([0, *plain])]
+            if len(plain) < _FEWEST_FOR_DIFFERENCES:
+                return scale, _varints(plain)
+            differences = list(map(operator.sub, plain, [0, *plain]))
             ways = [(scale, _varints(plain)), (-scale, _varints(differences))]
             return min(ways, key=lambda way: len(zlib.compress(way[1])))
     return None
@@ -96,12 +109,15 @@ def _as_entries(values: Sequence[Any]) -> tuple[Any, bytes]:
 
 
 def _varints(numbers: Iterable[int]) -> bytes:
-    """Encode signed numbers as protobuf does: the sign in the lowest bit, and seven bits to a byte."""
+    return b"".join(map(_varint, numbers))
+
+
+@lru_cache(maxsize=4096)
+def _varint(number: int) -> bytes:
+    """Encode a signed number as protobuf does: the sign in the lowest bit, and seven bits to a byte."""
     encoded = bytearray()
-    for number in numbers:
-        rest = 2 * number if number >= 0 else -2 * number - 1
-        while rest > 127:
-            encoded.append(rest & 127 | 128)
-            rest >>= 7
-        encoded.append(rest)
-    return bytes(encoded)
+    rest = 2 * number if number >= 0 else -2 * number - 1
+    while rest > 127:
+        encoded.append(rest & 127 | 128)
+        rest >>= 7
+    return bytes([*encoded, rest])
