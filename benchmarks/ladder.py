@@ -99,7 +99,7 @@ class Ladder:
         while not is_done():
             assert self._runner.poll() is None, (self._home / "log").read_text()
             assert time.monotonic() < deadline, (self._home / "log").read_text()
-            time.sleep(0.3)
+            time.sleep(1)
 
     def _page(self, name: str) -> str:
         with (

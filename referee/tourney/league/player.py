@@ -103,17 +103,17 @@ class Player:
         report: Callable[[int], None],
         *,
         watch: bool,
-        meanwhile: Callable[[], None] = lambda: None,
+        meanwhile: Callable[[bool], None] = lambda is_idle: None,
     ) -> None:
         """Add what league.yaml has that is new, and play until nothing is left to learn.
 
-        `report` is told of each version that is added. `meanwhile` is called between batches, and while
-        watching; its errors are only warnings.
+        `report` is told of each version that is added. `meanwhile` is called between batches with False,
+        and while watching with True; its errors are only warnings.
         """
         planner, next_look = self.planner, time.monotonic() + _SECONDS_BETWEEN_LOOKS
         self.entries.add_listed(settings.update(self._league), report, waits=watch)
 
-        def look() -> None:
+        def look(*, is_idle: bool) -> None:
             nonlocal next_look
             if watch and (began := time.monotonic()) > next_look:
                 try:
@@ -123,12 +123,12 @@ class Player:
                 rest = min(_TIMES_THE_PLANNING * (time.monotonic() - began), _BATCH_SECONDS)
                 next_look = time.monotonic() + max(rest, _SECONDS_BETWEEN_LOOKS)
             try:
-                meanwhile()
+                meanwhile(is_idle)
             except TourneyError as error:
                 self.entries.warn_once(str(error))
 
         def next_batch(matches: int) -> Batch | None:
-            look()
+            look(is_idle=False)
             return planner.for_trials(matches, all_open=True) or planner.for_order(matches)
 
         self._begin(budget)
@@ -139,7 +139,7 @@ class Player:
             idle = self._state()
             while self._has_budget() and self._state() == idle:
                 time.sleep(_SECONDS_BETWEEN_LOOKS / 4)
-                look()
+                look(is_idle=True)
             self._play(next_batch)
 
     def _state(self) -> object:
@@ -199,7 +199,7 @@ class Player:
         league = self._league
         needed = {version for table in batch.tables for version in table}
         if league.config.sandbox:
-            # A sandbox hides the other bots of its run, so with other bots each would have to start again.
+            # A sandbox hides only the bots of its run, and a worker ends those that are not in it.
             needed |= set(league.league.playing(league.config, batch.game)) - self.planner.unavailable
         failures = self._make_ready(sorted(needed))
         if not failures:

@@ -34,6 +34,12 @@ def output_file(run: Path, bot: str, worker: int | str) -> Path:
     return run / "output" / f"{file_name(bot)}.{worker}.log"
 
 
+def output_files(run: Path, bot: str) -> dict[str, Path]:
+    """The files of a bot's saved output, by worker."""
+    pattern = output_file(run, bot, "*")
+    return {file.stem.partition(".")[2]: file for file in sorted(pattern.parent.glob(pattern.name))}
+
+
 def game_file(run: Path, game: str) -> Path:
     """Where the copy of a custom game's file is kept. It is never run unless the user names it."""
     return run / "games" / f"{file_name(game)}.py"

@@ -7,39 +7,48 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from tourney._errors import TourneyError
+from tourney.config.model import GameEntry
 from tourney.model import Result
 from tourney.report.grade_sheet import about_score
 from tourney.report.grades import Grades
 from tourney.report.leaderboard import Leaderboard
-from tourney.report.profile import Profiler
-from tourney.store import output_file
+from tourney.report.profile import GameProfile, Profiler
+from tourney.store.folder import output_files
 from tourney.store.public import PublicReader
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
 from tourney.web.overview import faults_in_detail
 from tourney.web.page import page, render
 from tourney.web.profile import linked_matches, profile_markup
 from tourney.web.redact import redactor
-from tourney.web.single_file import MOST_LISTED, embed, in_turn
+from tourney.web.single_file import MOST_LISTED, Room, embed, in_turn
 
 _OUTPUT_BYTES = 20_000
 _MOST_OUTPUT_FILES = 8
 _MOST_VERSIONS = 3
 """Faults and output are shown for so many of an entrant's newest versions."""
+_GROWTH = 1.25
+"""A profile is made again once its bot has so many times the matches. In a ladder, all bots keep playing."""
+
+
+class Profiles(NamedTuple):
+    """One bot's profile in each game entry that it has played."""
+
+    bot: int
+    games: list[tuple[GameEntry, GameProfile]]
 
 
 class Review(NamedTuple):
     """The slow parts of a page. They change only with the entrant's own matches."""
 
-    profile: Markup
+    ids: list[int]
+    profiles: Profiles | None
     replays: dict[int, str]
     problem: str
     """Why the profile or some replays are lacking, if so."""
 
 
-def own_ids(reader: PublicReader, tables: Sequence[Leaderboard]) -> list[int]:
+def _own_ids(reader: PublicReader, tables: Sequence[Leaderboard]) -> list[int]:
     """Return the revealed entrant's matches, the latest first: version by version, each game in turn."""
     return [
         int(id_)
@@ -48,27 +57,48 @@ def own_ids(reader: PublicReader, tables: Sequence[Leaderboard]) -> list[int]:
     ]
 
 
-def review(reader: PublicReader, ids: Sequence[int], megabytes: float, most_reviewed: int) -> Review:
+def review(
+    reader: PublicReader,
+    tables: Sequence[Leaderboard],
+    room: Room,
+    most_reviewed: int,
+    earlier: Review | None = None,
+) -> Review:
+    """Reuse what still serves of an `earlier` review of the same entrant."""
+    ids = _own_ids(reader, tables)
+    if earlier and earlier.ids == ids:
+        return earlier
     if not ids:
-        return Review(Markup(), {}, "")
+        return Review(ids, None, {}, "")
     bot = max(set(reader.result(ids[0]).bots) & set(reader.own))
-    profiler = Profiler(reader, reader.config.bots[bot].name, None, most_reviewed)
-    try:
-        profiles = profiler.profiles()
-    except TourneyError as error:
-        return Review(Markup(), {}, str(error))
+    profiles = earlier.profiles if earlier else None
+    if not profiles or profiles.bot != bot or _is_outgrown(profiles, tables):
+        profiler = Profiler(reader, reader.config.bots[bot].name, None, most_reviewed)
+        try:
+            profiles = Profiles(bot, profiler.profiles())
+        except TourneyError as error:
+            return Review(ids, None, {}, str(error))
     faults = [count.first_id for count in reader.fault_counts() if count.bot in reader.own[-_MOST_VERSIONS:]]
-    linked = [id_ for _, profile in profiles for id_ in linked_matches(profile)]
+    linked = [id_ for _, profile in profiles.games for id_ in linked_matches(profile)]
     wanted: Iterator[Result] = map(reader.result, chain(faults, linked, ids))
-    replays, problem = embed(reader, wanted, megabytes * 1e6, redactor(reader), with_rotations=False)
-    return Review(profile_markup(profiler.bot, profiles, held=replays), replays, problem)
+    ready = earlier.replays if earlier else {}
+    replays, problem = embed(reader, wanted, room, redactor(reader), ready, with_rotations=False)
+    return Review(ids, profiles, replays, problem)
+
+
+def _is_outgrown(profiles: Profiles, tables: Sequence[Leaderboard]) -> bool:
+    profiled = {entry.name: profile.overall.matches for entry, profile in profiles.games}
+    return any(
+        (table.results.bots == profiles.bot).sum() > _GROWTH * profiled.get(table.entry.name, 0)
+        for table in tables
+    )
 
 
 def feedback_page(
-    reader: PublicReader, entrant: str, grades: Grades, ids: Sequence[int], reviewed: Review, *, in_site: bool
+    reader: PublicReader, entrant: str, grades: Grades, reviewed: Review, *, in_site: bool
 ) -> str:
     """The `reader` must have revealed the entrant."""
-    config, league, redact = reader.config, reader.league, redactor(reader)
+    config, league, redact, ids = reader.config, reader.league, redactor(reader), reviewed.ids
     recent = reader.own[::-1][:_MOST_VERSIONS]
     reasons = [entry.reason for entry in config.left_out if entry.name == entrant]
     listed = sorted({*reviewed.replays, *islice(ids, MOST_LISTED)})
@@ -80,6 +110,9 @@ def feedback_page(
         "matches": [match_row(config, reader.result(id_)) for id_ in listed],
         "replays": reviewed.replays,
     }
+    profile = ""
+    if profiles := reviewed.profiles:
+        profile = profile_markup(config.bots[profiles.bot].name, profiles.games, held=reviewed.replays)
     overview = render(
         "templates/feedback.html",
         config=config,
@@ -96,7 +129,7 @@ def feedback_page(
         outputs=[(title, redact(text)) for bot in recent for title, text in _outputs(reader, bot)],
         has_bot=bool(recent),
         matches=len(ids),
-        profile=reviewed.profile,
+        profile=profile,
         replays=reviewed.replays,
     )
     note = render(
@@ -108,8 +141,7 @@ def feedback_page(
 def _outputs(reader: PublicReader, bot: int) -> Iterator[tuple[str, str]]:
     """Yield the end of what each of a bot's processes printed, with a title."""
     name = reader.config.bots[bot].name
-    pattern = output_file(reader.path, name, "*")
-    files = sorted(pattern.parent.glob(pattern.name))[:_MOST_OUTPUT_FILES]
+    files = list(output_files(reader.path, name).values())[:_MOST_OUTPUT_FILES]
     for number, file in enumerate(files, 1):
         if text := _tail(file):
             yield (f"{name}, process {number}" if len(files) > 1 else name), text

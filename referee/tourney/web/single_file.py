@@ -1,6 +1,7 @@
 """The report: one HTML file, with as many replays as fit."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeVar
 
@@ -26,20 +27,31 @@ _MOST_FAILURES = 100
 _ROOM_FOR_CHANGES = 1_000_000
 
 
+class Room(NamedTuple):
+    """What a page may hold of replays."""
+
+    megabytes: float
+    replays: float = math.inf
+
+
 class Report(NamedTuple):
     html: str
-    replays: int
+    replays: Mapping[int, str]
+    """They are packed, and go by their matches' ids."""
     matches: int
     problem: str
     """Why some replays could not be made, if so."""
 
 
-def report(reader: RunReader, megabytes: float, rated: Sequence[Leaderboard] = ()) -> Report:
-    """Make the report. The replays add at most so many `megabytes` to it."""
+def report(
+    reader: RunReader, room: Room, rated: Sequence[Leaderboard] = (), earlier: Report | None = None
+) -> Report:
+    """Make the report. The replays of an `earlier` one are reused."""
     config, redact = reader.config, redactor(reader)
     rated = rated or leaderboards(reader)
     stored = sum(len(table.ids) for table in rated)
-    replays, problem = embed(reader, _by_interest(reader, rated), megabytes * 1e6, redact)
+    ready = earlier.replays if earlier else {}
+    replays, problem = embed(reader, _by_interest(reader, rated), room, redact, ready)
     listed = _listed(reader, rated, replays)
     report_note = render(
         "templates/report_note.html",
@@ -47,7 +59,7 @@ def report(reader: RunReader, megabytes: float, rated: Sequence[Leaderboard] = (
         replays=len(replays),
         stored=stored,
         listed=len(listed),
-        megabytes=megabytes,
+        megabytes=room.megabytes if len(replays) < room.replays else None,
         faults_left_out=sum(result.id not in replays for result in reader.results(faults=True)),
         unreadable=bool(problem),
     )
@@ -63,7 +75,7 @@ def report(reader: RunReader, megabytes: float, rated: Sequence[Leaderboard] = (
     html = page(
         config.name, setup, overview=overview(reader, rated, replays, redact), report_note=report_note
     )
-    return Report(html, len(replays), stored, problem)
+    return Report(html, replays, stored, problem)
 
 
 def _by_interest(reader: RunReader, rated: Sequence[Leaderboard]) -> Iterator[Result]:
@@ -95,29 +107,33 @@ def in_turn(queues: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
 def embed(
     reader: RunReader,
     wanted: Iterator[Result],
-    room: float,
+    room: Room,
     redact: Callable[[str], str],
+    ready: Mapping[int, str],
     *,
     with_rotations: bool = True,
 ) -> tuple[dict[int, str], str]:
-    """Pack replays, each followed by its deal's other seatings, until one does not fit. Return them by id."""
+    """Pack replays, each followed by its deal's other seatings, until one does not fit. Return them by id.
+
+    Those that are `ready` are not made again.
+    """
     replays: dict[int, str] = {}
-    tried, problem, failures = set(), "", 0
+    tried, problem, failures, spare = set(), "", 0, room.megabytes * 1e6
     if with_rotations:
         wanted = chain.from_iterable([first, *rotations(reader, first)] for first in wanted)
     for result in wanted:
-        if room <= 0 or failures == _MOST_FAILURES:
+        if spare <= 0 or len(replays) >= room.replays or failures == _MOST_FAILURES:
             break
         if result.id in tried:
             continue
         tried.add(result.id)
         try:
-            packed = pack(replay_of(reader, result, redact))
+            packed = ready.get(result.id) or pack(replay_of(reader, result, redact))
         except TourneyError as error:
             problem, failures = problem or str(error), failures + 1
             continue
-        room -= len(packed)
-        if room >= 0:
+        spare -= len(packed)
+        if spare >= 0:
             replays[result.id] = packed
     return replays, problem
 

@@ -10,6 +10,7 @@ Every page stands alone and replaces its earlier self in one step, so the site i
 
 import hmac
 import io
+import math
 import os
 import secrets
 import time
@@ -25,8 +26,8 @@ from tourney.report.grades import grades
 from tourney.report.leaderboard import leaderboards
 from tourney.store.folder import SITE_KEY
 from tourney.store.public import PublicReader, open_public
-from tourney.web.feedback import Review, feedback_page, own_ids, review
-from tourney.web.single_file import report
+from tourney.web.feedback import Review, feedback_page, review
+from tourney.web.single_file import Report, Room, report
 
 ADDRESSES = "addresses.csv"
 
@@ -37,8 +38,8 @@ _TIMES_THE_WRITING = 3
 
 
 class Site:
-    def __init__(self, run: Path, folder: Path, megabytes: float, most_reviewed: int) -> None:
-        """A page's replays take at most `megabytes`. A profile reviews `most_reviewed` matches a game."""
+    def __init__(self, run: Path, folder: Path, room: Room, most_reviewed: int) -> None:
+        """Each page has this `room` for replays. A profile reviews `most_reviewed` matches a game."""
         if run.resolve().is_relative_to(folder.resolve()):
             raise InputError(f"{folder} holds the run itself, which is private. Give --site another folder.")
         with suppress(FileNotFoundError, NotADirectoryError), (folder / "index.html").open("rb") as index:
@@ -47,11 +48,12 @@ class Site:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Give --site a folder.")
         self._run, self._folder = run, folder
-        self._megabytes, self._most_reviewed = megabytes, most_reviewed
-        self._reviews: dict[str, tuple[int, Review]] = {}
-        """For each entrant, the number of its matches and their review."""
+        self._room, self._most_reviewed = room, most_reviewed
+        self._reviews: dict[str, Review] = {}
+        self._public: Report | None = None
+        """Replays and profiles take most of the time, so each writing reuses those of the last."""
         self._written: object = None
-        self._next_writing = 0.0
+        self._written_at, self._seconds_taken = -math.inf, 0.0
         self.problem = ""
         """Why some replays could not be made, if so."""
 
@@ -70,29 +72,29 @@ class Site:
                 where = error.filename or self._folder
                 raise TourneyError(f"cannot write the site: {where}: {error.strerror}.") from None
 
-    def keep_fresh(self) -> None:
-        """Write the site if that leaves most of the time to play."""
-        if (began := time.monotonic()) >= self._next_writing:
+    def keep_fresh(self, is_idle: bool) -> None:
+        """Write the site if that leaves most of the time to play, or if there is nothing to play."""
+        rest = 0.0 if is_idle else _TIMES_THE_WRITING * self._seconds_taken
+        if (began := time.monotonic()) >= self._written_at + max(rest, 1.0):
             try:
                 self.write()
             finally:
-                ended = time.monotonic()
-                self._next_writing = ended + max(1.0, _TIMES_THE_WRITING * (ended - began))
+                self._written_at = time.monotonic()
+                self._seconds_taken = self._written_at - began
 
     def _write(self, reader: PublicReader, advance: Callable[[int], None]) -> None:
         key, tables = self._key(), leaderboards(reader)
-        graded, public = grades(reader, tables), report(reader, self._megabytes, tables)
+        graded = grades(reader, tables)
+        self._public = public = report(reader, self._room, tables, self._public)
         self.problem = public.problem
         pages = {name: f"private/{_address(key, name)}.html" for name in reader.entrants}
         (self._folder / "private").mkdir(parents=True, exist_ok=True)
         self._put("private/index.html", _NO_LISTING)  # A web server would otherwise list the addresses.
         for entrant, address in pages.items():
             reader.reveal(entrant)
-            ids = own_ids(reader, tables)
-            if entrant not in self._reviews or self._reviews[entrant][0] != len(ids):
-                self._reviews[entrant] = len(ids), review(reader, ids, self._megabytes, self._most_reviewed)
-            reviewed = self._reviews[entrant][1]
-            self._put(address, feedback_page(reader, entrant, graded, ids, reviewed, in_site=True))
+            earlier = self._reviews.get(entrant)
+            self._reviews[entrant] = review(reader, tables, self._room, self._most_reviewed, earlier)
+            self._put(address, feedback_page(reader, entrant, graded, self._reviews[entrant], in_site=True))
             advance(1)
         sheet = io.StringIO()
         write_csv(("bot", "address"), ({"bot": name, "address": at} for name, at in pages.items()), sheet)

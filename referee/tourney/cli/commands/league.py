@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS_AFTER_ADDING = 15
 # A ladder's pages are written again and again, so they hold less than those of `report --site`.
-_SITE_MEGABYTES, _SITE_MOST_REVIEWED = 0.15, 20
+_SITE_MEGABYTES, _SITE_REPLAYS, _SITE_MOST_REVIEWED = 0.15, 20, 20
 
 _folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 
@@ -182,7 +182,7 @@ def play(
                 Budget(seconds, matches),
                 lambda new: console.status(added_sentence(league, new)),
                 watch=watch,
-                meanwhile=pages.keep_fresh if pages else lambda: None,
+                meanwhile=pages.keep_fresh if pages else lambda is_idle: None,
             )
         if pages:
             pages.write()
@@ -222,9 +222,10 @@ def retire(folder: Path, name: str, undo: bool) -> None:
 
 
 def _site(league: Path, folder: Path) -> "Site":
+    from tourney.web.single_file import Room
     from tourney.web.site import Site
 
-    site = Site(league, folder, _SITE_MEGABYTES, _SITE_MOST_REVIEWED)
+    site = Site(league, folder, Room(_SITE_MEGABYTES, _SITE_REPLAYS), _SITE_MOST_REVIEWED)
     _say(f"Keeping {folder} fresh. Each entrant's own address is in {site.addresses}.", err=True)
     return site
 

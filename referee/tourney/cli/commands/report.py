@@ -45,7 +45,7 @@ def command(
     """
     from tourney.store import find_run
     from tourney.store.public import open_public
-    from tourney.web.single_file import report
+    from tourney.web.single_file import Room, report
 
     if not megabytes >= 0:
         raise InputError("--replays takes a number of megabytes, such as 2.")
@@ -61,7 +61,7 @@ def command(
         tunings.write_page(folder, out or folder / "report.html")
     else:
         with open_public(find_run(run)) if public else options.read(run) as reader:
-            made = report(reader, megabytes)
+            made = report(reader, Room(megabytes))
             options.warn_if_incomplete(reader)
         _save(out or reader.path / ("public.html" if public else "report.html"), made)
 
@@ -71,29 +71,29 @@ def _write_private_page(run: Path, name: str, out: Path | None, megabytes: float
     from tourney.report.leaderboard import leaderboards
     from tourney.store import file_name
     from tourney.store.public import open_public
-    from tourney.web.feedback import feedback_page, own_ids, review
-    from tourney.web.single_file import Report
+    from tourney.web.feedback import feedback_page, review
+    from tourney.web.single_file import Report, Room
 
     with open_public(run) as reader:
         entrant, tables = reader.entrant_called(name), leaderboards(reader)
         graded = grades(reader, tables)
         reader.reveal(entrant)
-        ids = own_ids(reader, tables)
-        reviewed = review(reader, ids, megabytes, _MOST_REVIEWED)
-        html = feedback_page(reader, entrant, graded, ids, reviewed, in_site=False)
+        reviewed = review(reader, tables, Room(megabytes), _MOST_REVIEWED)
+        html = feedback_page(reader, entrant, graded, reviewed, in_site=False)
         options.warn_if_incomplete(reader)
-    made = Report(html, len(reviewed.replays), len(ids), reviewed.problem)
+    made = Report(html, reviewed.replays, len(reviewed.ids), reviewed.problem)
     _save(out or run / f"report-{file_name(entrant)}.html", made)
 
 
 def _write_site(run: Path, folder: Path, megabytes: float) -> None:
     from tourney.store.public import open_public
+    from tourney.web.single_file import Room
     from tourney.web.site import Site
 
     with open_public(run) as reader:
         pages = len(reader.entrants)
         options.warn_if_incomplete(reader)
-    site = Site(run, folder, megabytes, _MOST_REVIEWED)
+    site = Site(run, folder, Room(megabytes), _MOST_REVIEWED)
     with options.progress("Writing pages", pages) as advance:
         site.write(advance)
     _warn_of(site.problem)
@@ -105,9 +105,8 @@ def _save(out: Path, made: "Report") -> None:
     size = page_file.write(out, made.html)
     _warn_of(made.problem)
     matches = counted(made.matches, "match", "matches")
-    click.echo(
-        f"Wrote {printable(str(out))} ({size / 1e6:.1f} MB), with replays of {made.replays:,} of {matches}."
-    )
+    held = f"replays of {len(made.replays):,} of {matches}"
+    click.echo(f"Wrote {printable(str(out))} ({size / 1e6:.1f} MB), with {held}.")
 
 
 def _warn_of(problem: str) -> None:
