@@ -17,6 +17,7 @@ from tests.config.packing import BOT, notebook, zipped
 from tests.config.writing import write
 from tests.support import tourney
 from tests.web.helpers import replays_of, setup_of
+from tourney.store import output_file
 
 pytestmark = pytest.mark.slow
 
@@ -174,14 +175,54 @@ def test_a_late_entry_plays_only_what_is_lacking(course):
     assert all(bots & {"Cy@2", "Gu@1"} for bots in fresh)
     rows = grades("final")
     assert (rows["Cy"]["bot"], rows["Bob"]["games"]["first"]["matches"]) == ("Cy@2", 2 * 5)
-    check_privacy("final")
+    assert "zq2-output" in check_privacy("final")["Bob"]
     assert pages("final", "")["Bob"] == pages("run", "")["Bob"]
+
+
+def test_an_entrant_keeps_its_name_when_a_namesake_comes_or_goes(here):
+    def hand_in(*senders):
+        files = {f"{sender}_assignsubmission_file/bot.yaml": PLAIN for sender in senders if sender != "Ed_3"}
+        write("in/all.zip", zipped(files | {"Ed_3_assignsubmission_file/a.pdf": ""}))
+
+    def entrants():
+        tourney("league", "play", "final")
+        return {name: row["bot"] for name, row in grades("final").items()}
+
+    write("course.yaml", CONFIG.replace(", {game: ./higher.py, name: second}", ""))
+    write("higher.py", GAME)
+    write("in/cy/bot.yaml", PLAIN)
+    hand_in("Ann_1", "Bo_2", "Bo_4", "Di_5")
+    tourney("run", "course.yaml", "--out", "run")
+    tourney("league", "new", "final", "--from", "run")
+    hand_in("Ann_0", "Ann_1", "Bo_4", "Di_6", "Ed_7")
+    write("in/cy.tar.gz", "")
+    write("in/CY.zip", zipped({"bot.yaml": PLAIN}))
+    names = ["random", "cy", "CY.zip", "Ann", "Ann 0", "Bo 2", "Bo 4", "Di", "Di 6", "Ed 7"]
+    assert entrants() == {name: f"{name}@1" for name in names} | {"Ed": "Ed", "cy.tar.gz": "cy.tar.gz"}
+
+
+def test_predicted_grades_say_who_beats_the_yardstick(here):
+    write("higher.py", GAME)
+    for pick in (0, 1, 4, 8, 9):
+        write(f"in/p{pick}/bot.yaml", PLAIN.replace("echo 0", f"echo {pick}"))
+    config = "games: ./higher.py\nbots: in/*\nworkers: 1\nlimits: {startup: 5m, move: 30s}\nseed: 1\n"
+    write("swiss.yaml", config + "matches: 20\nschedule: {swiss: {rounds: 4}}")
+    write("arena/league.yaml", config.replace("./", "../").replace("in/", "../in/"))
+    tourney("run", "swiss.yaml", "--out", "swiss")
+    tourney("league", "play", "arena", "--matches", 400)
+    for run in ("swiss", "arena"):
+        rows = grades(run, "--against", "p4")
+        assert list(rows) == ["p9", "p8", "p4", "p1", "p0"]
+        beats = [row["games"]["higher"]["beats"] for row in rows.values()]
+        assert beats == ["yes", "yes", None, "no", "no"]
+        assert sum(row["score"] for row in rows.values()) == pytest.approx(2.5)
 
 
 def test_a_ladder_takes_whole_versions_and_outlives_broken_ones(here, sandbox):
     first, last = term(here, entrants=3, versions=5, days=2)
     assert (first.versions, last.versions) == (3, 5)
     assert "cut short" not in (here / "log").read_text()
+    assert output_file(here / "arena", "student-02@1", 0).read_text() == "version 3\n", "it was started again"
 
 
 def test_a_new_version_that_only_faults_gives_way_to_the_old(here):

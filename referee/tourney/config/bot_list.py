@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -22,7 +22,7 @@ from tourney.config.game_entries import house_bots
 from tourney.config.model import Bot, LeftOut
 from tourney.config.names import first_free, folded, name_of
 from tourney.config.places import Place, short_path
-from tourney.config.submissions import Inbox, Submission, is_packed
+from tourney.config.submissions import Inbox, Submission, is_numbered, is_packed
 from tourney.config.unpacked import without_inner_paths
 
 # What Python and archivers leave among the entries. Patterns pass over hidden files by themselves.
@@ -59,7 +59,7 @@ def read_bots(
             made.append((listing, _bot_or_reason(listing, context)))
     named = [
         bot
-        for (listing, _), bot in zip(made, _named_apart(made), strict=True)
+        for (listing, _), bot in zip(made, _named_apart(made, context.entrants), strict=True)
         if not (listing.match and listing.match.is_arriving)
     ]
     return (
@@ -233,7 +233,9 @@ def _matched_bot(listing: _Listing, context: Context) -> Bot:
         raise InputError(whose + without_inner_paths(str(error))) from None
 
 
-def _named_apart(made: list[tuple[_Listing, Bot | LeftOut]]) -> list[Bot | LeftOut]:
+def _named_apart(
+    made: list[tuple[_Listing, Bot | LeftOut]], entrants: Mapping[str, str]
+) -> list[Bot | LeftOut]:
     """Refuses a name that the config gives twice. A pattern's match whose name is taken gets another."""
     taken: dict[str, Place] = {}
     for ((_, place), _, match, _), bot in made:
@@ -243,20 +245,35 @@ def _named_apart(made: list[tuple[_Listing, Bot | LeftOut]]) -> list[Bot | LeftO
                 cause = f"Duplicate bot name {quoted(bot.name)}: the bot {where} has it too, case aside."
                 raise place.error(f"{cause} Give one of them another `name`.", "name")
             taken[folded(bot.name)] = place / "name"
-    named = [bot for _, bot in made]
+    named = [replace(bot, sender=match.sender) if match else bot for (_, _, match, _), bot in made]
+    waiting = {index: listing.match for index, (listing, _) in enumerate(made) if listing.match}
+
+    def give(index: int, name: str) -> None:
+        named[index], taken[folded(name)] = replace(named[index], name=name), made[index][0].layer.place
+        del waiting[index]
+
+    for index, match in list(waiting.items()):
+        if (name := entrants.get(match.sender)) and folded(name) not in taken and _may_keep(match, name):
+            give(index, name)
+    # A student who is missing from a later download must not lose grade and private page to a namesake.
+    reserved = {folded(name) for sender, name in entrants.items() if is_numbered(sender)}
     # A stray file comes last, so that bob.pdf does not cost bob.py its name.
     for strays in (False, True):
-        matches = {
-            index: (listing.match.names, listing.layer.place)
-            for index, (listing, _) in enumerate(made)
-            if listing.match and listing.match.is_stray == strays
-        }
+        matches = {index: match for index, match in waiting.items() if match.is_stray == strays}
         claims = Counter(
-            (length, folded(name)) for names, _ in matches.values() for length, name in enumerate(names)
+            (length, folded(name)) for match in matches.values() for length, name in enumerate(match.names)
         )
-        for index, (names, place) in matches.items():
+        for index, match in matches.items():
             # A name that two entries claim goes to neither, so that none can take another's.
-            own = [name for length, name in enumerate(names) if claims[length, folded(name)] == 1]
-            named[index] = replace(named[index], name=first_free(own or names[1:2], taken))
-            taken[folded(named[index].name)] = place
+            own = [name for length, name in enumerate(match.names) if claims[length, folded(name)] == 1]
+            unfree = {*taken, *reserved} if is_numbered(match.sender) else taken
+            give(index, first_free(own or match.names[1:2], unfree))
     return named
+
+
+def _may_keep(match: Submission, name: str) -> bool:
+    """Tell whether an entrant keeps its name, and with it its matches and its private page.
+
+    A file that came while the one that it replaces was still there gets the plain name once that has gone.
+    """
+    return is_numbered(match.sender) or (folded(name) == folded(match.names[0]) and not match.is_stray)

@@ -1,8 +1,8 @@
 """Makes one bot from the keys that a config gives it and those of its folder's bot.yaml."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -64,6 +64,8 @@ class Context:
     """A league's pattern may match nothing yet."""
     waits: bool = False
     """Whether to pass over a pattern's matches that may still be being copied."""
+    entrants: Mapping[str, str] = field(default_factory=dict)
+    """In a league, the name that each sender has so far."""
 
     @classmethod
     def of(cls, config: Config) -> Self:

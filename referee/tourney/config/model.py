@@ -103,6 +103,8 @@ class Bot:
     """Whether a pattern found it."""
     warnings: tuple[str, ...] = field(default=(), compare=False)
     """What is odd about a contest's entry, though it plays."""
+    sender: str = field(default="", compare=False)
+    """What tells a pattern's match from another of its name: its number on a platform, or its file."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,8 @@ class LeftOut:
     reason: str
     kind: str = ""
     """Where it failed: "files", "build" or "start". Unlike the reason, it is public. Empty if unknown."""
+    sender: str = field(default="", compare=False)
+    """As for a bot."""
 
     @property
     def public_reason(self) -> str:

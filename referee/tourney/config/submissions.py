@@ -52,6 +52,8 @@ class Submission(NamedTuple):
     """Its files or folders, each with the name that its sender gave it."""
     source: str
     """Where it lies, which stays the same when it changes."""
+    sender: str = ""
+    """What tells it from another of its name: "Ann 7" where a platform numbers them, or else "in/ann.py"."""
     problem: str = ""
     """Why it could not be taken out of its download."""
     is_arriving: bool = False
@@ -161,10 +163,12 @@ class Inbox:
             path, sender = next(iter(group.items()))
             name = _plain(sender.name) if sender else _name_of_file(path)
             longer = f"{name} {sender.id}" if sender and sender.id else readable(path.name)
+            longest = f"{readable(path.parent.name)}/{readable(path.name)}"
             yield Submission(
-                (name, longer, f"{readable(path.parent.name)}/{readable(path.name)}"),
+                (name, longer, longest),
                 {each: by.file if by else each.name for each, by in group.items()},
                 sources[path],
+                longer if sender and sender.id else longest,
                 " ".join((problems or {}).get(each.name, "") for each in group).strip(),
             )
 
@@ -263,6 +267,11 @@ class Inbox:
         if all(readable(path.name) == path.name for path in _contents(folder)):
             return folder
         return self._gathered(Submission((), {folder: ""}, f"{source}/renamed"))
+
+
+def is_numbered(sender: str) -> bool:
+    """Tell whether a submission's sender is known by a platform's number, and not only by a file."""
+    return "/" not in sender
 
 
 def script_in(folder: Path) -> Path | None:

@@ -65,7 +65,7 @@ def from_run(path: Path, run: RunReader, observer: Observer) -> None:
     run.require_same_rules()
     with _claimed(path):
         stored = replace(config, name=name_of(path.resolve(), is_file=False), bots=(), listen=None)
-        catalogue = Catalogue("round-robin", _usual_anchor([bot.name for bot in config.bots]))
+        catalogue = Catalogue("round-robin", _usual_anchor(config.bots))
         # The file comes first, since it keeps the league out of the copy of a bot whose folder holds it.
         with LeagueWriter.make(path, stored, catalogue) as league:
             kept = [_take_over(bot, run, Copies(path, config), observer) for bot in config.bots]
@@ -86,6 +86,16 @@ def from_run(path: Path, run: RunReader, observer: Observer) -> None:
         config_file.write(path, config_file.from_run(path, config))
         if (run.path / folder.SITE_KEY).is_file():  # So that each entrant's page keeps its address.
             shutil.copy(run.path / folder.SITE_KEY, path)
+        for bot, version in kept:
+            _copy_output(run.path, version.entrant, path, bot.name)
+
+
+def _copy_output(run: Path, name: str, league: Path, version: str) -> None:
+    """Keep what a bot printed in the run, for its private page. The league's workers write on at the end."""
+    for worker, file in folder.output_files(run, name).items():
+        copy = folder.output_file(league, version, worker)
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(file, copy)
 
 
 def _take_over(bot: Bot, run: RunReader, copies: Copies, observer: Observer) -> tuple[Bot, Version]:
@@ -125,17 +135,20 @@ def _begin(path: Path) -> LeagueWriter:
 
 def _first_anchor(read: settings.Settings) -> str:
     """Return the name that the anchor will have once it is added."""
-    names = [bot.name for bot in read.listed_bots(lambda warning: None)[0]]
+    bots = read.listed_bots(lambda warning: None)[0]
+    names = [bot.name for bot in bots]
     if not (wanted := read.form.anchor):
-        return _usual_anchor(names)
+        return _usual_anchor(bots)
     for name in names or [wanted.removesuffix("@1")]:
         if folded(wanted) in (folded(name), folded(f"{name}@1")):
             return f"{name}@1"
     raise read.place.error(unknown("bot", wanted, names), "anchor")
 
 
-def _usual_anchor(names: Sequence[str]) -> str:
-    return "planner@1" if "planner" in names else "".join(f"{name}@1" for name in names[:1])
+def _usual_anchor(bots: Sequence[Bot]) -> str:
+    """A house bot comes before an entry, which may only ever crash."""
+    preferred = sorted(bots, key=lambda bot: (bot.name != "planner", not bot.house))
+    return f"{preferred[0].name}@1" if preferred else ""
 
 
 @contextmanager

@@ -113,7 +113,7 @@ class Entries:
         With `waits`, files that may still be being copied are left for a later call.
         """
         league = self._league
-        bots, unread = settings.listed_bots(self.warn_once, waits=waits)
+        bots, unread = settings.listed_bots(self.warn_once, waits=waits, league=league)
         for entry in unread:
             self._looked_at.pop(entry.name, None)
             self._refuse(entry)
@@ -130,7 +130,8 @@ class Entries:
                 if (entered := self.add(bot)).is_new:
                     report(entered.version)
             except BotFailure as failure:
-                self._refuse(LeftOut(bot.name, public_reason(bot, failure.reason, league.path), failure.kind))
+                reason = public_reason(bot, failure.reason, league.path)
+                self._refuse(LeftOut(bot.name, reason, failure.kind, bot.sender))
             self._looked_at[bot.name] = bot
 
     def retire_broken(self) -> None:
@@ -176,7 +177,7 @@ class Entries:
     def _renew(self, index: int, bot: Bot) -> None:
         """Bring a known version's limits and games up to date, and copy it again if it has no files."""
         league, stored = self._league, self._league.config.bots[index]
-        bot = replace(bot, name=stored.name)
+        bot = replace(bot, name=stored.name, sender=bot.sender or stored.sender)
         has_copy = bot.house or Copies(league.path, league.config).has(stored)
         if not has_copy and self._admit(bot)[0].version != stored.version:
             raise BotFailure(bot.name, "its files changed while they were copied. Add it again.")

@@ -32,14 +32,25 @@ class Settings(NamedTuple):
     place: Place
 
     def listed_bots(
-        self, warn: Warn | None, *, waits: bool = False
+        self, warn: Warn | None, *, waits: bool = False, league: LeagueWriter | None = None
     ) -> tuple[tuple[Bot, ...], tuple[LeftOut, ...]]:
         """Return the bots. With `warn`, one that cannot be read is no error, since its copy plays on.
 
-        With `waits`, a pattern's match that may still be being copied is left for a later call.
+        With `waits`, a pattern's match that may still be being copied is left for a later call. The
+        entrants of a `league` keep their names.
         """
         context = replace(Context.of(self.config), is_league=self.config.contest, waits=waits)
+        context = replace(context, entrants=_entrants(league)) if league else context
         return read_bots(self.form.bots, self.place / "bots", context, warn)
+
+
+def _entrants(league: LeagueWriter) -> dict[str, str]:
+    """Return the entrants by their senders. Each goes by the last that it had."""
+    senders = {entry.name: entry.sender for entry in league.config.left_out if entry.sender}
+    for version, bot in zip(league.league.versions, league.config.bots, strict=True):
+        if bot.sender:
+            senders[version.entrant] = bot.sender
+    return {sender: name for name, sender in senders.items()}
 
 
 def read(file: Path, stored: Config | None = None) -> Settings:

@@ -132,7 +132,7 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
     if not config.contest:
         refuse(config, failures)
     left_out = [
-        LeftOut(bot.name, public_reason(bot, failures[index], run), kinds.get(index, "start"))
+        LeftOut(bot.name, public_reason(bot, failures[index], run), kinds.get(index, "start"), bot.sender)
         for index, bot in enumerate(config.bots)
         if index in failures
     ]
