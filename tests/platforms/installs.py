@@ -21,6 +21,9 @@ __declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long size) {
 }
 """
 MINGW = "x86_64-w64-mingw32-gcc"
+# Debian's Wine does not reserve the addresses that Windows programs need. If Linux places the heap at random,
+# it now and then takes one of them, and that process cannot start.
+WINE = ["setarch", "--addr-no-randomize", "wine"]
 
 
 @dataclass
@@ -100,7 +103,7 @@ def on_conda(folder):
 @contextmanager
 def under_wine(folder: Path):
     """tourney in a virtualenv, as most have it. There python.exe is a launcher, and Python its child."""
-    need("micromamba", "uv", "wine", "wineserver", MINGW)
+    need("micromamba", "uv", "setarch", "wine", "wineserver", MINGW)
     base, venv, prefix = folder / "python", folder / "venv", folder / "wine"
     env = clean_environment() | {
         "WINEPREFIX": str(prefix),
@@ -113,14 +116,14 @@ def under_wine(folder: Path):
     prefix.mkdir()
     call("wineserver", "--persistent", env=env)
     try:
-        call("wine", "winecfg", "-v", "win10", env=env)
+        call(*WINE, "winecfg", "-v", "win10", env=env)
         library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
         call(MINGW, "-shared", "-x", "c", "-", "-o", library, "-ladvapi32", input=BCRYPT_PRIMITIVES.encode())
-        make_venv = ["wine", base / "python.exe", "-m", "venv", "--without-pip", windows_path(venv)]
+        make_venv = [*WINE, base / "python.exe", "-m", "venv", "--without-pip", windows_path(venv)]
         subprocess.run(make_venv, env=env, input=b"", capture_output=True, check=True)
         for_windows = ["--python-platform", "windows", "--python-version", "3.12"]
         install_tourney("--target", venv / "Lib/site-packages", *for_windows)
-        yield Install(["wine", str(venv / "Scripts/python.exe")], env)
+        yield Install([*WINE, str(venv / "Scripts/python.exe")], env)
     finally:
         subprocess.run(["wineserver", "--kill"], env=env)
 

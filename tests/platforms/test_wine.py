@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import subprocess
 from contextlib import suppress
 
 import psutil
@@ -94,6 +95,32 @@ def test_stdio_bots_play_crash_and_hang(here, wine):
     assert kinds == {"steady": [], "crashing": ["crash"] * 2, "hanging": ["timeout"] * 2}
     assert "last words" in faults["crashing"][0]["detail"]
     wait_until(lambda: not pythons(wine))
+
+
+FAILS_TO_START = """
+import subprocess, sys
+from tourney.process.keeper.messages import MARK, Job
+from tourney.process.keeper.windows import Child
+
+def refuse(*arguments, **options):
+    raise OSError(0, "Refused", None, int(sys.argv[1]))
+
+subprocess.Popen = refuse
+try:
+    Child(Job(argv=["bot"], cwd=".", env={MARK: "test"}, stdio=None), 2)
+except Exception as error:
+    print(type(error).__name__, error, flush=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "raised"),
+    [(216, "OSError [WinError 216]"), (1359, "RuntimeError Windows could not start it: [WinError 1359]")],
+)
+def test_only_a_program_for_another_machine_is_blamed_for_an_unknown_error(here, wine, code, raised):
+    (here / "start.py").write_text(FAILS_TO_START)
+    done = subprocess.run([*wine.python, "start.py", str(code)], env=wine.env, input=b"", capture_output=True)
+    assert done.stdout.decode().startswith(raised)
 
 
 def test_a_killed_runner_leaves_no_process_and_resumes_on_a_network_share(here, wine):

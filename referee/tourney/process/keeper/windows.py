@@ -6,6 +6,7 @@ The system kills them all when the keeper's handle closes, however the keeper en
 """
 
 import ctypes
+import errno
 import msvcrt
 import struct
 import sys
@@ -27,7 +28,7 @@ _PROCESS_ID_LIST, _EXTENDED_LIMITS = 3, 9
 _DIE_ON_UNHANDLED_EXCEPTION = 0x400  # Or a crashed bot would wait behind a dialog box.
 _KILL_ON_JOB_CLOSE = 0x2000
 _MOST_PROCESSES = 4096
-_ERROR_MORE_DATA = 234
+_ERROR_EXE_MACHINE_TYPE_MISMATCH, _ERROR_MORE_DATA = 216, 234
 
 
 class Child(portable.Child):
@@ -48,7 +49,13 @@ class Child(portable.Child):
             raise RuntimeError(f"Windows gave it no Job Object: {cause}")
         if job.stdio:
             job.stdio = msvcrt.open_osfhandle(job.stdio[0], 0), msvcrt.open_osfhandle(job.stdio[1], 0)
-        super().__init__(job, output)
+        try:
+            super().__init__(job, output)
+        except OSError as error:
+            # Python gives this errno to every error of Windows that it does not know.
+            if error.errno == errno.EINVAL and error.winerror != _ERROR_EXE_MACHINE_TYPE_MISMATCH:
+                raise RuntimeError(f"Windows could not start it: {error}") from error
+            raise
 
 
 class Tree(portable.Tree):
