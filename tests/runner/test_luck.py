@@ -59,7 +59,12 @@ def test_a_review_has_luck_for_chance_and_costs_for_moves(run, match):
     assert any(match_luck(record))
     found = [reviewed.mistake for reviewed in steps if reviewed.mistake]
     assert all(mistake.cost > 0 and mistake.played != mistake.better for mistake in found)
-    assert list(mistakes(record, [1])) == [mistake for mistake in found if mistake.seat == 1]
+    # A network's rounding depends on what else is in its batch.
+    alone, among_all = (
+        {each.move_number: each.cost for each in some if each.seat == 1 and each.cost > 1e-5}
+        for some in (mistakes(record, [1]), found)
+    )
+    assert alone == pytest.approx(among_all, abs=1e-6)
 
 
 def test_ratings_adds_the_luck_for_good(short):
@@ -89,6 +94,34 @@ def test_stored_luck_is_kept_only_if_the_same_judge_measured_it(short, versions_
     first, second = true_luck(short)
     assert stored_luck(short) == [first if versions_apart else (9.0, -9.0), second]
     assert adjusted_scores(shown) == adjusted_scores(cli("ratings", short, "--format", "json"))
+
+
+def test_another_judges_luck_stays_while_none_is_lacking(short):
+    old = {1: (0.25, -0.25), 2: (0.5, -0.5)}
+    with RunWriter.open(short) as writer:
+        writer.set_luck(old)
+        writer.set_facts(replace(writer.facts, judges={"pickomino": 1}))
+        fill_luck(writer)
+    for options in (["--luck"], ["--method", "adjusted"]):
+        assert None not in adjusted_scores(cli("ratings", short, *options, "--format", "json"))
+    assert stored_luck(short) == list(old.values())
+    with RunReader(short) as reader:
+        assert reader.facts.judges == {"pickomino": 1}
+
+
+def test_new_luck_replaces_another_judges_in_that_game_alone(run, here):
+    with RunWriter.open(shutil.copytree(run, here / "run")) as writer:
+        entries = writer.config.games
+        writer.set_luck(
+            {result.id: (9.0,) * len(result.bots) for result in writer.results() if result.id != 1}
+        )
+        writer.set_facts(replace(writer.facts, judges={entry.game: 1 for entry in entries}))
+        fill_luck(writer)
+        renewed = {result.id for result in writer.results() if result.luck[0] != 9}
+        game = entries[0].game
+        assert renewed == {result.id for result in writer.results() if entries[result.game].game == game}
+        assert 1 < len(renewed) < writer.count()
+        assert {name for name, version in writer.facts.judges.items() if version != 1} == {game}
 
 
 def test_only_the_chosen_game_entries_are_filled(run, here):

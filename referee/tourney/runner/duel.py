@@ -45,6 +45,9 @@ class Duel:
         return cls(settings) if settings else None
 
     def follow(self, writer: RunWriter) -> StopRule:
+        if self.takes_luck_out is not False and writer.facts.judges:
+            align_judges(writer)  # It reads stored luck beside luck that it measures itself.
+
         def until(result: Result) -> bool:
             self._count(writer, result)
             if self.takes_luck_out and not writer.config.luck:

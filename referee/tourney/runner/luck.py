@@ -22,11 +22,18 @@ Progress = Callable[[str, int], AbstractContextManager[Advance]]
 _SECONDS_BETWEEN_WRITES = 2
 
 
-def align_judges(writer: RunWriter) -> None:
-    """Drop the luck that another version of a value function measured. Call it before storing any luck."""
+def align_judges(writer: RunWriter, games: Iterable[int] | None = None) -> None:
+    """Drop the luck that another version of a value function measured, of some game entries or of all.
+
+    Call it before storing any luck of theirs. Entries of one game share a version, so they go together.
+    """
+    entries = writer.config.games
+    names = {entries[game].game for game in (measurable(writer) if games is None else games)}
     for game in _outdated(writer):
-        writer.clear_luck(game)
-    writer.set_facts(replace(writer.facts, judges={**writer.facts.judges, **_judge_versions(writer)}))
+        if entries[game].game in names:
+            writer.clear_luck(game)
+    versions = {name: version for name, version in _judge_versions(writer).items() if name in names}
+    writer.set_facts(replace(writer.facts, judges={**writer.facts.judges, **versions}))
 
 
 def add_luck(
@@ -59,7 +66,8 @@ def fill_luck(
     writer: RunWriter, advance: Advance = lambda _: None, games: Iterable[int] | None = None
 ) -> None:
     """Measure and store the missing luck of some game entries, or of all. It stores as it goes."""
-    align_judges(writer)
+    games = _lacking_luck(writer, games)
+    align_judges(writer, games)
     measured: dict[int, tuple[float, ...]] = {}
     written = monotonic()
     try:
@@ -75,7 +83,7 @@ def fill_luck(
 
 def measure_luck(reader: RunReader, advance: Advance = lambda _: None) -> dict[int, tuple[float, ...]]:
     """The luck of every match by id, for a run that cannot be written."""
-    outdated = _outdated(reader)
+    outdated = _outdated(reader).intersection(_lacking_luck(reader))
     luck = {}
     for result in chain.from_iterable(reader.results(game=game) for game in measurable(reader)):
         if result.luck is None or result.game in outdated:
@@ -88,8 +96,17 @@ def measure_luck(reader: RunReader, advance: Advance = lambda _: None) -> dict[i
 
 def _unmeasured(reader: RunReader, games: Iterable[int] | None = None) -> Iterator[Result]:
     outdated = _outdated(reader)
-    for game in measurable(reader) if games is None else games:
+    for game in _lacking_luck(reader, games):
         yield from reader.results(game=game, without_luck=game not in outdated)
+
+
+def _lacking_luck(reader: RunReader, games: Iterable[int] | None = None) -> list[int]:
+    """The entries with luck to measure. Another version's luck is kept as long as none is lacking."""
+    entries, outdated = reader.config.games, _outdated(reader)
+    wanted = measurable(reader) if games is None else games
+    lacking = [game for game in wanted if any(True for _ in reader.results(game=game, without_luck=True))]
+    names = {entries[game].game for game in lacking}
+    return sorted({*lacking, *(game for game in outdated if entries[game].game in names)})
 
 
 def _judge_versions(reader: RunReader) -> dict[str, int]:

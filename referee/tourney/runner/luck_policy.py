@@ -42,7 +42,7 @@ class LuckPolicy:
         self._measurable = measurable(writer)
         self._samples: defaultdict[int, list[Result]] = defaultdict(list)
         if self.games:
-            align_judges(writer)
+            align_judges(writer, self.games)
 
     @property
     def games(self) -> list[int]:
@@ -75,5 +75,5 @@ class LuckPolicy:
     def _decide(self, game: int) -> None:
         self._decided[self._names[game]] = is_worthwhile(self._samples.pop(game))
         if self._decision(game):
-            align_judges(self._writer)
+            align_judges(self._writer, [game])
         self._writer.set_facts(replace(self._writer.facts, luck=self._decided))
