@@ -67,7 +67,7 @@ class State(Protocol):
 
 
 class Judge(Protocol):
-    """A game's value function. It sees the whole position."""
+    """A game's value function. It sees the whole position, except in `choice_values`."""
 
     version: int
     """Changes with the weights, so that luck from two judges is never mixed."""
@@ -81,14 +81,20 @@ class Judge(Protocol):
     def move_scores(self, state: Any) -> Sequence[float]:
         """The mover's expected share of opponents beaten after each legal move."""
 
+    def choice_values(self, states: Iterable[Any]) -> Iterable[Sequence[float]]:
+        """`move_values` for each position, on what its mover can know. Each holds only until the next."""
+
     def luck(self, state: Any, outcome: Outcome) -> Sequence[float]:
         """What an outcome of the pending chance step adds to each seat's expected share of opponents beaten.
 
         Its mean over `state.outcomes()` is exactly zero.
         """
 
-    def lucks(self, steps: Iterable[tuple[Any, Outcome]]) -> Sequence[Sequence[float]]:
-        """`luck` for each position and outcome, which may be quicker. Each holds only until the next."""
+    def lucks(self, steps: Iterable[tuple[Any, Move | Outcome]]) -> Sequence[Sequence[float]]:
+        """The luck of each step of chance among a match's steps. Each position holds only until the next.
+
+        It may be quicker or more exact than `luck`, and each has a mean of zero too.
+        """
 
 
 @dataclass(frozen=True)

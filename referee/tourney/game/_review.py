@@ -1,11 +1,14 @@
 """What a game's value function makes of a record: luck, chances to win, and the cost of each choice."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from tourney.game._engine import CHANCE, Judge, Move, State
+from tourney.game._engine import CHANCE, Move, State
 from tourney.game._replay import Replay, Step
 from tourney.v1.record_pb2 import MatchRecord
+
+_ROUNDING = 1e-6
+"""A network may give two equal moves values that are this far apart."""
 
 
 class Mistake(NamedTuple):
@@ -32,22 +35,38 @@ class Reviewed(NamedTuple):
 
 def match_luck(record: MatchRecord) -> tuple[float, ...]:
     """What chance added to each seat's score. A forfeit keeps the luck so far."""
-    replay = Replay(record)
-    lucks = replay.game.load_judge().lucks(
-        (replay.state, step.choice) for step in replay if step.seat == CHANCE
-    )
+    lucks = lucks_of(record)
     return tuple(float(sum(luck[seat] for luck in lucks)) for seat in range(len(record.bots)))
+
+
+def lucks_of(record: MatchRecord) -> Sequence[Sequence[float]]:
+    """The luck of each step of chance, by seat."""
+    replay = Replay(record)
+    return replay.game.load_judge().lucks((replay.state, step.choice) for step in replay)
+
+
+def choice_values(
+    record: MatchRecord, is_wanted: Callable[[Step], bool] = lambda _: True
+) -> Iterator[Sequence[float]]:
+    """For each wanted move: the mover's chance to win after each legal move, on what it could know."""
+    replay = Replay(record)
+    states = (replay.state for step in replay if step.seat != CHANCE and is_wanted(step))
+    return iter(replay.game.load_judge().choice_values(states))
 
 
 def review(record: MatchRecord) -> list[Reviewed]:
     """One for each step of `Replay(record)`."""
-    replay = Replay(record)
+    replay, lucks = Replay(record), iter(lucks_of(record))
     judge = replay.game.load_judge()
-    steps, chances = [], []
+    found = {mistake.move_number: mistake for mistake in mistakes(record, range(len(record.bots)))}
+    steps: list[tuple[Step, tuple[float, ...] | None, Mistake | None]] = []
+    chances = []
     for step in replay:
         chances.append(judge.win_chances(replay.state))
-        luck = tuple(map(float, judge.luck(replay.state, step.choice))) if step.seat == CHANCE else None
-        steps.append((step, luck, _mistake(replay, judge, step) if is_bots_move(record, step) else None))
+        if step.seat == CHANCE:
+            steps.append((step, tuple(map(float, next(lucks))), None))
+        else:
+            steps.append((step, None, found.get(step.move_number)))
     chances.append(judge.win_chances(replay.state))
     return [
         Reviewed(step, tuple(map(float, after)), luck, mistake)
@@ -57,21 +76,25 @@ def review(record: MatchRecord) -> list[Reviewed]:
 
 def mistakes(record: MatchRecord, seats: Collection[int]) -> Iterator[Mistake]:
     """Those of some seats, for less work than a whole review."""
-    replay = Replay(record)
-    judge = replay.game.load_judge()
-    for step in replay:
-        if step.seat in seats and is_bots_move(record, step) and (found := _mistake(replay, judge, step)):
-            yield found
+
+    def is_judged(step: Step) -> bool:
+        return step.seat in seats and is_bots_move(record, step)
+
+    replay, values = Replay(record), choice_values(record, is_judged)
+    for step in filter(is_judged, replay):
+        cost, best = cost_of(next(values), replay.state, step.choice)
+        if cost > _ROUNDING:
+            words, chosen = (
+                replay.game.describe_moves(replay.state),
+                replay.state.legal_moves().index(step.choice),
+            )
+            yield Mistake(step.move_number, step.seat, cost, words[chosen], words[best])
 
 
-def cost_of(judge: Judge, state: State, move: Move) -> tuple[float, int]:
+def cost_of(values: Sequence[float], state: State, move: Move) -> tuple[float, int]:
     """Return how much of its chance to win the mover gives away by a move, and the index of the best."""
-    moves = state.legal_moves()
-    if len(moves) == 1:
-        return 0.0, 0
-    values = judge.move_values(state)
-    best = max(range(len(moves)), key=values.__getitem__)
-    return float(values[best] - values[moves.index(move)]), best
+    best = max(range(len(values)), key=values.__getitem__)
+    return float(values[best] - values[state.legal_moves().index(move)]), best
 
 
 def is_bots_move(record: MatchRecord, step: Step) -> bool:
@@ -79,11 +102,3 @@ def is_bots_move(record: MatchRecord, step: Step) -> bool:
     return step.seat != CHANCE and not any(
         fault.seat == step.seat and fault.after_moves < step.move_number for fault in record.faults
     )
-
-
-def _mistake(replay: Replay, judge: Judge, step: Step) -> Mistake | None:
-    cost, best = cost_of(judge, replay.state, step.choice)
-    if cost <= 0:
-        return None
-    words, chosen = replay.game.describe_moves(replay.state), replay.state.legal_moves().index(step.choice)
-    return Mistake(step.move_number, step.seat, cost, words[chosen], words[best])

@@ -11,7 +11,7 @@ from tourney.game._custom.messages import CustomView
 from tourney.game._engine import CHANCE
 from tourney.game._json import view_json
 from tourney.game._replay import Replay
-from tourney.game._review import Mistake, cost_of, is_bots_move
+from tourney.game._review import Mistake, choice_values, cost_of, is_bots_move
 from tourney.model import Result
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -71,7 +71,7 @@ def move_lines(record: MatchRecord, *, cost: bool = False) -> Iterator[str]:
     replay = Replay(record)
     notes = {note.move_number: json.dumps(note.text) for note in record.notes}
     metrics = {each.move_number: json.dumps(dict(each.values), sort_keys=True) for each in record.metrics}
-    judge = replay.game.judge() if cost and replay.game.judge else None
+    values = choice_values(record) if cost and replay.game.judge else None
     # Lines are joined from pieces of text, since making a dict and dumping it takes longer than the move.
     match = json.dumps({"match": record.id, "name": record.name, "game": record.game})[:-1]
     bots, ranks, times = list(map(json.dumps, record.bots)), record.ranks[:], record.thinking_us[:]
@@ -87,7 +87,9 @@ def move_lines(record: MatchRecord, *, cost: bool = False) -> Iterator[str]:
             f'"thinking_us": {times[number - 1]}, "rank": {ranks[seat]}'
         )
         if cost:
-            line += f', "cost": {json.dumps(cost_of(judge, state, step.choice)[0] if judge else None)}'
+            line += (
+                f', "cost": {json.dumps(cost_of(next(values), state, step.choice)[0] if values else None)}'
+            )
         yield line + "}\n"
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from tourney.game._engine import Engine
 from tourney.game._replay import Replay, Step
-from tourney.game._review import cost_of, is_bots_move
+from tourney.game._review import choice_values, cost_of, is_bots_move
 from tourney.ratings.normal import Z_95, t_from_z
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -100,7 +100,6 @@ class _Reading(NamedTuple):
 class MoveTally:
     def __init__(self, game: Engine, move_limit: float) -> None:
         self._game = game
-        self._judge = game.judge() if game.judge else None
         self._move_limit = move_limit
         self._matches: list[int] = []
         self._times: list[_Reading] = []
@@ -113,14 +112,18 @@ class MoveTally:
         self._matches.append(record.id)
         replay, won = Replay(record), record.ranks[seat] == 1
         metrics = {each.move_number: each.values for each in record.metrics}
-        for step in replay:
-            if step.seat != seat or not is_bots_move(record, step):
-                continue
+
+        def is_own(step: Step) -> bool:
+            return step.seat == seat and is_bots_move(record, step)
+
+        values = choice_values(record, is_own) if self._game.judge else None
+        for step in filter(is_own, replay):
             number, times = step.move_number, record.thinking_us
             stage = STAGES[len(STAGES) * (number - 1) // len(times)]
             self._times.append(_Reading(times[number - 1] / 1000, stage, record.id, number, won))
             self._add_metrics(metrics.get(number, {}), self._times[-1])
-            self._add_cost(replay, step, record.id, stage)
+            if values:
+                self._add_cost(replay, step, next(values), record.id, stage)
 
     def times(self) -> Times | None:
         if not self._times:
@@ -153,7 +156,7 @@ class MoveTally:
         ]
 
     def costs(self) -> Costs | None:
-        if not self._judge or not self._matches:
+        if not self._game.judge or not self._matches:
             return None
         total = self._cost("all moves", [move for moves in self._kinds.values() for move in moves])
         return Costs(total, self._ranked(self._kinds), self._ranked(self._mistakes))
@@ -163,11 +166,11 @@ class MoveTally:
             if name in self._metrics or len(self._metrics) < _MOST_METRICS:
                 self._metrics.setdefault(name, []).append(move._replace(value=values[name]))
 
-    def _add_cost(self, replay: Replay, step: Step, match: int, stage: str) -> None:
+    def _add_cost(self, replay: Replay, step: Step, values: Sequence[float], match: int, stage: str) -> None:
         game, state = self._game, replay.state
-        if not self._judge or len(moves := state.legal_moves()) == 1:
+        if len(moves := state.legal_moves()) == 1:
             return
-        cost, best = cost_of(self._judge, state, step.choice)
+        cost, best = cost_of(values, state, step.choice)
         view = game.view(state, step.seat)
         played = view.legal_moves[moves.index(step.choice)]
         better = view.legal_moves[best]

@@ -12,8 +12,8 @@ from tourney.store import RunReader
 
 ABOUT_COSTS = (
     "A cost is the chance to win that moves give away in a match, in points. Opponents give some back, so "
-    "it can pass 100. The stages are the thirds of a match. The value function is an estimate and sees "
-    "what is hidden, so good play has a cost too: compare with the profile of a strong bot."
+    "it can pass 100. The stages are the thirds of a match. The value function is an estimate, so good "
+    "play can have a cost too."
 )
 NO_COSTS = "This game has no value function, so the cost of moves is not known."
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tourney._text import printable
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay, ReplayError, Step
-from tourney.game._review import is_bots_move
+from tourney.game._review import choice_values, is_bots_move, lucks_of
 from tourney.model import Result
 from tourney.report.words import describe_entry, describe_fault
 from tourney.store import RunReader
@@ -75,14 +75,15 @@ class _RecordReader:
     def read(self) -> Json:
         frames: list[Json] = []
         steps: list[Step] = []
-        lucks = self._lucks()
+        lucks = lucks_of(self._record) if self._judge else []
+        values = choice_values(self._record) if self._judge else iter(())
         unused = iter(lucks)
         for step in self._replay:
             if step.seat != CHANCE or (steps and ends_frame(steps[-1].events, step.seat)):
                 frames.append(self._frame(steps, unused))
                 steps = []
             if step.seat != CHANCE:
-                self._add_decision(frames[-1], step)
+                self._add_decision(frames[-1], step, next(values, None))
             steps.append(step)
         frames.append(self._frame(steps, unused))
         return {
@@ -94,13 +95,6 @@ class _RecordReader:
             "frames": frames,
             "options": self._moves,
         }
-
-    def _lucks(self) -> Sequence[Sequence[float]]:
-        """Return the luck of each step of chance, by seat."""
-        if self._judge is None:
-            return []
-        replay = Replay(self._record)
-        return self._judge.lucks((replay.state, step.choice) for step in replay if step.seat == CHANCE)
 
     def _by_seat(self, lucks: Sequence[Sequence[float]]) -> list[float]:
         return [sum(luck[seat] for luck in lucks) for seat in range(len(self._record.bots))]
@@ -117,7 +111,7 @@ class _RecordReader:
             frame["seen"] = {seat: self._writer.tell(own) for seat, own in seen.items() if own != events}
         return frame
 
-    def _add_decision(self, frame: Json, step: Step) -> None:
+    def _add_decision(self, frame: Json, step: Step, values: Sequence[float] | None) -> None:
         state, times = self._replay.state, self._record.thinking_us
         chosen = state.legal_moves().index(step.choice)
         frame["decision"] = {
@@ -131,11 +125,11 @@ class _RecordReader:
         }
         if metrics := self._metrics.get(step.move_number):
             frame["decision"]["metrics"] = [[printable(name), metrics[name]] for name in sorted(metrics)]
-        if self._judge:
-            values = self._judge.move_values(state)
+        if values:
             cost = round(float(max(values) - values[chosen]), _DIGITS)
             frame["decision"].update(values=_rounded(values), cost=cost)
-            frame["chances"] = _with_chance(frame["chances"], step.seat, max(values))
+            if not self._has_secrets:  # Otherwise the graph knows more than the mover.
+                frame["chances"] = _with_chance(frame["chances"], step.seat, max(values))
 
     def _options(self, seat: int) -> list[int]:
         """Return each legal move's place among the replay's `options`, which hold each move once."""

@@ -2,19 +2,15 @@
 
 from random import Random
 
-import numpy as np
 import pytest
 
-from scripts import fit_balloon_cup as fitting
-from tests.games.balloon_cup.positions import cards, mountain, place, plain, position
+from tests.games.balloon_cup.positions import cards, mountain, place, plain, position, view_of
 from tests.games.variants import VARIANTS
 from tourney.game._engine import CHANCE
-from tourney.games.balloon_cup import BALLOON_CUP
-from tourney.games.balloon_cup.rules.moves import Trade
+from tourney.games.balloon_cup import BALLOON_CUP, codec
+from tourney.games.balloon_cup.rules.moves import Place, Trade
 from tourney.games.balloon_cup.rules.pieces import GREY, RED
-from tourney.games.balloon_cup.value.features import features_of
 from tourney.games.balloon_cup.value.judge import prospects
-from tourney.games.balloon_cup.value.network import forward
 from tourney.games.balloon_cup.value.rows import next_to_place, row_of
 
 JUDGE = BALLOON_CUP.judge()
@@ -53,14 +49,47 @@ def test_drawing_the_card_that_wins_the_match_is_lucky():
     assert lucky[0] == -lucky[1] > max(0, dull[0])
 
 
+def luck_before(state, card, move):
+    after = state.copy()
+    after.resolve(card)
+    [luck] = JUDGE.lucks([(state, card), (after, move)])
+    return luck[0]
+
+
+def test_a_card_is_not_lucky_if_the_other_seat_takes_its_place_first():
+    tiles = mountain("e", "e4"), plain("bb")
+    state = position(*tiles, hands=("b7", "b5 e13"), held=("ee", "ee"), trophies=("ry", "gb"))
+    state.play(place("b7", 2, 0))
+    [winner] = cards("e1")
+    assert luck_before(state, winner, place("b5", 2, 1)) > 0.05
+    assert luck_before(state, winner, place("e13", 1, 1)) == 0
+
+
+@pytest.mark.parametrize("variant", OURS, ids=str)
+def test_luck_has_a_mean_of_zero_whatever_the_other_seat_places_next(variant):
+    states = [state for state in variant.snapshots(40) if state.to_move == CHANCE and not state.unfilled]
+    states = [state for state in states if state.drawer() != next_to_place(state)]
+    tried = 0
+    for state in reversed(states):
+        after = state.copy()
+        after.resolve(state.outcomes()[0][0])
+        if tried < 2 and after.to_move >= 0 and isinstance(move := after.legal_moves()[0], Place):
+            lucks = [luck_before(state, card, move) * probability for card, probability in state.outcomes()]
+            assert sum(lucks) == pytest.approx(0, abs=1e-6)
+            tried += any(lucks)
+    assert tried
+
+
 @pytest.mark.parametrize("variant", OURS, ids=str)
 def test_the_shortcuts_agree_with_playing_the_move_or_taking_the_draw(variant):
     for state in variant.snapshots(30):
         if state.to_move != CHANCE:
-            for move, seat, row in prospects(state, look_further=False):
-                after = state.copy()
-                after.play(state.legal_moves()[move])
-                assert row is None or (seat, row) == (next_to_place(after), row_of(after, seat))
+            for viewer in (None, state.seat):
+                for move, seat, row in prospects(state, viewer, look_further=False):
+                    after = state.copy()
+                    after.play(state.legal_moves()[move])
+                    whose = next_to_place(after) if viewer is None else viewer
+                    assert row is None or (seat, row) == (whose, row_of(after, whose))
         elif state.unfilled and not state.after_jam:
             afters = [state.copy() for _ in state.outcomes()]
             for after, (outcome, _) in zip(afters, state.outcomes(), strict=True):
@@ -70,20 +99,20 @@ def test_the_shortcuts_agree_with_playing_the_move_or_taking_the_draw(variant):
             assert JUDGE.luck(state, first)[0] - JUDGE.luck(state, last)[0] == pytest.approx(gap, abs=1e-4)
 
 
-def test_the_fitting_script_follows_the_true_gradient():
-    match, generator = fitting.Match("pinata", {}), np.random.default_rng(0)
-    fitting.self_play(JUDGE, [match], Random(0), exploration=0.1)
-    rows, wins, tile_wins = (column[::10] for column in fitting.lessons_of(JUDGE, match, 0.9))
-    features = features_of(rows)
-    weights = {name: array.astype(float) for name, array in fitting.first_weights(generator).items()}
+@pytest.mark.parametrize("variant", OURS, ids=str)
+def test_a_choice_is_judged_alike_whatever_the_other_seat_holds(variant):
+    states = [state for state in variant.snapshots(30) if state.to_move >= 0]
+    guesses = [codec.sample(view_of(state), Random(0)) for state in states]
+    assert JUDGE.choice_values(states) == JUDGE.choice_values(guesses)
+    pairs = zip(states, guesses, strict=True)
+    assert any(JUDGE.move_values(state) != JUDGE.move_values(guess) for state, guess in pairs)
 
-    def loss(weights):
-        layers = forward(weights, features)
-        pairs = (layers.win_chance, wins), (layers.outlooks[..., 0], tile_wins)
-        of_match, of_tiles = (-np.nansum(y * np.log(p) + (1 - y) * np.log(1 - p)) for p, y in pairs)
-        return of_match + fitting.TILE_LOSS * of_tiles
 
-    for name, slope in fitting.gradients(weights, features, wins, tile_wins).items():
-        nudge = generator.normal(0, 1e-7, slope.shape)
-        rise = loss(weights | {name: weights[name] + nudge}) - loss(weights)
-        assert rise == pytest.approx((slope * nudge).sum(), rel=1e-2)
+def test_a_choice_is_judged_on_the_cards_that_the_other_seat_has_shown():
+    tiles = mountain("e"), plain("bb")
+    state = position(*tiles, hands=("e4 b7", "e1 e13"), held=("ee", "ee"), trophies=("ry", "g"))
+    shown = state.copy()
+    shown.shown[1] = bytes(shown.hands[1])
+    risky = state.legal_moves().index(place("e4", 1, 1))
+    unknown, known = (of_moves[risky] for of_moves in JUDGE.choice_values([state, shown]))
+    assert known < unknown

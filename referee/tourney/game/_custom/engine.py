@@ -43,7 +43,10 @@ class CustomEngine(Engine):
 
 
 def engine_of(game: type[Game], game_hash: str, source: bytes | None = None) -> CustomEngine:
-    return CustomEngine(
+    def guess(state: CustomState, random: Random) -> CustomState:
+        return _sample(game, engine.view(state, state.to_move), random)
+
+    engine = CustomEngine(
         name=game.name,
         title=game.name,
         game_hash=game_hash,
@@ -69,9 +72,12 @@ def engine_of(game: type[Game], game_hash: str, source: bytes | None = None) -> 
         describe_view=text.describe_view,
         features=lambda event: frozenset(),
         sample=partial(_sample, game) if hasattr(game, "sample") else None,
-        judge=partial(CustomJudge, game_hash) if hasattr(game, "win_chances") else None,
+        judge=partial(CustomJudge, game_hash, guess if hasattr(game, "sample") else None)
+        if hasattr(game, "win_chances")
+        else None,
         draw=partial(_draw, game) if hasattr(game, "draw") else None,
     )
+    return engine
 
 
 def check_class(game: type[Game], place: str) -> None:

@@ -1,19 +1,24 @@
 """Luck and the worth of moves, from a game's `win_chances` and one step of looking ahead."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from random import Random
+from statistics import fmean
 from zlib import crc32
 
 from tourney.game._custom.blame import shown, wrong
 from tourney.game._custom.state import CustomState
-from tourney.game._engine import OVER
+from tourney.game._engine import CHANCE, OVER
 from tourney.model import share_beaten
 
 _TOLERANCE = 1e-3
+_GUESSES = 16
 
 
 class CustomJudge:
-    def __init__(self, game_hash: str) -> None:
+    def __init__(self, game_hash: str, guess: Callable[[CustomState, Random], CustomState] | None) -> None:
+        """`guess` deals afresh what is hidden from a position's mover."""
         self.version = crc32(game_hash.encode())
+        self._guess = guess
 
     def win_chances(self, state: CustomState) -> list[float]:
         if state.to_move == OVER:
@@ -31,6 +36,19 @@ class CustomJudge:
     def move_scores(self, state: CustomState) -> list[float]:
         return [self._shares(_after(state, move))[state.to_move] for move in state.legal_moves()]
 
+    def choice_values(self, states: Iterable[CustomState]) -> Iterable[list[float]]:
+        return map(self._mean_over_guesses if self._guess else self.move_values, states)
+
+    def _mean_over_guesses(self, state: CustomState) -> list[float]:
+        assert self._guess
+        random, guesses = Random(0), []
+        unused = random.getstate()
+        for _ in range(_GUESSES):
+            guesses.append(self.move_values(self._guess(state, random)))
+            if random.getstate() == unused:  # Nothing is hidden.
+                break
+        return [fmean(of_move) for of_move in zip(*guesses, strict=True)]
+
     def luck(self, state: CustomState, outcome: str) -> list[float]:
         outcomes = state.outcomes()
         shares = {each: self._shares(_after(state, each)) for each, _ in outcomes}
@@ -40,7 +58,7 @@ class CustomJudge:
         ]
 
     def lucks(self, steps: Iterable[tuple[CustomState, str]]) -> list[list[float]]:
-        return [self.luck(state, outcome) for state, outcome in steps]
+        return [self.luck(state, outcome) for state, outcome in steps if state.to_move == CHANCE]
 
     def _shares(self, state: CustomState) -> list[float]:
         """Each seat's share of opponents beaten, if the places after the first are equally likely."""

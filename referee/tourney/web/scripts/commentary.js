@@ -50,7 +50,7 @@ export function decisionPanel(replay, decision, shows, listeners) {
       "h3",
       null,
       html("span", null, counted(options.length, "legal move")),
-      values && html("span", null, "Chance to win"),
+      values && html("span", null, replay.has_secrets ? "Chance to win, on what it knew" : "Chance to win"),
     ),
     html(
       "ol",

@@ -1,28 +1,20 @@
-"""Win chances, move values and luck, from the network."""
+"""Win chances, move values and luck, from the networks."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from importlib.resources import files
-from io import BytesIO
-from itertools import chain, islice
+from itertools import islice
 from operator import itemgetter, mul
-from typing import NamedTuple
-from zlib import crc32
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tourney.game._engine import OVER
+from tourney.game._engine import CHANCE, OVER
 from tourney.games.balloon_cup.rules.moves import Claim, Decline, Place, Trade
+from tourney.games.balloon_cup.rules.pieces import ONE, Card
 from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN, State
-from tourney.games.balloon_cup.value import rows
-from tourney.games.balloon_cup.value.features import features_of
-from tourney.games.balloon_cup.value.network import Weights, forward
+from tourney.games.balloon_cup.value import network, rows
+from tourney.games.balloon_cup.value.network import Networks, Weights
 from tourney.games.balloon_cup.value.rows import ROW, next_to_place, row_of
-
-WEIGHTS = files(__package__) / "weights.npz"
-
-# Enough rows to repay numpy's cost for each call, and few enough to stay in the cache.
-_BATCH = 256
 
 Row = bytes | bytearray
 
@@ -37,7 +29,7 @@ class Prospect(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """All that a chance step could have brought, as rows of one seat, and the index of what came."""
+    """All that a step of chance could have brought, as rows of one seat, and the index of what came."""
 
     seat: int
     afters: Sequence[Row]
@@ -45,40 +37,32 @@ class Draw(NamedTuple):
     came: int
 
 
+_NO_LUCK = Draw(0, [], (), 0)
+
+
 class Judge:
-    def __init__(self, weights: Weights, version: int = 0) -> None:
-        self.weights = weights
+    def __init__(self, networks: Networks, version: int = 0) -> None:
+        self._open, self._blind = networks
         self.version = version
 
-    def evaluate(self, positions: Sequence[Row]) -> list[float]:
-        """The chance to win of the seat whose row it is."""
-        if not positions:
-            return []
-        features = features_of(np.frombuffer(b"".join(positions), ROW))
-        chances: list[float] = forward(self.weights, features).win_chance.tolist()
-        return chances
-
     def win_chances(self, state: State) -> list[float]:
-        prospect = _prospect(0, state)
-        chances = iter(self.evaluate([prospect.row] if prospect.row else []))
-        [first] = best_by_move([prospect], chances, seat=0)
+        [[first]] = _best_by_move(self._open, [(0, [_prospect(0, state)])])
         return [first, 1 - first]
 
     def move_values(self, state: State) -> list[float]:
-        found = prospects(state)
-        chances = self.evaluate([prospect.row for prospect in found if prospect.row])
-        return best_by_move(found, iter(chances), state.seat)
+        return _best_by_move(self._open, [(state.seat, prospects(state))])[0]
 
     move_scores = move_values
+
+    def choice_values(self, states: Iterable[State]) -> list[list[float]]:
+        return _best_by_move(self._blind, [(state.seat, blind_prospects(state)) for state in states])
 
     def luck(self, state: State, outcome: int) -> list[float]:
         return self.lucks([(state, outcome)])[0]
 
-    def lucks(self, steps: Iterable[tuple[State, int]]) -> list[list[float]]:
-        draws = [_draw(state, outcome) for state, outcome in steps]
-        afters = [after for draw in draws for after in draw.afters]
-        batches = (afters[first : first + _BATCH] for first in range(0, len(afters), _BATCH))
-        all_chances = chain.from_iterable(map(self.evaluate, batches))
+    def lucks(self, steps: Iterable[tuple[State, Any]]) -> list[list[float]]:
+        draws = _draws(steps)
+        all_chances = _evaluate(self._open, (after for draw in draws for after in draw.afters))
         found = []
         for draw in draws:
             chances = list(islice(all_chances, len(draw.afters)))
@@ -87,46 +71,113 @@ class Judge:
         return found
 
 
-def _draw(state: State, outcome: int) -> Draw:
-    pieces, probabilities = zip(*state.outcomes(), strict=True)
-    if len(pieces) == 1:
-        return Draw(0, [], (), 0)
+def _evaluate(weights: Weights, positions: Iterable[Row]) -> Iterator[float]:
+    return iter(network.evaluate(weights, np.frombuffer(b"".join(positions), ROW)).tolist())
+
+
+def _best_by_move(weights: Weights, choices: Sequence[tuple[int, Sequence[Prospect]]]) -> list[list[float]]:
+    """For each seat with its prospects: its best chance after each move."""
+    chances = _evaluate(weights, (row for _, found in choices for _, _, row in found if row))
+    all_values = []
+    for seat, found in choices:
+        values = [0.0] * (found[-1].move + 1)
+        for move, whose, row in found:
+            chance = next(chances) if row else 0.5 if whose == OVER else 1.0
+            values[move] = max(values[move], chance if whose == seat else 1 - chance)
+        all_values.append(values)
+    return all_values
+
+
+def _draws(steps: Iterable[tuple[State, Any]]) -> list[Draw]:
+    """One for each step of chance.
+
+    If the other seat places right after a draw, the card is judged after that placement, when more is known
+    of its use. That seat has not seen the card, so its choice favours none, and the mean stays zero.
+    """
+    draws: list[Draw] = []
+    unseen = None
+    for state, step in steps:
+        if unseen and isinstance(step, Place):
+            draws[-1] = _draw_in_hindsight(state, step, *unseen)
+        unseen = None
+        if state.to_move == CHANCE:
+            outcomes = state.outcomes()
+            draws.append(_draw(state, outcomes, step) if len(outcomes) > 1 else _NO_LUCK)
+            if len(outcomes) > 1 and not state.unfilled and state.drawer() != next_to_place(state):
+                unseen = outcomes, step
+    return draws
+
+
+def _draw(state: State, outcomes: Sequence[tuple[int, float]], came: int) -> Draw:
+    pieces, probabilities = zip(*outcomes, strict=True)
     seat = next_to_place(state)
     row = row_of(state, seat)
     if state.unfilled:
         afters = [rows.after_adding_cube(row, state.unfilled[0], colour) for colour in pieces]
     else:
-        hand = rows.OWN_HAND if state.drawer() == seat else rows.OTHER_HAND
-        afters = [rows.after_moving(row, (card,), rows.DECK, hand) for card in pieces]
-    return Draw(seat, afters, probabilities, pieces.index(outcome))
+        afters = _after_drawing(row, pieces, is_own=state.drawer() == seat)
+    return Draw(seat, afters, probabilities, pieces.index(came))
 
 
-def prospects(state: State, look_further: bool = True) -> list[Prospect]:
-    """Where each legal move leads. If the same seat then moves on, as after a trade, where that can lead."""
-    found = _without_playing(state)
+def _draw_in_hindsight(state: State, place: Place, outcomes: Sequence[tuple[int, float]], came: Card) -> Draw:
+    """The draw before this position, as if the placement had come first."""
+    cards, probabilities = zip(*outcomes, strict=True)
+    after, drawer = state.copy(), 1 - state.seat
+    after.hands[drawer].remove(came)
+    after.deck += ONE[came]
+    after.play(place)
+    if after.to_move == OVER:
+        return _NO_LUCK
+    seat = next_to_place(after)
+    return Draw(
+        seat, _after_drawing(row_of(after, seat), cards, drawer == seat), probabilities, cards.index(came)
+    )
+
+
+def _after_drawing(row: bytes, cards: Sequence[Card], is_own: bool) -> list[bytearray]:
+    hand = rows.OWN_HAND if is_own else rows.OTHER_HAND
+    return [rows.after_moving(row, (card,), rows.DECK, hand) for card in cards]
+
+
+def blind_prospects(state: State) -> list[Prospect]:
+    """`prospects` as the mover knows them. With an empty deck, it can tell what the other seat holds."""
+    found, other = prospects(state, viewer=state.seat), 1 - state.seat
+    if not state.deck:
+        return found
+    hand, shown = bytes(state.hands[other]), state.shown[other]
+    return [Prospect(move, seat, row and rows.blinded(row, hand, shown)) for move, seat, row in found]
+
+
+def prospects(state: State, viewer: int | None = None, look_further: bool = True) -> list[Prospect]:
+    """Where each legal move leads. If the same seat then moves on, as after a trade, where that can lead.
+
+    The rows are the viewer's, or by default those of the seat that places next.
+    """
+    found = _without_playing(state, viewer)
     known = {prospect.move for prospect in found}
     for index, move in enumerate(state.legal_moves()):
         if index not in known:
             after = state.copy()
             after.play(move)
             if after.to_move == state.seat and look_further:
-                found += [further._replace(move=index) for further in prospects(after, look_further=False)]
+                found += [each._replace(move=index) for each in prospects(after, viewer, look_further=False)]
             else:
-                found.append(_prospect(index, after))
+                found.append(_prospect(index, after, viewer))
     return sorted(found, key=itemgetter(0))
 
 
-def _without_playing(state: State) -> list[Prospect]:
+def _without_playing(state: State, viewer: int | None) -> list[Prospect]:
     """Most moves only shift cards, and their rows follow from that of the position."""
     if state.rules.has_twins:  # A row has one bit for both.
         return []
     moves, begun = state.legal_moves(), state.copy()
     if isinstance(moves[0], Place):
-        seat, begun.phase, begun.idle_turns = 1 - state.seat, TURN, 0
-        row = row_of(begun, seat)
+        begun.seat, begun.phase, begun.idle_turns = 1 - state.seat, TURN, 0
+        seat = begun.seat if viewer is None else viewer
+        row, hand = row_of(begun, seat), rows.OWN_HAND if seat == state.seat else rows.OTHER_HAND
         is_last = [tile.cards_missing() == 1 for tile in state.tiles]
         return [
-            Prospect(index, seat, rows.after_placing(row, seat, move))
+            Prospect(index, seat, rows.after_placing(row, seat, move, hand))
             for index, move in enumerate(moves)
             if isinstance(move, Place) and not is_last[move.tile - 1]
         ]
@@ -139,25 +190,14 @@ def _without_playing(state: State) -> list[Prospect]:
     ]
 
 
-def _prospect(move: int, state: State) -> Prospect:
+def _prospect(move: int, state: State, viewer: int | None = None) -> Prospect:
     if state.to_move == OVER:
         first, second = state.standing().ranks
         return Prospect(move, OVER if first == second else int(second < first), None)
-    seat = next_to_place(state)
+    seat = next_to_place(state) if viewer is None else viewer
     return Prospect(move, seat, row_of(state, seat))
-
-
-def best_by_move(found: Sequence[Prospect], chances: Iterator[float], seat: int) -> list[float]:
-    """The seat's best chance after each move. It takes one of `chances` for each prospect with a row."""
-    values = [0.0] * (found[-1].move + 1)
-    for move, whose, row in found:
-        chance = next(chances) if row else 0.5 if whose == OVER else 1.0
-        values[move] = max(values[move], chance if whose == seat else 1 - chance)
-    return values
 
 
 @cache
 def load() -> Judge:
-    stored = WEIGHTS.read_bytes()
-    with np.load(BytesIO(stored)) as arrays:
-        return Judge({name: array.astype(np.float32) for name, array in arrays.items()}, crc32(stored))
+    return Judge(network.load(), network.version())

@@ -1,17 +1,57 @@
-"""The network. One layer judges each tile, one each colour's trophy, and one the match."""
+"""The networks. In each, two layers judge each tile, one each colour's trophy, and two the match."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
-from tourney.games.balloon_cup.value.features import Features, Floats
+from tourney.games.balloon_cup.value.features import Features, Floats, Numbers, features_of
 
 Weights = Mapping[str, Floats]
 
+_STORED = files(__package__) / "weights.npz"
+
+# Enough rows to repay numpy's cost for each call, and few enough to stay in the cache.
+_BATCH = 512
+
+
+class Networks(NamedTuple):
+    """The weights for the two kinds of row."""
+
+    open: Weights
+    blind: Weights
+
+
+def load() -> Networks:
+    with np.load(BytesIO(_STORED.read_bytes())) as stored:
+        arrays = [(*key.split("."), array.astype(np.float32)) for key, array in stored.items()]
+    return Networks(
+        *({name: array for whose, name, array in arrays if whose == kind} for kind in Networks._fields)
+    )
+
+
+def save(networks: Networks) -> None:
+    halved: dict[str, Any] = {
+        f"{kind}.{name}": array.astype(np.float16)
+        for kind, weights in networks._asdict().items()
+        for name, array in weights.items()
+    }
+    np.savez_compressed(Path(str(_STORED)), **halved)
+
+
+def version() -> int:
+    return crc32(_STORED.read_bytes())
+
 
 class Layers(NamedTuple):
+    """As with features, the first axis is the unit and the last the position."""
+
     tiles: Floats
+    deep_tiles: Floats
     outlooks: Floats
     """A few figures from 0 to 1 for each tile, of which the first is the chance to win it."""
     expected: Floats
@@ -19,32 +59,44 @@ class Layers(NamedTuple):
     colours: Floats
     pooled: Floats
     match: Floats
+    deep_match: Floats
     win_chance: Floats
 
 
+def evaluate(
+    weights: Weights, rows: Numbers, describe: Callable[[Numbers], Features] = features_of
+) -> Floats:
+    """The chance to win of the seat whose row it is."""
+    batches = (rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH))
+    chances = [forward(weights, describe(batch)).win_chance for batch in batches]
+    return np.concatenate(chances) if chances else np.empty(0, np.float32)
+
+
 def forward(weights: Weights, features: Features) -> Layers:
-    count, general = len(features.general), features.general
-    context = (general @ weights["tile_context"])[:, None] + weights["tile_bias"]
-    tiles = _rectify(each(features.tiles, weights["tile"]) + context)
-    outlooks = _logistic(each(tiles, weights["outlook"]))
-    expected = features.stakes @ outlooks
+    general = features.general
+    tiles = _rectify(each(weights["tile"], features.tiles), (weights["tile_context"] @ general)[:, None])
+    deep_tiles = _rectify(each(weights["deep_tile"], tiles), weights["deep_tile_bias"][..., None])
+    outlooks = _logistic(each(weights["outlook"], deep_tiles))
+    expected = np.einsum("otn,stn->osn", outlooks, features.stakes)
 
-    context = (general @ weights["colour_context"])[:, None] + weights["colour_bias"]
-    context += each(expected[:, :5], weights["colour_cubes"])
-    colours = _rectify(each(features.colours, weights["colour"]) + context)
+    context = each(weights["colour_cubes"], expected[:, :5]) + (weights["colour_context"] @ general)[:, None]
+    colours = _rectify(each(weights["colour"], features.colours), context)
 
-    sums = (np.ones(4, np.float32) @ tiles, np.ones(5, np.float32) @ colours)
-    pooled = np.concatenate([*sums, expected.reshape(count, -1), general], axis=1)
-    match = _rectify(pooled @ weights["match"] + weights["match_bias"])
-    return Layers(tiles, outlooks, expected, colours, pooled, match, _logistic(match @ weights["win"]))
-
-
-def each(items: Floats, matrix: Floats) -> Floats:
-    """`items @ matrix` for the tiles or colours of many positions, as one product instead of many."""
-    return (items.reshape(-1, items.shape[2]) @ matrix).reshape(*items.shape[:2], -1)
+    all_expected = expected.reshape(-1, general.shape[1])
+    pooled = np.concatenate([deep_tiles.sum(axis=1), colours.sum(axis=1), all_expected, general])
+    match = _rectify(weights["match"] @ pooled, weights["match_bias"])
+    deep_match = _rectify(weights["deep_match"] @ match, weights["deep_match_bias"])
+    [win_chance] = _logistic(weights["win"] @ deep_match)
+    return Layers(tiles, deep_tiles, outlooks, expected, colours, pooled, match, deep_match, win_chance)
 
 
-def _rectify(sums: Floats) -> Floats:
+def each(matrix: Floats, items: Floats) -> Floats:
+    """`matrix @ items` for the tiles or colours of many positions, as one product instead of many."""
+    return (matrix @ items.reshape(len(items), -1)).reshape(-1, *items.shape[1:])
+
+
+def _rectify(sums: Floats, more: Floats) -> Floats:
+    sums += more
     return np.maximum(sums, 0, out=sums)
 
 

@@ -1,6 +1,7 @@
-"""A position as a row of bytes, from the side of the seat that places next: "own" is that seat's.
+"""A position as a row of bytes, from the side of one seat: "own" is that seat's.
 
-A placement or a draw changes a few bytes, so the rows of all that can follow a position are cheap.
+An *open* row has both hands, and is that of the seat that places next. A *blind* row has only what its seat
+knows. A placement or a draw changes a few bytes, so the rows of all that can follow a position are cheap.
 """
 
 import numpy as np
@@ -42,7 +43,7 @@ ROW = np.dtype(
         ("cubes", "u1", (2, 5)),
         ("trophies", "u1", (2, 5)),
         ("rules", "u1", 5),
-        ("phase", "u1", 4),
+        ("phase", "u1", 5),  # Own trade or claim, the other's, after an exchange, other to place, idle turns.
     ]
 )
 OWN_HAND, OTHER_HAND, DECK, DISCARDS = range(4)
@@ -84,7 +85,7 @@ def row_of(state: State, seat: int) -> bytes:
         _counts[state.trophies[seat]],
         _counts[state.trophies[other]],
         _rules[state.rules],
-        bytes((*phase, state.idle_turns)),
+        bytes((*phase, next_to_place(state) == other, state.idle_turns)),
     )
     return b"".join(pieces)
 
@@ -121,12 +122,24 @@ def _tile(seen: tuple[Tile, int, bool]) -> bytes:
     )
 
 
-def after_placing(row: bytes, seat: int, place: Place) -> bytearray:
-    """The seat's row, after the other seat has placed a card that does not fill the tile."""
+def blinded(row: bytes | bytearray, other_hand: bytes, shown: bytes) -> bytearray:
+    """The row with the cards that the other seat has not shown put among those of the deck."""
+    after, hand, deck = bytearray(row), _heap(OTHER_HAND), _heap(DECK)
+    unseen = int.from_bytes(row[deck]) | int.from_bytes(_bits[without(other_hand, shown)])
+    after[hand], after[deck] = _bits[shown], unseen.to_bytes(_HEAP_SIZE)
+    return after
+
+
+def _heap(heap: int) -> slice:
+    return slice(heap * _HEAP_SIZE, (heap + 1) * _HEAP_SIZE)
+
+
+def after_placing(row: bytes, seat: int, place: Place, hand: int) -> bytearray:
+    """The seat's row, after one of its two hands has placed a card that does not fill the tile."""
     card, size, side = place
     after, tile = bytearray(row), _TILES + (size - 1) * TILE.itemsize
     is_low = row[tile] != (side == seat)
-    after[OTHER_HAND * _HEAP_SIZE + card // 8] ^= 1 << card % 8
+    after[hand * _HEAP_SIZE + card // 8] ^= 1 << card % 8
     after[tile + _LEAD] += MIDDLE - VALUE[card] if is_low else VALUE[card] - MIDDLE
     after[tile + _CARDS_TO_COME + is_low] -= 1
     if COLOUR[card] != WILD:

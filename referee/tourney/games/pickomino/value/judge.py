@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter, sub
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -151,6 +151,9 @@ class PickominoJudge:
     def move_scores(self, state: Pickomino) -> Sequence[float]:
         return self._after_each_move(state, WINS if len(state.table.stacks) == 2 else SHARES)
 
+    def choice_values(self, states: Iterable[Pickomino]) -> Iterable[Sequence[float]]:
+        return map(self.move_values, states)
+
     def _after_each_move(self, state: Pickomino, measure: int) -> Sequence[float]:
         rolling, stopping = self._plan(Turn.of(state), measure)
         return [
@@ -163,8 +166,8 @@ class PickominoJudge:
     def luck(self, state: Pickomino, outcome: Dice) -> Sequence[float]:
         return self._outlook(Turn.of(state), SHARES).luck(0, state.kept, outcome)
 
-    def lucks(self, steps: Iterable[tuple[Pickomino, Dice]]) -> list[Sequence[float]]:
-        rolls = [(Turn.of(state), state.kept, outcome) for state, outcome in steps]
+    def lucks(self, steps: Iterable[tuple[Pickomino, Any]]) -> list[Sequence[float]]:
+        rolls = [(Turn.of(state), state.kept, outcome) for state, outcome in steps if state.to_move == CHANCE]
         by_turn = [(turn, list(its_rolls)) for turn, its_rolls in groupby(rolls, itemgetter(0))]
         lucks: list[Sequence[float]] = []
         for first in range(0, len(by_turn), _TURNS_AT_ONCE):

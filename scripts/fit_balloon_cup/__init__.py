@@ -1,0 +1,1 @@
+"""Fits the value function of Balloon Cup and Piñata. See `__main__`."""
