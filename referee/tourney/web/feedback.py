@@ -48,7 +48,10 @@ class Review(NamedTuple):
     """Why the profile or some replays are lacking, if so."""
 
 
-def _own_ids(reader: PublicReader, tables: Sequence[Leaderboard]) -> list[int]:
+NO_REVIEW = Review([], None, {}, "")
+
+
+def own_ids(reader: PublicReader, tables: Sequence[Leaderboard]) -> list[int]:
     """Return the revealed entrant's matches, the latest first: version by version, each game in turn."""
     return [
         int(id_)
@@ -62,16 +65,13 @@ def review(
     tables: Sequence[Leaderboard],
     room: Room,
     most_reviewed: int,
-    earlier: Review | None = None,
+    earlier: Review = NO_REVIEW,
 ) -> Review:
     """Reuse what still serves of an `earlier` review of the same entrant."""
-    ids = _own_ids(reader, tables)
-    if earlier and earlier.ids == ids:
-        return earlier
-    if not ids:
-        return Review(ids, None, {}, "")
+    if not (ids := own_ids(reader, tables)):
+        return NO_REVIEW
     bot = max(set(reader.result(ids[0]).bots) & set(reader.own))
-    profiles = earlier.profiles if earlier else None
+    profiles = earlier.profiles
     if not profiles or profiles.bot != bot or _is_outgrown(profiles, tables):
         profiler = Profiler(reader, reader.config.bots[bot].name, None, most_reviewed)
         try:
@@ -81,8 +81,7 @@ def review(
     faults = [count.first_id for count in reader.fault_counts() if count.bot in reader.own[-_MOST_VERSIONS:]]
     linked = [id_ for _, profile in profiles.games for id_ in linked_matches(profile)]
     wanted: Iterator[Result] = map(reader.result, chain(faults, linked, ids))
-    ready = earlier.replays if earlier else {}
-    replays, problem = embed(reader, wanted, room, redactor(reader), ready, with_rotations=False)
+    replays, problem = embed(reader, wanted, room, redactor(reader), earlier.replays, with_rotations=False)
     return Review(ids, profiles, replays, problem)
 
 

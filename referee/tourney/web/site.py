@@ -26,7 +26,7 @@ from tourney.report.grades import grades
 from tourney.report.leaderboard import leaderboards
 from tourney.store.folder import SITE_KEY
 from tourney.store.public import PublicReader, open_public
-from tourney.web.feedback import Review, feedback_page, review
+from tourney.web.feedback import NO_REVIEW, Review, feedback_page, own_ids, review
 from tourney.web.single_file import Report, Room, report
 
 ADDRESSES = "addresses.csv"
@@ -35,6 +35,8 @@ _OURS = b'<meta name="generator" content="tourney '
 _NO_LISTING = "<!doctype html><title>Private pages</title><p>Ask the organiser for the address of your page."
 _TIMES_THE_WRITING = 3
 """Between two writings, play goes on for so many times as long as the last one took."""
+_SECONDS_FOR_REVIEWS = 5.0
+"""In one writing of a ladder. All could take minutes, and ranks and refusals must not wait for that."""
 
 
 class Site:
@@ -50,6 +52,7 @@ class Site:
         self._run, self._folder = run, folder
         self._room, self._most_reviewed = room, most_reviewed
         self._reviews: dict[str, Review] = {}
+        """The oldest comes first."""
         self._public: Report | None = None
         """Replays and profiles take most of the time, so each writing reuses those of the last."""
         self._written: object = None
@@ -61,13 +64,16 @@ class Site:
     def addresses(self) -> Path:
         return self._run / ADDRESSES
 
-    def write(self, advance: Callable[[int], None] = lambda pages: None) -> None:
-        """Write every page, unless nothing has changed since this object last did."""
+    def write(self, advance: Callable[[int], None] = lambda pages: None, seconds: float = math.inf) -> None:
+        """Write every page, unless nothing has changed since this object last did.
+
+        After so many `seconds`, pages keep the profile and replays that they had, until a later call.
+        """
         with open_public(self._run) as reader:
             try:
                 if (state := _state(reader)) != self._written:
-                    self._write(reader, advance)
-                    self._written = state
+                    is_fresh = self._write(reader, advance, seconds)
+                    self._written = state if is_fresh else None
             except OSError as error:
                 where = error.filename or self._folder
                 raise TourneyError(f"cannot write the site: {where}: {error.strerror}.") from None
@@ -77,12 +83,13 @@ class Site:
         rest = 0.0 if is_idle else _TIMES_THE_WRITING * self._seconds_taken
         if (began := time.monotonic()) >= self._written_at + max(rest, 1.0):
             try:
-                self.write()
+                self.write(seconds=_SECONDS_FOR_REVIEWS)
             finally:
                 self._written_at = time.monotonic()
                 self._seconds_taken = self._written_at - began
 
-    def _write(self, reader: PublicReader, advance: Callable[[int], None]) -> None:
+    def _write(self, reader: PublicReader, advance: Callable[[int], None], seconds: float) -> bool:
+        """Return whether there was time for every review."""
         key, tables = self._key(), leaderboards(reader)
         graded = grades(reader, tables)
         self._public = public = report(reader, self._room, tables, self._public)
@@ -90,16 +97,26 @@ class Site:
         pages = {name: f"private/{_address(key, name)}.html" for name in reader.entrants}
         (self._folder / "private").mkdir(parents=True, exist_ok=True)
         self._put("private/index.html", _NO_LISTING)  # A web server would otherwise list the addresses.
-        for entrant, address in pages.items():
+        is_fresh = True
+        turns = {entrant: turn for turn, entrant in enumerate(self._reviews)}
+        for entrant in sorted(pages, key=lambda entrant: turns.get(entrant, -1)):
             reader.reveal(entrant)
-            earlier = self._reviews.get(entrant)
-            self._reviews[entrant] = review(reader, tables, self._room, self._most_reviewed, earlier)
-            self._put(address, feedback_page(reader, entrant, graded, self._reviews[entrant], in_site=True))
+            ids, reviewed = own_ids(reader, tables), self._reviews.get(entrant, NO_REVIEW)
+            if reviewed.ids != ids and seconds < 0:
+                reviewed, is_fresh = reviewed._replace(ids=ids), False
+            elif reviewed.ids != ids:
+                began = time.monotonic()
+                reviewed = review(reader, tables, self._room, self._most_reviewed, reviewed)
+                self._reviews.pop(entrant, None)
+                self._reviews[entrant] = reviewed
+                seconds -= time.monotonic() - began
+            self._put(pages[entrant], feedback_page(reader, entrant, graded, reviewed, in_site=True))
             advance(1)
         sheet = io.StringIO()
         write_csv(("bot", "address"), ({"bot": name, "address": at} for name, at in pages.items()), sheet)
         _replace(self.addresses, sheet.getvalue().encode("utf-8-sig"), self._run, 0o600)
         self._put("index.html", public.html)
+        return is_fresh
 
     def _put(self, name: str, html: str) -> None:
         """The draft lies beside the site if it can, so that a tool that mirrors the site never meets one."""
