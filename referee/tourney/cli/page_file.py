@@ -1,7 +1,10 @@
-"""What the commands that write a web page share."""
+"""What the commands that write a web page or another file share."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from tourney._errors import InputError
 
@@ -12,15 +15,22 @@ def check_name(out: Path) -> None:
 
 
 def write(out: Path, html: str) -> int:
-    """Write the page, and return its size. An earlier one stays whole until the new one is."""
+    """Write the page, and return its size."""
+    with replacing(out) as file:
+        return file.write(html.encode())
+
+
+@contextmanager
+def replacing(out: Path) -> Iterator[BinaryIO]:
+    """Open a file to write. An earlier one stays whole until the new one is."""
     partial = out.with_name(f".report-{os.urandom(4).hex()}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         try:
-            size = partial.write_bytes(html.encode())
+            with partial.open("wb") as file:
+                yield file
             partial.replace(out)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}. Name another file with --out.") from None
-    return size

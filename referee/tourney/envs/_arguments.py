@@ -33,6 +33,13 @@ def checked_players(game: Engine, players: object) -> int:
     return int(count)
 
 
+def checked_seat(seat: object, players: int) -> int:
+    number = whole_number(seat)
+    if number is None or not 0 <= number < players:
+        raise InputError(f"A seat is a whole number from 0 to {players - 1}, not {seat!r:.100}.")
+    return number
+
+
 def checked_seed(seed: object) -> int:
     number = whole_number(seed)
     if number is None or number < 0:

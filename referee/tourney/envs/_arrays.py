@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from tourney._errors import InputError
 from tourney.envs._arguments import whole_number
 from tourney.game import _registry as games
-from tourney.game._engine import Arrays, Engine
+from tourney.game._engine import Arrays, Engine, State
+from tourney.model import share_beaten
 
 Observation = dict[str, NDArray[Any]]
 
@@ -22,23 +23,26 @@ _MOST_ACTIONS_LISTED = 20
 def observe(view: Any) -> Observation:
     """What the environment gives the view's seat: `observation` (float32) and `action_mask` (int8)."""
     arrays = _arrays_for(view.__class__)
-    numbers: list[int] = []
-    for part in arrays.parts:
-        numbers += part.read(view)
+    state = arrays.known(view)
+    return observation_of(arrays, state, view.seat, arrays.actions(state))
+
+
+def observation_of(arrays: Arrays, state: State, seat: int, legal: list[int]) -> Observation:
+    numbers = np.frombuffer(arrays.numbers(state, seat), arrays.typecode)
     mask = np.zeros(arrays.action_count, np.int8)
-    mask[arrays.actions(view)] = 1
-    return {"observation": np.array(numbers, np.float32), "action_mask": mask}
+    mask[legal] = 1
+    return {"observation": numbers.astype(np.float32), "action_mask": mask}
 
 
 def move_of(view: Any, action: SupportsIndex) -> Any:
     """The one of `view.legal_moves` that an action stands for. Raises ValueError if it is masked."""
-    index = index_among(_arrays_for(view.__class__).actions(view), action, view.seat)
+    index = index_among(_actions(view), action, view.seat)
     return view.legal_moves[index]
 
 
 def action_of(view: Any, move: Any) -> int:
     """The action for one of `view.legal_moves`, or for its index. Raises ValueError if there is none."""
-    actions = _arrays_for(view.__class__).actions(view)
+    actions = _actions(view)
     moves = list(view.legal_moves)
     index = moves.index(move) if isinstance(move, Message) and move in moves else whole_number(move)
     if index is None or not 0 <= index < len(moves):
@@ -60,10 +64,23 @@ def index_among(legal: Sequence[int], action: object, seat: int) -> int:
     if not legal:
         raise ValueError(f"No action is legal for seat {seat}, which is not to move.")
     if number not in legal:
-        listed = ", ".join(map(str, sorted(legal)[:_MOST_ACTIONS_LISTED]))
-        more = ", …" if len(legal) > _MOST_ACTIONS_LISTED else ""
-        raise ValueError(f"Action {number} is not legal for seat {seat}. `action_mask` allows {listed}{more}")
+        raise ValueError(not_legal(number, seat, legal))
     return legal.index(number)
+
+
+def not_legal(action: int, seat: int, legal: Sequence[int]) -> str:
+    listed = ", ".join(map(str, sorted(legal)[:_MOST_ACTIONS_LISTED]))
+    more = ", …" if len(legal) > _MOST_ACTIONS_LISTED else ""
+    return f"Action {action} is not legal for seat {seat}. `action_mask` allows {listed}{more}"
+
+
+def reward_of(ranks: Sequence[int], seat: int) -> float:
+    return 2 * share_beaten(ranks, seat) - 1
+
+
+def _actions(view: Any) -> list[int]:
+    arrays = _arrays_for(view.__class__)
+    return arrays.actions(arrays.known(view))
 
 
 @cache

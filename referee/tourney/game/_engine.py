@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from random import Random
 from typing import Any, Final, NamedTuple, Protocol, Self
 
@@ -114,8 +115,6 @@ class Part(NamedTuple):
     name: str
     shape: tuple[int, ...]
     high: int
-    read: Callable[[Any], Sequence[int]]
-    """Its numbers for a view message, row after row."""
 
 
 class Arrays(NamedTuple):
@@ -123,8 +122,18 @@ class Arrays(NamedTuple):
 
     parts: Sequence[Part]
     action_count: int
+    typecode: str
+    """A type of the `array` module that holds every number."""
+    numbers: Callable[[Any, int], bytes | bytearray]
+    """What a seat may know of a position: the parts, row after row, as the bytes of such an array."""
     actions: Callable[[Any], list[int]]
-    """A different action for each of a view message's legal moves, in their order."""
+    """A different action for each of a position's legal moves, in their order."""
+    known: Callable[[Any], State]
+    """As much of a position as a view message shows. It serves only `numbers` and `actions`."""
+
+    @property
+    def size(self) -> int:
+        return sum(prod(part.shape) for part in self.parts)
 
 
 class Vectors(NamedTuple):

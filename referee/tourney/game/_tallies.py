@@ -1,18 +1,31 @@
-"""Counts pieces by kind, for the games' arrays."""
+"""What the games' arrays share: the places of parts, and counts of pieces."""
 
-from collections.abc import Callable, Iterable
+from array import array
+from collections import namedtuple
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from math import prod
+from typing import Any, cast
+
+from tourney.game._engine import Part
+from tourney.game._memo import Memo
 
 
-def tally(kinds: Iterable[int]) -> Callable[..., list[int]]:
-    """A function from heaps of pieces to their counts: a row for each heap, a column for each kind."""
+def starts_of(parts: Sequence[Part]) -> Any:
+    """Where each part of an observation starts, as a named tuple, which compiled code can read too."""
+    starts = accumulate((prod(part.shape) for part in parts[:-1]), initial=0)
+    return cast(Any, namedtuple)("Starts", [part.name for part in parts])(*starts)
+
+
+def tally(kinds: Iterable[int], typecode: str) -> Memo[Iterable[int], bytes]:
+    """For a heap of pieces, how many it has of each kind, as the bytes of an array of that type."""
     column = {kind: place for place, kind in enumerate(kinds)}
-    width = len(column)
+    zeros = array(typecode, [0] * len(column))
 
-    def count(*heaps: Iterable[int]) -> list[int]:
-        counts = [0] * (width * len(heaps))
-        for row, heap in enumerate(heaps):
-            for piece in heap:
-                counts[row * width + column[piece]] += 1
-        return counts
+    def count(heap: Iterable[int]) -> bytes:
+        counts = zeros[:]
+        for piece in heap:
+            counts[column[piece]] += 1
+        return counts.tobytes()
 
-    return count
+    return Memo(count)

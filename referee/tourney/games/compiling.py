@@ -12,24 +12,22 @@ A match is one numpy record of whole numbers, so assigning it to a place in an a
     resolve(match, outcome)             Takes that step.
     reward(match, seat)                 From -1 to 1, once the match is over.
 
-Its `compiled.observation` has `observe(match, seat, numbers)`. `match.to_move` is a seat, CHANCE or OVER.
+Its `compiled.observation` has `observe(match, seat, numbers)`, and its `compiled.records` reads the steps of
+a record. `match.to_move` is a seat, CHANCE or OVER.
+
 Nothing is checked: an action that is not legal corrupts the match, or memory.
 """
 
-from collections import namedtuple
 from collections.abc import Callable
 from functools import cache
 from hashlib import blake2b
-from itertools import accumulate
-from math import prod
+from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
-
-from tourney.game._engine import Arrays
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,13 +39,24 @@ _SOURCES = ("compiling.py", "*/arrays.py", "*/compiled/*.py", "*/rules/*.py")
 
 
 def compiled(function: Function) -> Function:
-    """Compile a function at its first call, and keep the code on disk if there is anywhere to write."""
+    """Compile a function at its first call, and keep the code on disk if there is anywhere to write.
+
+    It cannot make arrays: `_nrt=False` turns off Numba's counting of references, which slows every step.
+    """
     # Numba notices changes only in the function's own file, but it names the cache after the function.
     function.__qualname__ += f"_{_digest_of_sources()}"
+    options: dict[str, Any] = {"nogil": True, "_nrt": False}
     try:
-        return cast(Function, numba.njit(nogil=True, cache=True)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:
-        return cast(Function, numba.njit(nogil=True)(function))
+        return cast(Function, numba.njit(**options)(function))
+
+
+def compiled_for(folder: str, function: Function) -> Function:
+    """`compiled`, for a closure over the modules of one game."""
+    # Under one name, two games that compile at once could overwrite each other's cached code.
+    function.__qualname__ = f"{function.__name__}_{folder}"
+    return compiled(function)
 
 
 def inner(function: Function) -> Function:
@@ -62,10 +71,16 @@ def _digest_of_sources() -> str:
     return blake2b(b"".join(file.read_bytes() for file in files), digest_size=6).hexdigest()
 
 
-def starts_of(arrays: Arrays) -> Any:
-    """Where each part of an observation starts, as a named tuple, which compiled code can read."""
-    starts = accumulate((prod(part.shape) for part in arrays.parts[:-1]), initial=0)
-    return cast(Any, namedtuple)("Starts", [part.name for part in arrays.parts])(*starts)
+class Modules(NamedTuple):
+    rules: Any
+    observation: Any
+    records: Any
+
+
+@cache
+def modules_of(folder: str) -> Modules:
+    """The compiled code of the game in this folder of `games`."""
+    return Modules(*(import_module(f"tourney.games.{folder}.compiled.{name}") for name in Modules._fields))
 
 
 @inner

@@ -1,13 +1,13 @@
-"""Views and moves as numbers, with the viewer's seat before the other. See docs/pettingzoo.md."""
+"""Positions and moves as numbers, with the viewer's seat before the other. See docs/pettingzoo.md."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, permutations
-from typing import TypeVar
 
 from tourney.game._engine import Arrays, Part
-from tourney.game._tallies import tally
-from tourney.games.balloon_cup.codec import read_cards, read_move
+from tourney.game._memo import Memo
+from tourney.game._tallies import starts_of, tally
+from tourney.games.balloon_cup.codec import read_move, read_view
 from tourney.games.balloon_cup.rules.moves import (
     BAG_TRADING,
     DECLINE,
@@ -19,94 +19,95 @@ from tourney.games.balloon_cup.rules.moves import (
     Claim,
     Move,
     Place,
+    Rules,
     Trade,
     exchanges,
 )
 from tourney.games.balloon_cup.rules.pieces import (
+    COLOUR,
     COLOURS,
     CUBES,
     EVERY_CARD,
     HAND_SIZE,
     TILE_SIZES,
     TROPHY_COST,
+    VALUE,
     VALUES,
     WILD,
+    Card,
 )
 from tourney.games.balloon_cup.rules.state import (
-    AFTER_EXCHANGE,
-    LOSER_CLAIM,
+    ENDED,
     STALL_TURNS,
-    TRADE,
     TURN,
-    WINNER_CLAIM,
+    State,
 )
 from tourney.games.balloon_cup.rules.tiles import MOUNTAIN
-from tourney.v1.balloon_cup_pb2 import BalloonCupCard, BalloonCupPlayer, BalloonCupSide, BalloonCupView
-
-Item = TypeVar("Item")
-
-_cards = tally(EVERY_CARD)
-_colours = tally(COLOURS)
-_card_colours = tally((*COLOURS, WILD))
-_values = tally(VALUES)
-_phases = tally((TURN, AFTER_EXCHANGE, TRADE, WINNER_CLAIM, LOSER_CLAIM))
-_placings = tally((FREE, OWN_FIRST, FULL_SIDE))
-
-
-def _heaps(*heaps: Iterable[BalloonCupCard]) -> list[int]:
-    return _cards(*map(read_cards, heaps))
-
-
-def _own_first(by_seat: Sequence[Item], view: BalloonCupView) -> tuple[Item, Item]:
-    return by_seat[view.seat], by_seat[1 - view.seat]
-
-
-def _players(view: BalloonCupView) -> Sequence[BalloonCupPlayer]:
-    return _own_first(view.players, view)
-
-
-def _sides(view: BalloonCupView) -> list[BalloonCupSide]:
-    return [side for tile in view.tiles for side in _own_first(tile.sides, view)]
-
-
-def _slots(view: BalloonCupView) -> list[Sequence[BalloonCupCard]]:
-    """A hand is a card short once its last card has ended the match."""
-    hand = view.hand
-    return [hand[slot : slot + 1] for slot in range(HAND_SIZE)]
-
-
-def _slot_colours(view: BalloonCupView) -> list[int]:
-    return _card_colours(*([card.colour for card in slot] for slot in _slots(view)))
-
-
-def _slot_values(view: BalloonCupView) -> list[int]:
-    return [slot[0].value if slot else 0 for slot in _slots(view)]
-
+from tourney.v1.balloon_cup_pb2 import BalloonCupView
 
 _CARDS = len(EVERY_CARD)
 
 _PARTS = (
-    Part("hand", (_CARDS,), HAND_SIZE, lambda view: _heaps(view.hand)),
-    Part("slot_colours", (HAND_SIZE, 6), 1, _slot_colours),
-    Part("slot_values", (HAND_SIZE,), 13, _slot_values),
-    Part("shown", (2, _CARDS), HAND_SIZE, lambda view: _heaps(*(each.shown for each in _players(view)))),
-    Part("discards", (_CARDS,), 26, lambda view: _heaps(view.discards)),
-    Part("sides", (4, 2, _CARDS), 4, lambda view: _heaps(*(side.cards for side in _sides(view)))),
-    Part("totals", (4, 2), 52, lambda view: [side.total for side in _sides(view)]),
-    Part("mountains", (4,), 1, lambda view: [tile.terrain == MOUNTAIN for tile in view.tiles]),
-    Part("tile_cubes", (4, 5), 4, lambda view: _colours(*(tile.cubes for tile in view.tiles))),
-    Part("cubes", (2, 5), 13, lambda view: _colours(*(each.cubes for each in _players(view)))),
-    Part("trophies", (2, 5), 1, lambda view: _colours(*(each.trophies for each in _players(view)))),
-    Part("bag", (5,), 13, lambda view: _colours(view.bag)),
-    Part("deck_size", (1,), 55, lambda view: [view.deck_size]),
-    Part("idle_turns", (1,), STALL_TURNS, lambda view: [view.idle_turns]),
-    Part("active", (2,), 1, lambda view: [view.active_seat == seat for seat in _own_first((0, 1), view)]),
-    Part("phase", (5,), 1, lambda view: _phases([view.phase] if view.phase else [])),
-    Part("trade", (2,), 1, lambda view: [view.rules.trade == kind for kind in (BAG_TRADING, WILD_TRADING)]),
-    Part("placement", (3,), 1, lambda view: _placings([view.rules.placement])),
-    Part("no_ties", (1,), 1, lambda view: [view.rules.no_ties]),
-    Part("wild_values", (13,), 26, lambda view: _values(view.rules.wild_values)),
+    Part("hand", (_CARDS,), HAND_SIZE),
+    Part("slot_colours", (HAND_SIZE, 6), 1),
+    Part("slot_values", (HAND_SIZE,), 13),
+    Part("shown", (2, _CARDS), HAND_SIZE),
+    Part("discards", (_CARDS,), 26),
+    Part("sides", (4, 2, _CARDS), 4),
+    Part("totals", (4, 2), 52),
+    Part("mountains", (4,), 1),
+    Part("tile_cubes", (4, 5), 4),
+    Part("cubes", (2, 5), 13),
+    Part("trophies", (2, 5), 1),
+    Part("bag", (5,), 13),
+    Part("deck_size", (1,), 55),
+    Part("idle_turns", (1,), STALL_TURNS),
+    Part("active", (2,), 1),
+    Part("phase", (5,), 1),
+    Part("trade", (2,), 1),
+    Part("placement", (3,), 1),
+    Part("no_ties", (1,), 1),
+    Part("wild_values", (13,), 26),
 )
+AT = starts_of(_PARTS)
+
+_TYPECODE = "B"
+_cards = tally(EVERY_CARD, _TYPECODE)
+_colours = tally(COLOURS, _TYPECODE)
+_values = tally(VALUES, _TYPECODE)
+_COLUMN = {card: column for column, card in enumerate(EVERY_CARD)}
+
+
+def _numbers(state: State, seat: int) -> bytearray:
+    numbers = bytearray(AT.trade) + _rules[state.rules]
+    for slot, card in enumerate(state.hands[seat]):
+        numbers[AT.hand + _COLUMN[card]] += 1
+        numbers[AT.slot_colours + WILD * slot + COLOUR[card] - 1] = 1
+        numbers[AT.slot_values + slot] = VALUE[card]
+    seats = seat, 1 - seat
+    for row, side in enumerate([tile.sides[owner] for tile in state.tiles for owner in seats]):
+        for card in side:
+            numbers[AT.sides + _CARDS * row + _COLUMN[card]] += 1
+            numbers[AT.totals + row] += VALUE[card]
+
+    heaps = *[state.shown[owner] for owner in seats], state.discards
+    numbers[AT.shown : AT.sides] = b"".join(map(_cards.__getitem__, heaps))
+    numbers[AT.mountains : AT.tile_cubes] = [tile.terrain == MOUNTAIN for tile in state.tiles]
+    cubes = [tile.cubes for tile in state.tiles]
+    cubes += [held[owner] for held in (state.cubes, state.trophies) for owner in seats]
+    numbers[AT.tile_cubes : AT.deck_size] = b"".join(map(_colours.__getitem__, (*cubes, state.bag)))
+    numbers[AT.deck_size], numbers[AT.idle_turns] = len(state.deck), state.idle_turns
+    numbers[AT.active + seats.index(state.seat)] = 1
+    if state.phase != ENDED:
+        numbers[AT.phase + state.phase - TURN] = 1
+    return numbers
+
+
+@Memo
+def _rules(rules: Rules) -> bytes:
+    trade = [rules.trade == kind for kind in (BAG_TRADING, WILD_TRADING)]
+    placement = [rules.placement == kind for kind in (FREE, OWN_FIRST, FULL_SIDE)]
+    return bytes([*trade, *placement, rules.no_ties]) + _values[bytes(rules.wild_values)]
 
 
 def _places(seat: int) -> list[Place]:
@@ -133,20 +134,20 @@ SPENDING: list[Move] = [DECLINE, *(Trade(*colours) for colours in permutations(C
 ACTION_COUNT = AFTER_EXCHANGES + len(SPENDING)
 
 # Moves compare as tuples, but two kinds never clash: no card's number is as low as a colour's or a tile's.
-_ACTIONS_OF_SEAT: list[dict[Move, int]] = [
+ACTIONS_OF_SEAT: list[dict[Move, int]] = [
     {move: action for action, move in (*enumerate(_places(seat)), *enumerate(SPENDING, AFTER_EXCHANGES))}
     for seat in (0, 1)
 ]
 
 
-def actions(view: BalloonCupView) -> list[int]:
-    action_of = _ACTIONS_OF_SEAT[view.seat]
-    if view.legal_moves and view.legal_moves[0].HasField("exchange"):
-        action_of = action_of | _exchange_actions(read_cards(view.hand))
-    return [action_of[read_move(move)] for move in view.legal_moves]
+def _actions(state: State) -> list[int]:
+    action_of = ACTIONS_OF_SEAT[state.seat]
+    if state.moves and state.moves[0] == ():
+        action_of = action_of | _exchange_actions(state.hands[state.seat])
+    return list(map(action_of.__getitem__, state.moves))
 
 
-def _exchange_actions(hand: bytes) -> dict[Move, int]:
+def _exchange_actions(hand: Sequence[Card]) -> dict[Move, int]:
     """Of equal wild cards, the earliest in the hand are discarded."""
     found: dict[Move, int] = {}
     for action, slots in enumerate(SLOTS, FIRST_EXCHANGE):
@@ -154,4 +155,10 @@ def _exchange_actions(hand: bytes) -> dict[Move, int]:
     return found
 
 
-ARRAYS = Arrays(_PARTS, ACTION_COUNT, actions)
+def _known(view: BalloonCupView) -> State:
+    state = read_view(view)
+    state.deck, state.moves = bytes(view.deck_size), list(map(read_move, view.legal_moves))
+    return state
+
+
+ARRAYS = Arrays(_PARTS, ACTION_COUNT, _TYPECODE, _numbers, _actions, _known)

@@ -290,8 +290,8 @@ def _exchange_form() -> tuple[bytes, int]:
     return encode(View, legal_moves=moves), len(moves)
 
 
-def sample(view: View, random: Random) -> State:
-    """The other seat holds the cards that it has shown, and is dealt the rest from those unseen."""
+def read_view(view: View) -> State:
+    """The position as far as the view shows it: with no deck, no other hand and no moves."""
     state = State(read_rules(view.rules))
     state.tiles = list(map(_read_tile, view.tiles))
     state.unfilled = ()
@@ -301,14 +301,19 @@ def sample(view: View, random: Random) -> State:
     state.cubes = [bytes(player.cubes) for player in view.players]
     state.trophies = [bytes(player.trophies) for player in view.players]
     state.seat, state.phase, state.idle_turns = view.active_seat, view.phase, view.idle_turns
+    state.hands[view.seat] = list(read_cards(view.hand))
+    return state
 
-    other = 1 - view.seat
-    own, others = read_cards(view.hand), list(state.shown[other])
+
+def sample(view: View, random: Random) -> State:
+    """The other seat holds the cards that it has shown, and is dealt the rest from those unseen."""
+    state, other = read_view(view), 1 - view.seat
+    own, others = bytes(state.hands[view.seat]), list(state.shown[other])
     on_table = b"".join(side for tile in state.tiles for side in tile.sides)
     unseen = list(without(state.rules.cards, own + state.shown[other] + on_table + state.discards))
     while len(others) < view.players[other].hand_size:
         others.append(unseen.pop(int(random.random() * len(unseen))))
-    state.hands[view.seat], state.hands[other], state.deck = list(own), sorted(others), bytes(unseen)
+    state.hands[other], state.deck = sorted(others), bytes(unseen)
     state.go_on()
     return state
 

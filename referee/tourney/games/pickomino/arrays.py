@@ -1,75 +1,103 @@
-"""Views and moves as numbers, with the seats in turn order from the viewer. See docs/pettingzoo.md."""
+"""Positions and moves as numbers, with the seats in turn order from the viewer. See docs/pettingzoo.md."""
+
+from array import array
+from collections.abc import Iterable
+from functools import lru_cache
 
 from tourney.game._engine import Arrays, Part
-from tourney.game._tallies import tally
-from tourney.games.pickomino.rules.dice import DICE, FACES
+from tourney.game._memo import Memo
+from tourney.game._tallies import starts_of, tally
+from tourney.games.pickomino.codec import read_move, read_table
+from tourney.games.pickomino.rules.dice import DICE, FACES, Dice, total
 from tourney.games.pickomino.rules.moves import ROLL
-from tourney.games.pickomino.rules.state import MAX_TURNS
-from tourney.games.pickomino.rules.table import TILES
-from tourney.v1.pickomino_pb2 import PickominoPlayer, PickominoView
+from tourney.games.pickomino.rules.state import MAX_TURNS, Pickomino
+from tourney.games.pickomino.rules.table import TILES, Table, Tiles, worms_on
+from tourney.v1.pickomino_pb2 import PickominoView
 
 # Smaller tables are padded, so that one policy can play at any.
-_SEATS = 7
-_NOBODY = PickominoPlayer()
-
-_faces = tally(FACES)
-_tiles = tally(TILES)
-_seats = tally(range(_SEATS))
-
-
-def _players(view: PickominoView) -> list[PickominoPlayer]:
-    players = view.players
-    return [*players[view.seat :], *players[: view.seat], *[_NOBODY] * (_SEATS - len(players))]
-
-
-def _depths(view: PickominoView) -> list[int]:
-    depths = [0] * (_SEATS * len(TILES))
-    for row, player in enumerate(_players(view)):
-        for depth, tile in enumerate(reversed(player.stack), 1):
-            depths[row * len(TILES) + TILES.index(tile)] = depth
-    return depths
-
-
-def _rules(view: PickominoView) -> list[int]:
-    return [view.rules.any_lower_tile, view.rules.optional_steal, view.rules.short_game]
-
+SEATS = 7
 
 _PARTS = (
-    Part("roll", (6,), DICE, lambda view: _faces(view.roll)),
-    Part("kept", (6,), DICE, lambda view: _faces(view.kept)),
-    Part("total", (1,), 40, lambda view: [view.total]),
-    Part("grill", (16,), 1, lambda view: _tiles(view.grill)),
-    Part("turned", (16,), 1, lambda view: _tiles(view.turned)),
-    Part("tops", (_SEATS, 16), 1, lambda view: _tiles(*(each.stack[-1:] for each in _players(view)))),
-    Part("stacks", (_SEATS, 16), 16, _depths),
-    Part("worms", (_SEATS,), 40, lambda view: [each.worms for each in _players(view)]),
-    Part("seated", (_SEATS,), 1, lambda view: _seats(range(len(view.players)))),
-    Part("active", (_SEATS,), 1, lambda view: _seats([(view.active_seat - view.seat) % len(view.players)])),
-    Part("turns", (1,), MAX_TURNS, lambda view: [view.turns]),
-    Part("rules", (3,), 1, _rules),
+    Part("roll", (6,), DICE),
+    Part("kept", (6,), DICE),
+    Part("total", (1,), 40),
+    Part("grill", (16,), 1),
+    Part("turned", (16,), 1),
+    Part("tops", (SEATS, 16), 1),
+    Part("stacks", (SEATS, 16), 16),
+    Part("worms", (SEATS,), 40),
+    Part("seated", (SEATS,), 1),
+    Part("active", (SEATS,), 1),
+    Part("turns", (1,), MAX_TURNS),
+    Part("rules", (3,), 1),
 )
+AT = starts_of(_PARTS)
+
+_TYPECODE = "H"
+_faces = tally(FACES, _TYPECODE)
+_tiles = tally(TILES, _TYPECODE)
+_seats = tally(range(SEATS), _TYPECODE)
+
+
+def _row(numbers: Iterable[int]) -> bytes:
+    return array(_TYPECODE, numbers).tobytes()
+
+
+def _numbers(state: Pickomino, seat: int) -> bytes:
+    table = state.table
+    active = (state.active - seat) % len(table.stacks)
+    pieces = _faces[state.roll], _kept[state.kept], _table(table, seat), _seats[active,]
+    return b"".join(pieces) + _row((state.turns, *table.rules))
+
+
+@Memo
+def _kept(kept: Dice) -> bytes:
+    return _faces[kept] + _row([total(kept)])
+
+
+@lru_cache(maxsize=1024)
+def _table(table: Table, seat: int) -> bytes:
+    """The parts from `grill` to `seated`."""
+    players = len(table.stacks)
+    stacks = [*table.stacks[seat:], *table.stacks[:seat], *[()] * (SEATS - players)]
+    tops, depths, worms = zip(*map(_stack.__getitem__, stacks), strict=True)
+    return b"".join(
+        [_tiles[table.grill], _tiles[table.turned], *tops, *depths, *worms, _seats[range(players)]]
+    )
+
+
+@Memo
+def _stack(stack: Tiles) -> tuple[bytes, bytes, bytes]:
+    depths = [len(stack) - stack.index(tile) if tile in stack else 0 for tile in TILES]
+    return _tiles[stack[-1:]], _row(depths), _row([sum(map(worms_on, stack))])
+
 
 # Each row has an action for every face. Stopping for the best tile is one row whatever that tile is, so a
 # policy for the default rules has 12 actions to learn. The highest tile is never a lesser one.
-_ROLLING, _STOPPING, _FIRST_LESSER_TILE = range(3)
+ROLLING, STOPPING, FIRST_LESSER_TILE = range(3)
 
-ACTION_COUNT = len(FACES) * (_FIRST_LESSER_TILE + len(TILES) - 1)
+_ACTION_COUNT = len(FACES) * (FIRST_LESSER_TILE + len(TILES) - 1)
 
 
-def actions(view: PickominoView) -> list[int]:
+def _actions(state: Pickomino) -> list[int]:
     found = []
-    stopped_on = set()
-    for move in view.legal_moves:
+    stopped_on = None
+    for move in state.moves:
         if move.action == ROLL:
-            row = _ROLLING
-        elif move.face in stopped_on:
-            row = _FIRST_LESSER_TILE + TILES.index(move.tile)
+            row = ROLLING
+        elif move.face == stopped_on:
+            row = FIRST_LESSER_TILE + TILES.index(move.tile)
         else:
             # A face's highest tile is listed first.
-            row = _STOPPING
-            stopped_on.add(move.face)
+            row, stopped_on = STOPPING, move.face
         found.append(len(FACES) * row + FACES.index(move.face))
     return found
 
 
-ARRAYS = Arrays(_PARTS, ACTION_COUNT, actions)
+def _known(view: PickominoView) -> Pickomino:
+    state = Pickomino(read_table(view), view.active_seat, view.turns, bytes(view.kept))
+    state.roll, state.moves = bytes(view.roll), tuple(map(read_move, view.legal_moves))
+    return state
+
+
+ARRAYS = Arrays(_PARTS, _ACTION_COUNT, _TYPECODE, _numbers, _actions, _known)

@@ -16,7 +16,7 @@ from tourney.games.pickomino.rules.dice import WORM, Dice, total
 from tourney.games.pickomino.rules.moves import Move
 from tourney.games.pickomino.rules.state import Event, Moved, Pickomino, Rolled, Took
 from tourney.games.pickomino.rules.table import Rules, Table, Tiles, worms_on
-from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoRules
+from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoMove, PickominoRules
 from tourney.v1.pickomino_pb2 import PickominoView as View
 
 OPTIONS = {
@@ -122,6 +122,10 @@ def _move_fields(move: Move) -> dict[str, Any]:
     return {**move._asdict(), "worms": worms_on(move.tile) if move.tile else 0}
 
 
+def read_move(move: PickominoMove) -> Move:
+    return Move(move.face, move.action, move.dice, move.total, move.tile, move.steals)
+
+
 @Memo
 def _legal_move(move: Move) -> bytes:
     return encode(View, legal_moves=[_move_fields(move)])
@@ -166,6 +170,5 @@ def step_of(event: PickominoEvent) -> Move | Dice | None:
     if event.HasField("rolled"):
         return bytes(event.rolled.dice)
     if event.HasField("moved"):
-        move = event.moved
-        return Move(move.face, move.action, move.dice, move.total, move.tile, move.steals)
+        return read_move(event.moved)
     return None

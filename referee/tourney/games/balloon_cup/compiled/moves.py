@@ -1,6 +1,7 @@
 """Which actions are legal. It follows `rules/moves.py`.
 
-Each `list_` function adds actions to the `count` that `found` holds, and returns the new count.
+A set of sides has two bits for each tile, as in `rules/tiles.py`. Each `list_` function adds actions to
+the `count` that `found` holds, and returns the new count.
 """
 
 from typing import Any
@@ -24,53 +25,95 @@ from tourney.games.balloon_cup.compiled.match import (
     VALUE,
     WILD,
 )
-from tourney.games.balloon_cup.rules.moves import BAG_TRADING, FULL_SIDE, OWN_FIRST, TRIPLE
+from tourney.games.balloon_cup.rules.moves import BAG_TRADING, FREE, FULL_SIDE, TRIPLE
 from tourney.games.balloon_cup.rules.pieces import HAND_SIZE
+from tourney.games.balloon_cup.rules.tiles import SIDES_OF_SEAT
 from tourney.games.compiling import Match, inner
+
+_SIDES = 2 * TILES
 
 
 @inner
 def fits(match: Match, card: int, tile: int, side: int) -> bool:
     """Whether the side has room for the card, and the card makes no forbidden tie."""
-    free = match.room[tile, side, WILD]
-    if not free or not match.room[tile, side, COLOUR[card]]:
-        return False
-    if match.no_ties and free == 1 and not match.room[tile, 1 - side, WILD]:
-        return bool(match.totals[tile, side] + VALUE[card] != match.totals[tile, 1 - side])
-    return True
+    return bool(_has_room(match, COLOUR[card], tile, side) and not _would_tie(match, card, tile))
 
 
 @inner
-def _is_open(match: Match, tile: int, side: int) -> bool:
-    """`full-side` keeps a seat off the other side of a tile until its own is full."""
-    return bool(match.placement != FULL_SIDE or side == match.seat or not match.room[tile, match.seat, WILD])
+def _has_room(match: Match, colour: int, tile: int, side: int) -> int:
+    return int((match.room[tile, side, colour] > 0) & (match.room[tile, side, WILD] > 0))
 
 
 @inner
-def can_place(match: Match, own_side_only: bool) -> bool:
-    for slot in range(HAND_SIZE):
+def _would_tie(match: Match, card: int, tile: int) -> bool:
+    """Whether ties are forbidden, and the card would be the tile's last and make the sums equal."""
+    first, second = match.room[tile, 0, WILD], match.room[tile, 1, WILD]
+    tying_value = (match.totals[tile, 0] - match.totals[tile, 1]) * (second - first)
+    return bool(match.no_ties & (first + second == 1) & (VALUE[card] == tying_value))
+
+
+@inner
+def _room(match: Match) -> int:
+    """A set of sides for each colour, in one number: those that have room for such a card."""
+    room = 0
+    for tile in range(TILES):
+        for side in range(2):
+            for colour in range(COLOURS + 1):
+                room |= _has_room(match, colour, tile, side) << _SIDES * colour + 2 * tile + side
+    return room
+
+
+@inner
+def _fitting_sides(match: Match, room: int, card: int) -> int:
+    """`fits` for all sides at once."""
+    sides: int = room >> _SIDES * COLOUR[card] & (1 << _SIDES) - 1
+    if match.no_ties:
         for tile in range(TILES):
-            for side in range(2):
-                allowed = side == match.seat if own_side_only else _is_open(match, tile, side)
-                if allowed and fits(match, match.hands[match.seat, slot], tile, side):
-                    return True
-    return False
+            if _would_tie(match, card, tile):
+                sides &= ~(0b11 << 2 * tile)
+    return sides
+
+
+@inner
+def _sides_for_hand(match: Match, room: int) -> int:
+    sides = 0
+    for slot in range(HAND_SIZE):
+        sides |= _fitting_sides(match, room, match.hands[match.seat, slot])
+    return sides
+
+
+@inner
+def _allowed_sides(match: Match, room: int) -> int:
+    """Where the rule of placement lets the seat put a card."""
+    sides: int = SIDES_OF_SEAT[match.seat]
+    if match.placement == FULL_SIDE:
+        for tile in range(TILES):
+            if not match.room[tile, match.seat, WILD]:
+                sides |= 0b11 << 2 * tile
+    elif match.placement == FREE or not sides & _sides_for_hand(match, room):
+        sides |= SIDES_OF_SEAT[1 - match.seat]
+    return sides
+
+
+@inner
+def can_place(match: Match) -> bool:
+    room = _room(match)
+    return bool(_allowed_sides(match, room) & _sides_for_hand(match, room))
 
 
 @inner
 def list_places(match: Match, found: NDArray[Any], count: int) -> int:
-    seat = match.seat
-    own_side_only = match.placement == OWN_FIRST and can_place(match, True)
+    seat, room = match.seat, _room(match)
+    allowed = _allowed_sides(match, room)
     for slot in range(HAND_SIZE):
         card = match.hands[seat, slot]
         if slot and card == match.hands[seat, slot - 1]:
             continue
-        for tile in range(TILES):
-            for side in range(2):
-                allowed = side == seat if own_side_only else _is_open(match, tile, side)
-                if allowed and fits(match, card, tile, side):
-                    found[count] = 2 * (TILES * card + tile) + (side != seat)
-                    count += 1
+        sides = allowed & _fitting_sides(match, room, card)
+        for side in range(_SIDES):
+            # It is written in any case, and counted if it fits: an `if` here would double the time.
+            found[count] = _SIDES * card + (side ^ seat)
+            count += sides >> side & 1
     return count
 
 
@@ -81,10 +124,9 @@ def is_jammed(match: Match) -> bool:
         off_table = match.deck[card] + match.discards[card]
         for slot in range(HAND_SIZE):
             off_table += match.hands[0, slot] == card or match.hands[1, slot] == card
-        for tile in range(TILES):
-            for side in range(2):
-                if off_table and fits(match, card, tile, side):
-                    return False
+        for side in range(_SIDES):
+            if off_table and fits(match, card, side // 2, side % 2):
+                return False
     return True
 
 

@@ -271,7 +271,7 @@ def _has_turn(match: Match) -> bool:
     """Whether the seat can place or exchange. If not, the position has moved on instead."""
     if match.idle_turns == STALL_TURNS:
         match.phase = ENDED
-    elif moves.can_place(match, False):
+    elif moves.can_place(match):
         return True
     elif match.phase == AFTER_EXCHANGE:
         _show_hand(match)

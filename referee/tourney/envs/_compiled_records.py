@@ -1,0 +1,96 @@
+"""The moves of a record as arrays, on the games' compiled rules. It needs Numba."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.envs import _records
+from tourney.envs._arrays import arrays_of
+from tourney.game import _registry as games
+from tourney.game._engine import CHANCE
+from tourney.game._memo import Memo
+from tourney.games.compiling import compiled_for, modules_of
+from tourney.v1.record_pb2 import MatchRecord
+from tourney.v1.session_pb2 import Event
+
+_NO_SEED = np.zeros(1, np.uint64)
+# A step is one number: its outcome or code, and below that who takes it, counted from CHANCE.
+_TAKERS = 8
+
+
+def moves_of(record: MatchRecord) -> _records.Moves:
+    """A record that does not replay here is left to the referee's engine, which says what is wrong."""
+    game = games.of(record)
+    arrays, count, step_in = arrays_of(game), len(record.thinking_us), _steps(game.field)
+    try:
+        steps = np.array([step_in[event.SerializeToString()] for event in record.events], np.int64)
+    except (LookupError, ValueError):
+        return _records.moves_of(record)
+    moves = _records.Moves(
+        np.zeros((count, arrays.size), np.float32),
+        np.zeros((count, arrays.action_count), np.int8),
+        np.zeros(count, np.int64),
+        np.zeros(count, np.int64),
+    )
+    rules = getattr(record.rules, game.field)
+    matches = modules_of(game.field).rules.new_matches(rules, len(record.bots), _NO_SEED)
+    replay, legal = _replayer(game.field), np.empty(arrays.action_count, np.int16)
+    is_whole = len(record.bots) in game.players and replay(matches, steps[steps >= 0], legal, *moves)
+    return moves if is_whole else _records.moves_of(record)
+
+
+@cache
+def _steps(folder: str) -> Memo[bytes, int]:
+    """By an encoded Event; -1 for one that is no step."""
+    read_step = modules_of(folder).records.read_step
+
+    def step_in(event: bytes) -> int:
+        step = read_step(getattr(Event.FromString(event), folder))
+        return -1 if step is None else int(_TAKERS * step[1] + (step[0] - CHANCE) % _TAKERS)
+
+    return Memo(step_in)
+
+
+@cache
+def _replayer(folder: str) -> Callable[..., bool]:
+    rules, observation, records = modules_of(folder)
+
+    def replay(
+        matches: NDArray[Any],
+        steps: NDArray[np.int64],
+        legal: NDArray[np.int16],
+        observations: NDArray[np.float32],
+        masks: NDArray[np.int8],
+        seats: NDArray[np.int64],
+        actions: NDArray[np.int64],
+    ) -> bool:
+        """Whether every step kept to the rules, and the moves filled the rows."""
+        match, row = matches[0], 0
+        rules.set_up(match)
+        for step in steps:
+            seat, code = step % _TAKERS + CHANCE, step // _TAKERS
+            if seat != match.to_move:
+                return False
+            if seat == CHANCE:
+                if not records.is_possible(match, code):
+                    return False
+                rules.resolve(match, code)
+                continue
+            if row == len(seats):
+                return False
+            action, is_legal = records.action_of(match, code), False
+            for place in range(rules.legal_actions(match, legal)):
+                masks[row, legal[place]] = 1
+                is_legal |= legal[place] == action
+            if not is_legal:
+                return False
+            observation.observe(match, seat, observations[row])
+            seats[row], actions[row] = seat, action
+            rules.move(match, action)
+            row += 1
+        return row == len(seats)
+
+    return compiled_for(folder, replay)
