@@ -1,6 +1,7 @@
 """Observations and actions mean what docs/pettingzoo.md says, and never change."""
 
 import re
+from array import array
 from hashlib import sha256
 from itertools import combinations
 from math import prod
@@ -76,10 +77,12 @@ def test_the_page_gives_the_true_layout(game):
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_each_legal_move_is_one_action_and_nothing_hidden_shows(variant):
-    high = highs(variant.game.arrays())
+    arrays = variant.game.arrays()
+    high = highs(arrays)
     for state in decisions(variant, 12):
         for view in views_of(variant, state):
             observation, mask = observe(view).values()
+            assert observation.tolist() == array(arrays.typecode, arrays.numbers(state, view.seat)).tolist()
             assert ((observation >= 0) & (observation <= high)).all()
             assert mask.sum() == (len(state.legal_moves()) if view.seat == state.to_move else 0)
         view = views_of(variant, state)[state.to_move]
@@ -99,7 +102,7 @@ def test_the_arrays_never_change(game, digest):
         for state in decisions(variant, 30):
             view = views_of(variant, state)[state.to_move]
             numbers = observe(view)["observation"].astype(int).tolist()
-            seen.update(repr((numbers, variant.game.arrays().actions(view))).encode())
+            seen.update(repr((numbers, variant.game.arrays().actions(state))).encode())
     assert seen.hexdigest()[:16] == digest
 
 
@@ -227,7 +230,8 @@ def test_every_claim_that_the_cubes_allow_has_its_action():
         for held in reversed(range(TROPHY_COST[trophy])):
             found = claims(spare + bytes([trophy] * held), others)
             moves += [BalloonCupMove.FromString(encode_move(claim)) for claim in found]
-    assert PINATA.arrays().actions(BalloonCupView(legal_moves=moves)) == [627, *range(648, 983)]
+    view = BalloonCupView(legal_moves=moves)
+    assert PINATA.arrays().actions(PINATA.arrays().known(view)) == [627, *range(648, 983)]
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,24 @@ def test_pettingzoos_own_tests_pass(game, players, rules):
     render_test(make)
 
 
+@pytest.mark.filterwarnings("error", "ignore:Action mask numpy array is all zeros")
+def test_pettingzoos_own_tests_pass_against_a_house_bot():
+    make = partial(envs.env, "pickomino", players=3, opponent="random", seat=2)
+    env = make()
+    assert env.possible_agents == ["player_2"]
+    env.action_space("player_2").seed(1)
+    api_test(env, num_cycles=100)
+    seed_test(make, num_cycles=20)
+    render_test(make)
+
+
+def test_a_pickled_environment_keeps_its_house_bots_chances():
+    env = started("balloon-cup", opponent="random", seat=1)
+    copy = pickle.loads(pickle.dumps(env))
+    assert play_out(env) == play_out(copy)
+    assert env.view("player_1") == copy.view("player_1")
+
+
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_the_options_and_the_table_size_reach_the_engine(variant):
     view = started(variant.game.name, players=variant.players, rules=variant.options).view("player_1")
@@ -166,6 +184,9 @@ def test_rendering_shows_the_selected_agents_side(capsys):
         ),
         ({"game": "pinata", "rules": {"wild_values": [1] * 27}}, "at most 26 numbers"),
         ({"render_mode": "rgb_array"}, "no render mode 'rgb_array'. Choose from: ansi, human"),
+        ({"opponent": "best"}, "no house bot 'best'. Choose from: random, greedy, planner, expert"),
+        ({"opponent": "greedy", "seat": 2}, "A seat is a whole number from 0 to 1, not 2"),
+        ({"seat": 1}, "needs `opponent`"),
         ({"seed": -1}, "A seed is a whole number from 0 up, not -1"),
         ({"seed": "1"}, "not '1'"),
     ],
@@ -180,6 +201,12 @@ def test_a_view_needs_a_reset_and_an_agent():
         envs.env("pickomino").view("player_0")
     with pytest.raises(InputError, match="no agent 'player_2'"):
         started().observe("player_2")
+
+
+def test_without_numba_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    with pytest.raises(ImportError, match=r'pip install "\.\[fast\]"'):
+        envs.vector("pickomino", 8)
 
 
 def test_without_pettingzoo_the_extra_is_named(monkeypatch):
