@@ -9,7 +9,7 @@ from tourney.games.balloon_cup.rules.moves import Place
 from tourney.games.balloon_cup.rules.pieces import EVERY_CARD
 from tourney.games.balloon_cup.rules.state import State
 from tourney.games.balloon_cup.value import features, network
-from tourney.games.balloon_cup.value.judge import blind_prospects
+from tourney.games.balloon_cup.value.prospects import blind_prospects
 from tourney.games.balloon_cup.value.rows import ROW, next_to_place, row_of
 
 pytestmark = pytest.mark.slow

@@ -10,7 +10,7 @@ from tourney.game._engine import CHANCE
 from tourney.games.balloon_cup import BALLOON_CUP, codec
 from tourney.games.balloon_cup.rules.moves import Place, Trade
 from tourney.games.balloon_cup.rules.pieces import GREY, RED
-from tourney.games.balloon_cup.value.judge import prospects
+from tourney.games.balloon_cup.value.prospects import prospects
 from tourney.games.balloon_cup.value.rows import next_to_place, row_of
 
 JUDGE = BALLOON_CUP.judge()
@@ -47,6 +47,20 @@ def test_drawing_the_card_that_wins_the_match_is_lucky():
     state.play(place("b7", 2, 0))
     lucky, dull = (JUDGE.luck(state, card) for card in cards("e1 g7"))
     assert lucky[0] == -lucky[1] > max(0, dull[0])
+
+
+def test_the_last_card_of_an_exchange_is_judged_with_the_pass_that_may_follow():
+    state = position(plain("e"))
+    state.play(state.legal_moves()[1])
+    lucks, chances = [], []
+    for card, _ in state.outcomes():
+        after = state.copy()
+        after.resolve(card)
+        lucks.append(JUDGE.luck(state, card)[0])
+        chances.append(JUDGE.win_chances(after)[0])
+    assert [luck - lucks[0] for luck in lucks] == pytest.approx(
+        [each - chances[0] for each in chances], abs=1e-5
+    )
 
 
 def luck_before(state, card, move):
