@@ -20,7 +20,7 @@ from tourney.envs._arrays import reward_of
 from tourney.game import _registry as games
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay
-from tourney.game._review import cost_of
+from tourney.game._review import choice_values, cost_of
 from tourney.model import Result
 from tourney.store import RunReader
 from tourney.store.database import damaged
@@ -104,9 +104,8 @@ def _columns(
 
 
 def _costs(record: MatchRecord) -> NDArray[np.float32]:
-    replay = Replay(record)
-    judge = replay.game.load_judge()
-    costs = [cost_of(judge, replay.state, step.choice)[0] for step in replay if step.seat != CHANCE]
+    replay, values = Replay(record), choice_values(record)
+    costs = [cost_of(next(values), replay.state, step.choice)[0] for step in replay if step.seat != CHANCE]
     return np.array(costs, np.float32)
 
 
