@@ -30,7 +30,7 @@ from tourney.game._replay import ReplayError
 from tourney.games.balloon_cup.rules.pieces import COLOUR, WILD
 from tourney.report import npz
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 EVERY_TABLE = [variant._replace(players=players) for variant in VARIANTS for players in variant.game.players]
 RARE = {

@@ -86,9 +86,19 @@ def test_a_refusal_names_its_cause_and_leaves_an_earlier_file(run, here, argumen
     assert [(file.name, file.read_text()) for file in here.iterdir()] == [("moves.npz", "earlier")]
 
 
-def test_a_record_that_disagrees_with_its_result_leaves_no_file(here):
-    config = config_of()
-    played = play(config, Fixture(1, 0, 0, (0, 1)), faults={3: ("crash", "")})
-    store(here / "run", config, [played._replace(result=bare(1).result)])
+@pytest.mark.parametrize("wrong", ["moves", "rules"])
+def test_a_record_that_disagrees_with_its_result_leaves_no_file(here, wrong):
+    config = config_of(entries=[entry("pinata")])
+    other = config_of(entries=[entry("pinata", placement="free")])
+    played = play(other if wrong == "rules" else config, Fixture(1, 0, 0, (0, 1)), faults={3: ("crash", "")})
+    store(here / "run", config, [played._replace(result=bare(1).result) if wrong == "moves" else played])
     assert "match 1 disagrees" in cli("export", "run", *NPZ, "--out", "moves.npz", code=2).stderr
     assert [file.name for file in here.iterdir()] == ["run"]
+
+
+@pytest.mark.parametrize("game", ["pinata", "balloon-cup"])
+def test_a_run_with_options_is_written(here, game):
+    rules = {"wild_values": (9, 3, 3)} if game == "pinata" else {"trade": "wild"}
+    config = config_of(entries=[entry(game, **rules)])
+    played = play(config, Fixture(1, 0, 0, (0, 1)), faults={3: ("crash", "")})
+    assert exported(store(here / "run", config, [played]))["observation"].shape == (3, 837)

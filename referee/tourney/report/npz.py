@@ -16,9 +16,10 @@ from tourney._errors import InputError
 from tourney._text import listed
 from tourney.config.model import GameEntry
 from tourney.envs import _records
+from tourney.envs._arguments import checked_rules
 from tourney.envs._arrays import reward_of
 from tourney.game import _registry as games
-from tourney.game._engine import CHANCE
+from tourney.game._engine import CHANCE, Engine
 from tourney.game._replay import Replay
 from tourney.game._review import choice_values, cost_of
 from tourney.model import Result
@@ -37,17 +38,21 @@ def write_moves(
     reader: RunReader, results: Sequence[Result], out: BinaryIO, cost: bool, advance: Callable[[int], None]
 ) -> int:
     """Write a row for each move of these matches, and return how many."""
-    entries = [reader.config.games[game] for game in sorted({result.game for result in results})]
-    _check_layouts(entries)
+    entries = {result.game: reader.config.games[result.game] for result in results}
+    _check_layouts([entry for _, entry in sorted(entries.items())])
+    checked = {index: _game_and_rules(entry) for index, entry in entries.items()}
     count = sum(sum(result.moves) for result in results)
-    seats = max(entry.players for entry in entries)
+    seats = max(entry.players for entry in entries.values())
     moves_of = _converter_for(count)
 
     def matches() -> Iterator[_Columns]:
         for result in results:
             record = replayable(reader, result)
-            moves = moves_of(record)
-            if len(moves.seat) != sum(result.moves):
+            # Compiled code trusts the options, and the header of each array trusts the count.
+            game, options = checked[result.game]
+            is_sound = record.game == game.name and getattr(record.rules, game.field) == options
+            moves = moves_of(record) if is_sound else None
+            if moves is None or len(moves.seat) != sum(result.moves):
                 raise damaged(reader.path, f"the record of match {result.id} disagrees with its result")
             yield _columns(result, record, moves, seats) | ({"cost": _costs(record)} if cost else {})
             advance(1)
@@ -70,6 +75,11 @@ def _check_layouts(entries: Sequence[GameEntry]) -> None:
     if len(layouts) > 1:
         names = listed([entry.name for entry in entries])
         raise InputError(f"the moves of {names} do not fit in one array. Choose one with --game NAME.")
+
+
+def _game_and_rules(entry: GameEntry) -> tuple[Engine, Any]:
+    game = games.of(entry)
+    return game, checked_rules(game, entry.rules)
 
 
 def _converter_for(count: int) -> Callable[[MatchRecord], _records.Moves]:
