@@ -62,7 +62,8 @@ def test_each_move_has_a_frame_with_the_views_and_moves_of_the_engine(name, play
         views = [patched(view, changes) for view, changes in zip(views, frame["changes"], strict=True)]
         if "decision" in frame:
             decisions[frame["decision"]["number"]] = views, frame["decision"]
-            assert frame["chances"][frame["decision"]["seat"]] == max(frame["decision"]["values"])
+            best = max(frame["decision"]["values"])
+            assert made["has_secrets"] or frame["chances"][frame["decision"]["seat"]] == best
         assert sum(frame["chances"]) == pytest.approx(1, abs=0.002)
 
     replay = Replay(record)

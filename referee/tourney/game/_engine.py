@@ -76,6 +76,9 @@ class Judge(Protocol):
     def win_chances(self, state: Any) -> Sequence[float]:
         """Each seat's chance to win, in any position; a shared win is split."""
 
+    def all_win_chances(self, states: Iterable[Any]) -> Iterable[Sequence[float]]:
+        """`win_chances` for each position, which may be quicker. Each holds only until the next."""
+
     def move_values(self, state: Any) -> Sequence[float]:
         """The mover's chance to win after each legal move."""
 

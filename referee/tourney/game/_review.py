@@ -1,6 +1,7 @@
 """What a game's value function makes of a record: luck, chances to win, and the cost of each choice."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from tourney.game._engine import CHANCE, Move, State
@@ -54,23 +55,21 @@ def choice_values(
     return iter(replay.game.load_judge().choice_values(states))
 
 
+def win_chances(record: MatchRecord) -> Iterator[Sequence[float]]:
+    """By seat: before each step, and after the last."""
+    replay = Replay(record)
+    return iter(replay.game.load_judge().all_win_chances(replay.state for _ in chain(replay, [None])))
+
+
 def review(record: MatchRecord) -> list[Reviewed]:
     """One for each step of `Replay(record)`."""
-    replay, lucks = Replay(record), iter(lucks_of(record))
-    judge = replay.game.load_judge()
+    lucks, chances_after = iter(lucks_of(record)), islice(win_chances(record), 1, None)
     found = {mistake.move_number: mistake for mistake in mistakes(record, range(len(record.bots)))}
-    steps: list[tuple[Step, tuple[float, ...] | None, Mistake | None]] = []
-    chances = []
-    for step in replay:
-        chances.append(judge.win_chances(replay.state))
-        if step.seat == CHANCE:
-            steps.append((step, tuple(map(float, next(lucks))), None))
-        else:
-            steps.append((step, None, found.get(step.move_number)))
-    chances.append(judge.win_chances(replay.state))
     return [
-        Reviewed(step, tuple(map(float, after)), luck, mistake)
-        for (step, luck, mistake), after in zip(steps, chances[1:], strict=True)
+        Reviewed(step, tuple(map(float, chances)), tuple(map(float, next(lucks))), None)
+        if step.seat == CHANCE
+        else Reviewed(step, tuple(map(float, chances)), None, found.get(step.move_number))
+        for step, chances in zip(Replay(record), chances_after, strict=True)
     ]
 
 

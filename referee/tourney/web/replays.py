@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tourney._text import printable
 from tourney.game._engine import CHANCE
 from tourney.game._replay import Replay, ReplayError, Step
-from tourney.game._review import choice_values, is_bots_move, lucks_of
+from tourney.game._review import choice_values, is_bots_move, lucks_of, win_chances
 from tourney.model import Result
 from tourney.report.words import describe_entry, describe_fault
 from tourney.store import RunReader
@@ -61,7 +61,7 @@ class _RecordReader:
         self._record = record
         self._replay = Replay(record)
         self._game = game = self._replay.game
-        self._judge = game.judge() if game.judge else None
+        self._has_judge = game.judge is not None
         self._writer = FrameWriter(game, getattr(record.rules, game.field), record.bots, person)
         self._notes = {note.move_number: note.text for note in record.notes}
         self._metrics = {each.move_number: each.values for each in record.metrics}
@@ -75,23 +75,25 @@ class _RecordReader:
     def read(self) -> Json:
         frames: list[Json] = []
         steps: list[Step] = []
-        lucks = lucks_of(self._record) if self._judge else []
-        values = choice_values(self._record) if self._judge else iter(())
+        lucks = lucks_of(self._record) if self._has_judge else []
+        values = choice_values(self._record) if self._has_judge else iter(())
+        all_chances = win_chances(self._record) if self._has_judge else iter(())
         unused = iter(lucks)
         for step in self._replay:
+            chances = next(all_chances, None)
             if step.seat != CHANCE or (steps and ends_frame(steps[-1].events, step.seat)):
-                frames.append(self._frame(steps, unused))
+                frames.append(self._frame(steps, unused, chances))
                 steps = []
             if step.seat != CHANCE:
                 self._add_decision(frames[-1], step, next(values, None))
             steps.append(step)
-        frames.append(self._frame(steps, unused))
+        frames.append(self._frame(steps, unused, next(all_chances, None)))
         return {
             "game": self._game.name,
             "board": self._game.field,
             "unit": self._game.score_unit,
             "has_secrets": self._has_secrets,
-            "luck": _rounded(self._by_seat(lucks), _LUCK_DIGITS) if self._judge else None,
+            "luck": _rounded(self._by_seat(lucks), _LUCK_DIGITS) if self._has_judge else None,
             "frames": frames,
             "options": self._moves,
         }
@@ -99,12 +101,14 @@ class _RecordReader:
     def _by_seat(self, lucks: Sequence[Sequence[float]]) -> list[float]:
         return [sum(luck[seat] for luck in lucks) for seat in range(len(self._record.bots))]
 
-    def _frame(self, steps: Sequence[Step], lucks: Iterator[Sequence[float]]) -> Json:
+    def _frame(
+        self, steps: Sequence[Step], lucks: Iterator[Sequence[float]], chances: Sequence[float] | None
+    ) -> Json:
         """Describe the present position, which the steps led to. Take one of `lucks` for each of chance."""
         game, state, events = self._game, self._replay.state, [step.events for step in steps]
         frame = self._writer.frame(events, [game.encode_view(state, seat) for seat in self._seats])
-        if self._judge:
-            frame["chances"] = _rounded(self._judge.win_chances(state))
+        if chances:
+            frame["chances"] = _rounded(chances)
             frame["luck"] = _rounded(self._by_seat([next(lucks) for step in steps if step.seat == CHANCE]))
         if self._has_secrets:
             seen = {seat: [game.as_seen(step, seat) for step in events] for seat in self._seats}

@@ -30,6 +30,9 @@ class CustomJudge:
             raise wrong(state.game, "win_chances", problem)
         return chances
 
+    def all_win_chances(self, states: Iterable[CustomState]) -> Iterable[list[float]]:
+        return map(self.win_chances, states)
+
     def move_values(self, state: CustomState) -> list[float]:
         return [self.win_chances(_after(state, move))[state.to_move] for move in state.legal_moves()]
 

@@ -55,7 +55,7 @@ BEST, SUMS = _tables()
 
 
 def features_of(rows: Numbers) -> Features:
-    cards = np.ascontiguousarray(np.moveaxis(rows["cards"][:, :, 1:], 0, -1)) >> 1
+    cards = np.ascontiguousarray(rows["cards"][:, :, 1:].transpose(1, 2, 0)) >> 1
     rules, phase, bag, held, trophies = (
         _column(rows, name) for name in ("rules", "phase", "bag", "cubes", "trophies")
     )
@@ -252,7 +252,8 @@ def _pile_offers(values: Numbers) -> list[Numbers]:
 
 
 def _column(rows: Numbers, name: str) -> Numbers:
-    return np.ascontiguousarray(np.moveaxis(rows[name], 0, -1)).view(np.int8)
+    field = rows[name]
+    return np.ascontiguousarray(field.transpose(*range(1, field.ndim), 0)).view(np.int8)
 
 
 def _total(numbers: Numbers, axis: int | tuple[int, ...]) -> Numbers:

@@ -27,8 +27,11 @@ class Judge:
         self.version = version
 
     def win_chances(self, state: State) -> list[float]:
-        [[first]] = _best_by_move(self._open, [(0, [prospect_of(0, state)])])
-        return [first, 1 - first]
+        return self.all_win_chances([state])[0]
+
+    def all_win_chances(self, states: Iterable[State]) -> list[list[float]]:
+        chances = _best_by_move(self._open, [(0, [prospect_of(0, state)]) for state in states])
+        return [[first, 1 - first] for [first] in chances]
 
     def move_values(self, state: State) -> list[float]:
         return _best_by_move(self._open, [(state.seat, prospects(state))])[0]

@@ -134,6 +134,9 @@ class PickominoJudge:
     def win_chances(self, state: Pickomino) -> Sequence[float]:
         return self.values(state, WINS)
 
+    def all_win_chances(self, states: Iterable[Pickomino]) -> Iterable[Sequence[float]]:
+        return map(self.win_chances, states)
+
     def values(self, state: Pickomino, measure: int) -> Sequence[float]:
         """WINS or SHARES, by seat."""
         if state.to_move == OVER:
