@@ -1,7 +1,7 @@
 """The moves of a record as arrays, on the games' compiled rules. It needs Numba."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,8 @@ from tourney.game._engine import CHANCE
 from tourney.game._memo import Memo
 from tourney.games.compiling import compiled_for, modules_of
 from tourney.v1.record_pb2 import MatchRecord
-from tourney.v1.session_pb2 import Event
+from tourney.v1.session_pb2 import Event, Rules
 
-_NO_SEED = np.zeros(1, np.uint64)
 # A step is one number: its outcome or code, and below that who takes it, counted from CHANCE.
 _TAKERS = 8
 
@@ -35,11 +34,16 @@ def moves_of(record: MatchRecord) -> _records.Moves:
         np.zeros(count, np.int64),
         np.zeros(count, np.int64),
     )
-    rules = getattr(record.rules, game.field)
-    matches = modules_of(game.field).rules.new_matches(rules, len(record.bots), _NO_SEED)
+    matches = _one_match(game.field, record.rules.SerializeToString(), len(record.bots)).copy()
     replay, legal = _replayer(game.field), np.empty(arrays.action_count, np.int16)
     is_whole = len(record.bots) in game.players and replay(matches, steps[steps >= 0], legal, *moves)
     return moves if is_whole else _records.moves_of(record)
+
+
+@lru_cache(maxsize=64)
+def _one_match(folder: str, rules: bytes, players: int) -> Any:
+    options = getattr(Rules.FromString(rules), folder)
+    return modules_of(folder).rules.new_matches(options, players, np.zeros(1, np.uint64))
 
 
 @cache

@@ -6,6 +6,7 @@ the `count` that `found` holds, and returns the new count.
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tourney.games.balloon_cup.compiled.match import (
@@ -26,17 +27,22 @@ from tourney.games.balloon_cup.compiled.match import (
     WILD,
 )
 from tourney.games.balloon_cup.rules.moves import BAG_TRADING, FREE, FULL_SIDE, TRIPLE
-from tourney.games.balloon_cup.rules.pieces import HAND_SIZE
+from tourney.games.balloon_cup.rules.pieces import HAND_SIZE, VALUES
 from tourney.games.balloon_cup.rules.tiles import SIDES_OF_SEAT
 from tourney.games.compiling import Match, inner
 
 _SIDES = 2 * TILES
+_HIGHEST_VALUE = VALUES[-1]
+# For a set of tiles, the sides of all other tiles.
+_SIDES_EXCEPT = np.array(
+    [sum(0b11 << 2 * tile for tile in range(TILES) if not tiles >> tile & 1) for tiles in range(1 << TILES)]
+)
 
 
 @inner
 def fits(match: Match, card: int, tile: int, side: int) -> bool:
     """Whether the side has room for the card, and the card makes no forbidden tie."""
-    return bool(_has_room(match, COLOUR[card], tile, side) and not _would_tie(match, card, tile))
+    return bool(_has_room(match, COLOUR[card], tile, side) and VALUE[card] != _tying_value(match, tile))
 
 
 @inner
@@ -45,45 +51,46 @@ def _has_room(match: Match, colour: int, tile: int, side: int) -> int:
 
 
 @inner
-def _would_tie(match: Match, card: int, tile: int) -> bool:
-    """Whether ties are forbidden, and the card would be the tile's last and make the sums equal."""
+def _tying_value(match: Match, tile: int) -> int:
+    """If ties are forbidden and only one card is missing, the value that would make the sums equal; or 0."""
     first, second = match.room[tile, 0, WILD], match.room[tile, 1, WILD]
-    tying_value = (match.totals[tile, 0] - match.totals[tile, 1]) * (second - first)
-    return bool(match.no_ties & (first + second == 1) & (VALUE[card] == tying_value))
+    value = (match.totals[tile, 0] - match.totals[tile, 1]) * (second - first)
+    return int(value * (match.no_ties & (first + second == 1)))
 
 
 @inner
-def _room(match: Match) -> int:
-    """A set of sides for each colour, in one number: those that have room for such a card."""
-    room = 0
+def _room(match: Match) -> tuple[int, int]:
+    """Two numbers. One is a set of sides for each colour: those that have room for such a card. The other is
+    a set of tiles for each value: those that it would tie."""
+    sides = ties = 0
     for tile in range(TILES):
         for side in range(2):
             for colour in range(COLOURS + 1):
-                room |= _has_room(match, colour, tile, side) << _SIDES * colour + 2 * tile + side
-    return room
+                sides |= _has_room(match, colour, tile, side) << _SIDES * colour + 2 * tile + side
+        value = _tying_value(match, tile)
+        if 0 < value <= _HIGHEST_VALUE:
+            ties |= 1 << TILES * value + tile
+    return sides, ties
 
 
 @inner
-def _fitting_sides(match: Match, room: int, card: int) -> int:
+def _fitting_sides(room: tuple[int, int], card: int) -> int:
     """`fits` for all sides at once."""
-    sides: int = room >> _SIDES * COLOUR[card] & (1 << _SIDES) - 1
-    if match.no_ties:
-        for tile in range(TILES):
-            if _would_tie(match, card, tile):
-                sides &= ~(0b11 << 2 * tile)
-    return sides
+    sides, ties = room
+    tied_tiles = ties >> TILES * VALUE[card] & (1 << TILES) - 1
+    return int(sides >> _SIDES * COLOUR[card] & _SIDES_EXCEPT[tied_tiles])
 
 
 @inner
-def _sides_for_hand(match: Match, room: int) -> int:
+def _sides_for_hand(match: Match, room: tuple[int, int]) -> int:
     sides = 0
     for slot in range(HAND_SIZE):
-        sides |= _fitting_sides(match, room, match.hands[match.seat, slot])
+        sides |= _fitting_sides(room, match.hands[match.seat, slot])
     return sides
 
 
 @inner
-def _allowed_sides(match: Match, room: int) -> int:
+def _allowed_sides(match: Match, room: tuple[int, int]) -> int:
     """Where the rule of placement lets the seat put a card."""
     sides: int = SIDES_OF_SEAT[match.seat]
     if match.placement == FULL_SIDE:
@@ -109,7 +116,7 @@ def list_places(match: Match, found: NDArray[Any], count: int) -> int:
         card = match.hands[seat, slot]
         if slot and card == match.hands[seat, slot - 1]:
             continue
-        sides = allowed & _fitting_sides(match, room, card)
+        sides = allowed & _fitting_sides(room, card)
         for side in range(_SIDES):
             # It is written in any case, and counted if it fits: an `if` here would double the time.
             found[count] = _SIDES * card + (side ^ seat)
