@@ -20,7 +20,9 @@ import pytest
 import tourney
 from tests.games.playing import random_record
 from tests.games.variants import VARIANTS
+from tests.runner.playing import play
 from tests.store.making import cli
+from tests.support import ROOT
 from tests.test_docs import listings
 from tourney import InputError, envs
 from tourney.envs import _records
@@ -315,3 +317,16 @@ def test_an_export_is_the_same_on_both_engines(run, here, monkeypatch, game):
 def test_the_pages_listing_runs(capsys):
     exec(listings("docs/pettingzoo.md")[0], {})
     assert re.fullmatch(r"Wins by seat: \[\d{3} \d{3}\]\n", capsys.readouterr().out)
+
+
+def test_the_self_play_example_trains_a_bot_that_beats_random(here):
+    example = shutil.copytree(ROOT / "examples" / "self_play", here / "example")
+    subprocess.run(
+        [sys.executable, example / "train.py", "--updates", "400"],
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+        check=True,
+    )
+    bot = str(example / "bot.py")
+    run = play("run", "random", bot, games=["pickomino"], matches=10, seed=1, luck=False, limits={"move": 30})
+    assert not run.matches(faults=True)
+    assert len(run.matches(bot="random", lost=True)) >= 8
