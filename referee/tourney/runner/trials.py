@@ -82,7 +82,7 @@ class Trials:
                 return False
             self._hand_out()
             self._hear_next_report()
-        self._hand_out()
+        # Nothing is handed out yet: the caller may add more first, and larger units need fewer round trips.
         return True
 
     def _hear_next_report(self) -> None:
