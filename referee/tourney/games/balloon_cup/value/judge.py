@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from operator import mul
 from typing import Any
 
@@ -15,10 +16,14 @@ from tourney.games.balloon_cup.value.prospects import (
     Prospect,
     blind_prospects,
     draws_of,
+    guessed_prospects,
     prospect_of,
     prospects,
 )
 from tourney.games.balloon_cup.value.rows import ROW
+
+_GUESSES = 8
+_BLIND_SHARE = 0.35
 
 
 class Judge:
@@ -39,7 +44,19 @@ class Judge:
     move_scores = move_values
 
     def choice_values(self, states: Iterable[State]) -> list[list[float]]:
-        return _best_by_move(self._blind, [(state.seat, blind_prospects(state)) for state in states])
+        """The open network's mean over guesses at the other hand, steadied by the blind network."""
+        blind, guessed, counts = [], [], []
+        for state in states:
+            guesses = guessed_prospects(state, _GUESSES)
+            blind.append((state.seat, blind_prospects(state)))
+            guessed += [(state.seat, guess) for guess in guesses]
+            counts.append(len(guesses))
+        by_guess = iter(_best_by_move(self._open, guessed))
+        means = (np.mean(list(islice(by_guess, count)), axis=0) for count in counts)
+        return [
+            (mean + _BLIND_SHARE * (values - mean)).tolist()
+            for mean, values in zip(means, _best_by_move(self._blind, blind), strict=True)
+        ]
 
     def luck(self, state: State, outcome: int) -> list[float]:
         return self.lucks([(state, outcome)])[0]

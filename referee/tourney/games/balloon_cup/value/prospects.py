@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
+from random import Random
 from typing import Any, NamedTuple
 
 from tourney.game._engine import CHANCE, OVER
 from tourney.games.balloon_cup.rules.moves import Claim, Decline, Place, Trade
-from tourney.games.balloon_cup.rules.pieces import ONE, Card
+from tourney.games.balloon_cup.rules.pieces import ONE, Card, joined, without
 from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN, State
 from tourney.games.balloon_cup.value import rows
 from tourney.games.balloon_cup.value.rows import next_to_place, row_of
 
 Row = bytes | bytearray
+
+_CUTS = 4
 
 
 class Prospect(NamedTuple):
@@ -37,11 +40,44 @@ _NO_LUCK = Draw([Prospect(0, OVER, None)], [1], 0)
 
 def blind_prospects(state: State) -> list[Prospect]:
     """`prospects` as the mover knows them. With an empty deck, it can tell what the other seat holds."""
-    found, other = prospects(state, viewer=state.seat), 1 - state.seat
-    if not state.deck:
-        return found
-    hand, shown = bytes(state.hands[other]), state.shown[other]
-    return [Prospect(move, seat, row and rows.blinded(row, hand, shown)) for move, seat, row in found]
+    found = prospects(state, viewer=state.seat)
+    return _redealt(found, state.seat, state.shown[1 - state.seat], _unseen(state)) if state.deck else found
+
+
+def guessed_prospects(state: State, count: int) -> list[list[Prospect]]:
+    """`prospects` for some guesses at the other hand, which depend only on what the mover knows."""
+    found, other = prospects(state), 1 - state.seat
+    shown, unseen, random = state.shown[other], _unseen(state), Random(0)
+    hidden = len(state.hands[other]) - len(shown)
+    if not state.deck or not hidden:
+        return [found]
+    guesses = []
+    for number in range(count):
+        # Cuts of one shuffle put every card in the hand about equally often, which takes out noise.
+        if number % _CUTS == 0:
+            unseen = bytes(sorted(unseen, key=lambda card: random.random()))
+        cut = number % _CUTS * len(unseen) // _CUTS
+        cards = unseen[cut:] + unseen[:cut]
+        guesses.append(_redealt(found, state.seat, shown + cards[:hidden], cards[hidden:]))
+    return guesses
+
+
+def _unseen(state: State) -> bytes:
+    other = 1 - state.seat
+    return joined(state.deck, without(bytes(state.hands[other]), state.shown[other]))
+
+
+def _redealt(found: Sequence[Prospect], mover: int, other_hand: bytes, deck: bytes) -> list[Prospect]:
+    """No move changes the other hand, or a deck that is not empty."""
+    heaps = rows.heap_of(other_hand), rows.heap_of(deck)
+    return [
+        Prospect(
+            move,
+            seat,
+            row and rows.with_heaps(row, rows.OTHER_HAND if seat == mover else rows.OWN_HAND, *heaps),
+        )
+        for move, seat, row in found
+    ]
 
 
 def prospects(state: State, viewer: int | None = None, look_further: bool = True) -> list[Prospect]:

@@ -59,6 +59,7 @@ _TILES, _BAG = _offset(ROW, "tiles"), _offset(ROW, "bag")
 _CUBES_TO_COME, _LEAD, _CUBES, _CARDS_TO_COME, _LACKING = (
     _offset(TILE, field) for field in ("cubes_to_come", "lead", "cubes", "cards_to_come", "lacking")
 )
+_PLACE_OF = [slice(heap * _HEAP_SIZE, (heap + 1) * _HEAP_SIZE) for heap in range(4)]
 _BIT = [1 << card for card in range(8 * _HEAP_SIZE)]
 
 
@@ -90,9 +91,11 @@ def row_of(state: State, seat: int) -> bytes:
     return b"".join(pieces)
 
 
-@Memo
-def _bits(cards: bytes) -> bytes:
+def heap_of(cards: bytes) -> bytes:
     return sum(map(_BIT.__getitem__, set(cards))).to_bytes(_HEAP_SIZE, "little")
+
+
+_bits = Memo(heap_of)
 
 
 @Memo
@@ -122,16 +125,11 @@ def _tile(seen: tuple[Tile, int, bool]) -> bytes:
     )
 
 
-def blinded(row: bytes | bytearray, other_hand: bytes, shown: bytes) -> bytearray:
-    """The row with the cards that the other seat has not shown put among those of the deck."""
-    after, hand, deck = bytearray(row), _heap(OTHER_HAND), _heap(DECK)
-    unseen = int.from_bytes(row[deck]) | int.from_bytes(_bits[without(other_hand, shown)])
-    after[hand], after[deck] = _bits[shown], unseen.to_bytes(_HEAP_SIZE)
+def with_heaps(row: bytes | bytearray, hand: int, cards: bytes, deck: bytes) -> bytearray:
+    """The row with other cards in one of its hands and in the deck. Both are from `heap_of`."""
+    after = bytearray(row)
+    after[_PLACE_OF[hand]], after[_PLACE_OF[DECK]] = cards, deck
     return after
-
-
-def _heap(heap: int) -> slice:
-    return slice(heap * _HEAP_SIZE, (heap + 1) * _HEAP_SIZE)
 
 
 def after_placing(row: bytes, seat: int, place: Place, hand: int) -> bytearray:
