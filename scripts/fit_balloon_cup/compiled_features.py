@@ -7,9 +7,9 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from scripts.fit_balloon_cup.compiled_rows import Array
+from scripts.fit_balloon_cup.jit import quick
 from tourney.games.balloon_cup.compiled.match import COLOURS, TILES, TROPHY_COST, WILD
 from tourney.games.balloon_cup.rules.moves import TRIPLE
 from tourney.games.balloon_cup.rules.state import STALL_TURNS
@@ -22,9 +22,6 @@ Row = Any
 _SHAPES = [(*array.shape[1:-1], len(array)) for array in features.features_of(np.zeros(1, ROW))]
 _HAND_OFFERS, _PILE_OFFERS = 6, 5
 
-# Without the counting of references, which would take longer than the arithmetic.
-_quick = njit(_nrt=False, error_model="numpy", fastmath=True, forceinline=True)
-
 
 def features_of(rows: Array) -> Features:
     """The features of one position lie together in memory, but the axes have their usual order."""
@@ -36,7 +33,7 @@ def features_of(rows: Array) -> Features:
     return Features(tiles, np.ascontiguousarray(stakes), colours, general.T)
 
 
-@_quick
+@quick
 def _write_all(
     rows: Array, tiles: Array, stakes: Array, colours: Array, general: Array, offers: Array, fitting: Array
 ) -> None:
@@ -56,7 +53,7 @@ def _write_all(
                 tiles[tile, index, written + place - COLOURS] = stakes[tile, index, place]
 
 
-@_quick
+@quick
 def _put(out: Array, place: int, figures: Any, size: float) -> int:
     """Write a group of features, and return the place after them."""
     for offset in range(len(figures)):
@@ -64,36 +61,35 @@ def _put(out: Array, place: int, figures: Any, size: float) -> int:
     return place + len(figures)
 
 
-@_quick
+@quick
 def _values(row: Row, heap: int, colour: int) -> int:
     return int(row.cards[heap, colour + 1]) >> 1
 
 
-@_quick
+@quick
 def _is_taken(row: Row, colour: int) -> bool:
     return bool(row.trophies[0, colour] or row.trophies[1, colour])
 
 
-@_quick
+@quick
 def _missing(row: Row, seat: int, colour: int) -> int:
     return OUT_OF_REACH if _is_taken(row, colour) else max(TROPHY_COST[colour] - row.cubes[seat, colour], 1)
 
 
-@_quick
+@quick
 def _share(row: Row, seat: int, colour: int) -> float:
     return 0.0 if _is_taken(row, colour) else 1 / _missing(row, seat, colour)
 
 
-@_quick
+@quick
 def _race(row: Row, seat: int, tile: int) -> tuple[int, int, int]:
     """A seat's trophies, those that it could take, and its distance, if it won the tile; -1 is no tile."""
     won = triples = 0
     one = two = three = OUT_OF_REACH
     for colour in range(COLOURS):
         won += row.trophies[seat, colour]
-        cubes = np.int64(row.cubes[seat, colour]) + (
-            np.int64(row.tiles[tile].cubes[colour]) if tile >= 0 else 0
-        )
+        gained = int(np.int64(row.tiles[tile].cubes[colour])) if tile >= 0 else 0
+        cubes = int(np.int64(row.cubes[seat, colour])) + gained
         if _is_taken(row, colour):
             triples += cubes // TRIPLE if row.rules[1] or row.rules[2] else 0
         else:
@@ -103,7 +99,7 @@ def _race(row: Row, seat: int, tile: int) -> tuple[int, int, int]:
     return won, affordable, max(one + two * (won < 2) + three * (won < 1) - triples, 0)
 
 
-@_quick
+@quick
 def _write_stakes(row: Row, tile: int, now: Any, out: Array) -> None:
     own_share = other_share = 0.0
     for colour in range(COLOURS):
@@ -119,7 +115,7 @@ def _write_stakes(row: Row, tile: int, now: Any, out: Array) -> None:
     _put(out, place, (own == 0, other == 0), 1)
 
 
-@_quick
+@quick
 def _best_cards(row: Row, colour: int) -> Any:
     own, other = _values(row, OWN_HAND, colour), _values(row, OTHER_HAND, colour)
     return (
@@ -130,7 +126,7 @@ def _best_cards(row: Row, colour: int) -> Any:
     )
 
 
-@_quick
+@quick
 def _write_colour(row: Row, colour: int, out: Array) -> None:
     own, other = _missing(row, 0, colour), _missing(row, 1, colour)
     place = _put(out, 0, (_share(row, 0, colour), _share(row, 1, colour)), 1)
@@ -155,7 +151,7 @@ def _write_colour(row: Row, colour: int, out: Array) -> None:
     _put(out, place, (TROPHY_COST[colour] - 5,), 2)
 
 
-@_quick
+@quick
 def _write_general(row: Row, now: Any, out: Array) -> int:
     """Returns the size of the deck."""
     (own_won, own_trophies, own), (other_won, other_trophies, other) = now
@@ -188,7 +184,7 @@ def _write_general(row: Row, now: Any, out: Array) -> int:
     return deck_size
 
 
-@_quick
+@quick
 def _add_hand_offers(offers: Array, gain: int, rival: int) -> None:
     if gain > NO_CARD:
         offers[0] += 3
@@ -199,7 +195,7 @@ def _add_hand_offers(offers: Array, gain: int, rival: int) -> None:
         offers[5] += 4 * (rival == NO_CARD)
 
 
-@_quick
+@quick
 def _add_pile_offers(offers: Array, values: int, side: int) -> None:
     offers[0] += SUMS[0, values]
     for first in (1, 3):
@@ -207,7 +203,7 @@ def _add_pile_offers(offers: Array, values: int, side: int) -> None:
         offers[first + 1] += SUMS[first + 1 - side, values]
 
 
-@_quick
+@quick
 def _write_tile(row: Row, number: int, deck_size: int, fitting: Array, offers: Array, out: Array) -> int:
     """Writes all but its stakes, and returns the place for those."""
     tile, deck, discards = row.tiles[number], 2 * _HAND_OFFERS, 2 * _HAND_OFFERS + _PILE_OFFERS
@@ -259,7 +255,7 @@ def _write_tile(row: Row, number: int, deck_size: int, fitting: Array, offers: A
     return _put(out, place, (own_best, other_best, swing), 8)
 
 
-@_quick
+@quick
 def _put_both(out: Array, place: int, offers: Array, size: float) -> int:
     """`_put` for the sums of the two sides."""
     for offset in range(offers.shape[1]):

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scripts.fit_balloon_cup.jit import jit
 from tourney.game._engine import OVER
 from tourney.games.balloon_cup.compiled import rules
 from tourney.games.balloon_cup.compiled.match import (
@@ -33,37 +33,37 @@ PROSPECT = np.dtype([("action", np.int64), ("exact", np.float32)])
 _ONE_UNLIKELY_MOVE_IN = 6
 
 
-@njit
+@jit
 def set_up(matches: Array) -> None:
     for match in matches:
         rules.set_up(match)
 
 
-@njit
+@jit
 def take_chance(matches: Array, chosen: Array) -> None:
     for index in chosen:
         rules.resolve(matches[index], rules.draw(matches[index]))
 
 
-@njit
+@jit
 def make_moves(matches: Array, chosen: Array, actions: Array) -> None:
     for place, index in enumerate(chosen):
         rules.move(matches[index], actions[place])
 
 
-@njit
+@jit
 def first_seats_scores(matches: Array) -> Array:
     return np.array([(rules.reward(match, 0) + 1) / 2 for match in matches], np.float32)
 
 
-@njit
+@jit
 def write_open_rows(matches: Array, chosen: Array, rows: Array, seats: Array) -> None:
     for place, index in enumerate(chosen):
         seats[place] = _next_to_place(matches[index])
         _write_row(matches[index], seats[place], False, rows[place])
 
 
-@njit
+@jit
 def write_prospects(matches: Array, chosen: Array, rows: Array, prospects: Array) -> Array:
     """Write the mover's blind row after each move of each chosen match. Return where each match's begin."""
     starts, count = np.zeros(len(chosen) + 1, np.int64), 0
@@ -84,7 +84,7 @@ def write_prospects(matches: Array, chosen: Array, rows: Array, prospects: Array
     return starts
 
 
-@njit
+@jit
 def _is_unlikely(match: Match, action: int) -> bool:
     """Weighing all of these would double the time.
 
@@ -98,12 +98,12 @@ def _is_unlikely(match: Match, action: int) -> bool:
     return bool(harms and match.placement not in (OWN_FIRST, FULL_SIDE) and fits(match, card, tile, 1 - side))
 
 
-@njit
+@jit
 def _next_to_place(match: Match) -> int:
     return int(1 - match.seat if match.phase in (TRADE, WINNER_CLAIM) else match.seat)
 
 
-@njit
+@jit
 def _write_row(match: Match, seat: int, is_blind: bool, row: Any) -> None:
     _write_cards(match, seat, is_blind, row.cards)
     for tile in range(TILES):
@@ -124,7 +124,7 @@ def _write_row(match: Match, seat: int, is_blind: bool, row: Any) -> None:
     row.phase[4] = match.idle_turns
 
 
-@njit
+@jit
 def _write_cards(match: Match, seat: int, is_blind: bool, heaps: Array) -> None:
     heaps[:] = 0
     for card in range(CARDS):
@@ -139,7 +139,7 @@ def _write_cards(match: Match, seat: int, is_blind: bool, heaps: Array) -> None:
             heaps[heap, COLOUR[card] + 1] |= 1 << VALUE[card]
 
 
-@njit
+@jit
 def _write_tile(match: Match, seat: int, tile: int, written: Any) -> None:
     cubes = match.placed[tile, 0] + match.room[tile, 0, WILD]
     size = tile + 1 if cubes or match.filling <= tile < match.filled_to else 0

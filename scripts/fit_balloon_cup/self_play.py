@@ -128,7 +128,8 @@ def _lessons(rows: Array, seats: Array, wins: Floats, tile_wins: Floats, kept: A
 
 def _turned(chances: Floats, seats: Array) -> Floats:
     """Seat 0's chances as those of the given seats, or the reverse."""
-    return np.abs(seats.astype(np.float32) - chances)
+    turned: Floats = np.abs(seats.astype(np.float32) - chances)
+    return turned
 
 
 def joined(lessons: list[Lessons]) -> Lessons:
