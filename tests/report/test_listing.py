@@ -80,7 +80,7 @@ def test_sorting_by_mistake_finds_the_bots_costliest_choice_which_the_log_marks(
     found = [step.mistake for step in review(open_run(run).record(worst["id"])) if step.mistake]
     assert worst["mistake"] == max((m for m in found if m.seat == seat), key=lambda m: m.cost)._asdict()
 
-    sentence = "Move {move_number} cost ann {cost:.1%}: it chose to {played}. Better: {better}."
+    sentence = "Move {move_number} cost ann {cost:.1%}: {played}. Better: {better}."
     table = cli(
         "matches", run, "--bot", "ann", "--game", "pickomino", "--sort", "mistake", "--limit", 1
     ).stdout

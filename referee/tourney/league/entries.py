@@ -156,7 +156,8 @@ class Entries:
     def _refuse(self, entry: LeftOut) -> None:
         """Keep the reason, for the entrant's own page."""
         league = self._league
-        self.warn_once(f"{entry.name} is refused: {gist(entry.reason)}{fallback(league, entry.name)}")
+        reason = gist(entry.reason).removesuffix(".")
+        self.warn_once(f"{entry.name} is refused: {reason}.{fallback(league, entry.name)}")
         own = league.league.of_entrant(entry.name)
         entrant = league.league.versions[own[0]].entrant if own else entry.name
         if entry in league.config.left_out or league.league.refused.get(entrant) == entry.reason:

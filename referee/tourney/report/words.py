@@ -81,7 +81,7 @@ def describe_fault(name: str, kind: str) -> str:
 def describe_mistake(mistake: "Mistake", names: Sequence[str]) -> str:
     return (
         f"Move {mistake.move_number} cost {names[mistake.seat]} {mistake.cost:.1%}: "
-        f"it chose to {mistake.played}. Better: {mistake.better}."
+        f"{mistake.played}. Better: {mistake.better}."
     )
 
 

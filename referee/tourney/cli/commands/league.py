@@ -67,10 +67,12 @@ def new(
     if not run:
         player.entries.add_listed(settings.update(league), lambda version: None)
     names = [version.name for version in league.league.versions]
-    _say(
-        f"Made the league {folder}, with {listed(names, 8) or 'no bots'}. Add a bot with:",
-        f"  {command_line('tourney', 'league', 'add', folder, 'BOT')}",
-    )
+    has_entrants = not games and any(not bot.house for bot in league.config.bots)
+    _say(f"Made the league {folder}, with {listed(names, 8) or 'no bots'}.")
+    if has_entrants:
+        _say("Play it with:", f"  {command_line('tourney', 'league', 'play', folder)}")
+    else:
+        _say("Add a bot with:", f"  {command_line('tourney', 'league', 'add', folder, 'BOT')}")
 
 
 @command.command()
