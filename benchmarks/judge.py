@@ -1,9 +1,9 @@
 """How well Balloon Cup's value function plays and judges, in real runs on seeds that its fit never saw.
 
     python -m benchmarks.judge strength PYTHON DEALS [GAME]  # `expert` against that of another installation
-    python -m benchmarks.judge costs DEALS RATE...           # against an `expert` that errs at each rate
+    python -m benchmarks.judge costs DEALS RATE...           # `expert` against one that errs at each rate
 
-A bot's costs should add up to the score that it loses against `expert`, whose own moves cost nothing.
+A bot's costs should add up to the score that it loses against a bot whose moves cost nothing.
 """
 
 import sys
@@ -20,15 +20,20 @@ from tourney.store import RunReader
 SEED = 2
 
 
-def against_expert(parent: Path, bot: dict[str, Any], deals: str, game: str = "balloon-cup") -> Path:
-    config = {"games": [game], "bots": [bot, "expert"], "matches": 2 * int(deals), "seed": SEED}
-    return play(parent, **config, luck=False, workers=1).folder
+def between(parent: Path, bots: list[Any], deals: str, game: str = "balloon-cup") -> Path:
+    return play(
+        parent, games=[game], bots=bots, matches=2 * int(deals), seed=SEED, luck=False, workers=1
+    ).folder
+
+
+def erring(rate: float) -> dict[str, Any]:
+    return {"name": f"erring-{rate}", "script": str(BOTS / "erring.py"), "params": {"rate": rate}}
 
 
 def strength(python: str, deals: str, game: str = "balloon-cup") -> None:
     with scratch() as parent:
         other = {"name": "other", "command": [python, "-P", "-m", "tourney_bots", "expert"]}
-        folder = against_expert(parent, other, deals, game)
+        folder = between(parent, [other, "expert"], deals, game)
         theirs = measure(folder)
         show(f"{game}, expert against the other", Measured(1 - theirs.scores, -theirs.luck, *theirs[2:]))
         with RunReader(folder) as reader:
@@ -41,8 +46,7 @@ def strength(python: str, deals: str, game: str = "balloon-cup") -> None:
 def costs(deals: str, *rates: str) -> None:
     for rate in rates:
         with scratch() as parent:
-            erring = {"name": "erring", "script": str(BOTS / "erring.py"), "params": {"rate": float(rate)}}
-            folder = against_expert(parent, erring, deals)
+            folder = between(parent, [erring(float(rate)), erring(0)], deals)
             measured, marked = measure(folder), np.zeros((int(deals), 2))
             with RunReader(folder) as reader:
                 for result in reader.results():
@@ -50,7 +54,7 @@ def costs(deals: str, *rates: str) -> None:
                     marked[result.deal, seat] = sum(
                         each.cost for each in mistakes(reader.record(result.id), [seat])
                     )
-        show(f"erring at a rate of {rate}, against expert", measured)
+        show(f"erring at a rate of {rate}", measured)
         lost = 0.5 - measured.scores + measured.luck
         print(
             f"  its costs add up to {mean_with_range(marked)}, and it lost {mean_with_range(lost)}",

@@ -1,14 +1,21 @@
-"""Balloon Cup's `expert`, which makes any legal move instead with the chance that the param `rate` gives."""
+"""Plays as Balloon Cup's `expert` does, but makes any legal move with the chance that the param `rate` gives.
 
-from tourney.sdk import BalloonCupView, Match, run
-from tourney_bots.balloon_cup import expert
+It values the moves of many matches at once, which is several times quicker.
+"""
+
+from tourney.games.balloon_cup import BALLOON_CUP, codec
+from tourney.sdk import BalloonCupView, Match, run_batch
 
 
-def choose(view: BalloonCupView, match: Match) -> int:
-    if match.random.random() < match.params["rate"]:
-        return match.random.randrange(len(view.legal_moves))
-    return expert.choose(view, match)
+def choose_all(views: list[BalloonCupView], matches: list[Match]) -> list[int]:
+    states = [codec.sample(view, match.random) for view, match in zip(views, matches, strict=True)]
+    return [
+        match.random.randrange(len(values))
+        if match.random.random() < match.params["rate"]
+        else values.index(max(values))
+        for values, match in zip(BALLOON_CUP.load_judge().choice_values(states), matches, strict=True)
+    ]
 
 
 if __name__ == "__main__":
-    run(choose)
+    run_batch(choose_all)
