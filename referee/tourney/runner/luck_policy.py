@@ -17,7 +17,7 @@ _PLAINLY, _PLAIN_SAMPLE = 3, 4
 # Measuring luck costs some tenths of a ms a move (docs/speed.md), which the weakest value function repays
 # from about here. Quick bots stay below this on a busy machine too.
 _WORTHWHILE_US_A_MOVE = 2000
-# Clear of both the 1.5 of a weak value function and the 10 of a strong one, even in a small sample.
+# Clear of both the 2 of a weak value function and the 10 of a strong one, even in a small sample.
 _LARGE_SAVING = 4
 
 
