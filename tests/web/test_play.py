@@ -261,21 +261,18 @@ def test_a_double_click_or_a_held_key_makes_one_move(page):
 @pytest.mark.slow
 @pytest.mark.parametrize("failure", ["move", "answer to the move", "seat"])
 def test_a_request_that_fails_is_tried_again(page, failure):
-    held = []
-
     def fail(route):
         if failure == "answer to the move":
             route.fetch(headers={"Origin": page.url.rstrip("/")})
         route.abort()
 
     with at_table(page) as moves:
-        page.route("**/data/ping?*", lambda route: held.append(route), times=1)
+        # Each ping that fails shows the message again, which the answer to another request may have hidden.
+        page.route("**/data/ping?*", lambda route: route.abort())
         page.route(f"**/data/{failure.split()[-1]}?*", fail, times=1)
         click_through(page, ["button.side", "button.card"], most=2)
         expect(page.get_by_role("alert")).to_contain_text("your match is safe")
-        while not held:
-            page.wait_for_timeout(20)
-        held[0].continue_()
+        page.unroute("**/data/ping?*")
         expect_turn(page, 1)
         expect(page.get_by_role("alert")).to_be_hidden()
         assert len(moves) == 1
