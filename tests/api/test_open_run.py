@@ -76,6 +76,7 @@ def test_it_holds_no_file_open_and_outlives_a_change_of_directory(run, here, mon
     assert not [file for file in psutil.Process().open_files() if file.path.startswith(str(here))]
 
 
+@pytest.mark.slow
 def test_costs_agree_between_moves_matches_and_the_command(run):
     opened = open_run(run)
     moves = list(opened.moves(bot="ann", cost=True))

@@ -65,6 +65,7 @@ def sandbox(request):
     return request.param
 
 
+@pytest.mark.slow
 def test_a_contest_plays_the_version_that_was_entered(here):
     write("entries/ann", BUILT_ONCE)
     tourney.run(contest_file(), out="run", progress=False)

@@ -152,6 +152,7 @@ def test_a_deleted_working_directory_is_named(here, line):
     assert code and "the working directory has been deleted" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -10,6 +10,7 @@ from benchmarks.simulated import Pair, RoundRobin
 from tourney.ratings import normal, rate
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "field", [RoundRobin(6, 2, 40, cut_short=7), RoundRobin(5, 4, 30)], ids=["two", "four"]
 )

@@ -31,6 +31,7 @@ def any_results(draw):
     return Results.of(bots, ranks, lists(st.sampled_from([0, 1, 2**53]), count), luck, players=players)
 
 
+@pytest.mark.slow
 @settings(max_examples=75)
 @given(any_results(), st.sampled_from(METHODS))
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -39,6 +39,7 @@ def test_records_are_the_same_with_any_workers_and_batching(here, game, rate):
     assert incidents(batched)["greedy"] == incidents(batched)["erring"] == 0
 
 
+@pytest.mark.slow
 def test_a_crash_that_only_a_batch_causes_is_an_incident_and_no_fault(here):
     (here / "fragile.py").write_text(
         "import os\nfrom tourney.sdk import run_batch\n"

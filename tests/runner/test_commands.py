@@ -19,6 +19,7 @@ from tourney.store import RunWriter
 from tourney.store.facts import LedgerPosition
 
 
+@pytest.mark.slow
 def test_run_prints_the_designs_json_and_never_overwrites(here):
     path = config_file(here, "random", "greedy", games=["pinata", "pickomino"], matches=4)
     done = command("run", path, "--format", "json", "--seed", 7, "--workers", 3)

@@ -190,6 +190,7 @@ def test_each_bot_runs_in_its_own_folder(here):
     assert {note.text for note in record.notes} == {"a b", "żółw"}
 
 
+@pytest.mark.slow
 def test_names_and_notes_stay_text(here):
     name, note = "=cmd|[bold]<b>x", "\x1b[2J[red]<script>"
     play("run", "greedy", unruly(name, note=note))

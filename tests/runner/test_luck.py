@@ -47,6 +47,7 @@ def adjusted_scores(done):
     return [row["adjusted_score"] for row in json.loads(done.stdout)["tables"][0]["rows"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("match", [1, 2, 7])
 def test_a_review_has_luck_for_chance_and_costs_for_moves(run, match):
     record = open_run(run).record(match)
