@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from tourney.game._engine import OVER
+from tourney.game._engine import CHANCE, OVER
 from tourney.games.compiling import compiled, compiled_for, inner, modules_of
 
 START = -1
@@ -42,14 +42,17 @@ def stepper(folder: str) -> Callable[..., None]:
             # Waiting for memory would take as long as the rules, so it is fetched in parts while they run.
             _prefetch(numbers[: len(numbers) // 2])
             if actions[row] == START:
-                rules.start(match)
+                rules.set_up(match)
             else:
-                rules.play(match, actions[row])
-            if match.to_move == OVER:
-                done[row] = True
-                for seat in range(rewards.shape[1]):
-                    rewards[row, seat] = rules.reward(match, seat)
-                rules.start(match)
+                rules.move(match, actions[row])
+            while match.to_move in (CHANCE, OVER):
+                if match.to_move == CHANCE:
+                    rules.resolve(match, rules.draw(match))
+                else:
+                    done[row] = True
+                    for seat in range(rewards.shape[1]):
+                        rewards[row, seat] = rules.reward(match, seat)
+                    rules.set_up(match)
             _prefetch(numbers[len(numbers) // 2 :])
             count = rules.legal_actions(match, found)
             _prefetch(mask)

@@ -3,11 +3,10 @@
 A match is one numpy record of whole numbers, so assigning it to a place in an array copies it. Each game's
 `compiled.rules` has the same names:
 
-    new_matches(rules, players, seeds)  An array of matches, each of which needs `start`.
-    start(match)                        Sets one up anew, and plays chance up to the first move.
+    new_matches(rules, players, seeds)  An array of matches, each of which needs `set_up`.
+    set_up(match)                       Starts one anew.
     legal_actions(match, found)         Writes them in the order of the legal moves, and returns how many.
-    play(match, action)                 Makes a legal move, and plays the chance that follows.
-    set_up(match), move(match, action)  `start` and `play` without the chance.
+    move(match, action)                 Makes a legal move.
     draw(match)                         Picks an outcome for the next step of chance.
     resolve(match, outcome)             Takes that step.
     reward(match, seat)                 From -1 to 1, once the match is over.

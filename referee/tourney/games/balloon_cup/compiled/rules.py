@@ -52,24 +52,6 @@ def new_matches(rules: BalloonCupRules, players: int, seeds: NDArray[np.uint64])
 
 
 @compiled
-def start(match: Match) -> None:
-    set_up(match)
-    _play_chance(match)
-
-
-@compiled
-def play(match: Match, action: int) -> None:
-    move(match, action)
-    _play_chance(match)
-
-
-@inner
-def _play_chance(match: Match) -> None:
-    while match.to_move == CHANCE:
-        resolve(match, draw(match))
-
-
-@compiled
 def set_up(match: Match) -> None:
     match.deck_size = 0
     for card in range(CARDS):

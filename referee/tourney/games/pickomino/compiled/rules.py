@@ -35,24 +35,6 @@ def new_matches(rules: PickominoRules, players: int, seeds: NDArray[np.uint64]) 
 
 
 @compiled
-def start(match: Match) -> None:
-    set_up(match)
-    _play_chance(match)
-
-
-@compiled
-def play(match: Match, action: int) -> None:
-    move(match, action)
-    _play_chance(match)
-
-
-@inner
-def _play_chance(match: Match) -> None:
-    while match.to_move == CHANCE:
-        resolve(match, draw(match))
-
-
-@compiled
 def set_up(match: Match) -> None:
     for tile in range(LOWEST, HIGHEST + 1):
         match.places[tile - LOWEST] = ON_GRILL
