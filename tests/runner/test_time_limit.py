@@ -17,7 +17,7 @@ def seatings_by_deal(run):
 
 def test_it_ends_on_whole_deals_and_says_how_to_go_on(here):
     config = config_file(here, *BOTS, games={"game": "pickomino", "players": 3}, matches=300_000)
-    done = tourney("run", config, "--for", "200ms", "--out", "run")
+    done = tourney("run", config, "--for", "1ms", "--out", "run")
     assert "Finish it with:" in " ".join(done.stdout.split())
     assert "tourney resume run" in done.stdout
     run = open_run("run")

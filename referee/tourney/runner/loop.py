@@ -41,7 +41,8 @@ class Loop:
         self._total = writer.total
         self._done = 0
         self._saved_at = monotonic()
-        self._closing_at = monotonic() + (math.inf if options.seconds is None else options.seconds)
+        self._seconds = math.inf if options.seconds is None else options.seconds
+        self._closing_at = math.inf
 
     def play(self) -> None:
         """Play all that the run lacks, or as many whole deals as there is time for."""
@@ -66,7 +67,7 @@ class Loop:
             played = round_.ids(range(round_.steps)).stop - 1
             self._play_all(unplayed_tables(round_, self._writer, self._ledger.next_id, self._block_size))
             if monotonic() > self._closing_at and not self._ledger.stopped:
-                self._closing_at = math.inf
+                self._seconds = self._closing_at = math.inf
                 self._play_all(list(unfinished_deals(round_, self._writer, self._ledger.next_id)))
                 return
             if self._ledger.stopped:
@@ -80,6 +81,8 @@ class Loop:
                 self._hand_out()
             if self._queue.finished or not (in_time or self._queue.busy_workers):
                 return
+            # The time runs from the first units, so that even the shortest limit gets something played.
+            self._closing_at = min(self._closing_at, monotonic() + self._seconds)
             match self._supervisor.next_report():
                 case worker, Progress() as progress:
                     self._store(worker, progress)
@@ -104,7 +107,7 @@ class Loop:
                     unbatched=self._unbatched,
                     redeal=self._redeal,
                     luck=game in self._luck.games,
-                    seconds=min(2 * self._unit_seconds, self._closing_at - monotonic()),
+                    seconds=min(2 * self._unit_seconds, self._seconds, self._closing_at - monotonic()),
                 )
                 self._supervisor.pool.give(worker, unit)
 

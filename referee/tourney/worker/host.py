@@ -22,6 +22,7 @@ class Host:
         self._connections: dict[int, Connection] = {}
         self._clock = Clock()
         self._idle = asyncio.Event()
+        self._idle.set()  # No tick comes while the first bots start.
         self._error: Exception | None = None
 
     async def play(self, summon: Summon) -> None:
