@@ -43,6 +43,17 @@ def test_every_reading_command_does_without_a_value_function(auction, tmp_path):
 
 
 @slow
+def test_chance_may_end_a_match_before_any_move(tmp_path):
+    changes = """
+        def to_move(self): return CHANCE if self.heap == 9 else self.seat if self.heap > 0 else OVER
+        def outcomes(self): return [(1, 1), (9, 1)]
+        def win_chances(self): return [0.5, 0.5]
+    """
+    run(tmp_path, games=[nim(tmp_path, changes)], matches=12)
+    assert 0 in [match["moves"] for match in open_run(tmp_path / "run").matches()]
+
+
+@slow
 def test_a_seat_without_events_reads_only_its_views_and_its_own_moves(auction):
     whole, own = (tourney("log", auction, 1, *seat).stdout for seat in ((), ("--seat", 1)))
     assert (whole.count("Chance brings worth"), whole.count(' plays ["bid"')) == (3, 3)

@@ -23,7 +23,8 @@ _LARGE_SAVING = 4
 
 def is_worthwhile(results: Iterable[Result], times_over: int = 1) -> bool:
     """By the median match, since a bot's first pays for its imports."""
-    times = sorted(sum(result.thinking_us) / sum(result.moves) for result in results if not result.faults)
+    timed = (result for result in results if any(result.moves) and not result.faults)
+    times = sorted(sum(result.thinking_us) / sum(result.moves) for result in timed)
     return bool(times) and times[len(times) // 2] > times_over * _WORTHWHILE_US_A_MOVE
 
 
