@@ -56,6 +56,11 @@ SLOWLY_BROKEN = [
         "def legal_moves(self): return [len(word) for word in {'a', 'bb', 'ccc', 'dddd', 'eeeee'}]",
         "second process",
     ),
+    (
+        "options = dict.fromkeys('abcde', False)\n"
+        "def __init__(self, players, options): self.heap, self.seat = 9, 0.5 if options['a'] else 0",
+        "not 0.5",
+    ),
     ("def sample(self, view, random): return self", "does not have the view"),
     ("def win_chances(self): return [1, 1]", "that add up to 1"),
     ("def draw(self, view): return '<svg><g></svg>'", "not well-formed XML"),
@@ -82,6 +87,13 @@ def test_a_call_that_never_returns_is_a_bug_of_its_line(here):
     nim(here, f"{hurry}\ndef play(self, step):\n    while True: step += 1")
     output = tourney("game", "check", "nim.py", code=1).stdout
     assert f"line {FIRST_CHANGED_LINE + 2}, in play: EndlessCall" in output
+
+
+@slow
+def test_a_python_without_ctypes_runs_a_game(here, monkeypatch):
+    (here / "sitecustomize.py").write_text("import sys; sys.modules['_ctypes'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(here))
+    assert "is ready to play" in tourney("game", "check", nim(here)).stdout
 
 
 @slow

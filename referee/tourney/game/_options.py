@@ -1,7 +1,8 @@
 """Checks the table size and the rule options that a config, a command or a program asks of a game."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, product
+from itertools import product
+from math import prod
 from typing import Any
 
 from tourney import _values
@@ -43,10 +44,19 @@ def variants(
     """Combinations of the options that are not fixed. The table sizes take turns, so that each is met."""
     fixed, sizes = fixed or {}, [players] if players else game.players
     values = [[fixed[name]] if name in fixed else _values_of(option) for name, option in game.options.items()]
-    combinations = list(islice(product(*values), _MOST_COMBINATIONS))
+    combinations = list(product(*values) if prod(map(len, values)) <= _MOST_COMBINATIONS else _singly(values))
     for number in range(max(len(combinations), len(sizes))):
         options = dict(zip(game.options, combinations[number % len(combinations)], strict=True))
         yield sizes[number % len(sizes)], options
+
+
+def _singly(values: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+    """The first value of every option, and then each other value with the first of the rest."""
+    firsts = tuple(own[0] for own in values)
+    yield firsts
+    for place, own in enumerate(values):
+        for value in own[1:]:
+            yield (*firsts[:place], value, *firsts[place + 1 :])
 
 
 def _values_of(option: Option) -> Sequence[Any]:

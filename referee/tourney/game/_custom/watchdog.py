@@ -1,9 +1,9 @@
 """Ends a call into a game that does not return, so that an endless loop is reported like any other bug."""
 
-import ctypes
 import sys
 import threading
 import time
+from contextlib import suppress
 from functools import cache
 from types import CodeType, FrameType
 
@@ -33,8 +33,14 @@ def _keep_looking(caller: CodeType) -> None:
         seen = {call: seen.get(call, 0) + 1 for call in calls if call}
         for call, looks in seen.items():
             if looks > LOOKS:
-                thread = ctypes.c_ulong(calls[call])
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(EndlessCall))
+                _interrupt(calls[call])
+
+
+def _interrupt(thread: int) -> None:
+    with suppress(ImportError):  # A Python built without libffi still plays, with no limit on a call.
+        import ctypes
+
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(EndlessCall))
 
 
 def _call_in(frame: FrameType | None, caller: CodeType) -> FrameType | None:
