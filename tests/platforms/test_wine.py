@@ -92,7 +92,7 @@ def test_stdio_bots_play_crash_and_hang(here, wine):
     wine.tourney("run", "config.yaml", "--out", "run")
     faults = {bot["name"]: faults_of(tourney.open_run("run"), bot["name"]) for bot in bots}
     kinds = {name: [fault["kind"] for fault in each] for name, each in faults.items()}
-    assert kinds == {"steady": [], "crashing": ["crash"] * 2, "hanging": ["timeout"] * 2}
+    assert kinds == {"steady": [], "crashing": ["crash"] * 2, "hanging": ["timeout"] * 2}, str(faults)
     assert "last words" in faults["crashing"][0]["detail"]
     wait_until(lambda: not pythons(wine))
 

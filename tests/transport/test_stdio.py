@@ -86,9 +86,9 @@ def test_a_fault_loses_one_match(here, keys, kind, words, starts):
 
 @slow
 def test_a_bot_that_never_reads_is_caught(here):
-    run = play(
-        "run", shell("deaf", "while :; do echo 0; sleep 0.01; done"), liner(), games=["pickomino"], matches=4
-    )
+    # It reads up to its first move, since a stray line at its start would keep it out of the run.
+    deaf = shell("deaf", "read -r line; echo 0; read -r line; while :; do echo 0; sleep 0.01; done")
+    run = play("run", deaf, liner(), games=["pickomino"], matches=4)
     assert {fault["kind"] for fault in faults_of(run, "deaf")} == {"protocol"}
     assert not faults_of(run, "liner")
 

@@ -64,7 +64,7 @@ DEEDS = {
     "memory": eat_memory,
     "shout": shout,
     "linger": linger,
-    "dawdle": lambda: time.sleep(0.5),
+    "dawdle": lambda: time.sleep(1),
     "burn": lambda: burn(0.3),
 }
 
