@@ -1,10 +1,16 @@
 """A failure of the machine is reported once, with its true cause, and blames no bot."""
 
+from unittest.mock import Mock
+
 import pytest
 
 import tourney
-from tests.runner.playing import config_file
+from tests.runner.playing import config, config_file
 from tests.support import tourney as command
+from tourney.config import load
+from tourney.runner.options import Options
+from tourney.runner.supervisor import Supervisor
+from tourney.worker.messages import Died, Tried
 
 
 @pytest.fixture
@@ -44,6 +50,16 @@ def test_a_lasting_failure_stops_the_run_at_once(here, in_each_worker, code, cau
 def test_a_worker_that_is_always_killed_draws_one_warning(in_each_worker):
     warning, error = command("run", in_each_worker("os.kill(os.getpid(), 9)"), code=1).stderr.splitlines()
     assert "A worker died" in warning and "8 times" in error and "SIGKILL" in error
+
+
+def test_a_worker_with_guests_that_dies_in_every_unit_stops_the_run():
+    reports = [(0, Died("it crashed")), (0, Tried({}))] * 8
+    options = Options(Mock(), pool=Mock(size=1, next_report=Mock(side_effect=reports)))
+    supervisor = Supervisor(load(config("random", {"name": "far", "remote": True})), None, options)
+    with pytest.raises(tourney.TourneyError, match="8 times in a row"):
+        for _ in reports:
+            supervisor.next_report()
+    assert options.observer.warn.call_count == 1
 
 
 @pytest.mark.slow

@@ -112,7 +112,10 @@ class Supervisor:
             case worker, Died() as report:
                 self._note_death(worker, report.cause)
                 return worker, report
-            case worker, Tried() | Progress() | Done() as report:
+            case worker, Tried() as report:
+                # It ends no row of deaths, since the worker of the guests is tried after each.
+                return worker, report
+            case worker, Progress() | Done() as report:
                 del self._deaths[worker]
                 if isinstance(report, Done):
                     self._warn_of_metrics(report.dropped_metrics or {})
