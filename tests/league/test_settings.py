@@ -45,6 +45,16 @@ def test_a_new_league_has_the_house_bots_and_can_be_read(here):
     assert "Did you mean 'expert@1'" in league("retire", "arena", "exprt", code=2).output
 
 
+def test_python_rates_each_game_of_a_league_as_the_command_does(here):
+    league("new", "arena", "--game", "pickomino", "--game", "pinata")
+    with LeagueWriter.open("arena") as writer:
+        writer.set_facts(replace(writer.facts, luck={"pickomino": True, "pinata": False}))
+    run = open_run("arena")
+    assert [table["method"] for table in run.summary()["tables"]] == ["adjusted", "trueskill"]
+    assert run.summary() == json.loads(cli("ratings", run.path, "--format", "json").stdout)
+    assert not run.complete
+
+
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [

@@ -14,7 +14,6 @@ from tourney.game._replay import Replay
 from tourney.model import Result
 from tourney.ratings import METHODS
 from tourney.report import formats
-from tourney.report.leaderboard import method_of
 from tourney.report.summary import rating_rows, summary
 from tourney.runner.luck import add_luck
 from tourney.store import RunReader, find_run, open_reader
@@ -49,20 +48,20 @@ class Run:
 
     @property
     def complete(self) -> bool:
-        """Whether every match has been played."""
+        """Whether every match has been played, or a league has nothing left to play."""
         with open_reader(self._path) as reader:
-            return reader.complete
+            return bool(summary(reader)["complete"]) if reader.league else reader.complete
 
     def summary(self, method: str | None = None) -> dict[str, Any]:
-        """What `tourney ratings --format json` prints. The default method is the config's, or "trueskill".
+        """What `tourney ratings --format json` prints, with the same default method.
 
         The method "adjusted" first measures any luck that is lacking, and stores it if it can.
         """
         if method is not None and method not in METHODS:
             raise InputError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
         with open_reader(self._path) as reader:
-            chosen = method_of(reader, cast(Any, method))
-            return summary(reader, chosen, add_luck(reader) if chosen == "adjusted" else None)
+            unstored = add_luck(reader) if (method or reader.config.method) == "adjusted" else None
+            return summary(reader, cast(Any, method), unstored)
 
     def ratings(self, method: str | None = None) -> list[dict[str, Any]]:
         """A row for each bot in each game entry, best first."""
