@@ -15,6 +15,7 @@ from tourney.config import load
 from tourney.league import config_file, settings
 from tourney.schedule import lacking_deals, lacking_matches
 from tourney.store.catalogue import Catalogue, Version
+from tourney.store.facts import Withdrawal
 from tourney.store.league import LeagueReader, LeagueWriter
 
 
@@ -122,6 +123,16 @@ def test_league_yaml_describes_the_bots_of_the_config_that_it_came_from(here, so
     assert tuple(bots) == original.bots[:-1]
     assert "params.a" not in bots[-1].overrides
     assert shell == replace(original.bots[-1], dir=str(folder), command=("sh", "../../work/run.sh", "--fast"))
+
+
+def test_no_version_is_compared_with_a_withdrawn_one(here):
+    league("new", "arena", "--game", "pinata")
+    league("add", "arena", "random", "--name", "mine", "--no-play")
+    with LeagueWriter.open("arena") as writer:
+        writer.set_facts(replace(writer.facts, withdrawn=[Withdrawal("pinata", "mine@1", 1)]))
+    add = ("add", "arena", "greedy", "--name", "mine", "--no-play")
+    assert "mine@1 is withdrawn" in league(*add, "--against", "mine", code=2).output
+    assert "mine@2 has not yet played against expert@1" in league(*add).output
 
 
 def test_a_name_is_an_entrant_before_it_is_a_version():

@@ -24,7 +24,7 @@ from tourney.runner.options import Observer, Options
 from tourney.runner.prepare import Builder, entry_warnings, public_reason
 from tourney.runner.supervisor import Supervisor
 from tourney.store.catalogue import Version
-from tourney.store.league import LeagueWriter
+from tourney.store.league import LeagueReader, LeagueWriter
 from tourney.store.schema import ENDINGS
 from tourney.store.writer import try_lock
 
@@ -236,12 +236,17 @@ def fallback(league: LeagueWriter, entrant: str) -> str:
     kept = [index for index in league.league.of_entrant(entrant) if not league.league.versions[index].retired]
     if not kept:
         return ""
-    bot = league.config.bots[kept[-1]]
-    is_withdrawn = bot.games and set(bot.games) <= set(withdrawn_from(league, kept[-1]))
-    return f" {bot.name} {'stays withdrawn' if is_withdrawn else 'plays on'}."
+    state = "stays withdrawn" if is_withdrawn(league, kept[-1]) else "plays on"
+    return f" {league.config.bots[kept[-1]].name} {state}."
 
 
-def withdrawn_from(league: LeagueWriter, version: int) -> list[str]:
+def is_withdrawn(league: LeagueReader, version: int) -> bool:
+    """Tell whether a version forfeits in every game entry that it plays."""
+    games = league.config.bots[version].games
+    return bool(games) and set(games) <= set(withdrawn_from(league, version))
+
+
+def withdrawn_from(league: LeagueReader, version: int) -> list[str]:
     """Return the game entries in which a version has had too many faults in a row."""
     return [each.game for each in league.facts.withdrawn if each.bot == league.config.bots[version].name]
 

@@ -7,6 +7,7 @@ from statistics import fmean, pvariance
 import numpy as np
 
 from tourney._errors import InputError
+from tourney.league.entries import is_withdrawn
 from tourney.model import share_beaten
 from tourney.ratings import Ratings, compare
 from tourney.report.leaderboard import league_ratings, league_results
@@ -41,9 +42,17 @@ def remember_order(league: LeagueWriter, game: int, ratings: Ratings) -> None:
 
 
 def rival(league: LeagueReader, game: int, new: int, asked: int | None) -> int | None:
-    """Return the version to compare with: the one asked for, the entrant's best, or else the leader."""
+    """Return the version to compare with: the one asked for, the entrant's best, or else the leader.
+
+    It is never a withdrawn one, whose forfeits would pass for evidence.
+    """
     catalogue, bots, entry = league.league, league.config.bots, league.config.games[game]
-    playing = [version for version in catalogue.playing(league.config, game) if version != new]
+    withdrawn = {each.bot for each in league.facts.withdrawn if each.game == entry.name}
+    playing = [
+        version
+        for version in catalogue.playing(league.config, game)
+        if version != new and bots[version].name not in withdrawn
+    ]
     if asked is not None:
         return asked if asked in playing else None
     own = set(catalogue.of_entrant(catalogue.versions[new].entrant))
@@ -63,8 +72,9 @@ def require_rival(league: LeagueReader, name: str, entrant: str) -> int:
     """Return the version that --against names, if it will still play beside the entrant's next one."""
     asked, catalogue = league.version_called(name), league.league
     version = catalogue.versions[asked]
-    if version.retired:
-        raise InputError(f"{version.name} is retired. Bring it back with `tourney league retire --undo`.")
+    if version.retired or is_withdrawn(league, asked):
+        state = "retired" if version.retired else "withdrawn"
+        raise InputError(f"{version.name} is {state}. Bring it back with `tourney league retire --undo`.")
     if catalogue.only_newest_play(league.config):
         plays = any(
             asked in catalogue.playing(league.config, game) for game in range(len(league.config.games))
