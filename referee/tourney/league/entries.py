@@ -149,7 +149,7 @@ class Entries:
             if not any(_has_finished(league, game, index) for game in range(len(league.config.games))):
                 first = league.result(own[0].first_id)
                 detail = next(fault.detail for fault in first.faults if first.bots[fault.seat] == index)
-                retire(league, version.name, undo=False)
+                retire(league, index, undo=False)
                 cause = f"{version.name} faulted in {faults:,} matches and finished none, so it is retired."
                 self._refuse(LeftOut(version.entrant, f"{cause} In match {first.id}:\n{detail}"))
 
@@ -257,10 +257,9 @@ def with_own_paths(league: LeagueWriter, reason: str) -> str:
     return re.sub(re.escape(f"{workshop}{os.sep}") + r"[^/\\\n]+[/\\]", "", reason)
 
 
-def retire(league: LeagueWriter, name: str, *, undo: bool) -> int:
+def retire(league: LeagueWriter, index: int, *, undo: bool) -> None:
     """Stop a version from playing, or with `undo` let it play again, even if faults had withdrawn it."""
     with league.editing():
-        index = league.version_called(name)
         versions = list(league.league.versions)
         version = versions[index]
         if undo and not version.has_files:
@@ -272,4 +271,3 @@ def retire(league: LeagueWriter, name: str, *, undo: bool) -> int:
         if undo:
             withdrawn = [each for each in league.facts.withdrawn if each.bot != version.name]
             league.set_facts(replace(league.facts, withdrawn=withdrawn))
-    return index

@@ -215,7 +215,9 @@ def retire(folder: Path, name: str, undo: bool) -> None:
     from tourney.store.league import LeagueWriter
 
     with LeagueWriter.open(folder) as league:
-        version = league.league.versions[entries.retire(league, name, undo=undo)]
+        index = league.version_called(name)
+        entries.retire(league, index, undo=undo)
+        version = league.league.versions[index]
         if undo:
             _say(f"{version.name} is back.")
         else:
