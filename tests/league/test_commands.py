@@ -95,6 +95,15 @@ def test_play_goes_on_with_a_trial_and_stops_when_the_order_is_settled(here):
     assert [play()[key] for key in ("complete", "matches")] == [True, played]
 
 
+def test_a_bot_that_was_left_out_is_forgotten_once_it_is_no_longer_listed(here):
+    write(".", {"dud.py": "broken("})
+    new(bots=["random", "dud.py"])
+    assert [entry["name"] for entry in open_run("arena").summary()["left_out"]] == ["dud"]
+    file = here / "arena/league.yaml"
+    file.write_text(re.sub(r".*dud.*\n", "", file.read_text()))
+    assert play()["left_out"] == []
+
+
 def test_a_league_is_moved_without_its_originals_and_read_without_its_copies(here):
     write("built", {"bot.yaml": "{script: bot.py, build: mkdir build}"})
     write_bot("built/bot.py")

@@ -114,6 +114,7 @@ class Entries:
         """
         league = self._league
         bots, unread = settings.listed_bots(self.warn_once, waits=waits, league=league)
+        self._forget_unlisted({each.name for each in bots} | {each.name for each in unread})
         for entry in unread:
             self._looked_at.pop(entry.name, None)
             self._refuse(entry)
@@ -152,6 +153,17 @@ class Entries:
                 retire(league, index, undo=False)
                 cause = f"{version.name} faulted in {faults:,} matches and finished none, so it is retired."
                 self._refuse(LeftOut(version.entrant, f"{cause} In match {first.id}:\n{detail}"))
+
+    def _forget_unlisted(self, listed: set[str]) -> None:
+        """Stop saying that a bot was left out once it is no longer listed. A contest keeps the record."""
+        league = self._league
+        if league.config.contest or not (gone := {entry.name for entry in league.config.left_out} - listed):
+            return
+        for name in gone:
+            self._looked_at.pop(name, None)
+        with league.editing():
+            left_out = tuple(entry for entry in league.config.left_out if entry.name not in gone)
+            league.update(replace(league.config, left_out=left_out))
 
     def _refuse(self, entry: LeftOut) -> None:
         """Keep the reason, for the entrant's own page."""
