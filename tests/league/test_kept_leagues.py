@@ -44,6 +44,12 @@ def test_a_newer_format_is_refused(league):
     assert "from a newer tourney" in cli("ratings", league, code=2).output
 
 
+def test_luck_is_shown_for_a_league_that_cannot_be_written(league):
+    change(league, "UPDATE results SET luck = NULL WHERE id = 1")
+    change(league, "CREATE TRIGGER refuse BEFORE INSERT ON facts BEGIN DELETE FROM nowhere; END")
+    assert "shown but not stored" in cli("ratings", league, "--method", "adjusted").stderr
+
+
 @pytest.mark.slow
 def test_it_knows_its_versions_and_plays_on(league):
     assert add("arena/bots/mine@2")["bot"] == "mine@2"

@@ -169,7 +169,7 @@ class LeagueWriter(RunWriter, LeagueReader):
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        return cls(path, ExitStack())
+        return cls(path, ExitStack())._if_writable()
 
     @contextmanager
     def editing(self) -> Iterator[None]:

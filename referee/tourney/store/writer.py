@@ -67,13 +67,16 @@ class RunWriter(RunReader):
         database_file(path)
         with locked(path) as lock:
             writer = cls(path, lock)
+        return writer._if_writable()
+
+    def _if_writable(self) -> Self:
+        """Refuse a read-only file now, and not after the first matches have been played."""
         try:
-            # A read-only run is refused now, and not after the first matches have been played.
-            writer._set_rows({"last_written_by": __version__})
+            self._set_rows({"last_written_by": __version__})
         except BaseException:
-            writer.close()
+            self.close()
             raise
-        return writer
+        return self
 
     def close(self) -> None:
         with self._lock:
