@@ -13,6 +13,7 @@ from tests.store.making import cli
 from tourney import open_run
 from tourney.config import load
 from tourney.league import config_file, settings
+from tourney.report.summary import summary
 from tourney.schedule import lacking_deals, lacking_matches
 from tourney.store.catalogue import Catalogue, Version
 from tourney.store.facts import Withdrawal
@@ -36,10 +37,10 @@ def updated():
 
 def test_a_new_league_has_the_house_bots_and_can_be_read(here):
     league("new", "arena", "--game", "pickomino", "--players", 5, "--rule", "short=true")
-    summary = open_run("arena").summary()
-    assert [bot["name"] for bot in summary["bots"]] == ["greedy@1", "planner@1", "expert@1", "greedy-2@1"]
-    assert (summary["anchor"], summary["schedule"], summary["matches"]) == ("planner@1", "adaptive", 0)
-    assert summary["tables"][0]["rules"]["short"]
+    found = open_run("arena").summary()
+    assert [bot["name"] for bot in found["bots"]] == ["greedy@1", "planner@1", "expert@1", "greedy-2@1"]
+    assert (found["anchor"], found["schedule"], found["matches"]) == ("planner@1", "adaptive", 0)
+    assert found["tables"][0]["rules"]["short"]
     assert "too few bots" in cli("ratings", "arena").stdout
     assert "already holds a league" in league("new", "arena", "--game", "pinata", code=2).output
     assert "league play" in cli("resume", "arena", code=2).output
@@ -146,7 +147,9 @@ def test_a_reader_sees_one_moment_until_it_is_refreshed(here):
     league("new", "arena", "--game", "pinata")
     with LeagueReader("arena") as reader:
         league("add", "arena", "random", "--no-play")
-        assert len(reader.config.bots) == 3
+        with LeagueWriter.open("arena") as writer:
+            writer.set_facts(replace(writer.facts, withdrawn=[Withdrawal("pinata", "random@1", 1)]))
+        assert len(summary(reader)["bots"]) == 3
         reader.refresh()
         assert reader.config.bots[3].name == reader.league.versions[3].name == "random@1"
 

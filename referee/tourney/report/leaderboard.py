@@ -165,7 +165,8 @@ def _leaderboard(reader: RunReader, game: int, method: Method, luck: LuckById | 
         withdrawn={
             names.index(withdrawal.bot): withdrawal.after
             for withdrawal in reader.facts.withdrawn
-            if withdrawal.game == entry.name
+            # A league's facts may be newer than the versions that this reader has.
+            if withdrawal.game == entry.name and withdrawal.bot in names
         },
         lacking=lacking,
         settled_without_luck=may_gain and rate(results, "adjusted").settled,
