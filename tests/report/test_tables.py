@@ -152,6 +152,12 @@ def test_measured_luck_gives_an_adjusted_score(here):
     assert f"100.0% 75.0%±{100 * (0.75 - best['adjusted_score_low']):.1f} " in prose(text)
 
 
+def test_an_adjusted_score_that_could_be_anything_is_not_shown(here):
+    played = [bare(1, luck=(0.25, -0.25)), bare(2, (1, 0), luck=(0.25, -0.25))]
+    text, _ = shown(here, TRIO[:2], played)
+    assert "50.0% too few " in prose(text)
+
+
 def test_a_contest_shows_who_was_left_out_and_keeps_its_seed_until_the_end(here):
     seed = 2**127 + 12345
     config = config_of(TRIO[:2], seed=seed, contest=True, left_out=(LeftOut("cy", "its build failed"),))

@@ -137,13 +137,14 @@ def trial_sentence(league: RunReader, trial: Trial, outcome: Outcome) -> str:
 def place_sentence(leaderboard: Leaderboard, version: int) -> str | None:
     """Say where a version stands, if it has played."""
     standings, names = leaderboard.ratings.standings, leaderboard.names
-    for position, row in enumerate(standings):
+    for row in standings:
         if row.bot == version:
-            above = [f"below {names[other.bot]}" for other in standings[:position][-1:]]
-            below = [f"above {names[other.bot]}" for other in standings[position + 1 :][:1]]
+            above = [f"below {names[other.bot]}" for other in standings if other.rank < row.rank][-1:]
+            below = [f"above {names[other.bot]}" for other in standings if other.rank > row.rank][:1]
             figures = f"{row.mu:z.1f} ({row.mu_low:z.1f}..{row.mu_high:z.1f})"
             place = f"number {row.rank} of {len(standings)} in {leaderboard.entry.name}"
-            return f"{names[version]} is rated {figures}: {', '.join([place, ' and '.join(above + below)])}."
+            neighbours = f", {' and '.join(above + below)}" if above or below else ""
+            return f"{names[version]} is rated {figures}: {place}{neighbours}."
     return None
 
 

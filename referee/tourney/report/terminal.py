@@ -97,6 +97,8 @@ def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
 def _give_or_take(score: Estimate | None) -> str:
     if score is None:
         return ""
+    if score.low <= 0 and score.high >= 1:
+        return "too few"
     return f"{score.value:z.1%}±{100 * max(score.high - score.value, score.value - score.low):.1f}"
 
 
