@@ -42,7 +42,7 @@ def add_luck(
     warn: Callable[[str], None] = lambda _: None,
 ) -> dict[int, tuple[float, ...]] | None:
     """Measure and store the luck that a run lacks. If it cannot be written, return all its luck instead."""
-    if not (missing := sum(1 for _ in _unmeasured(reader))):
+    if not (missing := sum(1 for _ in _unmeasured(reader, _lacking_luck(reader)))):
         return None
     try:
         writer = (LeagueWriter if reader.league else RunWriter).open(reader.path)
@@ -94,9 +94,9 @@ def measure_luck(reader: RunReader, advance: Advance = lambda _: None) -> dict[i
     return luck
 
 
-def _unmeasured(reader: RunReader, games: Iterable[int] | None = None) -> Iterator[Result]:
+def _unmeasured(reader: RunReader, games: Iterable[int]) -> Iterator[Result]:
     outdated = _outdated(reader)
-    for game in _lacking_luck(reader, games):
+    for game in games:
         yield from reader.results(game=game, without_luck=game not in outdated)
 
 
