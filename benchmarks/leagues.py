@@ -35,6 +35,19 @@ def rotations(tables: Sequence[Table]) -> tuple[Integers, Integers]:
     return bots, np.arange(len(bots)) // players
 
 
+def joined(runs: Sequence[Results], entrants: Sequence[int]) -> Results:
+    """Join runs that share no deal. Of those that have matches, all or none have their luck."""
+    firsts = np.cumsum([0, *(run.deals.max(initial=-1) + 1 for run in runs[:-1])])
+    luck = [run.luck for run in runs if run.luck is not None]
+    return Results(
+        tuple(entrants),
+        np.concatenate([run.bots for run in runs]),
+        np.concatenate([run.ranks for run in runs]),
+        np.concatenate([run.deals + first for run, first in zip(runs, firsts, strict=True)]),
+        np.concatenate(luck) if luck else None,
+    )
+
+
 @dataclass(frozen=True)
 class SimulatedBots:
     scores: Sequence[float]
@@ -65,21 +78,21 @@ class SimulatedBots:
 
 
 class League:
-    """Plays in batches, as the commands do. Each batch is a run with a seed of its own."""
+    """Plays in batches, as the commands do. Each batch has deals of its own."""
 
     def __init__(self, play: Play, players: int, method: Method, entrants: Sequence[int]) -> None:
         self.entrants = list(entrants)
         self._play, self._players, self._method = play, players, method
-        self._runs = [(0, Results.of([], [], [], players=players))]
+        self._runs = [Results.of([], [], [], players=players)]
 
     def results(self, first_run: int = 0) -> Results:
-        return Results.joined([self._runs[0], *self._runs[first_run:]], tuple(self.entrants))
+        return joined(self._runs[first_run:], self.entrants)
 
     def ratings(self) -> Ratings:
         return rate_league(self.results(), self._method, anchor=ANCHOR)
 
     def play_batch(self, tables: Sequence[Table]) -> None:
-        self._runs.append((len(self._runs), self._play(tables)))
+        self._runs.append(self._play(tables))
 
     def watch(self) -> Iterator[Ratings]:
         """As `league play` does, with the ratings after every batch."""

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import optimize, special  # type: ignore[import-untyped]
 
-from benchmarks.leagues import ANCHOR, League, Play, rotations
+from benchmarks.leagues import ANCHOR, League, Play, joined, rotations
 from benchmarks.measuring import BOTS, play, scratch
 from tourney.model import Method, share_beaten
 from tourney.ratings import Results, rate
@@ -61,8 +61,8 @@ def real_pool(folder: Path, game: str) -> Results:
         with RunReader(path) as reader:
             results = results_of(reader.columns(0)[: matches * math.comb(COUNT - first, 2)], (), None)
         results.bots[:] += first
-        runs.append((seed, results))
-    return Results.joined(runs, tuple(range(COUNT)))
+        runs.append(results)
+    return joined(runs, range(COUNT))
 
 
 class Deals(NamedTuple):

@@ -7,10 +7,18 @@ import pytest
 import trueskill
 from pytest import approx
 
-from benchmarks.leagues import VERDICTS, WATCHED, SimulatedBots, equal_versions, verdicts, watched_errors
+from benchmarks.leagues import (
+    VERDICTS,
+    WATCHED,
+    SimulatedBots,
+    equal_versions,
+    joined,
+    verdicts,
+    watched_errors,
+)
 from benchmarks.placing import TAU, online_update
 from tests.ratings.records import at_random, by_bot, matches, paired_deals, record
-from tourney.ratings import METHODS, Results, SequentialTest, compare, history, rate, rate_league, upsets
+from tourney.ratings import METHODS, SequentialTest, compare, history, rate, rate_league, upsets
 from tourney.ratings.uncertainty import Clusters
 
 
@@ -42,21 +50,14 @@ def test_a_league_whose_anchor_has_not_played_is_rated_all_the_same():
     assert sum(row.mu for row in ratings.standings) == approx(50)
 
 
-def test_runs_share_deals_only_if_they_share_a_seed():
+def test_matches_on_one_deal_are_one_sample_however_far_apart_they_are_played():
     run = paired_deals((10, 0, 10, 0, 20))
-    same, other = (Results.joined([(2**100, run), (seed, run)], (0, 1)) for seed in (2**100, 5))
+    other = joined([run, run], (0, 1))
+    same = replace(other, deals=np.tile(run.deals, 2))
     (once, _), (twice, _), (apart, _) = (rate(results).standings for results in (run, same, other))
     assert (rate(same).deals, rate(other).deals) == (40, 80)
     assert twice.mu_high - twice.mu == approx(once.mu_high - once.mu, rel=0.05)
     assert apart.mu_high - apart.mu == approx((once.mu_high - once.mu) / 2**0.5, rel=0.05)
-
-
-def test_joined_runs_keep_the_luck_and_faults_of_those_that_have_them():
-    plain = matches(*record(1, 1))
-    full = replace(plain, luck=np.full((2, 2), 0.25), faulted=np.eye(2, dtype=bool))
-    joined = Results.joined([(1, plain), (2, plain[:0]), (3, full)], (0, 1))
-    assert np.isnan(joined.luck[:, 0]).tolist() == [True, True, False, False]
-    assert joined.faulted[:, 0].tolist() == [False, False, True, False]
 
 
 def test_a_watched_order_needs_more_evidence_than_one_that_is_read_once():
@@ -115,13 +116,6 @@ def test_the_verdict_is_the_duels_on_the_deals_that_seated_both(adjusted):
     assert (comparison.evidence.verdict, comparison.matches) == ("first", 2 * duel.deals)
     assert comparison.evidence.score == approx(duel.evidence.score)
     assert compare(results, 0, 2, adjusted=adjusted).evidence.verdict == "second"
-
-
-def test_only_fresh_deals_count_towards_a_verdict():
-    won = paired_deals((0, 0, 0, 0, 50))
-    replayed, fresh = (Results.joined([(1, won), (seed, won)], (0, 1)) for seed in (1, 2))
-    assert compare(replayed, 0, 1, since=100).evidence.deals == 0
-    assert compare(fresh, 0, 1, since=100).evidence.verdict == "first"
 
 
 def test_a_deal_that_lacks_a_rotation_is_left_out():

@@ -28,18 +28,15 @@ def compare(
     new: int,
     old: int,
     *,
-    since: int = 0,
     margin: float = DEFAULT_MARGIN,
     error: float = DEFAULT_ERROR,
     adjusted: bool = False,
 ) -> Comparison:
-    """Test `new` against `old` on the rows from `since` on. Further rows never change a verdict.
+    """Test `new` against `old`. Further rows never change a verdict.
 
-    Deals of earlier rows are left out: `old` was chosen by them, and `new` may have been fitted to them.
+    Give it only fresh deals: `old` was chosen by the earlier ones, and `new` may have been fitted to them.
     """
-    later = results[since:]
-    seats_both = (later.bots == new).any(axis=1) & (later.bots == old).any(axis=1)
-    shared = later[np.flatnonzero(seats_both & ~np.isin(later.deals, results.deals[:since]))]
+    shared = results[np.flatnonzero((results.bots == new).any(axis=1) & (results.bots == old).any(axis=1))]
     fresh = shared[_whole_rotations(shared)]
     test = SequentialTest(margin, error)
     if {new, old} <= set(faulty_bots(fresh).broken):

@@ -1,9 +1,7 @@
 """What goes into a rating and what comes out. Bots are indexes; every figure is finite."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,33 +49,6 @@ class Results:
             np.asarray(deals, dtype=np.int64),
             None if luck is None else np.asarray(luck, dtype=np.float64).reshape(-1, players),
             None if faulted is None else np.asarray(faulted, dtype=np.bool_).reshape(-1, players),
-        )
-
-    @classmethod
-    def joined(cls, runs: Sequence[tuple[int, "Results"]], entrants: tuple[int, ...]) -> Self:
-        """Join one or more runs, each given with its seed. Runs with the same seed share their deals."""
-        parts = [results for _, results in runs]
-        # Each seed gets a range of numbers that is just long enough, since dense numbers need no sorting.
-        lengths: dict[int, int] = {}
-        for seed, part in runs:
-            lengths[seed] = max(lengths.get(seed, 0), int(part.deals.max(initial=-1)) + 1)
-        starts = dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False))
-
-        def filled(columns: list[NDArray[Any] | None], blank: float) -> NDArray[Any] | None:
-            if all(column is None for column in columns):
-                return None
-            pairs = zip(columns, parts, strict=True)
-            return np.concatenate(
-                [np.full(part.bots.shape, blank) if column is None else column for column, part in pairs]
-            )
-
-        return cls(
-            entrants,
-            np.concatenate([part.bots for part in parts]),
-            np.concatenate([part.ranks for part in parts]),
-            np.concatenate([part.deals + starts[seed] for seed, part in runs]),
-            filled([part.luck for part in parts], np.nan),
-            filled([part.faulted for part in parts], False),
         )
 
     def __len__(self) -> int:
