@@ -15,6 +15,7 @@ from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
 from tourney.report.duel import duel_summary
 from tourney.runner import prepare
 from tourney.runner import start as runs
+from tourney.runner.duel import Duel
 from tourney.runner.duel_setup import new_duel, start_duel
 from tourney.runner.open_pool import open_pool
 from tourney.runner.options import Options
@@ -103,10 +104,16 @@ def _close(tuning: Tuning, console: TuningConsole, options: Options) -> None:
                 runs.resume(path, options, until=duel.follow)
             else:
                 start_duel(duel, replace(config, bots=bots, seed=seed), cap, path, options, remember=False)
-        finally:
+        except BaseException:
             if duel.matches:
-                with RunReader(path) as run:
-                    tuning.save_verdict(duel_summary(duel, run))
+                _save_verdict(tuning, duel)
+            raise
+    _save_verdict(tuning, duel)
+
+
+def _save_verdict(tuning: Tuning, duel: Duel) -> None:
+    with RunReader(tuning.duel_path) as run:
+        tuning.save_verdict(duel_summary(duel, run))
 
 
 def _copy_if_needed(bot: Bot, tuning: Path) -> None:

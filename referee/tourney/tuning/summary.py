@@ -16,6 +16,7 @@ from tourney.config.forms import HOUSE_BOTS
 from tourney.config.places import short_path
 from tourney.config.ranges import Span
 from tourney.report import layout
+from tourney.report.duel import percent
 from tourney.store import file_name
 from tourney.store.folder import LEAGUE_DATABASE
 from tourney.store.league import LeagueReader
@@ -56,9 +57,7 @@ class Summary:
         if not duel["matches"]:
             matches = counted(self.tuning.matches, "match", "matches")
             return f"These are the estimates after {matches}, and no duel has tested them yet."
-        score, low, high = (
-            f"{min(max(duel[key], 0), 1):.1%}" for key in ("score", "score_low", "score_high")
-        )
+        score, low, high = (percent(duel[key]) for key in ("score", "score_low", "score_high"))
         luck = " with luck taken out" if duel["luck_taken_out"] else ""
         sure = f"and we are {1 - duel['error']:.0%} sure that its true score is between {low} and {high}"
         if duel["score_low"] <= 0 and duel["score_high"] >= 1:
