@@ -24,6 +24,18 @@ def test_every_move_is_told_within_eighty_columns(run, match):
         assert f"{name} {score} {luck:+z.0%}" in prose(text)
 
 
+def test_a_hand_is_dealt_in_one_sentence(run):
+    assert re.search(r"ann draws (\w+ \d+, ){6}\w+ \d+ and \w+ \d+\.", prose(log(run, 1)))
+    assert "bob draws a card (8 times)." in log(run, 1, "--seat", 0)
+
+
+@pytest.mark.parametrize("match", [1, 3])
+def test_luck_is_told_of_the_one_who_drew_or_rolled(run, match):
+    told = re.findall(r"(\w+) (?:draws|rolls) [^.]+\. \[\w+ luck for (\w+)", prose(log(run, match)))
+    assert told
+    assert all(subject == lucky for subject, lucky in told)
+
+
 def test_a_forfeit_shows_the_fault_and_its_detail(run):
     text = log(run, 2)
     assert "!  bob crashes (fault: crash).\n      | exit code 3\n      | bob's secret output\n" in text

@@ -1,5 +1,6 @@
 """One match, told move by move."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -21,6 +22,7 @@ _MARKED_MISTAKES = 3
 _NOTABLE_COST = 0.01
 _NOTABLE_LUCK = 0.05
 _INDENT = " " * 6
+_DEALT = re.compile(r"((?:(?!\. ).)+ (?:draws|gets) )[\w ]+\.")
 
 
 class Story:
@@ -64,16 +66,14 @@ class Story:
 
     def _chance(self, steps: Sequence[tuple[int, Step]]) -> Iterator[str]:
         """All the chance between two moves, with a paragraph for each bot that it is about."""
-        told = groupby(filter(None, (self._describe(step) for _, step in steps)))
-        sentences = [_repeated(sentence, len(list(times))) for sentence, times in told]
-        paragraphs = [(subject, " ".join(about)) for subject, about in groupby(sentences, self._subject)]
-        for place, (subject, text) in enumerate(paragraphs, 1):
+        told = [(index, text) for index, step in steps if (text := self._describe(step))]
+        for subject, about in groupby(told, lambda each: self._subject(each[1])):
+            indexes, sentences = zip(*about, strict=True)
             if subject is not None and self._active not in (None, subject):
                 yield ""
+            luck = self._stroke_of_luck(indexes, self._active if subject is None else subject)
             self._active = subject
-            if place == len(paragraphs):
-                text += self._stroke_of_luck([index for index, _ in steps], paragraphs[0][0])
-            yield from layout.paragraph(text, self._width, _INDENT, _INDENT, dim=True)
+            yield from layout.paragraph(_condensed(sentences) + luck, self._width, _INDENT, _INDENT, dim=True)
 
     def _subject(self, sentence: str) -> int | None:
         seats = [seat for seat, name in enumerate(self._names) if sentence.startswith(f"{name} ")]
@@ -179,6 +179,17 @@ class Story:
 
     def _may_know(self, seat: int) -> bool:
         return self._seat in (None, seat)
+
+
+def _condensed(sentences: Sequence[str]) -> str:
+    """Join "ann draws red 5." and "ann draws blue 1." into one sentence, and count those that repeat."""
+    joined = []
+    for start, alike in groupby(
+        sentences, lambda text: found[1] if (found := _DEALT.fullmatch(text)) else ""
+    ):
+        ends = [_repeated(text[len(start) :], len(list(times))) for text, times in groupby(alike)]
+        joined += [f"{start}{listed([end.removesuffix('.') for end in ends])}."] if start else ends
+    return " ".join(joined)
 
 
 def _repeated(sentence: str, times: int) -> str:
