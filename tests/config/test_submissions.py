@@ -67,6 +67,35 @@ def test_a_moodle_download_is_many_entries(bots):
     assert from_json(to_json(config)) == config
 
 
+def test_a_download_that_was_unpacked_by_hand_is_many_entries_once():
+    files = {moodle("Ann", 1, "main.py"): BOT, moodle("Bo", 2, "b.py"): BOT}
+    write("in/task.zip", zipped(files))
+    for name, content in files.items():
+        write(f"in/task/{name}", content)
+    config = contest()
+    assert scripts(config) == {"Ann": "main.py", "Bo": "b.py"}
+    assert "passed over for the folder" in reasons(config)["task"]
+
+
+PLOT = "import subprocess, tourney\ndef run(): subprocess.run([]), tourney.run({})"
+
+
+@pytest.mark.parametrize(
+    ("files", "script"),
+    [
+        ({"bot.py": BOT, "plot.py": PLOT}, "bot.py"),
+        ({"x/bot.yaml": "script: b.py", "x/b.py": BOT, "plot.py": PLOT}, "b.py"),
+        ({"x/bot.yaml": "script: b.py", "x/b.py": "", "plot.ipynb": notebook(PLOT)}, "b.py"),
+        ({"src/b.py": BOT, "plot.ipynb": notebook(PLOT)}, "src/b.py"),
+        ({"x.zip": zipped({"b.py": BOT}), "plot.ipynb": notebook(PLOT)}, "b.py"),
+        ({"a.ipynb": notebook(BOT).replace("My bot", "x" * 2**20), "plot.py": PLOT}, "main.py"),
+    ],
+)
+def test_an_analysis_beside_the_bot_is_not_taken_for_it(files, script):
+    write("in/ann.zip", zipped(files))
+    assert scripts(contest()) == {"ann": script}
+
+
 def test_the_files_of_a_canvas_download_get_their_own_names_back():
     files = ["lee_LATE_12_3456_bot-1.py", "lee_LATE_12_3457_help-2.py", "kim_13_3458_b.py"]
     write("in/submissions.zip", zipped(dict(zip(files, [BOT, "", BOT], strict=True))))
@@ -98,7 +127,11 @@ def test_names_are_read_in_their_code_page_and_composed(name, encoding):
 
 
 def test_a_notebook_loses_its_magics_and_keeps_its_python():
-    cells = ["%pip install x\n!ls\nif 1:\n    %time y\nx = 7", "%%bash\nls -l", "x = (x\n% 4)"]
+    cells = [
+        "%pip install x \\\n  y\nz = !ls\nif (1\n!= 2):\n    %time y\nx = 7",
+        "%%bash\nls -l",
+        "x = (x\n% 4)",
+    ]
     write("in/ann.ipynb", notebook(*cells))
     write("in/ben.ipynb", "{")
     write("in/cy.ipynb", json.dumps({"cells": []}))

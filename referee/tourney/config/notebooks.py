@@ -9,7 +9,7 @@ from pathlib import Path
 from tourney._errors import InputError
 
 _MOST_BYTES = 100_000_000
-_MAGIC = re.compile(r"^([ \t]*)([%!].*|[\w.]+\?\??|\w+ *= *[%!].*)$", re.MULTILINE)
+_MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?(?:%|!(?!=))(?:.*\\\n)*.*|[\w.]+\?\??)$", re.MULTILINE)
 _CELL_MAGICS_AROUND_PYTHON = ("%%time", "%%capture", "%%writefile")
 
 
@@ -40,5 +40,5 @@ def _python(cell: str) -> str:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(cell)
     except (SyntaxError, MemoryError):
-        return _MAGIC.sub(r"\1pass  # \2", cell)
+        return _MAGIC.sub(r"\1pass", cell)
     return cell

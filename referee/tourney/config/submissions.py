@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +28,9 @@ _CANVAS_COUNTER = re.compile(r"-\d+(?=(\.tar)?\.\w+$)")
 _DOCUMENTS = {".pdf", ".md", ".txt", ".doc", ".docx", ".odt", ".rtf", ".html", ".pptx", ".png", ".jpg"}
 _PARTIAL_COPIES = {".part", ".partial", ".filepart", ".crdownload", ".tmp"}
 _SIGNS_OF_ONE_BOT = {"bot.yaml", "bot.yml", "main.py"}
+_CALL_OF_RUN = re.compile(
+    rb"(?<!def )(?<!self\.)(?<!subprocess\.)(?<!asyncio\.)(?<!tourney\.)\brun(_batch)?\("
+)
 _DOWNLOAD_ALLOWANCE = 10
 """A download may hold so many times the limits of one entry."""
 _MOST_PACKINGS = 3
@@ -95,13 +98,16 @@ class Inbox:
 
     def submissions(self, matches: Sequence[Path], *, is_download: bool = False) -> Iterator[Submission]:
         """With `is_download`, an archive holds many entries unless it is plainly one bot."""
-        for each in self._grouped({path: str(path) for path in matches}):
+        files = [file for path in matches for file in self._in_download_folder(path) or [path]]
+        is_download = is_download and files == list(matches)
+        for each in self._grouped({path: str(path) for path in files}):
             if self.waits and (each.path.suffix in _PARTIAL_COPIES or is_being_written(each.files)):
                 yield each._replace(is_arriving=True)
                 continue
             inside = None
             may_be_many = is_download or not self._sender(readable(each.path.name))
-            if may_be_many and archives.is_archive(each.path) and not each.path.is_symlink():
+            is_skipped = each.path.is_symlink() or (each.is_unpacked_beside and not self.is_alone)
+            if may_be_many and archives.is_archive(each.path) and not is_skipped:
                 with suppress(InputError):  # Opening it as an entry gives the reason.
                     inside = self._entries_in(each, is_download)
             yield from [each] if inside is None else inside
@@ -172,6 +178,17 @@ class Inbox:
                 " ".join((problems or {}).get(each.name, "") for each in group).strip(),
             )
 
+    def _in_download_folder(self, path: Path) -> list[Path]:
+        """Return what is in a platform's download that is already unpacked, as by Safari; or else nothing."""
+        if not paths.is_folder(path) or path.is_symlink() or self._sender(readable(path.name)):
+            return []
+        with suppress(InputError):  # Opening it as an entry gives the reason.
+            contents = _contents(path)
+            has_script = self.script and paths.existing(self.script, [path])
+            if not has_script and self._are_entries([readable(each.name) for each in contents], False):
+                return contents
+        return []
+
     def _entries_in(self, archive: Submission, is_download: bool) -> list[Submission] | None:
         """Return the entries of a platform's download, or None for an archive of one entry."""
         source = f"{archive.source}/1"
@@ -212,7 +229,7 @@ class Inbox:
                 return self._by_top(inside)
         return tops
 
-    def _are_entries(self, tops: dict[str, list[Member]], is_download: bool) -> bool:
+    def _are_entries(self, tops: Collection[str], is_download: bool) -> bool:
         if not _SIGNS_OF_ONE_BOT.isdisjoint(tops):
             return False
         return is_download or 2 * sum(self._sender(top) is not None for top in tops) > len(tops)
@@ -292,17 +309,17 @@ def _inner(folder: Path, label: str) -> Path | None:
         return None
     contents = _contents(folder)
     scripts, books = _scripts(contents), [path for path in contents if notebooks.is_notebook(path)]
-    if scripts and (not books or _with_a_bot(scripts) or folder / "main.py" in scripts):
+    if folder / "main.py" in scripts or _with_a_bot(scripts):
         return None
     essential = [path for path in contents if not _is_document(path)]
     packed = [path for path in essential if archives.is_archive(path)]
     described = [inner for inner in _folders(folder) if paths.bot_file_in(inner)]
-    choices = _with_a_bot(books) or books or described
-    if not choices and len(essential) == 1 and _may_be_a_bot(essential[0]):
+    choices = _with_a_bot(books) or described
+    if not (choices or scripts) and len(essential) == 1 and _may_be_a_bot(essential[0]):
         choices = essential
     elif not choices and script_in(folder):
         return None
-    if not (choices := choices or packed):
+    if not (choices := choices or packed or books):
         names = listed([readable(path.name) for path in contents], _MOST_NAMED)
         raise InputError(f"{label} holds no bot{f', only {names}' if names else ''}. {FORMS}")
     if len(choices) > 1:
@@ -338,12 +355,13 @@ def _scripts(files: Iterable[Path]) -> list[Path]:
 
 
 def _with_a_bot(files: Iterable[Path]) -> list[Path]:
-    """Return the files that mention tourney and call `run` or `run_batch`."""
+    """Return the files that mention tourney and call the SDK's `run` or `run_batch`."""
     found = []
     for path in files:
         if paths.is_file(path) and not path.is_symlink():
-            with suppress(OSError), path.open("rb") as file:
-                if b"tourney" in (code := file.read(1_000_000)) and re.search(rb"\brun(_batch)?\(", code):
+            with suppress(OSError, InputError), path.open("rb") as file:
+                code = notebooks.script_of(path) if notebooks.is_notebook(path) else file.read(1_000_000)
+                if b"tourney" in code and _CALL_OF_RUN.search(code):
                     found.append(path)
     return found
 
