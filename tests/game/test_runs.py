@@ -102,6 +102,14 @@ def test_a_bug_stops_the_run_names_its_line_and_blames_no_bot(tmp_path):
 
 
 @slow
+def test_a_crash_in_compiled_code_names_the_games_line_too(tmp_path):
+    game = nim(tmp_path, "def play(self, step):\n    import ctypes; ctypes.string_at(0)")
+    error = " ".join(run(tmp_path, games=[game], code=1).stderr.split())
+    assert f"called from {game}, line {FIRST_CHANGED_LINE + 1}, in play" in error
+    assert "no bot is blamed" in error
+
+
+@slow
 def test_a_game_that_never_ends_stalls_at_its_cap(tmp_path):
     run(tmp_path, games=[nim(tmp_path, "max_moves = 50\ndef to_move(self):\n    return self.seat")])
     matches = open_run(tmp_path / "run").matches()

@@ -1,5 +1,6 @@
 """Starts a worker process: it takes the pipes to the runner for itself, and then loads the rest."""
 
+import faulthandler
 import os
 import sys
 
@@ -15,6 +16,9 @@ def start() -> None:
     os.dup2(2, 1)
     reports.write(messages.GREETING)
     reports.flush()
+    # A game may crash in compiled code. Windows is left out, since it reports harmless exceptions too.
+    if sys.platform != "win32":
+        faulthandler.enable(reports, all_threads=False)
     try:
         from tourney.worker.main import main
 

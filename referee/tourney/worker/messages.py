@@ -1,7 +1,9 @@
 """What a runner and its workers tell each other, as plain data."""
 
 import pickle
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -135,3 +137,16 @@ def read(pipe: IO[bytes]) -> Any:
         return pickle.load(pipe)
     except (EOFError, OSError, pickle.UnpicklingError):
         return None
+
+
+def read_reports(pipe: BufferedReader) -> Iterator[Report]:
+    """Yield a worker's reports, until it is gone or has crashed."""
+    while pipe.peek(1).startswith(pickle.PROTO) and (report := read(pipe)) is not None:
+        yield report
+
+
+def place_of_crash(pipe: BufferedReader) -> str:
+    """Name the innermost calls in the stack that `faulthandler` writes after a worker's last report."""
+    stack = pipe.read(1 << 16).decode(errors="replace")
+    calls = re.findall(r'^  File "(.+)", line (\d+) in (.+)$', stack, re.MULTILINE)
+    return ", called from ".join(f"{file}, line {line}, in {name}" for file, line, name in calls[:2])

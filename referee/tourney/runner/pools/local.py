@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from queue import Empty, SimpleQueue
 from time import monotonic
 
@@ -46,7 +47,7 @@ class WorkerProcess:
             )
         except OSError as error:
             raise TourneyError(f"cannot start a worker: {error.strerror}. Try fewer workers.") from None
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin and isinstance(self._process.stdout, BufferedReader)
         self._orders, self._reports = self._process.stdin, self._process.stdout
 
     def begin(self, on_report: Callable[[Report], None]) -> None:
@@ -78,18 +79,19 @@ class WorkerProcess:
         died = None
         with self._reports:
             started = any(line.endswith(messages.GREETING) for line in self._reports)
-            while (report := messages.read(self._reports)) is not None:
+            for report in messages.read_reports(self._reports):
                 if isinstance(report, Died):
                     died = report
                 else:
                     on_report(report)
+            place = messages.place_of_crash(self._reports)
         code = self._process.wait()
         ending = Exit(code).describe()
         if not started and code >= 0:
             on_report(
                 messages.machine_failure(f"a worker's Python, {sys.executable}, {ending} at its start.")
             )
-        on_report(died or Died(f"it {ending}"))
+        on_report(died or Died(f"it {ending} at {place}" if place else f"it {ending}"))
 
 
 def end_all(workers: Collection[WorkerProcess], *, hurry: bool) -> None:
