@@ -133,8 +133,9 @@ def test_a_killed_runner_leaves_no_process_and_resumes_on_a_network_share(here, 
         wait_until(lambda: said("run", "waiting"), 600)
         # A launcher and its Python each: the runner, a worker, two keepers, two bots and a bot's child.
         wait_until(lambda: len(pythons(wine)) == 14)
-        for process in pythons(wine):
-            if "config.yaml" in process.cmdline():
+        # The first kill makes the others leave, so none is looked at after it.
+        for process in [each for each in pythons(wine) if "config.yaml" in each.cmdline()]:
+            with suppress(psutil.NoSuchProcess):
                 process.kill()
     wait_until(lambda: not pythons(wine))
     assert not tourney.open_run("run").complete
