@@ -198,7 +198,12 @@ def test_an_entrant_keeps_its_name_when_a_namesake_comes_or_goes(here):
     write("in/cy.tar.gz", "")
     write("in/CY.zip", zipped({"bot.yaml": PLAIN}))
     names = ["random", "cy", "CY.zip", "Ann", "Ann 0", "Bo 2", "Bo 4", "Di", "Di 6", "Ed 7"]
-    assert entrants() == {name: f"{name}@1" for name in names} | {"Ed": "Ed", "cy.tar.gz": "cy.tar.gz"}
+    versions = {name: f"{name}@1" for name in names} | {"Ed": "Ed", "cy.tar.gz": "cy.tar.gz"}
+    assert entrants() == versions
+
+    shutil.copy("in/all.zip", "in/all (1).zip")
+    assert "Keep only the download that counts" in " ".join(tourney("league", "play", "final").stderr.split())
+    assert entrants() == versions
 
 
 def test_predicted_grades_say_who_beats_the_yardstick(here):

@@ -67,14 +67,25 @@ def test_a_moodle_download_is_many_entries(bots):
     assert from_json(to_json(config)) == config
 
 
-def test_a_download_that_was_unpacked_by_hand_is_many_entries_once():
-    files = {moodle("Ann", 1, "main.py"): BOT, moodle("Bo", 2, "b.py"): BOT}
-    write("in/task.zip", zipped(files))
-    for name, content in files.items():
+TASK = {moodle("Ann", 1, "main.py"): BOT, moodle("Bo", 2, "b.py"): BOT}
+
+
+def unpack_task():
+    for name, content in TASK.items():
         write(f"in/task/{name}", content)
-    config = contest()
-    assert scripts(config) == {"Ann": "main.py", "Bo": "b.py"}
-    assert "passed over for the folder" in reasons(config)["task"]
+
+
+def test_a_download_that_was_unpacked_by_hand_is_many_entries():
+    unpack_task()
+    assert scripts(contest()) == {"Ann": "main.py", "Bo": "b.py"}
+
+
+@pytest.mark.parametrize("second", ["task.zip", "task (1).zip"])
+def test_students_who_are_in_two_downloads_are_refused(second):
+    unpack_task()
+    write(f"in/{second}", zipped(TASK))
+    error = refusal("games: pickomino\ncontest: true\nbots: in/*")
+    assert f"in/task and in/{second} have entries of the same students: Ann 1 and Bo 2" in error
 
 
 PLOT = "import subprocess, tourney\ndef run(): subprocess.run([]), tourney.run({})"

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._errors import InputError
-from tourney._text import did_you_mean
+from tourney._text import did_you_mean, listed
 from tourney._values import quoted
 from tourney.config import paths
 from tourney.config.archives import ENDINGS
@@ -28,6 +28,7 @@ from tourney.config.unpacked import without_inner_paths
 # What Python and archivers leave among the entries. Patterns pass over hidden files by themselves.
 _LITTER = ("__pycache__", "__MACOSX", "__init__.py", "Thumbs.db", "desktop.ini")
 _NOT_FOR_A_FILE = ("script", "command", "build")
+_MOST_NAMED = 3
 
 
 class _Listing(NamedTuple):
@@ -54,7 +55,7 @@ def read_bots(
         if len(listings) > MAX_BOTS:
             raise place.error(f"There are more than {MAX_BOTS:,} bots, which is the limit.", index)
     made = []
-    for listing in _without_repeats(listings):
+    for listing in _without_doubled_senders(list(_without_repeats(listings)), place, warn):
         with _passed_over(warn):
             made.append((listing, _bot_or_reason(listing, context)))
     named = [
@@ -201,6 +202,23 @@ def _without_repeats(listings: list[_Listing]) -> Iterator[_Listing]:
             yield listing
         if listing.match:
             seen.add(listing.match.path)
+
+
+def _without_doubled_senders(
+    listings: list[_Listing], place: Place, warn: Callable[[str], None] | None
+) -> list[_Listing]:
+    """Refuse students who are in two downloads, since only the user knows which of them counts."""
+    downloads = defaultdict(list)
+    for match in (listing.match for listing in listings):
+        if match and is_numbered(match.sender):
+            downloads[match.sender].append(short_path(match.download or match.path.parent))
+    doubled = {sender: found for sender, found in downloads.items() if len(found) > 1}
+    if doubled:
+        where = listed(sorted({path for found in doubled.values() for path in found}), _MOST_NAMED)
+        cause = f"{where} have entries of the same students: {listed(list(doubled), _MOST_NAMED)}."
+        with _passed_over(warn):
+            raise place.error(f"{cause} Keep only the download that counts.")
+    return [listing for listing in listings if not (listing.match and listing.match.sender in doubled)]
 
 
 def _bot_or_reason(listing: _Listing, context: Context) -> Bot | LeftOut:

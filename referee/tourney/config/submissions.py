@@ -61,6 +61,8 @@ class Submission(NamedTuple):
     """Why it could not be taken out of its download."""
     is_arriving: bool = False
     """Whether it may still be being copied. It holds on to its name, but is not read."""
+    download: Path | None = None
+    """The archive of many entries that it came in."""
 
     @property
     def path(self) -> Path:
@@ -106,8 +108,7 @@ class Inbox:
                 continue
             inside = None
             may_be_many = is_download or not self._sender(readable(each.path.name))
-            is_skipped = each.path.is_symlink() or (each.is_unpacked_beside and not self.is_alone)
-            if may_be_many and archives.is_archive(each.path) and not is_skipped:
+            if may_be_many and archives.is_archive(each.path) and not each.path.is_symlink():
                 with suppress(InputError):  # Opening it as an entry gives the reason.
                     inside = self._entries_in(each, is_download)
             yield from [each] if inside is None else inside
@@ -195,7 +196,8 @@ class Inbox:
         folder, notes = self._unpacked(archive.path, source, archive.path.name, is_download)
         if "tops" not in notes:
             return None
-        return list(self._grouped({folder / top: f"{source}/{top}" for top in notes["tops"]}, notes["tops"]))
+        entries = self._grouped({folder / top: f"{source}/{top}" for top in notes["tops"]}, notes["tops"])
+        return [each._replace(download=archive.path) for each in entries]
 
     def _unpacked(
         self, archive: Path, source: str, label: str, is_download: bool | None = None
