@@ -183,6 +183,8 @@ def test_duel_check_and_freeze_take_a_game_file(tmp_path):
     tourney("freeze", "left", "old", cwd=tmp_path)
     game = ["--game", CONNECT_FOUR, "--rule", "columns=9", "--workers", 1, "--format", "json"]
     assert json.loads(tourney("duel", "old", "random", *game, cwd=tmp_path).stdout)["verdict"] == "first"
+    advice = tourney("duel", "old", "random", *game[:-2], cwd=tmp_path).stderr.rpartition("with: tourney ")[2]
+    assert "random" in tourney(*advice.split(), cwd=tmp_path).stdout
     assert (
         "no value function" in tourney("duel", "old", "random", *game, "--luck", cwd=tmp_path, code=2).stderr
     )

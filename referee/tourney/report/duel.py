@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tourney._text import command_line, counted
+from tourney.game import _registry as games
 from tourney.report.progress import Console
 from tourney.runner.duel import Duel
 from tourney.store import RunReader
@@ -99,7 +100,9 @@ def next_step(duel: Duel, run: RunReader) -> str:
         return f"See what goes wrong with: {command_line('tourney', 'log', run.path, 1)}"
     if duel.test.verdict != "undecided":
         weaker = run.config.bots[duel.test.verdict == "first"].name
-        look = command_line("tourney", "matches", run.path, "--bot", weaker, "--lost", "--sort", "mistake")
-        return f"See the costliest choices with: {look}"
+        lost = ("tourney", "matches", run.path, "--bot", weaker, "--lost")
+        if (game := games.find(run.config.games[0])) and game.judge:
+            return f"See the costliest choices with: {command_line(*lost, '--sort', 'mistake')}"
+        return f"See the lost matches with: {command_line(*lost)}"
     more = ["--matches", 2 * run.total] if run.complete else []
     return f"Go on with: {command_line('tourney', 'resume', run.path, *more)}"
