@@ -40,9 +40,9 @@ VERSIONS = [
     for number in range(COUNT)
 ]
 NEW, PREVIOUS = COUNT - 1, COUNT - 2
-MATCHES_OF_A_PAIR = {"pickomino": 16, "balloon-cup": 24}
-MATCHES_OF_THE_LAST_PAIR = 400
-LEAST_DEALS_TO_DRAW_FROM = 100
+MATCHES_OF_A_PAIR = {"pickomino": 64, "balloon-cup": 64}
+MATCHES_OF_THE_LAST_PAIR = 1600
+LEAST_DEALS_TO_DRAW_FROM = 400
 MATCHES_OF_A_VERSION = 200
 METHODS: tuple[Method, ...] = ("adjusted", "trueskill")
 
