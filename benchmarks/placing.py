@@ -128,14 +128,16 @@ class World:
         return 100 * math.sqrt(np.mean(errors**2))
 
 
-def league_error(world: World, method: Method, leagues: int, *, against_best: bool) -> float:
+def league_error(
+    world: World, method: Method, leagues: int, *, against_best: bool = False, duel: bool = False
+) -> float:
     random, gaps = np.random.default_rng(SEED), []
     for _ in range(leagues):
         league = League(world.player(random), 2, method, [ANCHOR])
         for new in range(1, COUNT):
             old = league.ratings().entrants[0] if against_best and new > 1 else new - 1
             league.entrants.append(new)
-            league.trial(new, old, MATCHES_OF_A_VERSION // 2)
+            league.trial(new, old, MATCHES_OF_A_VERSION // 2, duel=duel)
         mu = {row.bot: row.mu for row in league.ratings().standings}
         gaps.append(mu[NEW] - mu[PREVIOUS])
     return world.error(gaps)
@@ -211,7 +213,7 @@ def show(folder: Path, game: str) -> None:
         print(f"  adjusted ranges that hold at {deals} deals: {real_coverage(world, deals):.1%}", flush=True)
 
     for method in METHODS:
-        error = league_error(world, method, 600, against_best=False)
+        error = league_error(world, method, 600)
         print(f"  league, {method}: error {error:.2f}, {1e3 * cost[method]:.0f} ms of CPU time a match")
         needed = matches_for(error, partial(psyleague_error, world))
         times, cheaper = needed / MATCHES_OF_A_VERSION, cost["trueskill"] / cost[method]
@@ -219,6 +221,9 @@ def show(folder: Path, game: str) -> None:
             f"    psyleague: {needed:,.0f} matches; {times:.1f} times as many, {times * cheaper:.1f} in time"
         )
         show_verdicts(world, method, cost[method])
+    error = league_error(world, "adjusted", 600, duel=True)
+    times = matches_for(error, partial(psyleague_error, world)) / MATCHES_OF_A_VERSION
+    print(f"  a chain of duels, adjusted: error {error:.2f}; psyleague needs {times:.1f} times as many")
     error = league_error(world, "adjusted", 100, against_best=True)
     print(f"  league, adjusted, against the best so far: error {error:.2f}")
 
