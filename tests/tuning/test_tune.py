@@ -142,7 +142,7 @@ def test_a_timed_search_does_not_wait_for_the_generation_that_is_open(here, monk
 @pytest.mark.slow
 def test_a_closing_duel_without_time_for_a_match_still_gives_a_result(here, monkeypatch):
     thrower(here)
-    monkeypatch.setattr("tourney.runner.loop.Loop._hand_out", lambda loop: None)
+    monkeypatch.setattr("tourney.runner.loop.Loop._play_rounds", lambda loop: None)
     result = tourney.tune("thrower", game=str(DARTS), params={"aim": (0, 100)}, seconds=0.001, workers=1)
     assert (result.matches, result.verdict, result.complete) == (0, "undecided", False)
     assert "no duel has tested them yet" in str(result)
