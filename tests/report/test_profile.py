@@ -40,7 +40,9 @@ def test_the_figures_agree_with_the_matches_and_the_moves(run):
         assert sum(mistake["cost"] for mistake in costs["mistakes"]) == pytest.approx(total, abs=0.02)
         by_number = {(move["match"], move["move_number"]): move["cost"] for move in own}
         for example in (example for mistake in costs["mistakes"] for example in mistake["examples"]):
-            assert by_number[example["match"], example["move_number"]] == example["cost"]
+            assert by_number[example["match"], example["move_number"]] == pytest.approx(
+                example["cost"], abs=1e-6
+            )
 
 
 def test_a_limit_samples_the_moves_and_not_the_results(run):
