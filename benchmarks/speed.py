@@ -31,8 +31,8 @@ class Line(NamedTuple):
 
 def throughput(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     cases: dict[str, tuple[str, dict[str, object]]] = {
-        "pickomino": (">= 2", {"games": "pickomino", "matches": 400}),
-        "balloon-cup": (">= 1", {"games": "balloon-cup", "matches": 2500}),
+        "pickomino": (">= 2", {"games": "pickomino", "matches": 1500}),
+        "balloon-cup": (">= 1", {"games": "balloon-cup", "matches": 10_000}),
         "pickomino, unbatched": ("", {"games": "pickomino", "matches": 12, "limits": {"open_matches": 1}}),
         "pickomino, a contest": ("", {"games": "pickomino", "matches": 8, "contest": True, "seed": None}),
     }
@@ -121,7 +121,7 @@ def export(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """`export --per move` against that of another installation, by CPU time, less that of starting."""
     if not options.beside:
         return
-    for game, matches in (("balloon-cup", 60), ("pickomino", 10)):
+    for game, matches in (("balloon-cup", 300), ("pickomino", 50)):
         # The other plays the run, since it may not read a later format.
         run = play(home, options.beside.absolute(), games=[game], bots=twins("random"), matches=matches)
         rounds = []
@@ -154,7 +154,7 @@ def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
 def arena(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """Twenty deals on a warm arena, against what the same number of matches adds to a long run."""
     for game in ("pickomino", "balloon-cup"):
-        for luck, matches in ((True, 240), (False, 800)):
+        for luck, matches in ((True, 800), (False, 800)):
             config = {"games": [game], "bots": twins("greedy"), "workers": 1, "luck": luck}
             rounds = []
             with tourney.Arena(game, workers=1, luck=luck) as warm:
