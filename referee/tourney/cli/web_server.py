@@ -37,5 +37,6 @@ def announce_and_wait(address: str, browser: bool) -> None:
     with suppress(KeyboardInterrupt):
         announce(address, browser)
         click.echo("Press Ctrl-C to stop serving the page.", err=True)
+        # The system may give Ctrl-C to any thread, and this one learns of it only when it wakes.
         while True:
-            time.sleep(3600)
+            time.sleep(0.2)
