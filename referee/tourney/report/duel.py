@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from tourney._text import command_line, counted
-from tourney.game import _registry as games
 from tourney.report.progress import Console
 from tourney.runner.duel import Duel
+from tourney.runner.luck import measurable
 from tourney.store import RunReader
 
 
@@ -101,7 +101,7 @@ def next_step(duel: Duel, run: RunReader) -> str:
     if duel.test.verdict != "undecided":
         weaker = run.config.bots[duel.test.verdict == "first"].name
         lost = ("tourney", "matches", run.path, "--bot", weaker, "--lost")
-        if (game := games.find(run.config.games[0])) and game.judge:
+        if measurable(run):
             return f"See the costliest choices with: {command_line(*lost, '--sort', 'mistake')}"
         return f"See the lost matches with: {command_line(*lost)}"
     more = ["--matches", 2 * run.total] if run.complete else []
