@@ -154,7 +154,7 @@ def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
 def arena(home: Path, options: argparse.Namespace) -> Iterator[Line]:
     """Twenty deals on a warm arena, against what the same number of matches adds to a long run."""
     for game in ("pickomino", "balloon-cup"):
-        for luck, matches in ((True, 800), (False, 800)):
+        for luck in (True, False):
             config = {"games": [game], "bots": twins("greedy"), "workers": 1, "luck": luck}
             rounds = []
             with tourney.Arena(game, workers=1, luck=luck) as warm:
@@ -164,7 +164,7 @@ def arena(home: Path, options: argparse.Namespace) -> Iterator[Line]:
                     for seed in range(4):
                         warm.score("greedy", against="greedy", deals=20, seed=seed)
                     call = (perf_counter() - began) / 4
-                    short, long = (play(home, **config, matches=n) for n in (matches // 4, matches))
+                    short, long = (play(home, **config, matches=n) for n in (200, 800))
                     rounds.append(
                         (call, 40 * (long.seconds - short.seconds) / (long.matches - short.matches))
                     )

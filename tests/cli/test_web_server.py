@@ -3,7 +3,7 @@ import sys
 
 INTERRUPTED_IN_A_THREAD = """
 import signal, threading
-import webbrowser
+import webbrowser  # Loaded first, so that the signal comes during the wait.
 from tourney.cli.web_server import announce_and_wait
 
 threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
