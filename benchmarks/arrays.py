@@ -1,9 +1,8 @@
 """How fast the games are as arrays: `envs.vector`, the PettingZoo environment and `export --format npz`.
 
-    python -m benchmarks.arrays [--pgx PYTHON] [--beside TOURNEY] [--only PART]
+    python -m benchmarks.arrays [--pgx PYTHON] [--only PART]
 
-PYTHON has Pgx installed, and TOURNEY is the command of another installation. Those that are compared take
-turns, and a figure is the median of the rounds.
+PYTHON has Pgx installed. Those that are compared take turns, and a figure is the median of the rounds.
 """
 
 import argparse
@@ -141,26 +140,21 @@ def pettingzoo(options: argparse.Namespace) -> None:
 
 
 def export(options: argparse.Namespace) -> None:
-    """Of the whole process. The slower ways take a part of the run, and have their start-up taken off."""
+    """Measure the whole export process. Without Numba it exports a part of the run, less its start-up."""
     with scratch() as home:
         for game, matches in (("balloon-cup", 2000), ("pickomino", 1000)):
-            # The other plays the run, since it may not read a later format.
-            run = play(home, options.beside, games=[game], bots=twins("greedy"), matches=matches, luck=False)
-            lines, out = ["export", run.folder, "--per", "move"], home / "moves.npz"
-            arrays = [*lines, "--format", "npz", "--out", out]
+            run = play(home, games=[game], bots=twins("greedy"), matches=matches, luck=False)
+            out = home / "moves.npz"
+            arrays = ["export", run.folder, "--per", "move", "--format", "npz", "--out", out]
             cpu_timed([*TOURNEY, *arrays], home)
             with np.load(out) as stored:
                 moves_in = np.cumsum(np.unique(stored["match"], return_counts=True)[1])
             size = out.stat().st_size / run.moves
-            slower = {"npz without Numba": ([*WITHOUT_NUMBA, *arrays], 200)}
-            if options.beside:
-                slower["the other's JSON Lines"] = ([options.beside, *lines], 30)
-            speeds: dict[str, list[float]] = {name: [] for name in ("npz", *slower)}
+            speeds: dict[str, list[float]] = {"npz": [], "npz without Numba": []}
             for _ in range(options.rounds):
                 speeds["npz"].append(run.moves / cpu_timed([*TOURNEY, *arrays], home))
-                for name, (command, limit) in slower.items():
-                    long, short = (cpu_timed([*command, "--limit", each], home) for each in (limit, 1))
-                    speeds[name].append((moves_in[limit - 1] - moves_in[0]) / (long - short))
+                long, short = (cpu_timed([*WITHOUT_NUMBA, *arrays, "--limit", n], home) for n in (200, 1))
+                speeds["npz without Numba"].append((moves_in[199] - moves_in[0]) / (long - short))
             print(f"{game}: {run.moves:,} moves, of {size:.0f} bytes each")
             for name, each in speeds.items():
                 print(f"  {name}: {median(each):,.0f} moves a CPU second")
@@ -170,7 +164,6 @@ def main() -> None:
     parts = {part.__name__: part for part in (vector, start_up, pettingzoo, export)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--pgx", type=Path, metavar="PYTHON")
-    parser.add_argument("--beside", type=lambda path: Path(path).absolute(), metavar="TOURNEY")
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()

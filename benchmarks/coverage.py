@@ -65,7 +65,7 @@ def round_robin_coverage(field: RoundRobin, runs: int) -> dict[str, float]:
     for _ in range(runs):
         ratings = rate(field.play(random))
         held["first seat"].append(holds(ratings.first_seat, 0.5))
-        for row in ratings.standings:
+        for row in ratings.rows:
             held["mu"].append(row.mu_low <= skills[row.bot] <= row.mu_high)
             held["score"].append(holds(row.score, scores[row.bot]))
             held["adjusted"].append(holds(row.adjusted_score, scores[row.bot]))
@@ -80,7 +80,7 @@ def adjusted_coverage(field: RoundRobin, runs: int) -> tuple[float, float]:
     for _ in range(runs):
         results = field.play(random)
         raw_errors.append(Field(results, "trueskill").fit.mu - field.skills)
-        for row in rate(results, "adjusted").standings:
+        for row in rate(results, "adjusted").rows:
             held.append(row.mu_low <= field.skills[row.bot] <= row.mu_high)
             errors.append(row.mu - field.skills[row.bot])
     return float(np.mean(held)), float(np.mean(np.square(raw_errors)) / np.mean(np.square(errors)))
@@ -89,7 +89,7 @@ def adjusted_coverage(field: RoundRobin, runs: int) -> tuple[float, float]:
 def twin_coverage(pair: Pair, deals: int, runs: int) -> dict[str, float]:
     random = np.random.default_rng(SEED)
     skill = MU + NormalDist().inv_cdf(pair.score) * BETA / math.sqrt(2)
-    rows = [min(rate(pair.play(random, deals)).standings, key=lambda row: row.bot) for _ in range(runs)]
+    rows = [min(rate(pair.play(random, deals)).rows, key=lambda row: row.bot) for _ in range(runs)]
     return {
         "mu": float(np.mean([row.mu_low <= skill <= row.mu_high for row in rows])),
         "score": float(np.mean([holds(row.score, pair.score) for row in rows])),

@@ -23,7 +23,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.measuring import TOURNEY, scratch
-from tourney.store.league import LeagueReader
+from tourney.store import RunReader
 
 GAME = """
 from tourney.game import OVER, Game
@@ -83,11 +83,11 @@ class Ladder:
         self._wait(lambda: mark in self._page(breaks))
         assert "plays on" in self._page(breaks)
         self._wait(lambda: "still lacks" not in self._read(self._home / "site" / "index.html"))
-        with LeagueReader(self._home / "arena") as league:
-            assert len(league.league.versions) == self._handed_in.total()
+        with RunReader(self._home / "arena") as league:
+            assert len(league.catalogue.versions) == self._handed_in.total()
             ours = [self._runner, *self._runner.children()]
             return Day(
-                len(league.league.versions),
+                len(league.catalogue.versions),
                 league.count(),
                 sum(process.memory_info().rss for process in ours) / 1e6,
                 sum(process.num_fds() for process in ours),

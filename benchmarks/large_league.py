@@ -24,12 +24,13 @@ from tourney.botfiles.versions import version_in
 from tourney.config.model import Bot, Config
 from tourney.league import standings
 from tourney.league.create import open_league
-from tourney.model import Played
+from tourney.model import Played, Verdict
 from tourney.store import RunWriter
-from tourney.store.catalogue import Outcome, Trial, Version
+from tourney.store.catalogue import Trial, Version
 
 VERSIONS = 200
 _MATCHES_A_RUN = 500
+_ADDED = "2027-01-01T00:00:00+00:00"
 _BOT = "from tourney.sdk import run\nrun(lambda view: 0)\n"
 
 
@@ -37,7 +38,7 @@ def build(league: Path, run: Path, matches: int) -> None:
     """Store the same matches as a league and as one run."""
     league.mkdir()
     (league / "league.yaml").write_text("{games: balloon-cup, luck: false}")
-    versions = tuple(Version("mine", number + 1, "", f"change {number}") for number in range(VERSIONS))
+    versions = tuple(Version("mine", number + 1, _ADDED, f"change {number}") for number in range(VERSIONS))
     with open_league(league) as writer:
         bots = [
             Bot(v.name, house="random", params={"n": v.revision}, games=("balloon-cup",)) for v in versions
@@ -46,18 +47,18 @@ def build(league: Path, run: Path, matches: int) -> None:
             writer.config, bots=tuple(replace(b, version=version_in(writer.config, b)) for b in bots)
         )
         trials = tuple(
-            Trial(0, new, new - 1, 1, 0.02, 0.05, 1, outcome=Outcome()) for new in range(1, VERSIONS)
+            Trial(0, new, new - 1, 1, 0.02, 0.05, 1, outcome=Verdict()) for new in range(1, VERSIONS)
         )
         with writer.editing():
             writer.update(config)
-            writer.set_catalogue(replace(writer.league, versions=versions, trials=trials, next_deal=matches))
+            writer.set_catalogue(
+                replace(writer.catalogue, versions=versions, trials=trials, next_deal=matches)
+            )
         stream = _made_up(config, matches)
         with RunWriter.create(run, config, {}, matches, remember=False) as same:
             while block := list(islice(stream, _MATCHES_A_RUN)):
                 same.add(block)
-                with writer.editing():
-                    writer.open_run(config.seed)
-                    writer.close_run(config.seed, block, [])
+                writer.add_batch(config.seed, block)
         standings.rate(writer, 0)
 
 

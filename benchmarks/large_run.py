@@ -12,10 +12,10 @@ from random import Random
 from benchmarks.measuring import TOURNEY, timed
 from tourney.config import game_entry
 from tourney.config.model import Bot, Config
-from tourney.game._engine import OVER
+from tourney.engine.base import OVER
 from tourney.model import Fixture, Played
 from tourney.referee.encoding import GameCodec
-from tourney.referee.match import Match
+from tourney.referee.match import RefereedMatch
 from tourney.store import RunWriter
 
 BOTS = 20
@@ -55,7 +55,7 @@ def _time(command: str, folder: Path, *arguments: object) -> float:
 def real_match(config: Config) -> Played:
     """Play one match of the config's first game at random."""
     random = Random(1)
-    match = Match(config, GameCodec(config.games[0]), Fixture(1, 0, 0, (0, 1)), redeal=0)
+    match = RefereedMatch(config, GameCodec(config.games[0]), Fixture(1, 0, 0, (0, 1)), redeal=0)
     match.advance()
     while match.to_move != OVER:
         match.play(random.randrange(len(match.legal_moves)), thinking_us=random.randrange(20, 60))

@@ -6,14 +6,14 @@ The bots are simulated, so their strength is known. Tables, ratings and verdicts
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 from scipy import special  # type: ignore[import-untyped]
 
 from benchmarks.simulated import measured_luck, ranks_of
-from tourney.ratings import Comparison, Method, Ratings, Results, compare, rate_league
+from tourney.ratings import Comparison, Method, Ratings, Results, Verdict, rate_league
 from tourney.ratings.model import Floats, Integers
 from tourney.ratings.trueskill_fit import BETA, MU, lead_for, win_chance
 from tourney.schedule import next_tables, trial_tables
@@ -39,12 +39,15 @@ def joined(runs: Sequence[Results], entrants: Sequence[int]) -> Results:
     """Join runs that share no deal. Of those that have matches, all or none have their luck."""
     firsts = np.cumsum([0, *(run.deals.max(initial=-1) + 1 for run in runs[:-1])])
     luck = [run.luck for run in runs if run.luck is not None]
+    points = [run.points for run in runs if run.points is not None]
     return Results(
         tuple(entrants),
         np.concatenate([run.bots for run in runs]),
         np.concatenate([run.ranks for run in runs]),
         np.concatenate([run.deals + first for run, first in zip(runs, firsts, strict=True)]),
         np.concatenate(luck) if luck else None,
+        points=np.concatenate(points) if points else None,
+        point_range=runs[-1].point_range,
     )
 
 
@@ -106,7 +109,7 @@ class League:
         others = [] if duel else self.entrants
         self.play_batch(trial_tables(new, old, others, ANCHOR, self._players, deals, len(self._runs)))
 
-    def add(self, new: int, old: int, *, duel: bool = False) -> tuple[Comparison, int]:
+    def add(self, new: int, old: int, *, duel: bool = False) -> tuple[Verdict, int]:
         """As `league add` does, or with `duel` against the old version alone. It also counts the matches."""
         self.entrants.append(new)
         first_run, deals = len(self._runs), 0
@@ -114,9 +117,11 @@ class League:
             batch = max(SMALLEST_BATCH, deals // 4)
             self.trial(new, old, batch, duel=duel)
             deals += batch
-            comparison = compare(self.results(first_run), new, old, adjusted=self._method == "adjusted")
-            if comparison.evidence.verdict != "undecided" or deals >= MOST_DEALS:
-                return comparison, deals * self._players
+            results = self.results(first_run)
+            results = results if self._method == "adjusted" else replace(results, luck=None)
+            verdict = Comparison(new, old).add(results).verdict
+            if verdict.has_ended or deals >= MOST_DEALS:
+                return verdict, deals * self._players
 
 
 def _league(bots: SimulatedBots, entrants: Sequence[int], random: np.random.Generator) -> League:
@@ -169,7 +174,7 @@ def verdicts(bots: SimulatedBots, trials: int) -> dict[str, float]:
     random, new = np.random.default_rng(SEED), len(bots.scores) - 1
     added = [_league(bots, range(new), random).add(new, new - 1) for _ in range(trials)]
     shares = {
-        name: float(np.mean([comparison.evidence.verdict == verdict for comparison, _ in added]))
+        name: float(np.mean([found.verdict == verdict for found, _ in added]))
         for name, verdict in (("stronger", "first"), ("weaker", "second"), ("even", "even"))
     }
     return shares | {"matches": float(np.mean([matches for _, matches in added]))}
@@ -189,8 +194,8 @@ def equal_versions(
     stronger = []
     for new in range(2, count + 1):
         best = next(bot for bot in league.ratings().entrants if bot != ANCHOR)
-        stronger.append(league.add(new, best, duel=duel)[0].evidence.verdict == "first")
-    rows = sorted(league.ratings().standings, key=lambda row: row.bot)[1:]
+        stronger.append(league.add(new, best, duel=duel)[0].verdict == "first")
+    rows = sorted(league.ratings().rows, key=lambda row: row.bot)[1:]
     truth = MU - lead_for(0.4)
     errors = 100 * (win_chance(np.array([row.mu for row in rows]) - truth) - 0.5)
     return (

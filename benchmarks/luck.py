@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.measuring import BOTS, play, scratch
-from tourney.game import _registry as games
-from tourney.game._review import match_luck
+from tourney.engine import registry as games
+from tourney.engine.review import match_luck
 from tourney.model import share_beaten
 from tourney.ratings.model import Floats
 from tourney.store import RunReader

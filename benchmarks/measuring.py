@@ -75,10 +75,9 @@ def prepare(parent: Path, **config: Any) -> tuple[list[str], Path]:
     return [*TOURNEY, "run", str(home / "config.yaml"), "--out", str(home / "run")], home / "run"
 
 
-def play(parent: Path, program: Path | None = None, /, **config: Any) -> Run:
-    """Play a run with this checkout's tourney, or with another `program`."""
-    (ours, *arguments), folder = prepare(parent, **config)
-    command = [program or ours, *arguments]
+def play(parent: Path, /, **config: Any) -> Run:
+    """Play a run with this checkout's tourney, and measure it."""
+    command, folder = prepare(parent, **config)
     before = _cpu_of_children()
     return _counted(folder, timed(command, parent))._replace(cpu_seconds=_cpu_of_children() - before)
 

@@ -1,9 +1,7 @@
-"""Measures what metrics cost a run that has them, and that they cost a run without them nothing.
+"""Measures what metrics cost a run: python -m benchmarks.metrics [ROUNDS]
 
-python -m benchmarks.metrics PATH [ROUNDS]
-
-PATH is the tourney command of an installation that knows no metrics. Times are the CPU time of all of a
-run's processes, less that of a run of two matches. The runs take turns, so that all meet the same load.
+Times are the CPU time of all of a run's processes, less that of a run of two matches. The runs take
+turns, so that all meet the same load.
 """
 
 import os
@@ -19,9 +17,7 @@ _RUNS = {"batched": (600, 256), "unbatched": (50, 1)}
 """The matches, and how many may be open."""
 
 
-def cost(
-    home: Path, tourney: Path | None, metrics: int, matches: int, open_matches: int
-) -> tuple[float, float]:
+def cost(home: Path, metrics: int, matches: int, open_matches: int) -> tuple[float, float]:
     """Return the CPU time of a move in µs, and the stored bytes of a match."""
     bots = [
         {"name": name, "script": str(BOTS / "measurer.py"), "params": {"metrics": metrics}} for name in "ab"
@@ -31,7 +27,7 @@ def cost(
     for length in (2, matches):
         command, folder = prepare(home, **config, matches=length, limits={"open_matches": open_matches})
         before = os.times()
-        timed([tourney or command[0], *command[1:]], home)
+        timed(command, home)
         after = os.times()
         seconds = after.children_user + after.children_system - before.children_user - before.children_system
         with RunReader(folder) as reader:
@@ -42,18 +38,16 @@ def cost(
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    other, rounds = Path(sys.argv[1]).absolute(), int(sys.argv[2]) if sys.argv[2:] else 5
-    cases = {"the other": (other, 0), "no metrics": (None, 0), f"{_METRICS} metrics": (None, _METRICS)}
+    rounds = int(sys.argv[1]) if sys.argv[1:] else 5
+    cases = {"no metrics": 0, f"{_METRICS} metrics": _METRICS}
     for kind, size in _RUNS.items():
         with scratch() as home:
-            costs = [[cost(home, *case, *size) for case in cases.values()] for _ in range(rounds)]
+            costs = [[cost(home, case, *size) for case in cases.values()] for _ in range(rounds)]
         for place, name in enumerate(cases):
             ratios = sorted(each[place][0] / each[0][0] for each in costs)
             time = median(each[place][0] for each in costs)
             print(
-                f"{kind:<10} {name:<11} {time:6.0f} µs a move, {median(ratios):.2f} of the other's "
+                f"{kind:<10} {name:<11} {time:6.0f} µs a move, {median(ratios):.2f} of the time without "
                 f"({ratios[0]:.2f} to {ratios[-1]:.2f}); {costs[0][place][1]:,.0f} bytes a match",
                 flush=True,
             )

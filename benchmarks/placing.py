@@ -77,7 +77,7 @@ class World:
     """Real deals, weighted so that the truth is known exactly, and is the same for both policies."""
 
     def __init__(self, pool: Results) -> None:
-        rows = sorted(rate(pool, "adjusted").standings, key=lambda row: row.bot)
+        rows = sorted(rate(pool, "adjusted").rows, key=lambda row: row.bot)
         self.measured = np.array([row.mu for row in rows])
         self.step = float(np.polyfit(range(COUNT), self.measured, 1)[0])
         """The true gap in rating between two versions in a row."""
@@ -138,7 +138,7 @@ def league_error(
             old = league.ratings().entrants[0] if against_best and new > 1 else new - 1
             league.entrants.append(new)
             league.trial(new, old, MATCHES_OF_A_VERSION // 2, duel=duel)
-        mu = {row.bot: row.mu for row in league.ratings().standings}
+        mu = {row.bot: row.mu for row in league.ratings().rows}
         gaps.append(mu[NEW] - mu[PREVIOUS])
     return world.error(gaps)
 
@@ -147,7 +147,7 @@ def real_coverage(world: World, deals: int, runs: int = 1000) -> float:
     """How often the adjusted range holds the truth in a run of the last two versions."""
     play_tables, truth = world.player(np.random.default_rng(SEED)), MU + world.step / 2
     ratings = (rate(play_tables([(PREVIOUS, NEW)] * deals), "adjusted") for _ in range(runs))
-    rows = (row for rating in ratings for row in rating.standings if row.bot == NEW)
+    rows = (row for rating in ratings for row in rating.rows if row.bot == NEW)
     return float(np.mean([row.mu_low <= truth <= row.mu_high for row in rows]))
 
 
@@ -232,7 +232,7 @@ def show_verdicts(world: World, method: Method, seconds_a_match: float) -> None:
     random = np.random.default_rng(SEED)
     added = [League(world.player(random), 2, method, range(NEW)).add(NEW, PREVIOUS) for _ in range(50)]
     matches = float(np.mean([played for _, played in added]))
-    verdicts = dict(Counter(comparison.evidence.verdict for comparison, _ in added))
+    verdicts = dict(Counter(found.verdict for found, _ in added))
     print(
         f"    a watched verdict: {matches:,.0f} matches, {matches * seconds_a_match:.0f} s; {verdicts}",
         flush=True,

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from benchmarks.simulated import Pair
-from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN, SequentialTest, Verdict
+from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN, Finding, SequentialTest
 from tourney.ratings.model import Floats
 
 SEED = 1
@@ -48,11 +48,11 @@ PAIRS = {
 @dataclass
 class Tally:
     pair: Pair
-    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    verdicts: Counter[Finding] = field(default_factory=Counter)
     deals: int = 0
     covered: int = 0
 
-    def add(self, verdict: Verdict, deals: int, low: float, high: float) -> None:
+    def add(self, verdict: Finding, deals: int, low: float, high: float) -> None:
         self.verdicts[verdict] += 1
         self.deals += deals
         self.covered += low <= self.pair.score <= high
@@ -83,7 +83,7 @@ def duels(pair: Pair, runs: int) -> Tally:
         test = SequentialTest()
         while test.add(pair.adjusted(pair.deal_scores(deals, BLOCK), noise)) == "undecided":
             pass
-        tally.add(test.verdict, test.deals, *test.evidence.score[1:])
+        tally.add(test.finding, test.deals, *test.evidence.score[1:])
     return tally
 
 
@@ -119,7 +119,7 @@ def gsprts(pair: Pair, runs: int) -> tuple[Tally, Tally]:
             up, level, down = (log_likelihood(counts, 0.5 + side * DEFAULT_MARGIN) for side in (1, 0, -1))
             ratios = np.append(ratios, [up - level, down - level], axis=1)
             (above, better), (below, worse) = (first_exit(side, wide) for side in ratios)
-            verdict: Verdict = "first" if better else "second" if worse else "even"
+            verdict: Finding = "first" if better else "second" if worse else "even"
             stop = above if better else below if worse else max(above, below)
             alone, passed = first_exit(ratios[0], narrow)
             stop = stop if alone < math.inf else math.inf

@@ -1,7 +1,6 @@
 """Measures tourney against its speed targets, each as a ratio to something measured beside it.
 
-python -m benchmarks.speed [--fastchess PATH --random-mover PATH] [--beside PATH]
-                           [--rounds N] [--only NAME]...
+python -m benchmarks.speed [--fastchess PATH --random-mover PATH] [--rounds N] [--only NAME]...
 """
 
 import argparse
@@ -14,7 +13,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 import tourney
-from benchmarks import large_run, ping_pong
+from benchmarks import large_run
 from benchmarks.bots import thinker
 from benchmarks.measuring import BOTS, TOURNEY, cpu_timed, play, play_watched, prepare, scratch, timed, twins
 from tourney.process.capacity import usable_cores
@@ -30,18 +29,26 @@ class Line(NamedTuple):
 
 
 def throughput(home: Path, options: argparse.Namespace) -> Iterator[Line]:
+    """Measure whole runs between random movers, start-up included. The short runs last about a second."""
+    timed(["cc", "-O2", "-o", home / "random_lines", BOTS / "random_lines.c"], home)
+    in_c = [{"name": name, "protocol": "stdio", "command": [str(home / "random_lines")]} for name in "ab"]
+    unbatched, contest = {"limits": {"open_matches": 1}}, {"contest": True, "seed": None}
     cases: dict[str, tuple[str, dict[str, object]]] = {
-        "pickomino": (">= 2", {"games": "pickomino", "matches": 1500}),
-        "balloon-cup": (">= 1", {"games": "balloon-cup", "matches": 10_000}),
-        "pickomino, unbatched": ("", {"games": "pickomino", "matches": 12, "limits": {"open_matches": 1}}),
-        "pickomino, a contest": ("", {"games": "pickomino", "matches": 8, "contest": True, "seed": None}),
+        "batched": (">= 2", {"matches": 1500}),
+        "batched balloon-cup": (">= 1", {"games": "balloon-cup", "matches": 10_000}),
+        "unbatched": (">= 0.8", {"matches": 200, **unbatched}),
+        "contest": (">= 0.45", {"matches": 120, **contest}),
+        "C on stdio": (">= 1.25", {"matches": 240, "bots": in_c}),
+        "unbatched, short": ("", {"matches": 12, **unbatched}),
+        "contest, short": ("", {"matches": 8, **contest}),
+        "C on stdio, short": ("", {"matches": 40, "bots": in_c}),
     }
     speeds: dict[str, list[float]] = {name: [] for name in ("fastchess", *cases)}
     for _ in range(options.rounds):
         if options.fastchess:
             speeds["fastchess"].append(_fastchess(home, options.fastchess, options.random_mover))
         for name, (_target, config) in cases.items():
-            run = play(home, None, bots=twins("random"), **config)
+            run = play(home, **{"games": "pickomino", "bots": twins("random"), **config})
             speeds[name].append(run.moves / run.seconds)
     for name, (target, _config) in cases.items():
         ours = median(speeds[name])
@@ -63,83 +70,43 @@ def _fastchess(home: Path, binary: Path, random_mover: Path) -> float:
     return sum(map(int, re.findall(r'\[PlyCount "(\d+)"\]', games.read_text()))) / seconds
 
 
-def unbatched(home: Path, options: argparse.Namespace) -> Iterator[Line]:
-    for game, matches in (("pickomino", 20), ("balloon-cup", 200)):
-        config = {"games": [game], "bots": twins("random"), "workers": 1, "limits": {"open_matches": 1}}
-        rounds = []
-        for _repeat in range(options.rounds):
-            short, long = play(home, **config, matches=2), play(home, **config, matches=matches)
-            trips = [ping_pong.seconds_a_trip(10_000, tuned=tuned) for tuned in (False, True)]
-            rounds.append([(long.seconds - short.seconds) / (long.moves - short.moves), *trips])
-        move, bare, tuned = (median(times) * 1e6 for times in zip(*rounds, strict=True))
-        for name, trip, target in (("gRPC", bare, "<= 1.5"), ("tuned", tuned, "")):
-            what = f"{game}: unbatched move / {name} ping-pong"
-            yield Line(what, move / trip, target, f"{move:.0f} / {trip:.0f} µs")
+def short_run(home: Path, options: argparse.Namespace) -> Iterator[Line]:
+    """Measure 200 matches against a long run, both less a run of two, by the clock and by CPU time."""
+    cases = ("balloon-cup", "random", 4000), ("pickomino", "random", 1000), ("pickomino", "greedy", 4000)
+    for game, house, many in cases:
+        rounds = [
+            [play(home, games=[game], bots=twins(house), matches=n, luck=False) for n in (2, 200, many)]
+            for _repeat in range(options.rounds)
+        ]
+        for clock, name in (("seconds", "time"), ("cpu_seconds", "CPU")):
+            start, *times = (
+                median(getattr(run, clock) for run in runs) for runs in zip(*rounds, strict=True)
+            )
+            two, *runs = rounds[0]
+            few, long = (
+                (run.moves - two.moves) / (time - start) for run, time in zip(runs, times, strict=True)
+            )
+            what = f"{game}, {house}: 200 / {many:,} matches, {name}"
+            yield Line(what, few / long, ">= 0.7", f"{few:,.0f} / {long:,.0f} moves a second")
 
 
-def stdio(home: Path, options: argparse.Namespace) -> Iterator[Line]:
-    """Pickomino between compiled bots, by lines and by gRPC, as the CPU time of all processes."""
-    source, program = BOTS / "random_lines.c", home / "random_lines"
-    timed(["cc", "-O2", "-o", program, source], home)
-    timed([*TOURNEY, "new", "go", "--lang", "go"], home)
-    keys: dict[str, dict[str, object]] = {
-        "stdio": {"protocol": "stdio", "command": [str(program)]},
-        "Go": {"dir": str(home / "go")},
-        "Python": {"house": "random"},
-    }
-    bots = {kind: [{"name": name, **own} for name in "ab"] for kind, own in keys.items()}
-    config = {"games": ["pickomino"], "limits": {"open_matches": 1}, "luck": False}
-    play(home, **config, bots=bots["Go"], matches=2)  # This builds it.
-    times: dict[str, list[float]] = {kind: [] for kind in bots}
+def duel(home: Path, options: argparse.Namespace) -> Iterator[Line]:
+    """Measure a duel against a run of the same matches, by CPU time. Repeat it on a busy machine."""
+    # Bots that make the same moves would end the duel early.
+    other = home / "other.py"
+    other.write_text(
+        "from tourney.sdk import run\n"
+        "run(lambda view, match: match.random.choice(range(len(view.legal_moves))[::-1]))"
+    )
+    words = ["duel", "random", other, "--game", "balloon-cup", "--seed", 1, "--no-luck", "--margin", 0.001]
+    rounds: list[tuple[float, float]] = []
     for _repeat in range(options.rounds):
-        for kind, matches in (("stdio", 12), ("Go", 30), ("Python", 6)):
-            short, long = (play(home, **config, bots=bots[kind], workers=1, matches=n) for n in (2, matches))
-            times[kind].append((long.cpu_seconds - short.cpu_seconds) / (long.moves - short.moves) * 1e6)
-    ours = median(times["stdio"])
-    for kind in ("Go", "Python"):
-        theirs = median(times[kind])
-        yield Line(
-            f"unbatched gRPC move in {kind} / stdio move",
-            theirs / ours,
-            ">= 2",
-            f"{theirs:.0f} / {ours:.0f} µs",
-        )
-    if options.fastchess:
-        rounds = []
-        for _repeat in range(options.rounds):
-            run = play(home, games=["pickomino"], bots=bots["stdio"], matches=40)
-            rounds.append(
-                (run.moves / run.seconds, _fastchess(home, options.fastchess, options.random_mover))
-            )
-        ours, theirs = map(median, zip(*rounds, strict=True))
-        yield Line(
-            "stdio: moves a second / fastchess's", ours / theirs, "about 1", f"{ours:,.0f} / {theirs:,.0f}"
-        )
-
-
-def export(home: Path, options: argparse.Namespace) -> Iterator[Line]:
-    """`export --per move` against that of another installation, by CPU time, less that of starting."""
-    if not options.beside:
-        return
-    for game, matches in (("balloon-cup", 300), ("pickomino", 50)):
-        # The other plays the run, since it may not read a later format.
-        run = play(home, options.beside.absolute(), games=[game], bots=twins("random"), matches=matches)
-        rounds = []
-        for _repeat in range(options.rounds):
-            commands = [
-                [program, "export", run.folder, "--per", "move"]
-                for program in (*TOURNEY, options.beside.absolute())
-            ]
-            rounds.append(
-                [cpu_timed(each, home) - cpu_timed([*each, "--limit", 0], home) for each in commands]
-            )
-        ours, theirs = (run.moves / median(times) for times in zip(*rounds, strict=True))
-        yield Line(
-            f"{game}: moves exported a second / the other's",
-            ours / theirs,
-            ">= 5",
-            f"{ours:,.0f} / {theirs:,.0f}",
-        )
+        out = home / f"duel-{len(rounds)}"
+        seconds = cpu_timed([*TOURNEY, *words, "--max-matches", 2000, "--out", out], home)
+        same = {"bots": ["random", str(other)], "matches": len(tourney.open_run(out).matches())}
+        rounds.append((seconds, play(home, games=["balloon-cup"], **same, luck=False).cpu_seconds))
+    ours, run = (median(times) for times in zip(*rounds, strict=True))
+    yield Line("a duel / a run of its matches, CPU", ours / run, "about 1", f"{ours:.1f} / {run:.1f} s")
 
 
 def thinking(home: Path, _: argparse.Namespace) -> Iterator[Line]:
@@ -171,23 +138,6 @@ def arena(home: Path, options: argparse.Namespace) -> Iterator[Line]:
             ours, theirs = (median(times) * 1000 for times in zip(*rounds, strict=True))
             what = f"{game}, luck {'on' if luck else 'off'}: arena.score / a long run"
             yield Line(what, ours / theirs, "<= 1.3" if luck else "<= 2", f"{ours:.0f} / {theirs:.0f} ms")
-
-
-def beside(home: Path, options: argparse.Namespace) -> Iterator[Line]:
-    """This checkout against another installation, such as the last release."""
-    if not options.beside:
-        return
-    runs = [("pickomino", 600, options.rounds), ("balloon-cup", 1500, options.rounds), ("balloon-cup", 2, 15)]
-    for game, matches, repeats in runs:
-        rounds = []
-        for _repeat in range(repeats):
-            ours, other = (
-                prepare(home, games=[game], bots=twins("random"), matches=matches)[0] for _ in "ab"
-            )
-            rounds.append((timed(ours, home), timed([options.beside.absolute(), *other[1:]], home)))
-        here, there = (median(times) for times in zip(*rounds, strict=True))
-        what = f"{matches:,} matches of {game}: time / the other's"
-        yield Line(what, here / there, "<= 1.2" if matches == 2 else "<= 1.11", f"{here:.2f} / {there:.2f} s")
 
 
 def start_up(home: Path, _: argparse.Namespace) -> Iterator[Line]:
@@ -250,12 +200,10 @@ def main() -> None:
         part.__name__: part
         for part in (
             throughput,
-            unbatched,
-            stdio,
-            export,
+            short_run,
+            duel,
             thinking,
             arena,
-            beside,
             start_up,
             scaling,
             million,
@@ -264,7 +212,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--fastchess", type=Path, help="a fastchess binary")
     parser.add_argument("--random-mover", type=Path, help="the random mover from fastchess's tests")
-    parser.add_argument("--beside", type=Path, help="the tourney command of another installation")
     parser.add_argument("--rounds", type=int, default=3, help="how many rounds a median is taken of")
     parser.add_argument("--only", action="append", choices=list(parts), help="measure only this part")
     options = parser.parse_args()

@@ -97,16 +97,22 @@ class HighCard(Game):
 
     def draw(self, view: dict[str, Any]) -> str:
         def card(column: int, y: int, face: object, colour: str) -> str:
-            box = f'<rect x="{10 + 42 * column}" y="{y}" width="36" height="50" rx="5" fill="{colour}"/>'
-            return f'{box}<text x="{28 + 42 * column}" y="{y + 32}" text-anchor="middle">{face}</text>'
+            box = f'<rect x="{114 + 42 * column}" y="{y}" width="36" height="50" rx="5" fill="{colour}"/>'
+            return f'{box}<text x="{132 + 42 * column}" y="{y + 32}" text-anchor="middle">{face}</text>'
 
         points = ", ".join(f"{points:.3g}" for points in view["points"])
         parts = [f'<text x="10" y="24" fill="white">Prize: {view["prize"]}. Points: {points}</text>']
-        parts += [card(column, 38, "", "#c96") for column in range(view["face_down"])]
-        parts += [card(column, 100, face, "white") for column, face in enumerate(view["hand"])]
-        felt = '<rect width="400" height="160" rx="8" fill="#275"/>'
+        rows = {
+            "Last round": (view["rounds"][-1] if view["rounds"] else [], "#cde"),
+            "Face down": ([""] * view["face_down"], "#c96"),
+            "Hand": (view["hand"], "white"),
+        }
+        for y, (label, (faces, colour)) in zip((38, 96, 154), rows.items(), strict=True):
+            parts.append(f'<text x="10" y="{y + 32}" fill="white">{label}</text>')
+            parts += [card(column, y, face, colour) for column, face in enumerate(faces)]
+        felt = '<rect width="500" height="214" rx="8" fill="#275"/>'
         return (
-            f'<svg viewBox="0 0 400 160" font-family="sans-serif" font-size="18">{felt}{"".join(parts)}</svg>'
+            f'<svg viewBox="0 0 500 214" font-family="sans-serif" font-size="18">{felt}{"".join(parts)}</svg>'
         )
 
     def win_chances(self) -> list[float]:

@@ -32,4 +32,4 @@ def choose(view: Any, match: Match) -> int:
 
 
 if __name__ == "__main__":
-    run(choose)
+    run(choose, accepts_params=True)

@@ -55,4 +55,4 @@ def choose(view: BalloonCupView | PickominoView, match: Match) -> BalloonCupMove
 
 
 if __name__ == "__main__":
-    run(choose)
+    run(choose, accepts_params=True)

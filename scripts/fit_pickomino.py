@@ -12,7 +12,7 @@ from random import Random
 
 import numpy as np
 
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine.base import CHANCE, OVER
 from tourney.games.pickomino.rules.state import Pickomino
 from tourney.games.pickomino.rules.table import TILES, Rules, Table
 from tourney.games.pickomino.value import network

@@ -9,9 +9,9 @@ from pathlib import Path
 from random import Random
 from textwrap import indent
 
-from tourney.game import _registry as games
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER, Engine, State
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE, OVER, Engine, State
+from tourney.engine.chance import DealRng
 from tourney.sdk import Match
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "games" / "golden"
@@ -56,7 +56,7 @@ def _lines(game: Engine) -> Iterator[str]:
         events = game.events(state, known)
         yield f"{margin:13}{game.describe_events(events, names)}"
     yield from _views(game, state, names)
-    yield repr(state.standing())
+    yield repr(state.placings())
 
 
 def _views(game: Engine, state: State, names: tuple[str, ...]) -> Iterator[str]:

@@ -119,7 +119,10 @@ def test_grades_weigh_the_games_and_list_everyone(course):
     for name, row in rows.items():
         assert row["score"] == pytest.approx((3 * first.get(name, 0) + second.get(name, 0)) / 4)
     assert {name for name, row in rows.items() if not row["rank"]} == {"random", "Ed", "=Fi"}
-    assert [game["beats"] for game in rows["Cy"]["games"].values()] == ["undecided", "no"]
+    played, skipped = (game["beats"] for game in rows["Cy"]["games"].values())
+    # Whether so few matches show Cy to be the weaker depends on the secret seed.
+    assert played in ("undecided", "no")
+    assert skipped == "no"
     assert rows["Ed"]["left_out"] == "It did not start."
     sheet = tourney("grades", "run", "--format", "csv", encoding="utf-8").stdout
     assert sheet.startswith("\ufeffbot,rank,score,first_score")
@@ -135,7 +138,16 @@ def check_privacy(run):
     assert marks(site / "index.html") | marks(Path(run, "public.html")) | marks(copy) == set()
     assert (copy / "games" / "higher.py").is_file()
     assert "No deal served twice" in tourney("verify", copy).stdout
-    assert grades(copy) == grades(run)
+    published = grades(copy)
+    for name, row in grades(run).items():
+        shown = row["alias"] or name
+        assert published.pop(shown) == row | {
+            "bot": row["bot"].replace(name, shown),
+            "entrant": shown,
+            "alias": None,
+            "id": "",
+        }
+    assert not published
     own = {name: marks(page) for name, page in pages(run, site).items()}
     assert own["김민준"] >= {"zq1-note", "zq1-metric", "zq1-error", "zq1-key"}
     assert own["Ed"] == {"zq3-start"}
@@ -206,8 +218,18 @@ def test_an_entrant_keeps_its_name_when_a_namesake_comes_or_goes(here):
     assert entrants() == versions
 
 
+# Without chance these bots would repeat their matches, and repeats show nothing.
+WITH_A_LOT = """
+from tourney.game import CHANCE
+
+Higher.to_move = lambda self: (0, 1, CHANCE, OVER)[len(self.picks)]
+Higher.outcomes = lambda self: [(lot, 1) for lot in range(1000)]
+Higher.scores = lambda self: self.picks[:2]
+"""
+
+
 def test_predicted_grades_say_who_beats_the_yardstick(here):
-    write("higher.py", GAME)
+    write("higher.py", GAME + WITH_A_LOT)
     for pick in (0, 1, 4, 8, 9):
         write(f"in/p{pick}/bot.yaml", PLAIN.replace("echo 0", f"echo {pick}"))
     config = "games: ./higher.py\nbots: in/*\nworkers: 1\nlimits: {startup: 5m, move: 30s}\nseed: 1\n"

@@ -11,6 +11,18 @@ import pytest
 from tests.support import ROOT
 
 _NOT_INHERITED = ("VIRTUAL_ENV", "PYTHONPATH", "UV_NO_SYNC")
+# A test for each extra, and for each dependency that the quickstart does not use.
+_BEYOND_THE_QUICKSTART = (
+    "runner/pools/test_cluster.py::test_a_stdio_bot_plays_as_it_does_here",
+    "envs/test_compiled.py::test_a_seed_fixes_each_row_whatever_the_count_and_the_threads",
+    "envs/test_environment.py::test_a_pickled_environment_plays_on_alike",
+    "game/test_openspiel.py::test_a_given_rule_is_passed_on_and_bots_are_told_what_is_in_force",
+    "intake/test_playing.py::test_a_notebook_runs_as_in_jupyter_and_changes_none_of_its_files",
+    "intake/test_downloads.py",
+    "intake/test_submissions.py",
+    "transport/test_grpc_server.py::test_health_and_reflection_answer",
+    "web/test_view.py::test_nothing_is_answered_without_the_secret",
+)
 
 pytestmark = [
     pytest.mark.slow,
@@ -45,13 +57,22 @@ def runs_the_quickstart(here, tourney):
     assert "ready to play" in call(tourney, "check", "starter")
 
 
-def test_a_wheel_with_the_oldest_dependencies(here):
+def test_a_wheel_with_the_oldest_dependencies_and_extras(here):
     call("uv", "build", "--wheel", "--out-dir", here, ROOT)
     (wheel,) = here.glob("*.whl")
-    floors = ["--resolution", "lowest-direct", "--requirements", ROOT / "pyproject.toml"]
+    floors = ["--resolution", "lowest-direct", "--requirements", ROOT / "pyproject.toml", "--all-extras"]
     tourney = install(here / "oldest", *floors, wheel)
-    assert "protobuf==5.29" in call("uv", "pip", "freeze", "--python", here / "oldest")
+    installed = call("uv", "pip", "freeze", "--python", here / "oldest")
+    assert "protobuf==5.29" in installed and "distributed==2025.1" in installed
     runs_the_quickstart(here, tourney)
+
+    # The constraints keep the test tools from upgrading anything.
+    (here / "oldest.txt").write_text(re.sub(r"(?m)^tourney-referee.*\n", "", installed))
+    tools = "pytest", "pytest-timeout", "pytest-xdist", "hypothesis", "playwright"
+    call("uv", "pip", "install", "--python", here / "oldest", "--constraints", "oldest.txt", *tools)
+    tests = [f"{ROOT}/tests/{name}" for name in _BEYOND_THE_QUICKSTART]
+    options = "--slow", "--no-skips", "--numprocesses=0", "-p", "no:cacheprovider", f"--basetemp={here}/tests"
+    call(here / "oldest" / "bin" / "python", "-m", "pytest", *options, *tests)
 
 
 def test_a_git_url_with_the_newest_dependencies(here):

@@ -1,4 +1,4 @@
-# The house bots, each against all the others. docs/evidence.md has the table.
+# The house bots, each against all the others.
 games:
   - balloon-cup
   - pinata

@@ -18,4 +18,4 @@ def choose_all(views: list[BalloonCupView], matches: list[Match]) -> list[int]:
 
 
 if __name__ == "__main__":
-    run_batch(choose_all)
+    run_batch(choose_all, accepts_params=True)

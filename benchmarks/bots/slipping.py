@@ -22,4 +22,4 @@ def choose(view: BalloonCupView | PickominoView, match: Match) -> int:
 
 
 if __name__ == "__main__":
-    run(choose)
+    run(choose, accepts_params=True)

@@ -1,1 +1,1 @@
-"""How many matches `tourney tune` needs, beside other optimisers. docs/evidence.md has the results."""
+"""Measures how many matches `tourney tune` needs, beside other optimisers."""

@@ -16,7 +16,7 @@ import tourney
 from benchmarks.tuning.problems import DIALS, bot_of
 from tourney.runner.options import Options
 from tourney.runner.prepare import line_up
-from tourney.runner.trials import Trials
+from tourney.runner.unstored import UnstoredMatches
 from tourney.tuning import folder
 from tourney.tuning.probe import probed
 from tourney.tuning.search import Search
@@ -40,8 +40,8 @@ def tuned(path: Path, matches: int, seed: int, options: Options) -> folder.Tunin
     with folder.opened(path) as tuning:
         tuning.save(replace(tuning.settings, matches=matches))
         if not tuning.budget_is_spent:
-            with Trials(tuning.settings.table, options, luck=True) as trials:
-                Search(tuning, trials, options, lambda: None).play()
+            with UnstoredMatches(tuning.settings.table, options, luck=True) as unstored:
+                Search(tuning, unstored, options, lambda: None).play()
         return tuning
 
 

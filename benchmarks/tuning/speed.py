@@ -17,17 +17,17 @@ import psutil
 
 from benchmarks.measuring import scratch
 from benchmarks.tuning.problems import DIALS, bot_of
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.runner.open_pool import open_pool
 from tourney.runner.options import Observer, Options
 from tourney.runner.prepare import line_up
 from tourney.runner.start import start
-from tourney.runner.trials import Trials
+from tourney.runner.unstored import UnstoredMatches
 from tourney.store import RunReader
 from tourney.tuning.folder import Tuning
 from tourney.tuning.search import Search
 from tourney.tuning.setup import tuning_settings
-from tourney.tuning.start import change_check
+from tourney.tuning.start import guard_of
 
 
 class Stopwatch(Observer):
@@ -52,9 +52,9 @@ def one_round(keys: dict[str, Any], matches: int, folder: Path) -> tuple[float, 
     settings = tuning_settings(keys, bot, ranges, print, matches=matches)
     options = Options(watch, pool=(pool := open_pool(settings.table, Options())))
     tuning = Tuning(folder, replace(settings, fingerprints=line_up(settings.table, options).fingerprints))
-    with Trials(tuning.settings.table, options, luck=settings.luck) as trials:
+    with UnstoredMatches(tuning.settings.table, options, luck=settings.luck) as unstored:
         watch.started(None, 0)
-        Search(tuning, trials, options, change_check(tuning, options)).play()
+        Search(tuning, unstored, options, guard_of(tuning, options).check).play()
         search = watch.read()
     pool.close()
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.tuning.problems import DIALS, LIVE, bot_of, planner_place
-from tourney.config import load_for_duel
+from tourney.intake.arguments import load_for_duel
 from tourney.model import Fixture, share_beaten
 from tourney.runner.options import Options
-from tourney.runner.trials import Trials
+from tourney.runner.unstored import UnstoredMatches
 from tourney.tuning.optimiser import Floats
 
 _SURVEYS = Path(__file__).with_name("surveys.npz")
@@ -49,9 +49,9 @@ def survey(game: str, deals: int, seed: int, luck: bool) -> Floats:
         rows.append([against, *first, *second])
 
     config = load_for_duel(None, [str(bot_of(game))] * 2 + ["planner"], game=game, seed=seed)
-    with Trials(config, Options(), luck=luck) as trials:
-        trials.add(fixtures)
-        results = trials.results([fixture.id for fixture in fixtures])
+    with UnstoredMatches(config, Options(), luck=luck) as unstored:
+        unstored.add(fixtures)
+        results = [played.result for played in unstored.take([fixture.id for fixture in fixtures])]
     raw = np.array([share_beaten(result.ranks, result.bots.index(0)) for result in results])
     adjusted = raw - [result.luck[result.bots.index(0)] if result.luck else np.nan for result in results]
     met_planner = np.array([row[0] for row in rows])

@@ -1,3 +1,6 @@
-"""Private. The house bots, which use only what any author can use: `python -m tourney_bots NAME`."""
+"""Holds the house bots, which use only what any author can use.
+
+Run one with `python -m tourney_bots NAME`.
+"""
 
 NAMES = ("random", "greedy", "planner", "expert")

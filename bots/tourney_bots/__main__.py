@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 from tourney.sdk import Match, run
 from tourney.sdk._signatures import with_optional_match
 from tourney_bots import random

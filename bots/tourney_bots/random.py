@@ -1,4 +1,4 @@
-"""Any legal move, each as likely as the next."""
+"""Plays any legal move, each as likely as the next."""
 
 from tourney.sdk import BalloonCupView, Match, PickominoView
 

@@ -45,8 +45,8 @@ _BYTES = {"b": Decimal(1)} | {
     for ending, base in {"": 1000, "b": 1000, "i": 1024, "ib": 1024}.items()
 }
 
-Step = str | int
-"""A key or an index."""
+PathPart = str | int
+"""One step of a path into a document: a key or a list index."""
 
 
 class Unquoted(str):
@@ -56,15 +56,15 @@ class Unquoted(str):
 class BadValue(ValueError):
     """A wrong value, raised by code that does not know its file or line. `steps` lead to the wrong part."""
 
-    def __init__(self, cause: str, *steps: Step) -> None:
+    def __init__(self, cause: str, *steps: PathPart) -> None:
         # pydantic fails on a message that cannot be encoded.
         super().__init__(printable(cause))
         self.steps = steps
 
 
 @contextmanager
-def inside(step: Step) -> Iterator[None]:
-    """Adds the step to any BadValue that is raised while one part of a value is read."""
+def inside(step: PathPart) -> Iterator[None]:
+    """Add the step to the path of any BadValue that is raised while one part of a value is read."""
     try:
         yield
     except BadValue as error:
@@ -72,7 +72,7 @@ def inside(step: Step) -> Iterator[None]:
 
 
 def quoted(value: object) -> str:
-    """A value as an error message quotes it."""
+    """Return a value in the form in which an error message quotes it."""
     if isinstance(value, str):
         return f"'{shortened(value)}'" if value else "nothing"
     return "a list" if isinstance(value, list) else "a set of keys"
@@ -136,7 +136,7 @@ def size(value: object) -> int:
 
 
 def _amount(value: object, units: Mapping[str, Decimal]) -> Decimal | None:
-    """A number of the base unit, or a sum of numbers with units, the largest unit first."""
+    """Parse an amount: a number of the base unit, or a sum of numbers with units, the largest unit first."""
     word = lowered(value)
     if re.fullmatch(rf"\+?{_NUMBER}", word):
         return Decimal(word)
@@ -148,7 +148,7 @@ def _amount(value: object, units: Mapping[str, Decimal]) -> Decimal | None:
 
 
 def lowered(value: object) -> str:
-    """The text, stripped and in lower case. It is empty for what is not text."""
+    """Return the text stripped and in lower case, or "" if the value is not text."""
     return value.strip().casefold() if isinstance(value, str) else ""
 
 
@@ -159,7 +159,7 @@ def mapping(value: object, example: str) -> dict[str, Any]:
     return value
 
 
-def json_value(value: Any, *steps: Step) -> Any:
+def json_value(value: Any, *steps: PathPart) -> Any:
     """Reads a value of no fixed type, as YAML 1.2 does."""
     if isinstance(value, dict):
         return {key: json_value(part, *steps, key) for key, part in value.items()}
@@ -183,10 +183,10 @@ def json_value(value: Any, *steps: Step) -> Any:
 
 
 def from_python(whole: object) -> Any:
-    """The document that the same values would give if they were written in YAML."""
+    """Return the document that the same values would give if they were written in YAML."""
     length = 0
 
-    def convert(value: Any, *steps: Step) -> Any:
+    def convert(value: Any, *steps: PathPart) -> Any:
         nonlocal length
         if hasattr(value, "__array__") and hasattr(value, "tolist"):
             value = value.tolist()
@@ -209,7 +209,7 @@ def from_python(whole: object) -> Any:
     return convert(whole)
 
 
-def _scalar(value: object, steps: tuple[Step, ...]) -> str:
+def _scalar(value: object, steps: tuple[PathPart, ...]) -> str:
     match value:
         case None:
             return Unquoted("")

@@ -3,7 +3,10 @@
     OMP_NUM_THREADS=1 python -m scripts.fit_balloon_cup CHECKPOINT  # rewrites weights.npz
     OMP_NUM_THREADS=1 python -m scripts.fit_balloon_cup --check     # only checks the stored weights
 
-It needs the extra `fast`. CHECKPOINT is a file that it saves after each round, and from which it goes on.
+It learns with TD(lambda) from 300,000 seeded matches, which takes roughly four CPU hours. CHECKPOINT is a
+file that it saves after each round, and from which it goes on to the same weights. Another processor may
+round differently, and then ends with other weights of about the same strength. The stored weights were fitted
+on self-play that ignored `deduced`, so this command does not give them again.
 """
 
 import argparse
@@ -13,10 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from scripts.fit_balloon_cup.compiled_features import features_of
-from scripts.fit_balloon_cup.compiled_rows import first_seats_scores
 from scripts.fit_balloon_cup.fitting import ROUNDS, SEED, VARIANTS, Fit
-from scripts.fit_balloon_cup.self_play import best_play, joined_rows, new_matches, play
+from scripts.fit_balloon_cup.self_play import best_play, first_seats_scores, joined_rows, new_matches, play
 from tourney.games.balloon_cup.value import network
 
 
@@ -30,15 +31,15 @@ def fit(checkpoint: Path) -> None:
 
 
 def print_calibration(networks: network.Networks, matches_each: int) -> None:
-    """A Markdown table: how often a seat won, by the chance that it was given, over all positions."""
+    """Print a Markdown table of how often a seat won, by the chance that it was given, in any position."""
     generator = np.random.default_rng([SEED, ROUNDS + 1])
     edges = [0.5, 0.6, 0.7, 0.8, 0.9]
     print("| Rules |", " | ".join(f"{edge:.0%} to {edge + 0.1:.0%}" for edge in edges), "| Brier score |")
     print("|---" * (len(edges) + 2) + "|")
     for name, options, _ in VARIANTS[:-1]:
-        matches = new_matches(name, options, matches_each, generator)
-        steps = list(play(matches, best_play(networks.blind, 0, generator)))
-        given = network.evaluate(networks.open, joined_rows([step.rows for step in steps]), features_of)
+        matches = new_matches(name, options, matches_each)
+        steps = list(play(matches, best_play(networks.blind, 0, generator), generator))
+        given = network.evaluate(networks.open, joined_rows([step.rows for step in steps]))
         scores = first_seats_scores(matches)
         won = np.concatenate([abs(step.seats - scores[step.matches]) for step in steps])
         given, won = np.maximum(given, 1 - given), np.where(given < 0.5, 1 - won, won)

@@ -9,7 +9,6 @@ import numpy as np
 
 from scripts.fit_balloon_cup.learning import Learner, Shape
 from scripts.fit_balloon_cup.self_play import best_play, lessons_of, new_matches, play
-from tourney.games.balloon_cup.compiled.match import MATCH
 
 SEED = 1
 ROUNDS = 300
@@ -49,7 +48,7 @@ class Fit:
         unfinished.replace(checkpoint)
 
     def play_round(self, variants: list[tuple[str, dict[str, Any], int]] = VARIANTS) -> None:
-        """A round's chance depends only on its number, so a resumed fit ends with the same weights."""
+        """Play a round and learn from it. Its number fixes its chance, so a resumed fit ends alike."""
         self.rounds += 1
         generator = np.random.default_rng([SEED, self.rounds])
         # As the networks improve they explore less, trust themselves more, and take smaller steps.
@@ -60,8 +59,8 @@ class Fit:
             0.0002 + 0.003 * left,
         )
 
-        matches = np.concatenate([new_matches(*variant, generator) for variant in variants], dtype=MATCH)
-        steps = list(play(matches, best_play(self.blind.weights, exploration, generator)))
+        matches = [match for variant in variants for match in new_matches(*variant)]
+        steps = list(play(matches, best_play(self.blind.weights, exploration, generator), generator))
         for_open, for_blind = lessons_of(matches, steps, self.open.weights, trace, generator)
         self.open.learn(for_open, rate, generator)
         self.blind.learn(for_blind, rate, generator)

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scripts.fit_balloon_cup.compiled_features import features_of
-from tourney.games.balloon_cup.value.features import Features, Floats
+from tourney.games.balloon_cup.value.features import Features, Floats, features_of
 from tourney.games.balloon_cup.value.network import Weights, each, forward
 from tourney.games.balloon_cup.value.rows import ROW
 

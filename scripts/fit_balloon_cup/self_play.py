@@ -1,25 +1,30 @@
 """Plays many matches in step, and turns them into lessons."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scripts.fit_balloon_cup import compiled_rows
-from scripts.fit_balloon_cup.compiled_features import features_of
-from scripts.fit_balloon_cup.compiled_rows import PROSPECT, Array
 from scripts.fit_balloon_cup.learning import Lessons
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE, OVER
-from tourney.games.balloon_cup.compiled import rules
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE, OVER
+from tourney.games.balloon_cup import codec
+from tourney.games.balloon_cup.rules.events import WonTile
+from tourney.games.balloon_cup.rules.state import State
 from tourney.games.balloon_cup.value.features import Floats
+from tourney.games.balloon_cup.value.judge import best_by_move
 from tourney.games.balloon_cup.value.network import Weights, evaluate
-from tourney.games.balloon_cup.value.rows import ROW
+from tourney.games.balloon_cup.value.prospects import ProspectSet, blind_choice, question_of
+from tourney.games.balloon_cup.value.rows import ROW, next_to_place, row_of
+from tourney.model import share_beaten
 
-_MOST_MOVES = 200
+Array = NDArray[Any]
 
-Policy = Callable[[Array, Array], tuple[Array, Array]]
-"""For the matches and the indexes of those that wait for a move: the actions, and their blind rows."""
+Policy = Callable[[Sequence[State]], tuple[list[int], Array]]
+"""Chooses the index of a move in each position, and returns those with the movers' blind rows after them."""
 
 
 class Moves(NamedTuple):
@@ -30,7 +35,7 @@ class Moves(NamedTuple):
     """By tile: the seat that the move gave it to, or NaN."""
 
 
-class Step(NamedTuple):
+class Moment(NamedTuple):
     """A move or a step of chance in some of the matches, with the open rows after it."""
 
     matches: Array
@@ -39,61 +44,75 @@ class Step(NamedTuple):
     moves: Moves | None = None
 
 
-def rules_of(name: str, options: Mapping[str, Any]) -> Any:
+def new_matches(name: str, options: Mapping[str, Any], count: int) -> list[State]:
     game = games.get(name)
-    return game.rules({key: option.default for key, option in game.options.items()} | dict(options))
-
-
-def new_matches(name: str, options: Mapping[str, Any], count: int, generator: np.random.Generator) -> Array:
-    seeds = generator.integers(2**64, size=count, dtype=np.uint64)
-    matches = rules.new_matches(rules_of(name, options), 2, seeds)
-    compiled_rows.set_up(matches)
-    return matches
+    rules = game.rules(game.complete_rules(options))
+    return [codec.start(rules, 2) for _ in range(count)]
 
 
 def best_play(blind: Weights, exploration: float, generator: np.random.Generator) -> Policy:
-    """The move that the blind network likes best; or any move, with the chance `exploration`."""
+    """Make the policy that plays the blind network's best move, or any move with the chance `exploration`."""
 
-    def choose(matches: Array, chosen: Array) -> tuple[Array, Array]:
-        rows, prospects = (np.empty(len(chosen) * _MOST_MOVES, kind) for kind in (ROW, PROSPECT))
-        starts = compiled_rows.write_prospects(matches, chosen, rows, prospects)
-        exact, counts = prospects["exact"][: starts[-1]], np.diff(starts)
-        values = np.where(np.isnan(exact), evaluate(blind, rows[: starts[-1]], features_of), exact)
-        best = np.flatnonzero(values == np.maximum.reduceat(values, starts[:-1]).repeat(counts))
-        picks = best[np.searchsorted(best, starts[:-1])]
-        explores = generator.random(len(chosen)) < exploration
-        picks = np.where(explores, starts[:-1] + generator.integers(counts), picks)
-        return prospects["action"][picks], rows.take(picks)
+    def choose(states: Sequence[State]) -> tuple[list[int], Array]:
+        choices = [blind_choice(question_of(state, look_further=False)) for state in states]
+        picks = [
+            int(generator.integers(len(values)))
+            if generator.random() < exploration
+            else max(values, key=values.__getitem__)
+            for values in best_by_move(partial(evaluate, blind), choices)
+        ]
+        rows = map(_row_after, choices, picks)
+        return picks, np.frombuffer(b"".join(rows), ROW)
 
     return choose
 
 
-def play(matches: Array, policy: Policy) -> Iterator[Step]:
+def _row_after(choice: ProspectSet, move: int) -> bytes:
+    """Return the row of a move. A move that ends the match teaches nothing, and gets a row of zeros."""
+    if not choice.prospects[move].row:
+        return bytes(ROW.itemsize)
+    start = ROW.itemsize * sum(bool(prospect.row) for prospect in choice.prospects[:move])
+    return choice.rows[start : start + ROW.itemsize]
+
+
+def play(matches: Sequence[State], policy: Policy, generator: np.random.Generator) -> Iterator[Moment]:
     """Play all the matches to their ends. Their moves come together, so that a network gets large batches."""
-    while (matches["to_move"] != OVER).any():
-        if len(chosen := np.flatnonzero(matches["to_move"] == CHANCE)):
-            compiled_rows.take_chance(matches, chosen)
-            yield Step(chosen, *_open_rows(matches, chosen))
-            continue
-        chosen = np.flatnonzero(matches["to_move"] != OVER)
-        movers, terrains, cubes = (matches[field][chosen] for field in ("seat", "mountains", "cubes"))
-        actions, blind_rows = policy(matches, chosen)
-        compiled_rows.make_moves(matches, chosen, actions)
-        winners = (matches["cubes"][chosen, 1] != cubes[:, 1]).any(axis=1, keepdims=True)
-        tile_winners = np.where(matches["mountains"][chosen] != terrains, winners, np.nan)
-        yield Step(chosen, *_open_rows(matches, chosen), Moves(movers, blind_rows, tile_winners))
+    random = Random(int(generator.integers(2**63)))
+    while running := [index for index, state in enumerate(matches) if state.to_move != OVER]:
+        drawing = [index for index in running if matches[index].to_move == CHANCE]
+        states = [matches[index] for index in drawing or running]
+        for state in states if drawing else ():
+            state.resolve(state.draw_at_random(random))
+        moves = None if drawing else _make_moves(states, policy)
+        seats = list(map(next_to_place, states))
+        rows = np.frombuffer(b"".join(map(row_of, states, seats)), ROW)
+        yield Moment(np.array(drawing or running), np.array(seats), rows, moves)
 
 
-def _open_rows(matches: Array, chosen: Array) -> tuple[Array, Array]:
-    rows, seats = np.empty(len(chosen), ROW), np.empty(len(chosen), np.int64)
-    compiled_rows.write_open_rows(matches, chosen, rows, seats)
-    return seats, rows
+def _make_moves(states: Sequence[State], policy: Policy) -> Moves:
+    movers, (picks, rows) = np.array([state.seat for state in states]), policy(states)
+    winners = np.full((len(states), 4), np.nan)
+    for state, pick, of_tiles in zip(states, picks, winners, strict=True):
+        state.events.clear()
+        state.play(state.legal_moves()[pick])
+        for event in state.events:
+            if isinstance(event, WonTile):
+                of_tiles[event.tile - 1] = event.seat
+    return Moves(movers, rows, winners)
+
+
+def first_seats_scores(matches: Sequence[State]) -> Floats:
+    return np.array([share_beaten(state.placings().ranks, 0) for state in matches], np.float32)
 
 
 def lessons_of(
-    matches: Array, steps: list[Step], weights: Weights, trace: float, generator: np.random.Generator
+    matches: Sequence[State],
+    steps: list[Moment],
+    weights: Weights,
+    trace: float,
+    generator: np.random.Generator,
 ) -> tuple[Lessons, Lessons]:
-    """The lessons of finished matches for the open network, and for the blind one.
+    """Return the lessons of finished matches for the open network, and for the blind one.
 
     Both learn the open network's TD(lambda) returns (Sutton, 1988), with `trace` as lambda. They are worked
     out for seat 0 from the last step back, and then turned to the seat of each row. Neighbouring steps teach
@@ -101,10 +120,8 @@ def lessons_of(
     """
     seen = [generator.random(len(step.rows)) < 0.5 for step in steps]
     rows = [step.rows.compress(is_seen) for step, is_seen in zip(steps, seen, strict=True)]
-    forecasts = np.split(evaluate(weights, joined_rows(rows), features_of), np.cumsum(list(map(len, rows))))[
-        :-1
-    ]
-    ahead = compiled_rows.first_seats_scores(matches)
+    forecasts = np.split(evaluate(weights, joined_rows(rows)), np.cumsum(list(map(len, rows))))[:-1]
+    ahead = first_seats_scores(matches)
     tiles_ahead = np.full((len(matches), 4), np.nan, np.float32)
     goes_on = np.zeros(len(matches), bool)
     for_open, for_blind = [], []
@@ -127,7 +144,7 @@ def _lessons(rows: Array, seats: Array, wins: Floats, tile_wins: Floats, kept: A
 
 
 def _turned(chances: Floats, seats: Array) -> Floats:
-    """Seat 0's chances as those of the given seats, or the reverse."""
+    """Turn seat 0's chances into those of the given seats, or the reverse."""
     turned: Floats = np.abs(seats.astype(np.float32) - chances)
     return turned
 
@@ -138,5 +155,5 @@ def joined(lessons: list[Lessons]) -> Lessons:
 
 
 def joined_rows(rows: list[Array]) -> Array:
-    """As bytes, since numpy would copy them field by field."""
+    """Join arrays of rows as bytes, since numpy would copy them field by field."""
     return np.concatenate([some.view(np.uint8) for some in rows]).view(ROW)

@@ -10,7 +10,7 @@ from tests.store.making import cli
 from tests.support import tourney
 from tourney import open_run
 from tourney._errors import InputError
-from tourney.game._json import message_dict
+from tourney.engine.message_json import message_dict
 from tourney.v1.balloon_cup_pb2 import BalloonCupView
 
 

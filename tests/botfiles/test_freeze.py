@@ -10,7 +10,8 @@ from click.testing import CliRunner
 from tests.process.bots import output_of, write
 from tourney.botfiles.versions import fingerprint
 from tourney.cli import main
-from tourney.config import Limits, bots_from_arguments, game_entry
+from tourney.config import Limits, game_entry
+from tourney.intake.arguments import bots_from_arguments
 from tourney.process.build import build
 
 GAMES = [game_entry("balloon-cup"), game_entry("pickomino")]

@@ -11,9 +11,10 @@ import pytest
 
 from tests.process.bots import write
 from tourney._errors import BotFailure
-from tourney.botfiles import versions, walk
-from tourney.botfiles.sources import built_programs, contents, fingerprinted_files
-from tourney.botfiles.versions import FileWatch, fingerprint, program_hashes, version
+from tourney.botfiles import behaviour, references, walk
+from tourney.botfiles.manifest import by_name, manifest_of
+from tourney.botfiles.versions import fingerprint, program_hashes, version
+from tourney.botfiles.watch import CodeWatch
 from tourney.config.model import Bot, Limits
 
 SHARED = {
@@ -67,7 +68,16 @@ OWN = {
 
 
 def bot_files(bot, trust="own"):
-    return contents(bot, trust).files
+    return manifest_of(bot, trust).files
+
+
+def fingerprinted_files(bot):
+    manifest = manifest_of(bot)
+    return manifest.sources | manifest.tools
+
+
+def built_programs(bot):
+    return by_name(bot, references.built_programs(bot))
 
 
 def lone(folder, **keys):
@@ -94,6 +104,8 @@ def test_a_folder_is_its_sources(tmp_path):
     assert set(fingerprinted_files(bot)) == sources
     others = {".gitignore", "data/book.json", "runs/training/best.pt", "gen/stubs.rs"}
     assert set(bot_files(bot)) == sources | others
+    manifest = manifest_of(bot)
+    assert (set(manifest.products), set(manifest.data)) == ({"gen/stubs.rs"}, others - {"gen/stubs.rs"})
 
 
 def test_a_program_that_nothing_builds_counts_itself(tmp_path):
@@ -112,9 +124,8 @@ def test_a_fingerprint_does_not_depend_on_the_place(tmp_path, make):
     assert fingerprint(make(tmp_path / "runs/build")) == fingerprint(make(tmp_path / "ñ [2]"))
 
 
-def test_house_bots_are_their_own_sources():
+def test_house_bots_have_no_files():
     greedy = Bot("a", house="greedy")
-    assert {"balloon_cup/greedy.py", "pickomino/greedy.py"} <= set(fingerprinted_files(greedy))
     assert fingerprint(greedy) == fingerprint(replace(greedy, name="b"))
     assert fingerprint(greedy) != fingerprint(Bot("a", house="random"))
     assert bot_files(greedy) == {}
@@ -145,7 +156,7 @@ def test_odd_files_are_no_trouble(tmp_path):
 )
 def test_a_watch_sees_a_new_version_and_nothing_else(tmp_path, change, counts):
     bot = crab(tmp_path / "crab")
-    watch = FileWatch(bot, fingerprint(bot), {})
+    watch = CodeWatch(bot, fingerprint(bot), {})
     assert not watch.changed()
     change(tmp_path / "crab")
     assert watch.changed() == counts
@@ -159,7 +170,7 @@ def test_a_large_file_is_read_once_however_often_its_neighbour_is_written(tmp_pa
     monkeypatch.setattr(
         hashlib, "file_digest", lambda file, kind: read.append(file.name) or digest(file, kind)
     )
-    watch = FileWatch(bot, fingerprint(bot), {})
+    watch = CodeWatch(bot, fingerprint(bot), {})
     version(bot, ())
     for number in range(5):
         write(tmp_path, {"data/book.json": "", f"state{number}": ""})
@@ -215,8 +226,8 @@ def test_house_bots_keep_their_versions_and_expert_follows_its_weights(monkeypat
         "9573fdbe85fd32a0",
     ]
     before = of("expert", "pickomino"), of("expert", "balloon-cup")
-    real = versions.content_hash
-    monkeypatch.setattr(versions, "content_hash", lambda f: b"new" if "pickomino" in f.parts else real(f))
+    real = behaviour.content_hash
+    monkeypatch.setattr(behaviour, "content_hash", lambda f: b"new" if "pickomino" in f.parts else real(f))
     assert of("expert", "pickomino") != before[0]
     assert of("expert", "balloon-cup") == before[1]
 
@@ -250,7 +261,9 @@ def test_a_gitignore_is_read_as_git_reads_it_but_for_runs_without_versions(tmp_p
     bot = crab(tmp_path)
     write(tmp_path, {".gitignore": "gen/*\n!gen/kept.rs\n**/plan.rs\n!\n\\\n", "gen/kept.rs": ""})
     assert set(fingerprinted_files(bot)) == {"Cargo.toml", "src/main.rs", "gen/kept.rs"}
-    assert not FileWatch(bot, "8be74d7ce13a481f", {}).changed()
+    assert not CodeWatch(bot, "8be74d7ce13a481f", {}).changed()
+    write(tmp_path, {"src/main.rs": "new"})
+    assert CodeWatch(bot, "8be74d7ce13a481f", {}).changed()
 
 
 @pytest.mark.parametrize(
@@ -273,9 +286,9 @@ def test_links_that_loop_do_not_hang_ones_own_bot(tmp_path):
 
 
 def test_a_stranger_may_have_only_so_many_files(tmp_path, monkeypatch):
-    monkeypatch.setattr("tourney.botfiles.sources.MOST_FILES", 30)
+    monkeypatch.setattr("tourney.botfiles.manifest.MOST_FILES", 30)
     bot = Bot("a", str(write(tmp_path, dict.fromkeys(map(str, range(30)), ""))), owns_dir=True)
     assert len(bot_files(bot, "stranger")) == 30
     write(tmp_path, {"one more": ""})
     with pytest.raises(BotFailure, match="more than 30 files"):
-        contents(bot, "stranger")
+        manifest_of(bot, "stranger")

@@ -15,7 +15,8 @@ from tests.support import ROOT
 from tests.support import tourney as command
 from tourney.botfiles.versions import version
 from tourney.botfiles.walk import remove_tree
-from tourney.config import Limits, bots_from_arguments, game_entry
+from tourney.config import Limits, game_entry
+from tourney.intake.arguments import bots_from_arguments
 from tourney.process.build import require_sandbox
 from tourney.store import RunReader, RunWriter
 
@@ -225,7 +226,7 @@ def test_an_upgrade_stops_a_resume_only_for_the_weights_of_expert(here, monkeypa
     command("resume", "run", "--matches", 4)
     (weights,) = (here / "site/tourney/games/balloon_cup").rglob("*.npz")
     weights.write_bytes(weights.read_bytes() + b"\0")
-    assert "the files of expert have changed" in command("resume", "run", "--matches", 6, code=1).stderr
+    assert "expert plays differently" in command("resume", "run", "--matches", 6, code=1).stderr
 
 
 @pytest.mark.slow

@@ -5,9 +5,10 @@ INTERRUPTED_IN_A_THREAD = """
 import signal, threading
 import webbrowser  # Loaded first, so that the signal comes during the wait.
 from tourney.cli.web_server import announce_and_wait
+from tourney.web.server import Served
 
 threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
-announce_and_wait("address", browser=False)
+announce_and_wait(Served("address", "ticket"), browser=False)
 """
 
 

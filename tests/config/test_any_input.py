@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from tests.config.writing import write
 from tourney._errors import InputError
-from tourney.config import from_json, load, to_json
+from tourney.config import from_json, to_json
 from tourney.config.forms import ConfigForm, GameForm, LimitsForm, ListedBotForm, ListenForm, ScheduleForm
+from tourney.intake.loading import load
 
 pytestmark = pytest.mark.usefixtures("here")
 quick = settings(max_examples=100, suppress_health_check=list(HealthCheck))

@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from tests.config.writing import write
 from tourney._errors import InputError
 from tourney.cli import main
-from tourney.config import Limits, bots_from_arguments, load_for_duel
+from tourney.config import Limits
+from tourney.intake.arguments import bots_from_arguments, load_for_duel
 
 pytestmark = pytest.mark.usefixtures("here")
 

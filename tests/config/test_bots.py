@@ -6,7 +6,9 @@ import pytest
 
 from tests.config.writing import bot, loaded, refusal, with_bot, write
 from tourney._errors import InputError
-from tourney.config import Limits, bots_from_arguments, game_entry, load, load_for_duel
+from tourney.config import Limits, game_entry
+from tourney.intake.arguments import bots_from_arguments, load_for_duel
+from tourney.intake.loading import load
 
 pytestmark = pytest.mark.usefixtures("here")
 

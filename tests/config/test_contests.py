@@ -35,11 +35,6 @@ def test_a_contest_changes_the_defaults():
     assert not loaded(BASE + "contest: true\nsandbox: false").sandbox
 
 
-def test_a_contest_takes_no_seed():
-    assert "line 4: seed: A contest draws a secret seed" in refusal(BASE + "contest: true\nseed: 0")
-    assert "A contest draws a secret seed" in refusal(BASE + "contest: true", seed=0)
-
-
 def test_a_pattern_takes_python_files_and_folders(here):
     config = loaded("games: pinata\nbots: {glob: in/*, script: bot.py, limits: {move: 2s}}")
     scripts = [Path(bot.script).relative_to(here).as_posix() for bot in config.bots]

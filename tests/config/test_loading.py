@@ -9,7 +9,8 @@ import pytest
 
 from tests.config.writing import BASE, loaded, refusal, write
 from tourney._errors import InputError
-from tourney.config import Bot, GameEntry, Limits, Listen, Schedule, from_json, game_entry, load, to_json
+from tourney.config import Bot, GameEntry, Limits, Listen, Schedule, from_json, game_entry, to_json
+from tourney.intake.loading import load
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -33,7 +34,7 @@ WHOLE = """
       - {name: alice, remote: true}
     schedule: {gauntlet: [Mine]}
     matches: 50
-    seed: 1
+    seed: 18446744073709551616
     limits: {move: 100ms}
     workers: 3
     luck: false
@@ -77,7 +78,7 @@ def test_every_key_arrives(whole, here):
         ),
         Bot("alice", remote=True, games=every_game, limits=limits),
     )
-    assert (whole.name, whole.matches, whole.seed, whole.workers, whole.luck) == ("club", 50, 1, 3, False)
+    assert (whole.name, whole.matches, whole.seed, whole.workers, whole.luck) == ("club", 50, 2**64, 3, False)
     assert (whole.schedule, whole.listen) == (Schedule("gauntlet", ("mine",)), Listen("127.0.0.1:0"))
 
 
@@ -191,7 +192,10 @@ def test_only_what_is_needed_is_imported():
     code = """
 import sys, tourney.config
 assert not {"pydantic_core", "ruamel.yaml"} & set(sys.modules)
-tourney.config.load({"games": "pickomino", "bots": ["greedy", "random"]})
-assert not {"numpy", "tourney.games.balloon_cup"} & set(sys.modules)
+import tourney.intake.loading
+tourney.intake.loading.load({"games": "pickomino", "bots": ["greedy", "random"]})
+assert not {"numpy", "tourney.games.balloon_cup", "tourney.store"} & set(sys.modules)
+import tourney.tools.admission, tourney.tools.verify
+assert "numpy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)

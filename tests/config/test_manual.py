@@ -5,7 +5,7 @@ import pytest
 from tests.config.writing import BASE, loaded, refusal, write
 from tests.support import ROOT
 from tourney.config.forms import ConfigForm, GameForm, LimitsForm, ListedBotForm
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 
 MANUAL = (ROOT / "docs/config.md").read_text(encoding="utf-8")
 

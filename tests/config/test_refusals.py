@@ -4,7 +4,7 @@ import pytest
 
 from tests.config.writing import BASE, refusal, with_bot, write
 from tourney._errors import InputError
-from tourney.config import load
+from tourney.intake.loading import load
 
 pytestmark = pytest.mark.usefixtures("here")
 

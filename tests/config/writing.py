@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 
 from tourney._errors import InputError
-from tourney.config import load
+from tourney.intake.loading import load
 
 BASE = "games: [pickomino]\nbots: [greedy, random]\n"
 

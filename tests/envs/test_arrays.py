@@ -14,10 +14,10 @@ from tests.games.balloon_cup.positions import cards, mountain, plain, position, 
 from tests.games.playing import rules_of
 from tests.games.variants import VARIANTS
 from tests.support import ROOT
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE
 from tourney.envs import action_of, move_of, observe
 from tourney.envs._arrays import highs
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE
 from tourney.games.balloon_cup import PINATA
 from tourney.games.balloon_cup.codec import encode_move
 from tourney.games.balloon_cup.rules.moves import claims

@@ -25,10 +25,10 @@ from tests.store.making import cli
 from tests.support import ROOT
 from tests.test_docs import listings
 from tourney import InputError, envs
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.replay import ReplayError
 from tourney.envs import _records
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE, OVER
-from tourney.game._replay import ReplayError
 from tourney.games.balloon_cup.rules.pieces import COLOUR, WILD
 from tourney.report import npz
 
@@ -83,7 +83,7 @@ def play_both(twins, variant, seed):
             twins.move(0 if seed % 5 == 4 and moves[0] == () else moves.index(choose(state)))
         twins.compare()
         yield from vectors.cases(before, state.events[known:])
-    if state.standing().stalled:
+    if state.placings().stalled:
         yield "stall"
 
 

@@ -12,7 +12,7 @@ from pettingzoo.utils.wrappers import TerminateIllegalWrapper
 from tests.games.playing import rules_of
 from tests.games.variants import VARIANTS
 from tourney import InputError, envs
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 
 TABLES = [
     ("balloon-cup", 2, {}),

@@ -5,8 +5,8 @@ from array import array
 import numpy as np
 
 from tests.games.playing import rules_of
+from tourney.engine.base import CHANCE, OVER
 from tourney.envs._arrays import reward_of
-from tourney.game._engine import CHANCE, OVER
 from tourney.games.balloon_cup.rules.pieces import EVERY_CARD
 from tourney.games.compiling import modules_of
 
@@ -15,7 +15,7 @@ class Twins:
     def __init__(self, variant, match=None, seed=0):
         """`match` is a compiled one to copy, of which only the options and the state of chance count."""
         self.game, self.players, self.arrays = variant.game, variant.players, variant.game.arrays()
-        self.rules, self._observation, _ = modules_of(self.game.field)
+        self.rules, self._observation, *_ = modules_of(self.game.field)
         options = rules_of(self.game, variant.options)
         matches = self.rules.new_matches(options, self.players, np.array([seed], np.uint64))
         if match is not None:
@@ -50,7 +50,7 @@ class Twins:
         self.state.play(self.state.legal_moves()[index])
 
     def rewards(self):
-        return [reward_of(self.state.standing().ranks, seat) for seat in range(self.players)]
+        return [reward_of(self.state.placings().ranks, seat) for seat in range(self.players)]
 
     def compare(self):
         assert self.match["to_move"] == self.state.to_move

@@ -61,6 +61,18 @@ SLOWLY_BROKEN = [
         "def __init__(self, players, options): self.heap, self.seat = 9, 0.5 if options['a'] else 0",
         "not 0.5",
     ),
+    (
+        "rounds = []\ndef to_move(self): return self.seat if len(self.rounds) < 9 else OVER\n"
+        "def play(self, step): self.rounds.append(step)",
+        "keep the whole position in the instance",
+    ),
+    ("rate, least_points, most_points = 'points', 0, 0.5", "outside the range from 0 to 0.5"),
+    (
+        "least_points, most_points, ones = 0, 39, 0\noptions = {'heap': 40}\n"
+        "def play(self, step): self.heap -= 1; self.ones += step == 1\n"
+        "def scores(self): return [self.ones, 0]",
+        "gave [40, 0], outside the range from 0 to 39",
+    ),
     ("def sample(self, view, random): return self", "does not have the view"),
     ("def win_chances(self): return [1, 1]", "that add up to 1"),
     ("def draw(self, view): return '<svg><g></svg>'", "not well-formed XML"),
@@ -83,7 +95,7 @@ def test_check_says_which_law_a_game_breaks_and_where(here, changes, said):
 
 @slow
 def test_a_call_that_never_returns_is_a_bug_of_its_line(here):
-    hurry = "from tourney.game._custom import watchdog; watchdog.LOOKS = 0"
+    hurry = "from tourney.engine.custom import watchdog; watchdog.LOOKS = 0"
     nim(here, f"{hurry}\ndef play(self, step):\n    while True: step += 1")
     output = tourney("game", "check", "nim.py", code=1).stdout
     assert f"line {FIRST_CHANGED_LINE + 2}, in play: EndlessCall" in output
@@ -176,3 +188,13 @@ def test_the_vectors_of_a_custom_game_hold_its_fields():
     first, *_, last = vectors(AUCTION)
     assert first["next"]["fields"]["worths"] == [int(first["step"][-1])]
     assert (last["step"], last["next"]["to_move"]) == (last["legal_moves"][last["index"]], "over")
+
+
+@slow
+def test_a_duel_of_faults_alone_leads_to_the_log_and_not_to_more_matches(here):
+    (here / "bot.py").write_text("from tourney.sdk import run\nrun(lambda view: view.state['heap'])\n")
+    assert "or a game's Python file" in tourney("duel", "bot.py", "random", code=2).stderr
+    options = ["--game", "pickomino", "--max-matches", 4, "--workers", 1]
+    said = tourney("duel", "bot.py", "random", *options).stderr
+    assert "See what goes wrong with: tourney log" in said
+    assert "resume" not in said

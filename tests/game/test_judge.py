@@ -3,8 +3,8 @@
 from random import Random
 
 from tests.game.writing import HIGH_CARD
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE
 
 
 def test_a_choice_is_judged_alike_whatever_the_others_hold():

@@ -10,8 +10,9 @@ import pytest
 from tests.game.writing import CONNECT_FOUR, FIRST_CHANGED_LINE, HIGH_CARD, nim
 from tests.support import ROOT
 from tourney import InputError
-from tourney.config import game_entry, load
-from tourney.game import _registry as games
+from tourney.config import game_entry
+from tourney.engine import registry as games
+from tourney.intake.loading import load
 
 
 def test_the_built_in_games_are_the_entry_points():
@@ -51,7 +52,7 @@ def test_a_pickled_entry_brings_its_game_to_another_machine(here, stranger):
     entry = game_entry(str(nim(here, "players = 5")))
     (here / "nim.py").unlink()
     stranger()
-    code = "import pickle, sys, tourney.game._registry as games; "
+    code = "import pickle, sys, tourney.engine.registry as games; "
     code += "print(games.of(pickle.load(sys.stdin.buffer)).players)"
     done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps(entry), capture_output=True)
     assert done.stdout.strip() == b"range(5, 6)", done.stderr

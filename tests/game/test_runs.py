@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 
 import pytest
 
@@ -98,20 +99,23 @@ def test_a_bug_stops_the_run_names_its_line_and_blames_no_bot(tmp_path):
     assert f"{game}, line {FIRST_CHANGED_LINE + 1}, in view: ZeroDivisionError" in error
     assert "no bot is to blame" in error
     assert "Traceback" not in error
-    assert not list(open_run(tmp_path / "run").matches(faults=True))
+    assert not (tmp_path / "run").exists()
 
 
 @slow
 def test_a_crash_in_compiled_code_names_the_games_line_too(tmp_path):
     game = nim(tmp_path, "def play(self, step):\n    import ctypes; ctypes.string_at(0)")
-    error = " ".join(run(tmp_path, games=[game], code=1).stderr.split())
+    while_choosing_openings = run(tmp_path, games=[game], code=-signal.SIGSEGV).stderr
+    assert f'{game}", line {FIRST_CHANGED_LINE + 1} in play' in while_choosing_openings
+    error = " ".join(run(tmp_path, games=[{"game": game, "start": "initial"}], code=1).stderr.split())
     assert f"called from {game}, line {FIRST_CHANGED_LINE + 1}, in play" in error
     assert "no bot is blamed" in error
 
 
 @slow
 def test_a_game_that_never_ends_stalls_at_its_cap(tmp_path):
-    run(tmp_path, games=[nim(tmp_path, "max_moves = 50\ndef to_move(self):\n    return self.seat")])
+    game = nim(tmp_path, "max_moves = 50\ndef to_move(self):\n    return self.seat")
+    run(tmp_path, games=[{"game": game, "start": "initial"}])
     matches = open_run(tmp_path / "run").matches()
     assert [(match["ending"], match["moves"]) for match in matches] == [("stalled", 50)] * 2
     tourney("verify", tmp_path / "run")

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from tourney.game import _registry as games
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.chance import DealRng
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import ENDING_FINISHED, ENDING_STALLED
 
@@ -43,16 +43,16 @@ def play_record(game, choose, players=2, options=None, seed=0):
     rules = rules_of(game, options)
     state = game.start(rules, players)
     moves = sum(state.to_move != CHANCE for _ in positions(state, DealRng(seed, game.name, 0), choose))
-    standing = state.standing()
+    placings = state.placings()
     return MatchRecord(
         id=1,
         name=game.name,
         game=game.name,
         rules={game.field: rules},
         bots=NAMES[:players],
-        ranks=standing.ranks,
-        scores=standing.scores,
-        ending=ENDING_STALLED if standing.stalled else ENDING_FINISHED,
+        ranks=placings.ranks,
+        scores=placings.scores,
+        ending=ENDING_STALLED if placings.stalled else ENDING_FINISHED,
         events=[{game.field: event} for event in game.events(state)],
         thinking_us=[100] * moves,
     )

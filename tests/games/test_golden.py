@@ -1,7 +1,7 @@
 import pytest
 
 from scripts.write_golden import FOLDER, playthrough
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 
 
 @pytest.mark.parametrize("name", games.NAMES)

@@ -10,9 +10,9 @@ from google.protobuf.message import DecodeError
 
 from tests.games.playing import NAMES
 from tests.games.variants import VARIANTS
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER
-from tourney.game._replay import Replay, ReplayError
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.chance import DealRng
+from tourney.engine.replay import Replay, ReplayError
 
 pytestmark = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 
@@ -48,7 +48,7 @@ def test_a_match_ends_with_its_pieces_conserved_and_always_a_move(variant, seed)
             assert len(set(moves)) == len(moves) > 0
     assert state.to_move == OVER
     laws.check_pieces(state)
-    ranks, scores, _ = state.standing()
+    ranks, scores, _ = state.placings()
     assert len(scores) == variant.players
     assert list(ranks) == [1 + sum(other < rank for other in ranks) for rank in ranks]
 
@@ -75,7 +75,7 @@ def test_a_sample_gives_back_the_view_and_its_moves(variant):
 
 
 def test_a_seat_learns_nothing_of_what_is_hidden(variant):
-    random = Random(0)
+    random, compared, with_other_secrets = Random(0), 0, 0
     for state in variant.snapshots(60):
         for seat in range(variant.players):
             twin = variant.laws.reshuffle_hidden(state, seat, random)
@@ -87,9 +87,14 @@ def test_a_seat_learns_nothing_of_what_is_hidden(variant):
                 # A step may bring something into the open, and then the view shows it too.
                 if variant.game.encode_view(one, seat) == variant.game.encode_view(other, seat):
                     assert seen(variant, one, seat) == seen(variant, other, seat)
+                    compared += 1
+                    with_other_secrets += views(variant, one) != views(variant, other)
+    assert compared >= 40
+    assert with_other_secrets >= 20 if variant.laws.HAS_SECRETS else not with_other_secrets
 
 
 def test_an_outcome_that_only_one_view_shows_is_hidden_in_the_events_of_the_others(variant):
+    blind_seats = 0
     for state in variant.snapshots(60):
         if state.to_move == CHANCE:
             one, other = after(state, choices(state)[0]), after(state, choices(state)[-1])
@@ -97,6 +102,8 @@ def test_an_outcome_that_only_one_view_shows_is_hidden_in_the_events_of_the_othe
             blind = [seat for seat, (first, second) in enumerate(pairs) if first == second]
             if len(blind) < variant.players:
                 assert all(seen(variant, one, seat) == seen(variant, other, seat) for seat in blind)
+                blind_seats += len(blind)
+    assert bool(blind_seats) == variant.laws.HAS_SECRETS
 
 
 def test_a_copy_is_independent_and_meets_the_same_luck(variant):
@@ -162,7 +169,7 @@ def test_a_record_replays_to_the_same_end_and_can_be_told_in_words(variant):
                 view.legal_moves
             )
     assert replay.state.to_move == OVER
-    assert replay.state.standing()[:2] == (tuple(record.ranks), tuple(record.scores))
+    assert replay.state.placings()[:2] == (tuple(record.ranks), tuple(record.scores))
 
 
 def lose_a_step(events, at):
@@ -208,7 +215,7 @@ def test_a_record_with_a_wrong_byte_raises_nothing_but_a_replay_error(variant):
 
 
 def test_luck_has_a_mean_of_zero(variant):
-    judge = variant.game.judge()
+    judge = variant.game.load_judge()
     states = [state for state in variant.snapshots(40) if state.to_move == CHANCE]
     largest = 0
     for state in states[:2] + states[-5:]:
@@ -220,7 +227,7 @@ def test_luck_has_a_mean_of_zero(variant):
 
 
 def test_the_judge_gives_chances_that_add_up_and_end_with_the_result(variant):
-    judge, last = variant.game.judge(), variant.start()
+    judge, last = variant.game.load_judge(), variant.start()
     for state in islice(variant.positions(1, last), 0, None, 19):
         chances = judge.win_chances(state)
         assert len(chances) == variant.players
@@ -230,5 +237,5 @@ def test_the_judge_gives_chances_that_add_up_and_end_with_the_result(variant):
             values = judge.move_values(state)
             assert len(values) == len(state.legal_moves())
             assert all(-1e-9 <= value <= 1 + 1e-9 for value in values)
-    ranks = last.standing().ranks
+    ranks = last.placings().ranks
     assert list(judge.win_chances(last)) == pytest.approx([(rank == 1) / ranks.count(1) for rank in ranks])

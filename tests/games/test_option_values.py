@@ -1,16 +1,18 @@
 """A rule option without choices is read as the type of its default."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 from tourney._values import BadValue, Unquoted, from_python
-from tourney.game._engine import Option
-from tourney.game._options import rule_values
+from tourney.engine.base import Engine, Option
+from tourney.engine.options import rule_values
 
 
 def read(default, given):
     game = SimpleNamespace(title="Toy", options={"x": Option(default, "")})
+    game.complete_rules = partial(Engine.complete_rules, game)
     return rule_values(game, from_python({"x": given}))["x"]
 
 

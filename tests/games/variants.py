@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from scripts import write_golden
 from tests.games.playing import at_random, play_record, positions, rules_of
-from tourney.game import _registry as games
-from tourney.game._chance import DealRng
-from tourney.game._engine import Engine
-from tourney.game._options import variants
+from tourney.engine import registry as games
+from tourney.engine.base import Engine
+from tourney.engine.chance import DealRng
+from tourney.engine.options import variants
 
 
 class Variant(NamedTuple):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.store.make_kept_run import WORKSHOP
 from tests.support import tourney
-from tourney.store.league import LEAGUE_FORMAT
+from tourney.store.schema import FORMAT
 
 KEPT = Path(__file__).with_name("kept")
 
@@ -35,7 +35,7 @@ def main():
         command("league", "add", "arena", "mine.py", "--param", "move=1", "-m", "¡Hola!", "--max-matches", 2)
         command("league", "add", "arena", "mine.py", "--param", "move=2", "--no-play")
         command("league", "retire", "arena", "random")
-        kept = KEPT / f"format-{LEAGUE_FORMAT}"
+        kept = KEPT / f"format-{FORMAT}"
         left_out = shutil.ignore_patterns("*.lock", "output", ".work", ".built")
         shutil.copytree(WORKSHOP / "arena", kept, ignore=left_out)
         (kept / "matches.jsonl").write_text(tourney("matches", kept, "--format", "jsonl").stdout)

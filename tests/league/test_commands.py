@@ -5,7 +5,9 @@ import hashlib
 import json
 import re
 import shutil
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -25,13 +27,13 @@ def tables(found):
     return Counter(" ".join(sorted(match["bots"])) for match in found)
 
 
-def whole_deals(run):
-    try:
-        return {
-            deal for deal, count in Counter(match["deal"] for match in matches(run)).items() if count == 2
-        }
-    except TourneyError:
-        return set()
+def whole_deals(*, with_open_batch=False):
+    deals = [match["deal"] for match in matches()]
+    if with_open_batch:
+        with closing(sqlite3.connect("arena/league.sqlite", timeout=60)) as file:
+            deals = file.execute("SELECT substr(packed, 5, 4) FROM results").fetchall()
+        deals = [int.from_bytes(deal, "little") for (deal,) in deals]
+    return {deal for deal, count in Counter(deals).items() if count == 2}
 
 
 def test_the_lines_of_the_readme(here):
@@ -217,17 +219,16 @@ def test_watch_takes_in_changes_and_serves_an_add(here):
 def test_a_kill_loses_no_match_and_two_adds_at_once_double_nothing(here):
     new(bots=["random", {"script": write_bot(), "params": {"sleep": 0.02}}])
     with running("league", "play", "arena") as player:
-        wait_until(lambda: stored("arena") and whole_deals("arena/playing") - whole_deals("arena"))
+        wait_until(lambda: stored("arena") and whole_deals(with_open_batch=True) - whole_deals())
         player.kill()
-    before, played = matches(), whole_deals("arena/playing")
+    before, played = matches(), whole_deals(with_open_batch=True)
     adds = [("league", "add", "arena", write_bot("other.py", skill=1), "--max-matches", 8)] * 2
     with running(*adds[0]) as first, running(*adds[1]) as second:
         said = [process.communicate(timeout=100)[0] for process in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0)
     assert sorted("Added other@1" in text for text in said) == [False, True]
     assert matches()[: len(before)] == before
-    assert whole_deals("arena") >= played
-    assert not (here / "arena/playing").exists()
+    assert whole_deals() >= played
     assert_sound()
 
 

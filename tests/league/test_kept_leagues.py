@@ -11,11 +11,11 @@ from tests.league.make_kept_league import KEPT
 from tests.league.making import add, assert_sound, matches, play
 from tests.store.making import cli
 from tourney import open_run
-from tourney.store.league import LEAGUE_FORMAT
-from tourney.store.schema import fact_row
+from tourney.store.schema import FORMAT
 
 
-@pytest.fixture(params=range(1, LEAGUE_FORMAT + 1))
+# From format 3 on, leagues and runs share one format.
+@pytest.fixture(params=[1, *range(3, FORMAT + 1)])
 def league(request, here):
     return shutil.copytree(KEPT / f"format-{request.param}", here / "arena")
 
@@ -40,7 +40,7 @@ def test_a_seed_that_was_not_committed_to_fails_verify(league):
 
 
 def test_a_newer_format_is_refused(league):
-    change(league, "REPLACE INTO facts VALUES (?, ?, ?)", *fact_row("league_format", str(LEAGUE_FORMAT + 1)))
+    change(league, f"PRAGMA user_version = {FORMAT + 1}")
     assert "from a newer tourney" in cli("ratings", league, code=2).output
 
 

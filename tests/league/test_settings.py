@@ -11,13 +11,13 @@ import pytest
 from tests.process.bots import write
 from tests.store.making import cli
 from tourney import open_run
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.league import config_file, settings
 from tourney.report.summary import summary
-from tourney.schedule import lacking_deals, lacking_matches
+from tourney.schedule.lacking import lacking_deals, lacking_matches
+from tourney.store import RunReader, RunWriter
 from tourney.store.catalogue import Catalogue, Version
 from tourney.store.facts import Withdrawal
-from tourney.store.league import LeagueReader, LeagueWriter
 
 
 def league(*arguments, code=0):
@@ -30,9 +30,9 @@ def edit(old, new):
 
 
 def updated():
-    with LeagueWriter.open("arena") as writer:
+    with RunWriter.open(Path("arena")) as writer:
         settings.update(writer)
-        return writer.config, writer.league
+        return writer.config, writer.catalogue
 
 
 def test_a_new_league_has_the_house_bots_and_can_be_read(here):
@@ -49,7 +49,7 @@ def test_a_new_league_has_the_house_bots_and_can_be_read(here):
 
 def test_python_rates_each_game_of_a_league_as_the_command_does(here):
     league("new", "arena", "--game", "pickomino", "--game", "pinata")
-    with LeagueWriter.open("arena") as writer:
+    with RunWriter.open(Path("arena")) as writer:
         writer.set_facts(replace(writer.facts, luck={"pickomino": True, "pinata": False}))
     run = open_run("arena")
     assert [table["method"] for table in run.summary()["tables"]] == ["adjusted", "trueskill"]
@@ -89,7 +89,7 @@ def test_league_yaml_may_change_limits_and_the_anchor_but_not_the_games(here):
 
 def test_an_expert_with_other_weights_is_retired(here, monkeypatch):
     league("new", "arena", "--game", "pinata")
-    monkeypatch.setattr("tourney.botfiles.versions.content_hash", lambda file: b"other")
+    monkeypatch.setattr("tourney.botfiles.behaviour.content_hash", lambda file: b"other")
     assert [version.name for version in updated()[1].versions if version.retired] == ["expert@1"]
     assert "Added expert@2" in league("add", "arena", "expert", "--no-play").output
 
@@ -122,14 +122,15 @@ def test_league_yaml_describes_the_bots_of_the_config_that_it_came_from(here, so
     *bots, shell = read.listed_bots(None)[0]
     assert (read.config.games, read.config.limits) == (original.games, original.limits)
     assert tuple(bots) == original.bots[:-1]
-    assert "params.a" not in bots[-1].overrides
+    # A run of format 1 does not say which keys came from a bot.yaml, so all are listed.
+    assert ("params.a" in bots[-1].overrides) is (source == "run without versions")
     assert shell == replace(original.bots[-1], dir=str(folder), command=("sh", "../../work/run.sh", "--fast"))
 
 
 def test_no_version_is_compared_with_a_withdrawn_one(here):
     league("new", "arena", "--game", "pinata")
     league("add", "arena", "random", "--name", "mine", "--no-play")
-    with LeagueWriter.open("arena") as writer:
+    with RunWriter.open(Path("arena")) as writer:
         writer.set_facts(replace(writer.facts, withdrawn=[Withdrawal("pinata", "mine@1", 1)]))
     add = ("add", "arena", "greedy", "--name", "mine", "--no-play")
     assert "mine@1 is withdrawn" in league(*add, "--against", "mine", code=2).output
@@ -145,13 +146,13 @@ def test_a_name_is_an_entrant_before_it_is_a_version():
 
 def test_a_reader_sees_one_moment_until_it_is_refreshed(here):
     league("new", "arena", "--game", "pinata")
-    with LeagueReader("arena") as reader:
+    with RunReader("arena") as reader:
         league("add", "arena", "random", "--no-play")
-        with LeagueWriter.open("arena") as writer:
+        with RunWriter.open(Path("arena")) as writer:
             writer.set_facts(replace(writer.facts, withdrawn=[Withdrawal("pinata", "random@1", 1)]))
         assert len(summary(reader)["bots"]) == 3
         reader.refresh()
-        assert reader.config.bots[3].name == reader.league.versions[3].name == "random@1"
+        assert reader.config.bots[3].name == reader.catalogue.versions[3].name == "random@1"
 
 
 def test_a_round_robin_lacks_the_lowest_deals_of_the_tables_that_played_least():

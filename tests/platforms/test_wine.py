@@ -98,7 +98,7 @@ def test_stdio_bots_play_crash_and_hang(here, wine):
 
 
 FAILS_TO_START = """
-import subprocess, sys
+import os, subprocess, sys
 from tourney.process.keeper.messages import MARK, Job
 from tourney.process.keeper.windows import Child
 
@@ -107,7 +107,7 @@ def refuse(*arguments, **options):
 
 subprocess.Popen = refuse
 try:
-    Child(Job(argv=["bot"], cwd=".", env={MARK: "test"}, stdio=None), 2)
+    Child(Job(argv=["bot"], cwd=".", env={MARK: os.urandom(8).hex()}, stdio=None), 2)
 except Exception as error:
     print(type(error).__name__, error, flush=True)
 """

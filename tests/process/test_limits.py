@@ -166,3 +166,34 @@ def test_a_containers_quotas_count(tmp_path, monkeypatch):
     assert (usable_cores(), max_workers(CONFIG), max_live_bots(1, CONFIG)) == (1, 2, 9)
     hungry = replace(CONFIG, bots=(Bot("net", limits=Limits(memory=8000 * MB)),))
     assert (max_workers(hungry), max_live_bots(1, hungry)) == (1, 4)
+
+
+@in_a_loop
+async def test_a_move_runs_only_the_bots_own_processes_and_a_full_resume_reports_its_exit(tmp_path, sandbox):
+    process = await start(
+        shell_bot(tmp_path, "echo ready; until [ -e go ]; do :; done; echo leaving; exit 7"), sandbox=sandbox
+    )
+    await said(process, "ready")
+    for _ in range(2):
+        process.pause()
+        process.resume_for_a_move()
+    (tmp_path / "go").touch()
+    await said(process, "leaving")
+    assert not process.exited.done()
+    process.resume()
+    assert (await process.exited).describe() == "exited with code 7"
+
+
+@in_a_loop
+async def test_a_resting_bot_that_gets_out_of_its_pause_is_still_held_to_its_limits(tmp_path):
+    source = (
+        "print('ready')\nwhile not os.path.exists('go'): pass\nheld = b'x' * 100_000_000\ntime.sleep(120)"
+    )
+    process = await start(python_bot(tmp_path, source, limits={"memory": 40 * MB}))
+    await said(process, "ready")
+    process.rest()
+    await asyncio.sleep(0.2)
+    (tmp_path / "go").touch()
+    for member in working_in(tmp_path):
+        member.resume()
+    assert (await process.exited).out_of_memory

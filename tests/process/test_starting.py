@@ -80,7 +80,7 @@ async def test_neighbours_named_like_modules_break_nothing(here):
     impostors = ("random", "signal", "threading", "tourney", "referee", "keeper", "psutil")
     write(here, {f"{name}.py": "raise SystemExit('impostor')" for name in impostors} | {"mine.py": "N = 7"})
     bot = python_bot(here, "import mine, random, tourney; print(mine.N, random.Random, tourney.__doc__)")
-    assert (await output_of(bot)).startswith("7 <class 'random.Random'> Tournaments")
+    assert (await output_of(bot)).startswith("7 <class 'random.Random'> Runs tournaments")
 
 
 @in_a_loop

@@ -46,4 +46,4 @@ def at_random(seed, bots, players, count, *, ties=False):
 
 
 def by_bot(ratings):
-    return {row.bot: row for row in ratings.standings}
+    return {row.bot: row for row in ratings.rows}

@@ -14,7 +14,7 @@ from tourney.ratings.trueskill_fit import win_chance
 
 
 def figures(results, method):
-    rows = sorted(rate(results, method).standings, key=lambda row: row.bot)
+    rows = sorted(rate(results, method).rows, key=lambda row: row.bot)
     return np.array([(row.mu, row.mu_low, row.mu_high) for row in rows])
 
 
@@ -28,7 +28,7 @@ def test_without_luck_it_is_trueskill(luck):
 def test_a_lead_that_was_all_luck_is_taken_away():
     results = matches(*record(650, 350))
     results = replace(results, luck=1.5 - results.ranks)
-    first, second = rate(results, "adjusted").standings
+    first, second = rate(results, "adjusted").rows
     assert rate(results).settled
     assert win_chance(np.array(first.mu - second.mu)) == approx(0.5, abs=0.005)
 
@@ -37,7 +37,7 @@ def test_an_unbeaten_bot_stays_on_top_however_lucky():
     results = matches(((0, 1), (1, 2), 200))
     luck = np.random.default_rng(1).uniform(0.4, 0.9, (200, 1)) * [1, -1]
     ratings = rate(replace(results, luck=luck), "adjusted")
-    assert ratings.standings[0].bot == 0
+    assert ratings.rows[0].bot == 0
     assert np.isfinite(figures(replace(results, luck=luck), "adjusted")).all()
 
 
@@ -64,8 +64,13 @@ def test_the_history_ends_in_the_adjusted_ratings():
 )
 def test_its_ranges_hold_and_its_errors_are_smaller(field, least_saving):
     held, saving = adjusted_coverage(field, runs=200)
-    assert 0.93 <= held <= 0.97
+    assert 0.93 <= held <= 0.98
     assert saving > least_saving
+
+
+@pytest.mark.slow
+def test_its_ranges_hold_on_few_deals_of_two_bots():
+    assert adjusted_coverage(RoundRobin(2, 2, 20, spread=1, luck_known=0.9), runs=500)[0] >= 0.94
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from benchmarks.leagues import (
 )
 from benchmarks.placing import TAU, online_update
 from tests.ratings.records import at_random, by_bot, matches, paired_deals, record
-from tourney.ratings import METHODS, SequentialTest, compare, history, rate, rate_league, upsets
+from tourney.ratings import METHODS, history, rate, rate_league, upsets
 from tourney.ratings.uncertainty import Clusters
 
 
@@ -47,14 +47,14 @@ def test_an_unchanged_bot_does_not_drift_as_stronger_ones_join():
 def test_a_league_whose_anchor_has_not_played_is_rated_all_the_same():
     ratings = league(matches(*record(6, 4, 1, 2)), (0, 1, 2))
     assert (ratings.unplayed, ratings.decided) == ((0,), False)
-    assert sum(row.mu for row in ratings.standings) == approx(50)
+    assert sum(row.mu for row in ratings.rows) == approx(50)
 
 
 def test_matches_on_one_deal_are_one_sample_however_far_apart_they_are_played():
     run = paired_deals((10, 0, 10, 0, 20))
     other = joined([run, run], (0, 1))
     same = replace(other, deals=np.tile(run.deals, 2))
-    (once, _), (twice, _), (apart, _) = (rate(results).standings for results in (run, same, other))
+    (once, _), (twice, _), (apart, _) = (rate(results).rows for results in (run, same, other))
     assert (rate(same).deals, rate(other).deals) == (40, 80)
     assert twice.mu_high - twice.mu == approx(once.mu_high - once.mu, rel=0.05)
     assert apart.mu_high - apart.mu == approx((once.mu_high - once.mu) / 2**0.5, rel=0.05)
@@ -65,6 +65,12 @@ def test_a_watched_order_needs_more_evidence_than_one_that_is_read_once():
     assert rate(results).settled
     assert [gap.state for gap in league(results, (0, 1)).gaps] == ["open"]
     assert league(matches(*record(1150, 850)), (0, 1)).settled
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(115, 85), (125, 75), (135, 65), (30, 0), (1070, 930)])
+def test_the_chance_of_being_better_passes_97_and_a_half_percent_just_when_the_gap_is_settled(wins, losses):
+    (gap,) = league(matches(*record(wins, losses)), (0, 1)).gaps
+    assert (gap.chance >= 0.975) == (gap.state == "settled")
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -83,12 +89,12 @@ def test_equal_bots_become_even(method):
 def test_retired_versions_count_but_leave_no_gap_open():
     results = matches(*record(300, 700, 0, 1), *record(5, 5, 1, 2), *record(700, 300, 3, 1))
     ratings = league(results, (0, 1, 3))
-    assert len(ratings.standings) == 4
+    assert len(ratings.rows) == 4
     assert [(gap.upper, gap.lower) for gap in ratings.gaps] == [(3, 1), (1, 0)]
     assert ratings.settled
-    contest = league(results, (0, 3), only_entrants=True)
-    assert [(row.bot, row.rank) for row in contest.standings] == [(3, 1), (0, 2)]
-    assert contest.standings[0].mu == by_bot(ratings)[3].mu
+    contest = league(results, (0, 3), graded={0, 3})
+    assert [(row.bot, row.rank) for row in contest.rows] == [(3, 1), (0, 2)]
+    assert contest.rows[0].mu == by_bot(ratings)[3].mu
     assert upsets(results, contest) == ()
 
 
@@ -106,32 +112,16 @@ def played(scores, tables, **options):
     return SimulatedBots(scores, **options).player(np.random.default_rng(1))(tables)
 
 
-@pytest.mark.parametrize("adjusted", [False, True])
-def test_the_verdict_is_the_duels_on_the_deals_that_seated_both(adjusted):
-    results = played([0.5, 0.4, 0.6], [(0, 2), (1, 2)] * 300, luck_known=0.9)
-    own = (results.bots == 2) & (results.bots == 0).any(axis=1, keepdims=True)
-    duel = SequentialTest()
-    duel.add(((results.ranks[own] == 1) - adjusted * results.luck[own]).reshape(-1, 2).mean(axis=1))
-    comparison = compare(results, 2, 0, adjusted=adjusted)
-    assert (comparison.evidence.verdict, comparison.matches) == ("first", 2 * duel.deals)
-    assert comparison.evidence.score == approx(duel.evidence.score)
-    assert compare(results, 0, 2, adjusted=adjusted).evidence.verdict == "second"
-
-
-def test_a_deal_that_lacks_a_rotation_is_left_out():
-    results = played([0.5] * 3, [(0, 1, 2)] * 4, players=3)
-    assert compare(results[np.delete(np.arange(12), [1, 11])], 0, 1).matches == 6
-
-
-def test_in_a_contest_a_rotation_is_one_sample():
-    results = replace(played([0.5] * 3, [(0, 1, 2)] * 4, players=3), deals=np.arange(12))
-    assert compare(results, 0, 1).evidence.deals == 4
-
-
-def test_two_broken_versions_get_no_verdict():
-    results = paired_deals((1, 0, 0, 0, 50))
-    comparison = compare(replace(results, faulted=results.ranks == 2), 0, 1)
-    assert (comparison.evidence.verdict, comparison.neither_plays) == ("undecided", True)
+def test_a_noisy_pair_counts_for_less_in_a_league_but_not_in_its_grades():
+    # All three are equal. Luck explains nearly all between bots 1 and 2, and little where bot 0 plays.
+    random, gaps = np.random.default_rng(1), []
+    quiet, noisy = (SimulatedBots([0.5] * 3, luck_known=known).player(random) for known in (0.97, 0.3))
+    for _ in range(25):
+        results = joined([quiet([(1, 2)] * 80), noisy([(0, 1), (0, 2)] * 80)], range(3))
+        tables = (rate_league(results, "adjusted", anchor=0, graded=graded) for graded in (None, range(3)))
+        gaps.append([by_bot(table)[1].mu - by_bot(table)[2].mu for table in tables])
+    weighted, alike = np.mean(np.square(gaps), axis=0)
+    assert weighted < 0.6 * alike
 
 
 @pytest.mark.slow

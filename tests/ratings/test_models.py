@@ -36,7 +36,7 @@ def figures(ratings):
 
 
 def table_figures(results, method="trueskill"):
-    return figures(sorted(rate(results, method).standings, key=lambda row: row.bot))
+    return figures(sorted(rate(results, method).rows, key=lambda row: row.bot))
 
 
 @pytest.mark.parametrize(("ranks", "known"), SINGLE_MATCHES.items())
@@ -72,7 +72,7 @@ def test_ties_give_the_packages_mean_over_every_order_of_the_list(ranks):
 
 
 def test_bots_that_tie_get_the_same_rating_and_rank():
-    rows = rate(matches(((3, 0, 2, 1), (1, 1, 1, 4), 5))).standings
+    rows = rate(matches(((3, 0, 2, 1), (1, 1, 1, 4), 5))).rows
     assert [row.rank for row in rows] == [1, 1, 1, 4]
     assert figures(rows[1:3]) == approx(figures([rows[0]] * 2), abs=1e-7)
 
@@ -160,8 +160,8 @@ def test_online_survives_an_upset_that_the_package_does_not():
 
 def test_only_online_is_fooled_by_a_late_streak():
     results = matches(*record(110, 90))
-    assert rate(results).standings[0].bot == 0
-    top = rate(results, "online").standings[0]
+    assert rate(results).rows[0].bot == 0
+    top = rate(results, "online").rows[0]
     assert top.bot == 1
     assert top.mu_low < 25 < top.mu <= top.mu_high
     assert top.better_than_next < 0.5

@@ -27,7 +27,7 @@ def test_before_any_deal_nothing_is_known():
 def test_a_verdict_agrees_with_its_interval_and_with_the_other_bots_view():
     scores = deals(Pair(0.56, 0.4))
     first, second = evidence(scores), evidence(1 - scores)
-    assert (first.verdict, second.verdict) == ("first", "second")
+    assert (first.finding, second.finding) == ("first", "second")
     assert first.deals == second.deals
     assert 0.5 < first.score.low < 0.56 < first.score.high
     assert first.score.low == approx(1 - second.score.high)
@@ -35,14 +35,14 @@ def test_a_verdict_agrees_with_its_interval_and_with_the_other_bots_view():
     assert first.for_first == second.for_second == 1
 
     before = evidence(scores[: first.deals - 1])
-    assert before.verdict == "undecided"
+    assert before.finding == "undecided"
     assert before.score.low < 0.5
     assert before.for_second < 0.8 < before.for_first < 1
 
 
 def test_identical_bots_are_soon_even():
     result = evidence([0.5] * 1000)
-    assert (result.verdict, result.for_even) == ("even", 1)
+    assert (result.finding, result.for_even) == ("even", 1)
     assert 0.48 < result.score.low < 0.5 < result.score.high < 0.52
     # No valid test can be quicker: a bot that wins 4% of the deals outright could have been unlucky so far.
     fewest = math.log(0.025) / math.log(0.96)
@@ -57,7 +57,7 @@ def test_batches_and_deals_after_the_verdict_change_nothing():
         for start in range(0, len(scores), size):
             test.add(scores[start : start + size])
         assert test.evidence == evidence(scores)
-        assert test.verdict != "undecided"
+        assert test.finding != "undecided"
 
 
 def test_a_wider_margin_or_a_higher_error_rate_ends_sooner():
@@ -69,7 +69,7 @@ def test_a_wider_margin_or_a_higher_error_rate_ends_sooner():
 def test_scores_beyond_0_and_1_count_in_full():
     # Clipped to [0, 1], their mean would be 0.6.
     result = evidence([0.75, 0.75, -0.5, 0.75, 0.75] * 10_000)
-    assert result.verdict == "even"
+    assert result.finding == "even"
     assert result.score.value == approx(0.5, abs=1e-3)
 
 

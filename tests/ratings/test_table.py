@@ -38,8 +38,8 @@ def any_results(draw):
 def test_any_results_give_finite_and_orderly_figures(results, method):
     ratings = rate(results, method)
     assert np.isfinite(numbers(astuple(ratings))).all()
-    assert [row.rank for row in ratings.standings] == sorted(row.rank for row in ratings.standings)
-    for row in ratings.standings:
+    assert [row.rank for row in ratings.rows] == sorted(row.rank for row in ratings.rows)
+    for row in ratings.rows:
         assert row.mu_low <= row.mu <= row.mu_high
         assert 0 <= row.score.low <= row.score.value <= row.score.high <= 1
         assert row.better_than_next is None or 0 < row.better_than_next < 1
@@ -53,7 +53,7 @@ def test_the_order_of_matches_and_the_numbers_of_bots_make_no_difference(method)
     shuffled = results[np.random.default_rng(2).permutation(len(results))]
     assert numbers(astuple(rate(shuffled, method))) == approx(numbers(astuple(ratings)), rel=1e-9)
     renamed = rate(replace(results, bots=50 - 7 * results.bots), method)
-    for row, same in zip(ratings.standings, renamed.standings, strict=True):
+    for row, same in zip(ratings.rows, renamed.rows, strict=True):
         assert same.bot == 50 - 7 * row.bot
         assert same.better_than_next == approx(row.better_than_next)
         assert numbers(astuple(replace(row, bot=same.bot, gap=same.gap))) == approx(numbers(astuple(same)))
@@ -62,7 +62,7 @@ def test_the_order_of_matches_and_the_numbers_of_bots_make_no_difference(method)
 def test_scores_wins_and_meetings_are_counted():
     ratings = rate(matches(((4, 2, 9), (1, 2, 3), 3), ((9, 4, 2), (1, 1, 3), 1)))
     assert (ratings.matches, ratings.deals) == (4, 4)
-    rows = [(row.bot, row.matches, row.wins, row.score.value) for row in ratings.standings]
+    rows = [(row.bot, row.matches, row.wins, row.score.value) for row in ratings.rows]
     assert rows == [(4, 4, 3, 3.75 / 4), (2, 4, 0, 1.5 / 4), (9, 4, 0, 0.75 / 4)]
     meetings = {(m.bot, m.opponent): (m.wins, m.ties, m.losses, m.score.value) for m in ratings.head_to_head}
     assert len(meetings) == 6
@@ -73,7 +73,7 @@ def test_scores_wins_and_meetings_are_counted():
 def test_no_matches():
     results = Results.of([], [], [], players=2, entrants=(3, 5))
     ratings = rate(results)
-    assert (ratings.standings, ratings.unplayed, ratings.settled) == ((), (3, 5), False)
+    assert (ratings.rows, ratings.unplayed, ratings.settled) == ((), (3, 5), False)
     assert history(results) == upsets(results, ratings) == ()
 
 
@@ -82,14 +82,14 @@ def test_groups_that_never_met_and_bots_without_a_match():
     assert (ratings.groups, ratings.unplayed) == (((0, 3), (4, 1)), (2,))
     assert not ratings.settled
     assert by_bot(ratings)[0].better_than_next is None
-    alone = rate(matches(*record(90, 10, 0, 3))).standings[0]
+    alone = rate(matches(*record(90, 10, 0, 3))).rows[0]
     assert by_bot(ratings)[0].mu_low == approx(alone.mu_low, abs=0.02)
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_an_unbeaten_bot_is_finite_and_clearly_first(method):
     ratings = rate(paired_deals((0, 0, 0, 0, 100)), method)
-    top, bottom = ratings.standings
+    top, bottom = ratings.rows
     assert ratings.settled
     assert bottom.mu_high < top.mu_low < top.mu < top.mu_high < 1000
     assert 0.95 < top.score.low < 0.985
@@ -104,8 +104,8 @@ def test_identical_bots():
     ratings = rate(paired_deals((0, 0, 500, 0, 0)))
     assert ratings.identical
     assert (ratings.settled, ratings.matches_to_settle) == (False, None)
-    assert ratings.standings[0].better_than_next == 0.5
-    assert all(row.rank == 1 and row.mu_low < 25 < row.mu_high for row in ratings.standings)
+    assert ratings.rows[0].better_than_next == 0.5
+    assert all(row.rank == 1 and row.mu_low < 25 < row.mu_high for row in ratings.rows)
     assert not rate(paired_deals((0, 1, 500, 0, 0))).identical
     assert not rate(matches(*record(1, 1))).identical
 
@@ -125,9 +125,7 @@ def test_the_matches_said_to_settle_an_order_do_if_the_results_keep_up():
 
 def test_playing_the_same_deals_again_adds_no_certainty():
     results = paired_deals((100, 0, 200, 0, 120))
-    once, again = (
-        rate(r).standings[0] for r in (results, results[np.arange(10 * len(results)) % len(results)])
-    )
+    once, again = (rate(r).rows[0] for r in (results, results[np.arange(10 * len(results)) % len(results)]))
     assert again.sigma < once.sigma / 3
     assert (again.mu_low, again.score.low) == approx((once.mu_low, once.score.low), rel=0.002)
 
@@ -139,7 +137,7 @@ def test_adjusted_scores_are_not_clipped_and_need_a_measure():
     rows = by_bot(rate(replace(results, luck=luck)))
     assert 1 < rows[0].adjusted_score.low < rows[0].adjusted_score.value == 1.25
     assert rows[2].adjusted_score is None
-    assert rate(results).standings[0].adjusted_score is None
+    assert rate(results).rows[0].adjusted_score is None
 
 
 def ring(wins, losses):
@@ -168,7 +166,7 @@ def test_history_holds_the_tables_of_whole_deals(method):
     snapshots = history(results, method, points=4)
     assert [snapshot.matches for snapshot in snapshots] == [4, 16, 32, 50]
     for snapshot in snapshots:
-        rows = rate(results[: snapshot.matches], method).standings
+        rows = rate(results[: snapshot.matches], method).rows
         assert snapshot.mu == {row.bot: (row.mu, row.mu_low, row.mu_high) for row in rows}
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.referee.hosting import Host
-from tourney.game._replay import Replay
+from tourney.engine.replay import Replay
 from tourney.model import Fault, unpack
 from tourney.referee.match import final_ranks
 from tourney.referee.session import Failure

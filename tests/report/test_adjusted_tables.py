@@ -11,7 +11,7 @@ from benchmarks.simulated import RoundRobin
 from tests.runner.playing import config, play
 from tests.store.making import bare, cli, config_of, mixed_run, prose, store
 from tests.web.helpers import text_of
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.store import RunWriter
 
 HINT = "With the luck taken out it is settled"

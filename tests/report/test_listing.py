@@ -8,7 +8,8 @@ import pytest
 from tests.store.making import bare, cli, config_of, prose, store
 from tests.support import TOURNEY
 from tourney import open_run
-from tourney.game._review import review
+from tourney.engine.review import mistakes
+from tourney.reviews.cache import review
 
 
 def lines(*arguments):
@@ -77,7 +78,7 @@ def test_sorting_by_mistake_finds_the_bots_costliest_choice_which_the_log_marks(
     assert (listed[-1]["id"], listed[-1]["mistake"]) == (5, None)
     assert listed[0]["mistake"]["cost"] >= listed[1]["mistake"]["cost"] > 0
     worst, seat = listed[0], listed[0]["bots"].index("ann")
-    found = [step.mistake for step in review(open_run(run).record(worst["id"])) if step.mistake]
+    found = mistakes(review(open_run(run).record(worst["id"])).decisions)
     assert worst["mistake"] == max((m for m in found if m.seat == seat), key=lambda m: m.cost)._asdict()
 
     sentence = "Move {move_number} cost ann {cost:.1%}: {played}. Better: {better}."

@@ -4,7 +4,7 @@ import pytest
 
 from tests.store.making import cli, config_of, play, prose, store
 from tourney import open_run
-from tourney.game._review import match_luck
+from tourney.engine.review import match_luck
 from tourney.model import Fixture
 
 

@@ -9,7 +9,7 @@ from google.protobuf.json_format import ParseDict
 
 from tests.store.making import bare, cli, config_of, entry, play, store
 from tourney import envs
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 from tourney.model import Fixture
 from tourney.report import npz
 
@@ -81,9 +81,10 @@ def test_tables_of_two_sizes_share_a_file_and_rewards_come_with_a_matchs_last_mo
     ],
 )
 def test_a_refusal_names_its_cause_and_leaves_an_earlier_file(run, here, arguments, words):
-    (here / "moves.npz").write_text("earlier")
+    np.savez(here / "moves.npz", bot_names=["earlier"], observation=[])
+    earlier = (here / "moves.npz").read_bytes()
     assert words in cli("export", run, *arguments, code=2).stderr
-    assert [(file.name, file.read_text()) for file in here.iterdir()] == [("moves.npz", "earlier")]
+    assert [(file.name, file.read_bytes()) for file in here.iterdir()] == [("moves.npz", earlier)]
 
 
 @pytest.mark.parametrize("wrong", ["moves", "rules"])

@@ -42,11 +42,12 @@ def liner(name="liner", *, limits=None, **params):
 
 
 def config(*bots, **keys):
+    untrusted = keys.get("sandbox") or any(isinstance(bot, dict) and bot.get("remote") for bot in bots)
     return {
         "games": ["balloon-cup"],
         "bots": list(bots),
         "matches": 2,
-        "seed": 1,
+        "seed": 2**64 if untrusted else 1,
         "luck": False,
         "workers": 1,
         **keys,

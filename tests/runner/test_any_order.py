@@ -1,25 +1,33 @@
 """The queue and the ledger, under every order of arrival and every point of failure."""
 
 import itertools
+import math
 import tempfile
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.runner.playing import config as config_keys
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.model import Fault, Fixture, Played, Result
-from tourney.runner.loop import Loop
-from tourney.runner.options import Options
-from tourney.runner.queue import MatchQueue, table_of
+from tourney.runner.dispatcher import Dispatcher, Terms
+from tourney.runner.options import Observer, Options
+from tourney.runner.queue import MatchQueue
+from tourney.runner.rounds import play_deals, play_run
+from tourney.runner.run_sink import StoreSink
 from tourney.schedule import plan
 from tourney.store import RunReader, RunWriter
-from tourney.worker.messages import Died, Done, Progress, Setup
+from tourney.worker.messages import Died, Done, News, Setup
+
+
+def table_of(fixture):
+    return fixture.bots
 
 
 @settings(max_examples=60)
@@ -27,8 +35,8 @@ from tourney.worker.messages import Died, Done, Progress, Setup
 def test_the_queue_has_every_match_played_exactly_once(tables, length, random):
     ids = itertools.count(1)
     blocks = [[Fixture(next(ids), 0, deal, (table, 9)) for deal in range(length)] for table in range(tables)]
-    queue, units, played = MatchQueue(), {}, Counter()
-    queue.draw_from(blocks)
+    queue, units, played = MatchQueue(table_of), {}, Counter()
+    queue.draw_from(blocks, tables * length)
     for step in itertools.count():
         if queue.finished:
             break
@@ -37,7 +45,9 @@ def test_the_queue_has_every_match_played_exactly_once(tables, length, random):
         worker = random.randrange(3) if by_chance else step % 3
         if worker not in units:
             # The bot of table 0 lives on worker 0 alone.
-            if unit := queue.take(worker, random.randint(1, 5), lambda f, w=worker: w == 0 or f.bots[0] != 0):
+            if unit := queue.take(
+                worker, lambda _: random.randint(1, 5), lambda f, w=worker: w == 0 or f.bots[0] != 0
+            ):
                 assert len({table_of(fixture) for fixture in unit}) == 1
                 assert worker == 0 or unit[0].bots[0] != 0
                 units[worker] = list(unit)
@@ -52,7 +62,20 @@ def test_the_queue_has_every_match_played_exactly_once(tables, length, random):
             fixture = units[worker].pop(random.randrange(len(units[worker])))
             played[queue.note_played(worker, fixture.id)] += 1
         assert queue.with_workers == sum(map(len, units.values()))
+        assert queue.unplayed == tables * length - played.total()
     assert played == Counter(itertools.chain(*blocks))
+
+
+def test_a_table_that_hands_matches_back_does_not_get_ahead_of_the_others():
+    queue = MatchQueue(table_of)
+    queue.draw_from(
+        [[Fixture(1 + table + 3 * lap, 0, lap, (table, 9)) for lap in range(50)] for table in range(3)], 150
+    )
+    played = []
+    for _ in range(9):
+        played.append(queue.note_played(0, queue.take(0, len, lambda _: True)[0].id).id)
+        queue.note_done(0, Done(1.0))
+    assert played == list(range(1, 10))
 
 
 class Killed(BaseException):
@@ -96,11 +119,14 @@ class Workers:
     def can_play(self, worker, fixture):
         return True
 
+    def workers_for(self, fixture):
+        return self.size
+
     def setup(self, worker):
         return Setup(self._config)
 
     def give(self, worker, unit):
-        self._units[worker] = unit.withdrawn, list(unit.fixtures)
+        self._units[worker] = unit.withdrawn, list(unit.fixtures if unit.seconds > 0 else unit.fixtures[:1])
 
     def next_report(self):
         pick = self._random.choice
@@ -114,7 +140,7 @@ class Workers:
             del self._units[worker]
             return worker, Died("as a test")
         fixtures.remove(fixture := pick(fixtures))
-        return worker, Progress([Played(outcome(fixture, withdrawn, self._faulty), b"")], [], frozenset())
+        return worker, News([Played(outcome(fixture, withdrawn, self._faulty), b"")], [], frozenset())
 
 
 def one_at_a_time(config, faulty, last_id):
@@ -154,11 +180,23 @@ def test_a_run_ends_the_same_whatever_the_order_of_arrival_and_wherever_it_is_ki
         for writes in [*kills, float("inf")]:
             with MortalWriter.open(path) as writer, suppress(Killed):
                 writer.writes_left = writes
-                Loop(writer, Workers(CONFIG, faulty, random), Options()).play()
+                play_run(writer, Workers(CONFIG, faulty, random), Options())
             with RunReader(path) as reader:
                 complete = reader.complete
                 assert not complete or list(reader.results()) == expected
     assert complete
+
+
+@pytest.mark.parametrize(("seconds_a_report", "expected"), [(0, {0}), (1, {0, 1})])
+def test_one_deal_gets_a_second_worker_only_if_it_is_slow(seconds_a_report, expected, monkeypatch):
+    workers, now = Workers(CONFIG, set(), Mock(choice=min, random=lambda: 1)), [0]
+    monkeypatch.setattr("tourney.runner.dispatcher.monotonic", lambda: now[0])
+    workers.give = Mock(wraps=workers.give)
+    dispatcher = Dispatcher(workers, Mock(terms=lambda _: Terms(False, {}), receive=lambda _: ()))
+    dispatcher.add([Fixture(1, 0, 0, (0, 1)), Fixture(2, 0, 0, (1, 0))])
+    dispatcher.play(meanwhile=lambda: now.insert(0, now[0] + seconds_a_report))
+    used = {call.args[0] for call in workers.give.call_args_list}
+    assert used == expected
 
 
 @settings(max_examples=12)
@@ -179,7 +217,24 @@ def test_a_stop_rule_sees_the_results_in_order_and_keeps_none_after_its_last(las
         for writes in [*kills, float("inf")]:
             with MortalWriter.open(path) as writer, suppress(Killed):
                 writer.writes_left = writes
-                Loop(writer, Workers(CONFIG, set(), random), Options(), until).play()
+                play_run(writer, Workers(CONFIG, set(), random), Options(), until)
         with RunReader(path) as reader:
             assert reader.complete
             assert list(reader.results()) == one_at_a_time(CONFIG, set(), last_id)
+
+
+@settings(max_examples=20)
+@given(closing_at=st.sampled_from([0, math.inf]), random=st.randoms())
+def test_a_batch_of_deals_leaves_whole_deals_and_no_gap_even_when_its_time_is_up(closing_at, random):
+    expected = one_at_a_time(CONFIG, set(), TOTAL)
+    deals = [[Fixture(*each[:4]) for each in expected[first : first + 2]] for first in range(0, TOTAL, 2)]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        RunWriter.create(Path(folder, "run"), CONFIG, dict.fromkeys("abc", ""), TOTAL, remember=False) as run,
+    ):
+        sink = StoreSink(run, Observer())
+        play_deals(Dispatcher(Workers(CONFIG, set(), random), sink), sink, deals, closing_at)
+        stored = list(run.results())
+    assert stored == expected[: len(stored)]
+    assert len(stored) % 2 == 0
+    assert (len(stored) == TOTAL) == (closing_at == math.inf)

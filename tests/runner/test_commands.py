@@ -15,6 +15,7 @@ import tourney
 from tests.runner.playing import BOTS, config, config_file, invitation, play, running, timeless, unruly
 from tests.support import TOURNEY
 from tests.support import tourney as command
+from tests.tuning.throwing import DARTS
 from tourney.store import RunWriter
 from tourney.store.facts import LedgerPosition
 
@@ -69,9 +70,23 @@ def test_a_dry_run_counts_and_estimates_and_stores_nothing(here):
         here, "greedy", unruly("flaky", "raise"), matches=1_000_000, limits={"faults_in_a_row": 0}
     )
     output = command("run", path, "--dry-run").stdout
-    assert re.search(r"1,000,000 matches, and would take about \d+ (second|minute|hour|day)", output)
-    assert "flaky faulted in the trial (error)" in output
+    assert re.search(r"1,000,000 matches, and would take from \d+ \w+ to \d+ \w+", output)
+    assert "flaky faulted in the dry run (error)" in output
     assert not (here / "runs").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("schedule", ["round-robin", {"sample": {"matches_per_bot": 5000}}])
+def test_a_dry_run_allows_for_a_slow_bot_that_the_run_would_meet_late(here, schedule):
+    (here / "slow.py").write_text(
+        "import time\nfrom tourney.sdk import run\nrun(lambda view: time.sleep(1.5) or 0, max_matches=1)"
+    )
+    quick = [{"name": f"quick-{number}", "house": "random"} for number in range(4)]
+    keys = {"games": str(DARTS), "workers": 2, "limits": {"move": 30}, "schedule": schedule}
+    path = config_file(here, *quick, "slow.py", **keys, matches=1250 if schedule == "round-robin" else None)
+    found = json.loads(command("run", path, "--dry-run", "--format=json").stdout)
+    # The slow bot sleeps once in each of its 5,000 matches, on two workers. All else takes seconds.
+    assert found["seconds_low"] < 5000 * 1.5 / 2 < found["seconds_high"] < 5 * found["seconds_low"]
 
 
 def test_python_runs_a_dict_and_gives_data_frames(here):

@@ -44,10 +44,10 @@ def test_rules_reach_the_game_and_params_reach_new_alone(here):
         assert [bot.params for bot in reader.config.bots] == [{"depth": 3}, {}]
 
 
-def followed(path, played, luck=False, total=None):
+def followed(path, played, luck=False, total=None, edition=2, measured=False):
     """A duel that has read these made-up results, and its sentence."""
-    config = config_of(luck=False)
-    test = Duel(DuelSettings(0.02, 0.05, luck))
+    config = config_of(luck=measured)
+    test = Duel(DuelSettings(0.02, 0.05, luck, edition=edition))
     with RunWriter.open(store(path / "run", config, played, total)) as writer:
         any(map(test.follow(writer), writer.results()))
         return test, verdict_sentence(test, writer)
@@ -101,7 +101,9 @@ def test_two_broken_bots_get_no_verdict_and_resume_keeps_the_requirement(here):
     (here / "broken.py").write_text("from tourney.sdk import run\nrun(lambda view: 1 / 0)\n")
     summary = duel("broken.py", "broken.py", *GAME, "--require", "not-weaker", code=1)
     assert (summary["verdict"], summary["faults"]) == ("undecided", [6, 6])
-    assert cli("resume", "last", code=1).stdout.startswith("There is no verdict: all 12 matches had a fault")
+    assert cli("resume", "last", code=1).stdout.startswith(
+        "There is no verdict: both broken and broken-2 fault"
+    )
 
 
 def test_a_duel_needs_a_game(here):
@@ -110,8 +112,8 @@ def test_a_duel_needs_a_game(here):
 
 def test_the_sentence_takes_the_winners_side(tmp_path):
     test, sentence = followed(tmp_path, deals(100, [2, 2, 2, 1]))
-    assert test.test.verdict == "second"
-    assert sentence.startswith("bob is stronger than ann: it scores 75.")
+    assert test.verdict.verdict == "second"
+    assert sentence.startswith("bob is stronger than ann: it scores 76.")
     assert "Elo, and we are 95% sure that its true score is between 50." in sentence
 
 
@@ -122,7 +124,7 @@ def test_an_interval_that_rules_nothing_out_is_not_given(tmp_path):
 
 def test_no_score_is_said_to_pass_100_percent(tmp_path):
     test, sentence = followed(tmp_path, deals(50, [1], luck_of_ann=-0.05), luck=True)
-    assert test.test.evidence.score.value == pytest.approx(1.05)
+    assert test.verdict.score == pytest.approx(1.05)
     assert "it scores 100.0% with luck taken out (100.0% raw)" in sentence
     assert sentence.endswith("and 100.0%.")
 
@@ -132,20 +134,43 @@ def test_no_verdict_says_why(tmp_path, total, opening):
     assert followed(tmp_path, deals(2, [1]), total=total)[1].startswith(opening)
 
 
-@pytest.mark.parametrize(("us_a_move", "score"), [(100, 0.5), (10_000, 0.45)])
-def test_luck_is_taken_out_after_twelve_deals_if_the_bots_think(tmp_path, us_a_move, score):
-    played = deals(24, [1, 2], luck_of_ann=0.1, thinking_us=(10 * us_a_move,) * 2)
-    assert followed(tmp_path, played, luck=None)[0].test.evidence.score.value == pytest.approx(score)
+def lucky(count, ranks, explained, **fields):
+    """Deals in which luck accounts for so much of each result."""
+    return [
+        bare(
+            r.id, r.bots, r.ranks, r.deal, luck=tuple(explained * (1.5 - rank) for rank in r.ranks), **fields
+        )
+        for r, _ in deals(count, ranks)
+    ]
 
 
+@pytest.mark.parametrize("us_a_move", [100, 10_000])
 @pytest.mark.parametrize(
     ("ranks", "explained", "taken_out"),
     [([1, 1, 2, 2], 0.8, True), ([1, 1, 2, 2], 0.2, False), ([1, 2], 0.8, False)],
     ids=["mostly luck", "little luck", "level deals"],
 )
-def test_a_long_duel_of_quick_bots_takes_luck_out_if_it_is_mostly_luck(tmp_path, ranks, explained, taken_out):
-    played = [
-        bare(r.id, r.bots, r.ranks, r.deal, luck=tuple(explained * (1.5 - rank) for rank in r.ranks))
-        for r, _ in deals(64, ranks)
-    ]
-    assert followed(tmp_path, played, luck=None)[0].takes_luck_out is taken_out
+def test_luck_is_taken_out_if_it_saves_enough_whatever_the_clock_says(
+    tmp_path, ranks, explained, taken_out, us_a_move
+):
+    played = lucky(20, ranks, explained, thinking_us=(10 * us_a_move,) * 2)
+    assert followed(tmp_path, played, luck=None)[0].verdict.luck_taken_out is taken_out
+
+
+@pytest.mark.parametrize(("measured", "score"), [(False, 0.5), (True, 0.45)])
+def test_a_stored_duel_of_the_first_edition_takes_luck_out_where_it_did(tmp_path, measured, score):
+    played = deals(24, [1, 2], luck_of_ann=0.1, thinking_us=(100_000,) * 2)
+    test, _ = followed(tmp_path, played, luck=None, edition=1, measured=measured)
+    assert test.verdict.score == pytest.approx(score)
+
+
+@pytest.mark.parametrize(("edition", "matches"), [(1, 32), (2, 20)])
+def test_a_whitewash_ends_within_twenty_matches_unless_it_was_stored_longer(tmp_path, edition, matches):
+    verdict = followed(tmp_path, deals(50, [1]), edition=edition)[0].verdict
+    assert (verdict.verdict, verdict.matches) == ("first", matches)
+
+
+def test_bots_that_make_the_same_moves_are_said_to(here):
+    done = cli("duel", "greedy", "greedy", *GAME, *ALONE, "--max-matches", 20)
+    assert "So far the two have played every deal identically" in done.stderr
+    assert done.stdout.endswith("nothing tells these bots apart.\n")

@@ -131,7 +131,7 @@ def test_a_bug_in_an_engine_stops_the_run_and_blames_no_bot(here, monkeypatch):
     (here / "sitecustomize.py").write_text(
         "import sys\n"
         "if 'tourney.worker' in sys.orig_argv:\n"
-        "    from tourney.game import _registry as games\n"
+        "    from tourney.engine import registry as games\n"
         "    game = games.get('balloon-cup')\n"
         "    rules = game.rules({name: option.default for name, option in game.options.items()})\n"
         "    type(game.start(rules, 2)).play = lambda state, move: {}['bug']\n"

@@ -8,11 +8,12 @@ import pytest
 from benchmarks.luck import savings
 from tests.store.making import bare, cli, config_of, entry, play, store
 from tourney import open_run
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay
-from tourney.game._review import match_luck, mistakes, review
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE
+from tourney.engine.replay import Replay
+from tourney.engine.review import match_luck, mistakes, review_parts
 from tourney.model import Fixture, unpack
+from tourney.reviews.cache import one_thread, review
 from tourney.runner.luck import fill_luck
 from tourney.runner.luck_policy import LuckPolicy
 from tourney.store import RunReader, RunWriter
@@ -51,21 +52,17 @@ def adjusted_scores(done):
 @pytest.mark.parametrize("match", [1, 2, 7])
 def test_a_review_has_luck_for_chance_and_costs_for_moves(run, match):
     record = open_run(run).record(match)
-    steps = review(record)
-    assert [reviewed.step for reviewed in steps] == list(Replay(record))
-    assert all((reviewed.luck is None) == (reviewed.step.seat != CHANCE) for reviewed in steps)
-    assert all(sum(reviewed.win_chances) == pytest.approx(1, abs=1e-3) for reviewed in steps)
-    by_seat = zip(*(reviewed.luck for reviewed in steps if reviewed.luck), strict=True)
-    assert match_luck(record) == pytest.approx(tuple(map(sum, by_seat)), abs=1e-4)
+    steps, (lucks, win_chances, decisions) = list(Replay(record)), review(record)
+    assert all(step.seat == CHANCE or not any(luck) for step, luck in zip(steps, lucks, strict=True))
+    assert [sum(chances) for chances in win_chances] == pytest.approx([1] * (len(steps) + 1), abs=1e-3)
+    assert match_luck(record) == pytest.approx(tuple(map(sum, zip(*lucks, strict=True))), abs=1e-4)
     assert any(match_luck(record))
-    found = [reviewed.mistake for reviewed in steps if reviewed.mistake]
-    assert all(mistake.cost > 0 and mistake.played != mistake.better for mistake in found)
-    # A network's rounding depends on what else is in its batch.
-    alone, among_all = (
-        {each.move_number: each.cost for each in some if each.seat == 1 and each.cost > 1e-5}
-        for some in (mistakes(record, [1]), found)
-    )
-    assert alone == pytest.approx(among_all, abs=1e-6)
+    moves = [(step.move_number, step.seat) for step in steps if step.seat != CHANCE]
+    assert [(decision.move_number, decision.seat) for decision in decisions] == moves
+    assert all(mistake.cost > 0 and mistake.played != mistake.better for mistake in mistakes(decisions))
+    with one_thread(games.of(record)):
+        alone = review_parts(record, [1])[1]
+    assert alone == [decision for decision in decisions if decision.seat == 1]
 
 
 def test_ratings_adds_the_luck_for_good(short):
@@ -88,7 +85,7 @@ def test_luck_is_only_shown_while_another_writes(short):
 def test_stored_luck_is_kept_only_if_the_same_judge_measured_it(short, versions_apart):
     with RunWriter.open(short) as writer:
         writer.set_luck({1: (9.0, -9.0)})
-        judges = {"pickomino": games.get("pickomino").judge().version + versions_apart}
+        judges = {"pickomino": games.get("pickomino").load_judge().version + versions_apart}
         writer.set_facts(replace(writer.facts, judges=judges))
         shown = cli("ratings", short, "--luck", "--format", "json")
         fill_luck(writer)

@@ -7,7 +7,7 @@ import pytest
 import tourney
 from tests.runner.playing import config, config_file
 from tests.support import tourney as command
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.runner.options import Options
 from tourney.runner.supervisor import Supervisor
 from tourney.worker.messages import Died, Tried

@@ -1,5 +1,6 @@
-"""`run --for`."""
+"""`--for` on a run and on a duel."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -36,6 +37,15 @@ def test_resuming_in_pieces_gives_the_matches_of_an_unbroken_run(here, schedule)
     assert 0 < first < len(open_run("run").matches()) < 60
     tourney("resume", "run")
     assert timeless(open_run("run")) == timeless(play("whole", *BOTS, **keys))
+
+
+@pytest.mark.slow
+def test_a_duel_that_ran_out_of_time_fails_its_gate_and_resumes_to_the_unbroken_verdict(here):
+    words = "duel", "greedy", "random", "--game=pickomino", "--seed=1", "--require=stronger", "--format=json"
+    cut = json.loads(tourney(*words, "--for=1ms", "--workers=1", "--out=run", code=1).stdout)
+    assert (cut["verdict"], cut["complete"]) == ("undecided", False)
+    whole = json.loads(tourney(*words).stdout)
+    assert json.loads(tourney("resume", "run", "--format=json").stdout) == whole | {"run": "run"}
 
 
 def test_a_time_that_is_none_is_refused(here):

@@ -13,7 +13,7 @@ import pytest
 
 from tests.process.bots import in_a_loop, output_of, python_bot, said, shell_bot, start, write
 from tourney._errors import BotFailure
-from tourney.config.model import Bot
+from tourney.config.model import Bot, Limits
 from tourney.process.build import build
 from tourney.sandbox import mounts, toolchains
 from tourney.sandbox.mounts import out_of_reach
@@ -159,7 +159,7 @@ async def test_the_only_connection_is_to_the_referee(tmp_path, sandbox, port):
         attempts = [f"connect(socket.AF_UNIX, {address!r})" for address in addresses]
         attempts.append(f"connect(socket.AF_INET, ('127.0.0.1', {port}))")
         await check(tmp_path, None, dict.fromkeys(attempts, True))
-        walls = replace(sandbox, socket=Path(addresses[0]))
+        walls = replace(sandbox, sockets=Path(addresses[0]))
         await check(tmp_path, walls, dict.fromkeys(attempts, False) | {attempts[0]: True})
         for server in servers:
             server.close()
@@ -269,6 +269,13 @@ def test_a_build_writes_only_to_its_own_folder(tmp_path, sandbox, port):
         build(shared, sandbox=True, network=False)
 
 
+def test_a_build_that_fills_its_folder_is_ended(tmp_path, sandbox):
+    filling = ("sh", "-c", "head -c 2000000 /dev/zero > filler; sleep 120")
+    bot = Bot("filler", dir=str(tmp_path), owns_dir=True, build=(filling,), limits=Limits(size=100_000))
+    with pytest.raises(BotFailure, match="during its build, its folder holds 2 MB"):
+        build(bot, sandbox=True, network=False)
+
+
 def test_a_build_with_the_network_gets_addresses_and_no_passwords(tmp_path, sandbox, home, port, monkeypatch):
     mirror = f"127.0.0.1:{port}"
     maven = f"""
@@ -285,13 +292,11 @@ def test_a_build_with_the_network_gets_addresses_and_no_passwords(tmp_path, sand
         ".m2/settings.xml": maven,
     }
     write(home, settings | {"company.pem": "certificate"})
-    monkeypatch.setenv("https_proxy", f"http://me:hunter2@{mirror}/proxy")
+    monkeypatch.setenv("https_proxy", f"http://me:hunter2@{mirror}")
     monkeypatch.setenv("NPM_TOKEN", "hunter2")
     monkeypatch.setenv("SSL_CERT_FILE", str(home / "company.pem"))
-    check_build(tmp_path / "alice", {f"connect(socket.AF_INET, ('127.0.0.1', {port}))": True}, network=True)
-
     look = f'(env; cat "$SSL_CERT_FILE" /.cargo/*; cd; cat {" ".join(settings)} || true) > seen'
     build(shell_bot(tmp_path / "alice", "", build=(("sh", "-c", look),)), sandbox=True, network=True)
     seen = (tmp_path / "alice/seen").read_text()
-    assert "hunter2" not in seen and "proxy.test" in seen and "certificate" in seen
-    assert all(f"http://{mirror}/{name}" in seen for name in ("npm", "pip", "go", "cargo", "maven", "proxy"))
+    assert "hunter2" not in seen and "certificate" in seen
+    assert all(f"http://{mirror}/{name}" in seen for name in ("npm", "pip", "go", "cargo", "maven"))

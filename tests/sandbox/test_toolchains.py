@@ -82,8 +82,11 @@ async def test_toolchains_start_under_the_default_limits(tmp_path, sandbox, comm
     ("bwrap", "fix"),
     [
         (None, "apt install bubblewrap"),
-        ("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1", "Permission denied.*sysctl"),
-        ("echo 'bwrap: Unknown option --disable-userns' >&2; exit 1", r"0\.8 or later"),
+        (
+            "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1",
+            "Permission denied.*profile.*/bwrap.*apparmor_parser",
+        ),
+        ("echo 'bwrap: Unknown option --disable-userns' >&2; exit 1", r"0\.8 or later.*conda-forge"),
     ],
 )
 def test_a_machine_without_a_sandbox_is_told_the_fix(tmp_path, sandbox, monkeypatch, bwrap, fix):

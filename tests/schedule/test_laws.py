@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.schedule.planning import config_of, fixtures_of, sample, swiss
 from tourney._errors import InputError
-from tourney.config import Bot, Schedule, from_json, to_json
+from tourney.config import Schedule, from_json, to_json
 from tourney.schedule import extend, plan
 
 quick = settings(max_examples=40)
@@ -43,7 +43,7 @@ def test_ids_count_from_one_however_the_steps_are_cut(config, block):
 @given(configs())
 def test_a_table_plays_each_deal_once_in_every_rotation(config):
     seatings, deals = defaultdict(list), defaultdict(list)
-    for _, game, deal, bots, _ in fixtures_of(config):
+    for _, game, deal, bots, *_ in fixtures_of(config):
         seatings[game, deal, frozenset(bots)].append(bots)
         deals[game].append(deal)
     for (game, _, table), (first, *others) in seatings.items():
@@ -87,12 +87,6 @@ def test_a_run_cannot_shrink(schedule):
     assert extend(config, 10) == config
     with pytest.raises(InputError, match="has 10 matches for each"):
         extend(config, 9)
-
-
-def test_a_contest_with_remote_bots_cannot_grow():
-    config = config_of(2, 2, contest=True)
-    with pytest.raises(InputError, match="remote bots"):
-        extend(replace(config, bots=(*config.bots, Bot("far", remote=True, games=("g0",)))), 50)
 
 
 # People grade against these. A change to the code that changes one is a bug.

@@ -154,9 +154,9 @@ def test_each_swiss_round_has_fresh_deals():
     assert all(one[-1].id + 1 == other[0].id for one, other in pairwise(rounds))
 
 
-def test_a_swiss_round_is_the_same_when_resumed_with_later_results():
+def test_a_swiss_round_follows_from_the_seed_and_the_earlier_results():
     config = config_of(9, 2, schedule=swiss(4))
     rounds = rounds_of(config)
-    resumed = plan(config).round(2, map(lowest_wins, fixtures_of(config)))
+    resumed = plan(config).round(2, map(lowest_wins, rounds[0] + rounds[1]))
     assert sorted(f for table in resumed.tables(range(resumed.steps)) for f in table) == rounds[2]
     assert rounds_of(replace(config, seed=2))[0] != rounds[0]

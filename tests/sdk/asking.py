@@ -3,7 +3,7 @@
 from unittest.mock import patch
 
 from tourney.sdk import run
-from tourney.v1.session_pb2 import MatchStart, Observation, RefereeMessage
+from tourney.v1.session_pb2 import BotMessage, MatchStart, Observation, RefereeMessage
 
 
 class Asked:
@@ -16,7 +16,9 @@ class Asked:
         self._answerer = new_answerer({"from": "the config"})
 
     def replies(self, **fields):
-        return self._answerer.replies(RefereeMessage(**fields).SerializeToString())
+        return map(
+            BotMessage.FromString, self._answerer.replies(RefereeMessage(**fields).SerializeToString())
+        )
 
     def send(self, **fields):
         return [move for reply in self.replies(**fields) for move in reply.moves]

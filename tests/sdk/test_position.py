@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from tests.games.playing import random_record
-from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay
+from tourney.engine.base import CHANCE
+from tourney.engine.replay import Replay
 from tourney.sdk import sample
 
 TABLES = [("balloon-cup", 2), ("pinata", 2), ("pickomino", 3)]

@@ -25,10 +25,6 @@ def given_a_table(function):
     return wraps(function)(lambda view: function(view, {"best": SEAT}))
 
 
-def given_a_depth(function):
-    return wraps(function)(lambda *arguments: function(*arguments, SEAT))
-
-
 class Timed:
     def __init__(self, function):
         self.function = function
@@ -84,7 +80,8 @@ BOTS = {
     "keyword": lambda view, *, match: match.seat,
     "after an option": lambda view, depth=0, match=None: match.seat + depth,
     "decorator that adds an argument": given_a_table(lambda view, table: table["best"]),
-    "variadic decorator that adds one": given_a_depth(lambda view, depth: depth),
+    "partial of a decorated function": partial(timed(lambda view, depth: depth), depth=SEAT),
+    "decorated object": type("Bot", (), {"__call__": timed(lambda self, view: SEAT)})(),
     "partial by position": partial(lambda depth, view: depth, SEAT),
     "partial by keyword": partial(lambda view, depth, match: match.seat + depth, depth=0),
     "compiled": attrgetter("seat"),

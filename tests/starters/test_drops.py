@@ -9,7 +9,7 @@ from tests.starters.scripted import finish, opening, self_signed, started
 from tests.starters.workshop import BUILD_TIMEOUT, LANGUAGES
 from tests.transport.relay import Relay
 from tourney.config.model import Listen
-from tourney.transport import Server
+from tourney.transport import GrpcServer, Tokens
 from tourney.v1.session_pb2 import BotMessage
 
 # It takes about half a minute. Without pings it would never happen, so this can be generous.
@@ -20,7 +20,7 @@ STARTUP_SECONDS = 900
 QUIET_SECONDS = 50
 
 
-async def outage(starter, server, address, trust, failure):
+async def outage(starter, tokens, address, trust, failure):
     """Let the network fail, or stay quiet, under an idle bot. Then see that the bot can play."""
     token = f"{'' if trust else 'remote-'}{starter.language}-{failure}"
     arrivals, streams = asyncio.Queue(), []
@@ -32,7 +32,7 @@ async def outage(starter, server, address, trust, failure):
         arrivals.put_nowait(stream)
         return True
 
-    server.expect(token, admit)
+    tokens.expect(token, admit)
     async with Relay(address) as relay:
         with started(starter, relay.address, TOURNEY_TOKEN=token, TOURNEY_TLS=trust) as bot:
             stream = await asyncio.wait_for(arrivals.get(), STARTUP_SECONDS)
@@ -59,9 +59,10 @@ def test_all_six_come_back_after_a_silent_drop_and_keep_a_quiet_connection(works
     tls = {name: str(path) for name, path in self_signed(tmp_path).items()}
 
     async def main():
-        secure, plain = Server(for_strangers=True), Server(for_strangers=True)
-        with_tls = secure, await secure.start(Listen("127.0.0.1:0", **tls)), tls["certificate"]
-        without = plain, await plain.start(Listen("127.0.0.1:0")), ""
+        tokens = Tokens()
+        secure, plain = GrpcServer(tokens, for_strangers=True), GrpcServer(tokens, for_strangers=True)
+        with_tls = tokens, await secure.start(Listen("127.0.0.1:0", **tls)), tls["certificate"]
+        without = tokens, await plain.start(Listen("127.0.0.1:0")), ""
         networks = [
             (*with_tls, failure) for failure in ("swallow", "drop", "drop_and_swallow_the_next", None)
         ]

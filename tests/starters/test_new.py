@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from tests.starters.workshop import LANGUAGES
 from tests.support import ROOT
 from tourney.cli import main
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.tools import scaffold
 
 SHELF = ROOT / "bots" / "starters"
@@ -42,10 +42,11 @@ def built_in_place(root):
         (shelf / "rust" / product).write_text("left by a build")
 
 
-@pytest.mark.parametrize("starter", scaffold.STARTERS, ids=LANGUAGES)
+@pytest.mark.parametrize("starter", scaffold.STARTERS, ids=lambda starter: starter.folder)
 def test_a_new_folder_stands_alone(here, starter):
     folder = Path("my bots", "greedy")
-    assert starter.strategy in command("new", str(folder), "--lang", starter.title).stdout
+    said = command("new", str(folder), "--lang", starter.title, "--protocol", starter.protocol).stdout
+    assert starter.strategy in said
     assert not any(path.is_symlink() for path in folder.rglob("*"))
     assert contents(folder / "proto") == protos()
     assert starter.batching in (folder / starter.strategy).read_text()
@@ -81,11 +82,11 @@ def test_the_wheel_holds_the_starters_sources_and_no_build_products(here):
     subprocess.run(["uv", "build", "--quiet", "--wheel"], check=True)
     with zipfile.ZipFile(next(here.glob("dist/*.whl"))) as wheel:
         wheel.extractall("installed")
-    for language in LANGUAGES:
-        command("new", language, "--lang", language)
-        shipped = contents(f"installed/tourney/_shipped/bots/starters/{language}")
+    for starter in scaffold.STARTERS:
+        command("new", starter.folder, "--lang", starter.name, "--protocol", starter.protocol)
+        shipped = contents(f"installed/tourney/_shipped/bots/starters/{starter.folder}")
         shared = {Path("README.md"), Path("tournament.yaml"), *("proto" / path for path in protos())}
-        assert shipped.keys() == contents(language).keys() - shared
+        assert shipped.keys() == contents(starter.folder).keys() - shared
 
 
 @pytest.mark.parametrize("precious", ["strategy.py", "notes.txt", ".gitignore"])
@@ -111,6 +112,7 @@ def test_a_file_in_the_way_is_refused(here, name, target):
 def test_an_unknown_language_gets_the_choices(here):
     error = command("new", "bot", "--lang", "cobol", code=2).stderr
     assert all(language in error for language in LANGUAGES)
+    assert "on stdio. Choose --lang cpp" in command("new", "bot", "--protocol", "stdio", code=2).stderr
     assert not (here / "bot").exists()
 
 

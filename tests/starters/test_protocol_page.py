@@ -31,7 +31,7 @@ def parts(texts):
 
 
 def test_the_minimal_bot_plays_every_game(here):
-    (listing,) = listings("python")
+    listing = listings("python")[0]
     assert "sdk" not in listing
     (here / "minimal.py").write_text(listing)
     games = ["balloon-cup", "pinata", "pickomino"]

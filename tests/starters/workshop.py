@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from tests.support import TOURNEY, tourney
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.process.build import build
 from tourney.tools.scaffold import STARTERS, starter_for
 
-LANGUAGES = [starter.name for starter in STARTERS]
+LANGUAGES = [starter.name for starter in STARTERS if starter.protocol == "grpc"]
 # It covers waiting for another test's build, too.
 BUILD_TIMEOUT = pytest.mark.timeout(3600)
 
@@ -60,7 +60,13 @@ class Workshop:
 
 
 def write_config(folder, **keys):
-    config = {"seed": 1, "workers": 1, "luck": False, "limits": {"move": "60s", "startup": "120s"}, **keys}
+    config = {
+        "seed": 2**64,
+        "workers": 1,
+        "luck": False,
+        "limits": {"move": "60s", "startup": "120s"},
+        **keys,
+    }
     path = folder / "config.yaml"
     path.write_text(json.dumps(config))
     return path

@@ -10,11 +10,11 @@ from click.testing import CliRunner
 from tourney import sdk
 from tourney.cli import main
 from tourney.config.model import Bot, Config, GameEntry
-from tourney.game import _registry as games
-from tourney.game._engine import OVER
+from tourney.engine import registry as games
+from tourney.engine.base import OVER
 from tourney.model import Fixture, Played, Result, pack
 from tourney.referee.encoding import GameCodec
-from tourney.referee.match import Match
+from tourney.referee.match import RefereedMatch
 from tourney.store import RunWriter
 
 
@@ -32,7 +32,7 @@ def config_of(names=("ann", "bob"), entries=None, **keys):
 def play(config, fixture, faults=None, notes=None, redeal=0):
     """`faults` maps a number of moves to the kind and detail of the next mover's fault, and `notes` a move's
     number to its note. The bots play as `greedy` does, but for one move in ten."""
-    match = Match(config, GameCodec(config.games[fixture.game]), fixture, redeal)
+    match = RefereedMatch(config, GameCodec(config.games[fixture.game]), fixture, redeal)
     random, faults, asked = Random(fixture.id), dict(faults or {}), 0
     match.advance()
     while match.to_move != OVER:

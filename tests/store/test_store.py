@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 from tests.store.making import bare, cli, config_of, entry, mixed_run, store
 from tests.support import ROOT
+from tourney._atomic import DRAFT_SUFFIX
 from tourney._errors import InputError, TourneyError
 from tourney.model import Fault, Incident
 from tourney.store import Facts, RunReader, RunWriter, file_name, find_run, output_file, seed_hash
@@ -95,6 +96,7 @@ def test_a_reader_sees_updates_and_does_not_hold_up_the_writer(here):
         writer.add([bare(2501)])
         writer.update(replace(CONFIG, matches=9), {"ann": "new"}, 2501)
         assert ids(results) == list(range(2, 2502))
+        reader.refresh()
         assert (writer.config.matches, reader.fingerprints, reader.complete) == (9, {"ann": "new"}, True)
 
 
@@ -173,7 +175,7 @@ def test_nothing_is_overwritten(here):
 def test_a_start_that_was_killed_leaves_no_run_and_no_obstacle(here):
     (here / "run").mkdir()
     (here / "run" / "writer.lock").touch()
-    (here / "run" / "run.sqlite.new").write_text("half a file")
+    (here / "run" / f".0{DRAFT_SUFFIX}").write_text("half a file")
     with pytest.raises(InputError, match="is not a run"):
         RunReader(here / "run")
     with create(here / "run") as writer:
@@ -230,7 +232,9 @@ def test_a_full_disk_is_explained_and_loses_nothing(here):
 # Root may write anywhere, so the child gives that up once it has imported all that it needs.
 READ_ONLY = """
 import os, sys
+import filelock
 from pathlib import Path
+from tourney._atomic import DRAFT_SUFFIX
 from tourney._errors import InputError
 from tourney.store import Facts, RunReader, RunWriter
 os.chdir(sys.argv[1])

@@ -10,32 +10,33 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from tests.transport.relay import Relay
 from tourney import TourneyError
 from tourney.config.model import Listen
-from tourney.transport import Server, grpc_server
+from tourney.transport import GrpcServer, Tokens, grpc_server
 from tourney.v1.session_pb2 import BotMessage, Hello, Move, RefereeMessage
 from tourney.v1.session_pb2_grpc import RefereeStub
 
 
 def serving(scenario, **options):
     async def main():
-        server = Server(**options)
+        tokens = Tokens()
+        server = GrpcServer(tokens, **options)
         address = await server.start(Listen("127.0.0.1:0"))
         try:
             async with grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-                await scenario(server, channel, address)
+                await scenario(tokens, channel, address)
         finally:
             await server.stop()
 
     asyncio.run(main())
 
 
-def welcome_once(server, token):
+def welcome_once(tokens, token):
     def admit(stream):
-        server.revoke(token)
+        tokens.revoke(token)
         stream.send(RefereeMessage().SerializeToString())
         stream.close()
         return True
 
-    server.expect(token, admit)
+    tokens.expect(token, admit)
 
 
 async def status_after(channel, message):
@@ -50,8 +51,8 @@ async def status_after(channel, message):
 
 
 def test_only_an_unused_token_in_a_hello_admits():
-    async def scenario(server, channel, address):
-        welcome_once(server, "right")
+    async def scenario(tokens, channel, address):
+        welcome_once(tokens, "right")
         hellos = [BotMessage(hello=Hello(token=token)) for token in ("wrong", "", "right", "right")]
         statuses = [await status_after(channel, message) for message in (BotMessage(moves=[Move()]), *hellos)]
         assert statuses == ["INVALID_ARGUMENT", "UNAUTHENTICATED", "UNAUTHENTICATED", "OK", "UNAUTHENTICATED"]
@@ -60,13 +61,13 @@ def test_only_an_unused_token_in_a_hello_admits():
 
 
 def test_silent_streams_are_dropped_and_crowd_nobody_out(monkeypatch):
-    monkeypatch.setattr(grpc_server, "_MAX_AWAITING_HELLO", 3)
+    monkeypatch.setattr(grpc_server, "MAX_AWAITING_HELLO", 3)
     monkeypatch.setattr(grpc_server, "_HELLO_SECONDS", 1.0)
 
-    async def scenario(server, channel, address):
+    async def scenario(tokens, channel, address):
         silent = [RefereeStub(channel).Play() for _ in range(6)]
         await silent[0].code()
-        welcome_once(server, "real")
+        welcome_once(tokens, "real")
         assert await status_after(channel, BotMessage(hello=Hello(token="real"))) == "OK"
         assert {(await call.code()).name for call in silent} == {"DEADLINE_EXCEEDED"}
 
@@ -81,9 +82,9 @@ def test_a_local_bot_that_is_paused_is_not_dropped(monkeypatch, pinged):
     ours = [] if pinged else grpc_server._OPTIONS_FOR_LOCAL_BOTS
     monkeypatch.setattr(grpc_server, "_OPTIONS_FOR_LOCAL_BOTS", [*ours, *defaults])
 
-    async def scenario(server, _channel, address):
+    async def scenario(tokens, _channel, address):
         admitted = asyncio.Future()
-        server.expect("paused", lambda stream: admitted.set_result(stream) or True)
+        tokens.expect("paused", lambda stream: admitted.set_result(stream) or True)
         async with (
             Relay(address) as relay,
             grpc.aio.insecure_channel(relay.address, [("grpc.enable_http_proxy", 0)]) as channel,
@@ -99,15 +100,15 @@ def test_a_local_bot_that_is_paused_is_not_dropped(monkeypatch, pinged):
 
 
 def test_a_port_is_never_shared():
-    async def scenario(server, channel, address):
+    async def scenario(tokens, channel, address):
         with pytest.raises(TourneyError, match=f"cannot listen on {address}"):
-            await Server().start(Listen(address))
+            await GrpcServer(tokens).start(Listen(address))
 
     serving(scenario)
 
 
 def test_health_and_reflection_answer():
-    async def scenario(server, channel, address):
+    async def scenario(tokens, channel, address):
         for name in ("", "tourney.v1.Referee"):
             health = await health_pb2_grpc.HealthStub(channel).Check(
                 health_pb2.HealthCheckRequest(service=name)

@@ -19,7 +19,15 @@ def kept(here):
 
 def test_the_kept_tuning_reads_as_it_did():
     found = Summary(folder.read(KEPT)).as_json()
-    assert found | {"tuning": "", "run": ""} == json.loads(KEPT.with_suffix(".json").read_text())
+    kept = json.loads(KEPT.with_suffix(".json").read_text())
+    assert found | {"tuning": "", "run": ""} == kept | {
+        "neither_plays": False,
+        "identical": False,
+        "repeats": 0,
+        "only_repeats": False,
+        **dict.fromkeys(["points", "points_low", "points_high", "points_favour"]),
+        **dict.fromkeys(["lead", "lead_low", "lead_high", "lead_margin"]),
+    }
 
 
 def test_a_start_in_the_middle_is_owned_up_to(here):
@@ -52,7 +60,7 @@ def test_a_line_that_was_cut_short_is_passed_over_and_then_replaced(kept):
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [
-        ("tuning.json", '"format": 1', '"format": 2', "has format 2.*Upgrade"),
+        ("tuning.json", '"format": 1', '"format": 3', "has format 3.*Upgrade"),
         ("tuning.json", '"ranges"', '"rages"', "damaged, in tuning.json"),
         ("tuning.json", "0.0..100.0", "9..1", "damaged, in tuning.json"),
         ("generations.jsonl", '"estimate":[', '"estimate":[1,', "line 1 of"),

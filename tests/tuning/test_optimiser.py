@@ -70,6 +70,14 @@ def test_a_param_that_began_at_its_best_has_mattered_too():
     assert found[1].size == pytest.approx(0.2, abs=0.05)
 
 
+def test_effects_are_found_among_more_choices_than_one_regression_takes():
+    ranges, rng = [UNIT, *[Choice(tuple(range(100)))] * 6], np.random.default_rng(0)
+    candidates = [(rng.random(), *rng.integers(100, size=6).tolist()) for _ in range(1200)]
+    pairs = zip(candidates[::2], candidates[1::2], strict=True)
+    played = [Pair(one, other, [one[0] - other[0] + rng.normal(0, 0.1)], [0.0]) for one, other in pairs]
+    assert [each.mattered for each in effects(ranges, played)] == [True] + [False] * 6
+
+
 @pytest.mark.slow
 def test_idle_params_are_rarely_said_to_matter():
     ranges = [UNIT, UNIT, Span(1, 5), Choice(("a", "b", "c"))]

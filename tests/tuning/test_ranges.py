@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import tourney
 from tourney._values import Unquoted, json_value
-from tourney.config import load
 from tourney.config.ranges import Choice, Span, from_written, read_range
 from tourney.config.yaml_file import read_argument
+from tourney.intake.loading import load
 from tourney.tuning.words import argument
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 from contextlib import suppress
+from pathlib import Path
 from statistics import pvariance
 
 import pytest
@@ -15,9 +16,10 @@ from benchmarks.tuning import real
 from tests.runner.playing import alive, descendants, running, wait_until
 from tests.support import tourney as command
 from tests.tuning.throwing import DARTS, arguments, run_printed_commands, search_of, thrower, tuned
-from tourney.config import load
+from tourney.botfiles.walk import remove_tree
+from tourney.intake.loading import load
 from tourney.runner.options import Options
-from tourney.runner.trials import Trials
+from tourney.runner.unstored import UnstoredMatches
 from tourney.store import RunReader
 
 
@@ -40,6 +42,30 @@ def test_each_kind_of_param_is_tuned_in_one_process_and_confirmed_on_fresh_deals
         played = [bot.params for bot in duel.config.bots]
     assert played == [{"held": 3} | result.params, {"held": 3} | result.start]
     assert len((here / "starts").read_text().split()) <= 4  # Two for the search, and two for the duel.
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lost", [["generations.jsonl"], ["generations.jsonl", "duel-60"]])
+def test_new_params_never_get_the_verdict_of_earlier_ones(here, lost, monkeypatch):
+    thrower(here)
+    first, _ = tuned("--out=tuning", "--workers=1", matches=60)
+    for name in lost:
+        remove_tree(here / "tuning" / name)
+    monkeypatch.setenv("WIND", "45")  # The search now goes another way, as one that stops by the clock may.
+    second = json.loads(command("resume", "tuning", "--workers=1", "--format=json").stdout)
+    assert second["params"] != first["params"]
+    assert second["run"] != first["run"]
+    with RunReader(Path(second["run"])) as duel:
+        assert duel.config.bots[0].params == second["params"]
+    assert json.loads(command("resume", "tuning", "--format=json").stdout) == second
+
+
+@pytest.mark.slow
+def test_the_largest_ranges_are_tuned(here):
+    thrower(here, tune={f"idle{number}": list(range(100)) for number in range(199)})
+    result, _ = tuned("--workers=1", matches=100)
+    assert (len(result["params"]), result["complete"]) == (200, True)
+    command("report", "last", "--out=report.html")
 
 
 @pytest.mark.slow
@@ -124,13 +150,13 @@ def test_a_timed_tuning_is_extended_with_a_new_duel_unless_its_bot_has_changed(h
 @pytest.mark.slow
 def test_a_timed_search_does_not_wait_for_the_generation_that_is_open(here, monkeypatch):
     thrower(here)
-    play = Trials.play
+    play = UnstoredMatches.play
 
-    def time_is_up_after_one_generation(trials, ids, until=math.inf):
+    def time_is_up_after_one_generation(unstored, ids, until=math.inf):
         # A deadline in the past, for matches that nobody plays.
-        return play(trials, ids) if until == math.inf else play(trials, [-1], 0)
+        return play(unstored, ids) if until == math.inf else play(unstored, [-1], 0)
 
-    monkeypatch.setattr(Trials, "play", time_is_up_after_one_generation)
+    monkeypatch.setattr(UnstoredMatches, "play", time_is_up_after_one_generation)
     result = tourney.tune(
         "thrower", game=str(DARTS), params={"aim": (0, 100)}, seconds=3600, seed=1, workers=1
     )
@@ -142,7 +168,7 @@ def test_a_timed_search_does_not_wait_for_the_generation_that_is_open(here, monk
 @pytest.mark.slow
 def test_a_closing_duel_without_time_for_a_match_still_gives_a_result(here, monkeypatch):
     thrower(here)
-    monkeypatch.setattr("tourney.runner.loop.Loop._play_rounds", lambda loop: None)
+    monkeypatch.setattr("tourney.runner.rounds._play_rounds", lambda *_: None)
     result = tourney.tune("thrower", game=str(DARTS), params={"aim": (0, 100)}, seconds=0.001, workers=1)
     assert (result.matches, result.verdict, result.complete) == (0, "undecided", False)
     assert "no duel has tested them yet" in str(result)
@@ -153,6 +179,7 @@ def test_a_bot_that_reads_its_params_only_at_its_start_is_restarted(here):
     thrower(here, READS="start", CLAIMS="no", STARTS=str(here / "starts"))
     result, said = tuned("--workers=1", matches=200)
     assert "run(bot, accepts_params=True)" in said
+    assert re.search(r"takes \d+\.\d seconds\. For 26 candidates that is about \d+ \w+", said)
     assert 58 < result["params"]["aim"] < 82
     assert len((here / "starts").read_text().split()) < 40
 

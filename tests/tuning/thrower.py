@@ -16,7 +16,7 @@ def choose(view, match):
         raise ValueError("too far")
     if params.get("hand", "right") != "right":
         return match.random.randrange(101)
-    return min(round(aim), 100)
+    return min(round(aim) + int(os.environ.get("WIND", 0)), 100)
 
 
 run(choose, accepts_params=os.environ.get("CLAIMS", "yes") == "yes")

@@ -75,5 +75,5 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def report(run):
-    cli("report", run)
+    cli("report", run, "--private", "--out", run / "report.html")
     return run / "report.html"

@@ -3,8 +3,8 @@
 // It imports no shared rule set, since npx installs only ESLint itself.
 
 const browser = `AbortController Blob CSS DecompressionStream ResizeObserver Response TextDecoder URL URLSearchParams
-  addEventListener atob clearTimeout document fetch getSelection history innerHeight innerWidth localStorage location
-  matchMedia navigator performance scrollBy scrollTo scrollY sessionStorage setTimeout`;
+  addEventListener atob clearTimeout confirm document fetch getSelection history innerHeight innerWidth localStorage
+  location matchMedia navigator performance scrollBy scrollTo scrollY sessionStorage setTimeout`;
 
 const rules = `array-callback-return eqeqeq no-const-assign no-constant-binary-expression no-dupe-class-members
   no-dupe-keys no-duplicate-imports no-empty no-eval no-fallthrough no-implied-eval no-import-assign no-new-func

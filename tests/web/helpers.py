@@ -17,9 +17,12 @@ from tests.store.making import config_of, entry, play, prose, store
 from tests.support import TOURNEY
 from tourney.config.model import LeftOut
 from tourney.model import Fixture
-from tourney.store import open_reader
+from tourney.referee.encoding import GameCodec
+from tourney.referee.person import PersonsMatch
+from tourney.store import RunReader
+from tourney.v1.session_pb2 import RefereeMessage
+from tourney.web import server
 from tourney.web.live import LiveRun
-from tourney.web.server import serving
 
 HOSTILE = '</script><img src=x onerror="window.hit=1">{{7*7}}<!--'
 NOTED_MOVE = 3
@@ -92,21 +95,43 @@ def text_of(html):
 def fetch(address, path="/", method="GET", **headers):
     """The status, and the body as JSON or as text."""
     connection = HTTPConnection(urlsplit(address).netloc)
+    path = urlsplit(address).path.rstrip("/") + path
     connection.request(method, path, headers={name.replace("_", "-"): text for name, text in headers.items()})
     with connection.getresponse() as response:
         body = response.read().decode()
         return response.status, json.loads(body) if "json" in response.headers["Content-Type"] else body
 
 
+def persons_match(config, seat, hear):
+    """Begin a match, and give `hear` each message for the person in this seat."""
+    game = config.games[0]
+    fixture = Fixture(1, 0, 0, tuple(range(game.players)))
+    match = PersonsMatch(
+        config, GameCodec(game), fixture, 0, seat, lambda told: hear(RefereeMessage.FromString(told))
+    )
+    match.advance()
+    return match
+
+
+def origin_of(address):
+    return f"http://{urlsplit(address).netloc}"
+
+
+@contextmanager
+def serving(routes, port=0):
+    with server.serving(routes, port) as served:
+        yield served.address
+
+
 @contextmanager
 def viewing(run, port=0):
     """Serve a run or a league from this process, and give its address."""
-    with open_reader(run) as reader, serving(LiveRun(reader).routes(), port) as address:
+    with RunReader(run) as reader, serving(LiveRun(reader).routes(), port) as address:
         yield address
 
 
 @contextmanager
-def served(*arguments, code=0):
+def served(*arguments, code=0, says=""):
     """Runs a command that serves a page, gives its address, and ends it with Ctrl-C."""
     words = [*TOURNEY, *map(str, arguments), "--no-browser"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
@@ -118,3 +143,4 @@ def served(*arguments, code=0):
             process.send_signal(signal.SIGINT)
             _, errors = process.communicate()
         assert (process.returncode, "Traceback" in errors) == (code, False), errors
+        assert says in errors

@@ -1,12 +1,18 @@
 """Custom games in the browser: the plain board, a drawn one, and play."""
 
+import re
+from urllib.parse import unquote
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.game.writing import AUCTION, CONNECT_FOUR, HIGH_CARD, nim, randoms, run
 from tests.store.making import cli
-from tests.web.helpers import served
+from tests.web.helpers import served, viewing
 from tests.web.test_play import click_through, open_at_full_pace, stored_match
+from tourney.engine.base import CHANCE
+from tourney.engine.replay import Replay
+from tourney.store import RunReader
 
 pytestmark = pytest.mark.slow
 
@@ -64,7 +70,49 @@ def test_a_person_plays_a_whole_match(page, here, game, bots):
         page.get_by_role("button", name="Rules").click()
         expect(page.get_by_role("dialog")).to_contain_text("rows: 6" if bots == 1 else ":")
         page.keyboard.press("Escape")
-        click_through(page, [".offers button"])
+        click_through(page, [".offers button", "button.column"])
         page.get_by_role("link", name="Watch the replay").click()
         expect(page.get_by_role("heading", name="Match 1")).to_be_visible()
     assert stored_match()["ending"] == "finished"
+
+
+@pytest.mark.parametrize(("game", "own"), [(CONNECT_FOUR, "O"), ("openspiel:connect_four", "o")])
+def test_connect_four_is_played_by_its_columns(page, here, game, own):
+    if game != CONNECT_FOUR:
+        pytest.importorskip("pyspiel")
+    page.set_viewport_size({"width": 360, "height": 740})
+    columns, cells = page.locator("button.column"), page.locator(".grid tr:last-child td")
+    middles = "all => all.map((each) => each.getBoundingClientRect()).map((box) => box.x + box.width / 2)"
+    with served("play", game, "random", "--seat", 1, "--seed", 1, code=130) as address:
+        open_at_full_pace(page, address)
+        expect(columns).to_have_text(list("0123456"))
+        assert columns.evaluate_all(middles) == pytest.approx(cells.evaluate_all(middles), abs=1)
+        page.evaluate("scrollTo(0, 0)")
+        place = columns.first.bounding_box()
+        cells.nth(3).click()
+        expect(page.locator(".disc")).to_have_count(3)
+        expect(page.get_by_role("status")).to_have_text("Your move")
+        expect(page.locator(".grid td:nth-child(4) .seat-1")).to_have_text(own)
+        expect(page.locator(".custom h3")).to_contain_text(f"You are {own}")
+        expect(page.locator(".fresh")).to_have_text("X", ignore_case=True)
+        assert columns.first.bounding_box() == place
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        expect(page.locator(".custom dt:visible")).to_have_count(0)
+
+
+def test_a_seat_sees_its_own_hand_its_own_moves_and_the_cards_turned_over(page, here):
+    pytest.importorskip("pyspiel")
+    run(here, games=[HIGH_CARD, {"game": "openspiel:kuhn_poker", "players": 3}], bots=randoms(3), matches=3)
+    with RunReader(here / "run") as reader:
+        cards, poker = (next(reader.results(game=game)) for game in (0, 1))
+        first_round = [step.choice for step in Replay(reader.record(cards.id)) if step.seat != CHANCE][:3]
+        names = [list(reader.record(each.id).bots) for each in (cards, poker)]
+    with viewing(here / "run") as address:
+        page.goto(f"{address}#match={cards.id}&move=4&seat=1")
+        expect(page.locator(".custom h3 .name")).to_have_text([names[0][1]])
+        picture = unquote(page.locator(".custom img").get_attribute("src"))
+        assert re.findall(r">(\d)<", picture.split("Last round")[1].split("Face down")[0]) == first_round
+
+        page.goto(f"{address}#match={poker.id}&seat=0")
+        expect(page.locator(".log")).to_contain_text(re.compile(f"{names[1][0]} plays (Pass|Bet)"))
+        expect(page.locator(".log")).not_to_contain_text(re.compile(f"Deal|{names[1][1]}"))

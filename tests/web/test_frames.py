@@ -9,18 +9,18 @@ from google.protobuf.json_format import MessageToDict
 from tests.game.writing import nim
 from tests.games.playing import random_record
 from tests.store.making import config_of, entry, play
+from tests.web.helpers import persons_match
 from tourney import web
 from tourney.config import game_entry
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE
+from tourney.engine.replay import Replay
 from tourney.model import Fixture, unpack
+from tourney.referee.person import ends_frame
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import RefereeMessage
-from tourney.web.frames import ends_frame
-from tourney.web.human_seat import HumanSeat
+from tourney.web.human_seat import HumanSeat, MatchSetup
 from tourney.web.replays import frames_of
-from tourney.web.shadow_match import ShadowMatch
 
 WEB = Path(web.__file__).parent
 
@@ -100,31 +100,24 @@ def test_a_person_gets_every_frame_of_the_replay_as_their_seat_saw_it(name, play
     config = config_of("abcd"[:players], [entry(name, players)])
     played = play(config, Fixture(1, 0, 0, tuple(range(players))))
     record = MatchRecord.FromString(unpack(played.record))
-    replay, views, last = Replay(record), [], None
-    game, shadow = replay.game, ShadowMatch(config.games[0], config.seed, seat=1)
-    found, unheard = [], []
+    replay, views, last, told = Replay(record), [], None, []
+    game, match = replay.game, persons_match(config, 1, lambda message: told.extend(message.steps))
     for step in replay:
-        if last and ends_frame(last.events, step.seat):
+        if last and ends_frame(len(last.events), step.seat):
             views.append(game.encode_view(replay.state, 1))
-        if step.seat == 1:
-            found += shadow.hear(unheard) + shadow.check(game.view(replay.state, 1))
-            assert [moment.view for moment in found] == views, "it never runs ahead of the seat"
-            found += shadow.play(replay.state.legal_moves().index(step.choice))
-            unheard = []
-        unheard += game.as_seen(step.events, 1)
+        if step.seat != CHANCE:
+            assert [each.view for each in told if each.view] == views, "each comes before the next move"
+            match.play(match.legal_moves.index(step.choice), 0)
         last = step
-    found += shadow.hear(unheard)
-    assert [moment.view for moment in found] == [*views, game.encode_view(replay.state, 1)]
-    told = [event for moment in found for step in moment.steps for event in step]
-    assert told == game.as_seen(map(game.event_in, record.events), 1)
+    assert [each.view for each in told if each.view] == [*views, game.encode_view(replay.state, 1)]
+    events = [game.event_type.FromString(event) for each in told for event in each.events]
+    assert events == game.as_seen(map(game.event_in, record.events), 1)
 
 
 def test_a_game_that_opens_without_chance_has_a_first_frame():
-    four = game_entry(str(WEB.parents[2] / "examples" / "connect_four.py"))
-    engine, shadow = games.of(four), ShadowMatch(four, seed=1, seat=0)
-    [opening] = shadow.hear([])
-    assert (opening.steps, shadow.check(engine.view_type.FromString(opening.view))) == ([], [])
-    assert shadow.hear([]) == []
+    four, told = game_entry(str(WEB.parents[2] / "examples" / "connect_four.py")), []
+    persons_match(config_of(entries=[four]), 1, lambda message: told.extend(message.steps))
+    assert [(list(each.events), each.HasField("view")) for each in told] == [([], True)]
 
 
 @pytest.mark.parametrize(
@@ -140,12 +133,12 @@ def test_a_person_reads_a_custom_games_words_for_moves_while_nothing_is_hidden(h
     game = game_entry(
         str(nim(here, f"def describe(self, step): return f'take {{step}} of {{self.heap}}'\n{seen}"))
     )
-    engine, seat = games.of(game), HumanSeat(game, ["bot", "human"], 1, 1, print)
-    state = engine.start(engine.rules(game.rules), 2)
-    state.play(state.legal_moves()[0])
-    events = [{"custom": event.SerializeToString()} for event in engine.as_seen(engine.events(state, 0), 1)]
-    view = engine.view(state, 1).SerializeToString()
-    seat.hear(RefereeMessage(observations=[{"id": 1, "custom": view, "events": events}]))
+    seat = HumanSeat(MatchSetup(game, ["bot", "human"], 1), print)
+    match = persons_match(config_of(entries=[game]), 1, seat.hear)
+    match.play(0, 0)
+    seat.hear(
+        RefereeMessage(observations=[{"id": 1, "custom": match.codec.game.encode_view(match.state, 1)}])
+    )
     assert [move["words"] for move in seat._turn["moves"]] == buttons
 
 

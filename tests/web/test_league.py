@@ -12,10 +12,9 @@ from tests.store.making import bare, cli, config_of, play
 from tests.web.helpers import HOSTILE, fetch, setup_of, text_of, unpack, viewing
 from tourney.botfiles.copies import Copies
 from tourney.config.model import Bot
-from tourney.model import Fixture
-from tourney.store import open_reader
-from tourney.store.catalogue import Catalogue, Outcome, Trial, Version
-from tourney.store.league import LeagueWriter
+from tourney.model import Fixture, Verdict
+from tourney.store import RunReader, RunWriter
+from tourney.store.catalogue import Catalogue, Trial, Version
 from tourney.web.version_diff import version_diff
 
 SOURCE = "".join(f"line_{number} = {number}\n" for number in range(1, 21))
@@ -27,14 +26,16 @@ def new_league(path, **keys):
     """Make a league of Pickomino whose only version is greedy@1."""
     path.mkdir()
     config = config_of(["greedy@1"], name="arena", **keys)
-    LeagueWriter.make(path, config, Catalogue("adaptive", "greedy@1", (Version("greedy", 1, ADDED),))).close()
+    RunWriter.create_league(
+        path, config, Catalogue("adaptive", "greedy@1", (Version("greedy", 1, ADDED),))
+    ).close()
     return path
 
 
 def add(path, files, message="", entrant="mine", **keys):
     """Store the next version of an entrant, without starting it."""
-    with LeagueWriter.open(path) as league, league.editing():
-        version = Version(entrant, len(league.league.of_entrant(entrant)) + 1, ADDED, message)
+    with RunWriter.open(path) as league, league.editing():
+        version = Version(entrant, len(league.catalogue.of_entrant(entrant)) + 1, ADDED, message)
         folder = path.parent / "sources" / version.name
         folder.mkdir(parents=True)
         for name, content in files.items():
@@ -44,20 +45,19 @@ def add(path, files, message="", entrant="mine", **keys):
         )
         bot = Copies(path, league.config).add(replace(bot, **keys))
         league.update(replace(league.config, bots=(*league.config.bots, bot)))
-        league.set_catalogue(replace(league.league, versions=(*league.league.versions, version)))
+        league.set_catalogue(replace(league.catalogue, versions=(*league.catalogue.versions, version)))
 
 
 def meet(path, bot, other, wins, deals=10):
     """Store both seatings of some deals, of which `bot` wins the first so many matches. The last is real."""
-    with LeagueWriter.open(path) as league, league.editing():
+    with RunWriter.open(path) as league, league.editing():
         first, played = league.count(), []
         for number in range(2 * deals):
             seats = (other, bot) if number % 2 else (bot, other)
             ranks = tuple(1 if (seated == bot) == (number < wins) else 2 for seated in seats)
-            played.append(bare(number + 1, seats, ranks, first + number // 2))
+            played.append(bare(first + number + 1, seats, ranks, first + number // 2))
         record = play(league.config, Fixture(*played[-1].result[:4]), {4: ("crash", "")}).record
-        league.open_run(7)
-        league.close_run(7, [*played[:-1], played[-1]._replace(record=record)], [])
+        league.add_batch(7, [*played[:-1], played[-1]._replace(record=record)])
 
 
 def grown(path, **keys):
@@ -72,9 +72,10 @@ def grown(path, **keys):
     )
     meet(path, 1, 0, wins=6)
     meet(path, 2, 1, wins=17)
-    with LeagueWriter.open(path) as league, league.editing():
-        trial = Trial(0, 2, 1, 21, 0.02, 0.05, 100, outcome=Outcome("first", 20, 0.85, 0.6, 0.95, 0.85))
-        league.set_catalogue(replace(league.league, trials=(trial,)))
+    with RunWriter.open(path) as league, league.editing():
+        won = Verdict(verdict="first", matches=20, score=0.85, score_low=0.6, score_high=0.95, raw_score=0.85)
+        trial = Trial(0, 2, 1, 21, 0.02, 0.05, 100, outcome=won)
+        league.set_catalogue(replace(league.catalogue, trials=(trial,)))
     return path
 
 
@@ -89,12 +90,12 @@ def written(league, *arguments):
 
 
 def diff_of(path, old=1, new=2):
-    with open_reader(path) as reader:
+    with RunReader(path) as reader:
         return json.loads(json.dumps(version_diff(reader, old, new)))
 
 
 def test_a_report_has_each_version_with_its_rating_message_and_changes(league):
-    html = written(league, "--replays", 0)
+    html = written(league, "--replays", 0, "--source")
     [table] = json.loads(cli("ratings", league, "--format", "json").stdout)["tables"]
     text = text_of(html)
     for row in table["rows"]:
@@ -105,6 +106,7 @@ def test_a_report_has_each_version_with_its_rating_message_and_changes(league):
             "mine" in row["bot"]
         )
     assert f"mine@2 stronger than mine@1 2026-03-01 09:30 UTC fear less {HOSTILE}" in text
+    assert "mine@2 is stronger than mine@1: it scores 85.0% over 20 matches" in text
     assert "Changes since mine@1: bot.py changed; old.txt removed; param risk 0.3 -> 0.75" in text
     assert "<img" not in html
 
@@ -122,9 +124,42 @@ def test_a_report_has_each_version_with_its_rating_message_and_changes(league):
     assert not re.search("(first|second) secret", html + json.dumps(changes))
 
 
+def test_a_report_has_diffs_only_when_asked(league):
+    html = written(league, "--replays", 0)
+    assert (setup_of(html)["changes"], "#changes=" in html) == ({}, False)
+    assert "Changes since mine@1: bot.py changed" in text_of(html)
+
+
+def test_a_report_never_has_a_line_of_a_file_that_git_ignores(tmp_path):
+    path = new_league(tmp_path / "arena")
+    add(path, {"bot.py": SOURCE})
+    (tmp_path / "sources" / ".gitignore").write_text("keys.py\n")
+    hidden = {"credentials.json": "tok-own", "keys.py": "TOKEN = 'tok-above'"}
+    add(path, {"bot.py": EDITED, ".gitignore": "cred*\n", **hidden})
+
+    def shared():
+        return json.dumps(unpack(setup_of(written(path, "--source"))["changes"]["mine@2"]))
+
+    assert ("fear" in shared(), "tok-" in shared()) == (True, False)
+    assert "tok-own" in json.dumps(diff_of(path)), "`view` is for the owner"
+    shutil.rmtree(tmp_path / "sources" / "mine@2")
+    assert "tok-" not in shared()
+
+
+def test_params_that_are_paths_stay_unchanged(tmp_path):
+    path = new_league(tmp_path / "arena")
+    for folder in ("/data/a", tmp_path):
+        add(path, {"bot.py": SOURCE}, params={"weights": f"{folder}/w.bin"})
+    html = written(path, "--source")
+    [[_, *values]] = unpack(setup_of(html)["changes"]["mine@2"])["params"]
+    assert list(map(json.loads, values)) == ["/data/a/w.bin", f"{tmp_path}/w.bin"]
+    assert "/data/a/w.bin" in text_of(html)
+
+
 def test_a_contests_pages_tell_nothing_of_what_is_in_a_bot(tmp_path):
     contest = grown(tmp_path / "contest", contest=True, sandbox=False)
     html = written(contest, "--replays", 0)
+    assert "never hold source" in cli("report", contest, "--source", code=2).stderr
     assert setup_of(html)["changes"] == {}
     assert not re.search(r"risk|TOKEN|old\.txt|Changes since|line_10", text_of(html))
     assert text_of(html).count("Rated ") == 2, "an earlier version has no row in the table, but has a rating"
@@ -179,7 +214,7 @@ def test_a_league_without_bots_of_its_own_has_pages(tmp_path):
 
 @pytest.mark.slow
 def test_a_report_leads_from_a_version_to_its_changes_matches_and_replays(page, league):
-    written(league)
+    written(league, "--source")
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto((league / "report.html").as_uri())
     expect(page.locator(".points b").last).to_have_attribute("title", re.compile(r"mine@2: .*, fear less"))
@@ -218,6 +253,34 @@ def test_a_view_takes_in_new_versions_and_compares_any_two(page, tmp_path):
         expect(page.locator(".diff .added")).to_have_text([re.compile("step = 22")])
         page.get_by_label("Since").select_option("mine@1")
         expect(page.locator(".diff .added")).to_have_text([re.compile("fear"), re.compile("step = 22")])
-    with viewing(path, int(address.split(":")[-1].strip("/"))):
         page.get_by_label("Since").select_option("greedy@1")
         expect(page.locator(".changes")).to_contain_text("greedy@1 is the house bot")
+
+
+@pytest.mark.slow
+def test_an_open_trial_shows_and_the_row_being_read_stays_when_versions_arrive(page, tmp_path):
+    path = grown(tmp_path / "arena")
+    with RunWriter.open(path) as league, league.editing():
+        league.set_catalogue(replace(league.catalogue, trials=(Trial(0, 1, 0, 1, 0.02, 0.05, 100),)))
+    row = page.locator("[id='entrant-mine'] [data-key=version-1]")
+    with viewing(path) as address:
+        page.goto(address)
+        expect(row).to_contain_text("on trial against greedy@1")
+        expect(row.locator(".trial")).to_contain_text(re.compile("scores (30|70).0% over 20 matches"))
+
+        row.evaluate("row => scrollBy(0, row.getBoundingClientRect().top - innerHeight / 2)")
+        page.mouse.move(0, 0)
+        top = row.bounding_box()["y"]
+        # These push the row among the folded versions, and its entrant below another.
+        for number in range(3, 8):
+            add(path, {"bot.py": f"step = {number}\n"})
+        add(path, {"bot.py": SOURCE}, entrant="other")
+        expect(page.locator(".lineage")).to_have_count(2)
+        assert row.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+        rated = page.locator(".ratings tr", has_text="mine@1")
+        rated.hover()
+        top = rated.bounding_box()["y"]
+        meet(path, 3, 2, wins=19)
+        expect(page.locator(".ratings tbody tr").first).to_contain_text("mine@3")
+        assert rated.bounding_box()["y"] == pytest.approx(top, abs=1)

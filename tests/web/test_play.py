@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from dataclasses import replace
 from queue import SimpleQueue
 
 import pytest
@@ -9,15 +10,17 @@ from playwright.sync_api import expect
 
 from tests.games.playing import at_random, positions, rules_of
 from tests.store.making import cli, config_of, entry, play, store
-from tests.web.helpers import fetch, served
-from tourney.game import _registry as games
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE
-from tourney.model import Fixture
-from tourney.store import RunReader
+from tests.web.helpers import fetch, origin_of, persons_match, served, serving
+from tourney.config.model import Limits
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE
+from tourney.engine.chance import DealRng
+from tourney.engine.replay import Replay
+from tourney.model import Fixture, unpack
+from tourney.store import RunReader, find_run
+from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import RefereeMessage
-from tourney.web.human_seat import HumanSeat
-from tourney.web.server import serving
+from tourney.web.human_seat import HumanSeat, MatchSetup
 
 REPLAY = "a:text('Watch the replay')"
 # Seeds whose matches take the person few clicks. Any other would do.
@@ -48,6 +51,13 @@ def click_through(page, choices, most=1000):
 def open_at_full_pace(page, address):
     page.goto(address)
     page.get_by_label("Opponents\N{RIGHT SINGLE QUOTATION MARK} pace").select_option("Instant")
+
+
+def news_with(address, key):
+    news = {"edition": 0, key: None}
+    while not news[key]:
+        _, news = fetch(address, f"/data/seat?edition={news['edition']}&frames=0")
+    return news
 
 
 def stored_match():
@@ -112,10 +122,10 @@ def test_a_whole_match_of_pickomino_for_three(page, here):
 
 
 def test_a_match_that_is_broken_off_leaves_no_run(here):
-    with served("play", "pinata", "random", code=130) as address:
-        _, news = fetch(address, "/data/seat?edition=0&frames=0")
+    with served("play", "pinata", "random", code=130, says="The match is dropped") as address:
+        news = news_with(address, "turn")
         move = f"/data/move?turn={news['turn']['id']}&index="
-        own = {"Origin": address.rstrip("/")}
+        own = {"Origin": origin_of(address)}
         assert fetch(address, f"{move}0", "POST")[0] == 403
         assert fetch(address, f"{move}999", "POST", **own) == (
             400,
@@ -129,9 +139,7 @@ def test_a_match_that_is_broken_off_leaves_no_run(here):
 def test_a_bot_that_forfeits_before_the_person_moves_ends_the_match(here):
     (here / "broken.py").write_text("from tourney.sdk import run\nrun(lambda view: 1 / 0)\n")
     with served("play", "pickomino", "broken.py", "--seat", 1) as address:
-        news = {"edition": 0, "result": None}
-        while not news["result"]:
-            _, news = fetch(address, f"/data/seat?edition={news['edition']}&frames=0")
+        news = news_with(address, "result")
         assert (news["result"]["ranks"], news["result"]["ending"]) == ([2, 1], "forfeit")
         assert news["frames"][0]["changes"][0]["grill"] == list(range(21, 37))
 
@@ -143,12 +151,62 @@ def test_a_bot_that_forfeits_before_the_person_moves_ends_the_match(here):
         ("pickomino random --seat 2", "Give a --seat from 0 to 1"),
         ("pickomino random --rule short", "OPTION=VALUE"),
         ("pickomino random --rule shrot=true", "short"),
+        ("pickomino random --move-time soon", "--move-time: Expected a time"),
         ("pikomino random", "pickomino"),
         ("pickomino gredy", "greedy"),
     ],
 )
 def test_bad_arguments_are_refused(here, arguments, words):
     assert words in cli("play", *arguments.split(), code=2).stderr
+
+
+def shell_bot(folder, script):
+    folder.mkdir(exist_ok=True)
+    (folder / "bot.yaml").write_text("protocol: stdio\ncommand: sh bot.sh\n")
+    (folder / "bot.sh").write_text(script)
+
+
+def test_a_person_has_no_clock_in_the_log(tmp_path):
+    config = config_of(("human", "bot"), name="play-pickomino", limits=Limits(move=1e-6))
+    person, bot = (replace(each, limits=config.limits) for each in config.bots)
+    config = replace(config, bots=(replace(person, house=None, remote=True), bot))
+    run = store(tmp_path / "run", config, [play(config, Fixture(1, 0, 0, (0, 1)), {30: ("crash", "")})])
+    assert ["Slow:" in cli("log", run, 1, "--seat", seat).stdout for seat in (0, 1)] == [False, True]
+
+
+@pytest.mark.slow
+def test_a_crash_at_a_table_of_three_is_told_at_once(page, here):
+    shell_bot(here / "frail", "read -r trial; echo 0; read -r line; echo my hidden cards >&2; exit 3")
+    with served("play", "pickomino", "frail", "greedy", "--seat", 2, code=130) as address:
+        assert "hidden cards" not in json.dumps(news_with(address, "turn"))
+        page.goto(address)
+        expect(page.locator(".notices")).to_have_text("frail crashes. A stand-in plays its seat at random.")
+        expect(page.locator(".notices")).to_be_in_viewport()
+        expect(page.get_by_role("status")).to_have_text("Your move")
+
+
+@pytest.mark.slow
+def test_the_page_outlives_a_bot_that_no_longer_starts_and_back_shows_the_same_match(page, here):
+    bot, source = here / "broken.py", "from tourney.sdk import run\nrun(lambda view: 1 / 0)\n"
+    bot.write_text(source)
+    with served("play", "pickomino", "broken.py", "--seat", 1, "--seed", 5, "--move-time", "1m") as address:
+        open_at_full_pace(page, address)
+        page.click(REPLAY)
+        expect(page.locator(".counter")).to_be_visible()
+        first = page.locator(".log").inner_text()
+        page.locator(".masthead a").click()
+        bot.write_text("raise SystemExit('no_such_library')")
+        page.get_by_role("button", name="Play again").click()
+        expect(page.locator(".notices")).to_contain_text("no_such_library")
+        bot.write_text(source)
+        page.get_by_role("button", name="Try again").click()
+        expect(page.get_by_role("status")).to_have_text("You win by forfeit")
+        assert page.locator(".log").inner_text() != first
+        page.go_back()
+        expect(page.locator(".counter")).to_be_visible()
+        assert page.locator(".log").inner_text() == first
+    with RunReader(find_run("last")) as reader:
+        assert (reader.config.seed, reader.config.bots[0].limits.move) == (6, 60)
 
 
 def view_offering(action, trade):
@@ -166,11 +224,15 @@ def view_offering(action, trade):
 @pytest.mark.slow
 def test_exchanges_trades_claims_and_passes_are_offered(page):
     sent = SimpleQueue()
-    seat = HumanSeat(entry("balloon-cup"), ["human", "bot"], 0, 1, sent.put)
+    seat = HumanSeat(MatchSetup(entry("balloon-cup"), ["human", "bot"], 0), sent.put)
 
     def offer(action, trade="bag"):
         view = view_offering(action, trade)
-        seat.hear(RefereeMessage(observations=[{"id": 1, "balloon_cup": view}]))
+        seat.hear(
+            RefereeMessage(
+                steps=[{"view": view.SerializeToString()}], observations=[{"id": 1, "balloon_cup": view}]
+            )
+        )
         expect(page.get_by_role("status")).to_have_text("Your move")
         return view
 
@@ -204,25 +266,21 @@ def at_table(page, game="balloon-cup", seed=1):
 
     It gives the moves that were made. The other seat always makes its first legal move.
     """
-    config = config_of(("human", "bot"), [entry(game)], seed=seed)
-    engine, rng, moves = games.of(config.games[0]), DealRng(seed, game, 0), []
-    state = engine.start(engine.rules(config.games[0].rules), 2)
+    config, moves = config_of(("human", "bot"), [entry(game)], seed=seed), []
 
     def ask(move=None):
-        known = len(state.events)
         if move:
             moves.append(move.index)
-            state.play(state.legal_moves()[move.index])
-        while state.to_move != 0:
-            if state.to_move == CHANCE:
-                state.resolve(state.draw(rng))
-            else:
-                state.play(state.legal_moves()[0])
-        events = [{engine.field: event} for event in engine.as_seen(engine.events(state, known), 0)]
-        asked = {"id": len(moves) + 1, engine.field: engine.view(state, 0), "events": events}
-        seat.hear(RefereeMessage(observations=[asked]))
+            match.play(move.index, 0)
+        while match.to_move != 0:
+            match.play(0, 0)
+        engine = match.codec.game
+        seat.hear(
+            RefereeMessage(observations=[{"id": len(moves) + 1, engine.field: engine.view(match.state, 0)}])
+        )
 
-    seat = HumanSeat(config.games[0], ["human", "bot"], 0, seed, ask)
+    seat = HumanSeat(MatchSetup(config.games[0], ["human", "bot"], 0), ask)
+    match = persons_match(config, 0, seat.hear)
     ask()
     with serving(seat.routes()) as address:
         open_at_full_pace(page, address)
@@ -263,7 +321,7 @@ def test_a_double_click_or_a_held_key_makes_one_move(page):
 def test_a_request_that_fails_is_tried_again(page, failure):
     def fail(route):
         if failure == "answer to the move":
-            route.fetch(headers={"Origin": page.url.rstrip("/")})
+            route.fetch(headers={"Origin": origin_of(page.url)})
         route.abort()
 
     with at_table(page) as moves:
@@ -358,7 +416,11 @@ def test_a_tie_break_and_the_grill_are_explained(page, tmp_path):
         tied = play(config, Fixture(1, 0, 0, (0, 1)))
         if len(set(tied.result.scores)) == 1:
             break
-    seat = HumanSeat(config.games[0], ["human", "bot"], 0, config.seed, print)
+    seat = HumanSeat(MatchSetup(config.games[0], ["human", "bot"], 0), print)
+    match = persons_match(config, 0, seat.hear)
+    for step in Replay(MatchRecord.FromString(unpack(tied.record))):
+        if step.seat != CHANCE:
+            match.play(match.legal_moves.index(step.choice), 0)
     with RunReader(store(tmp_path / "run", config, [tied])) as reader, serving(seat.routes()) as address:
         seat.finish(reader)
         page.goto(address)

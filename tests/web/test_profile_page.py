@@ -50,4 +50,6 @@ def test_the_viewer_links_to_each_profile_and_names_stay_text(page, run):
         expect(page.locator("h1")).to_have_text(HOSTILE)
         expect(page.locator(".finding")).to_contain_text(f"{HOSTILE} scores")
         assert page.evaluate("window.hit") is None
+        expect(page.locator("#match-list tbody th")).to_contain_text(["1", "2"])
+        expect(page.locator("#match-list tbody tr")).to_have_count(2)
         page.goto(address)

@@ -1,22 +1,21 @@
 """A report in Chromium, opened as a file."""
 
 import re
-from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.store.making import cli
-from tests.web.helpers import HOSTILE, NOTED_MOVE, replays_of
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay
-from tourney.game._review import mistakes
+from tests.web.helpers import HOSTILE, NOTED_MOVE, replays_of, serving
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE
+from tourney.engine.replay import Replay
+from tourney.engine.review import mistakes
+from tourney.reviews.cache import decisions
 from tourney.store import RunReader
 from tourney.v1.balloon_cup_pb2 import BalloonCupColour
 from tourney.web.live import LiveRun
 from tourney.web.replays import replay_of
-from tourney.web.server import serving
 
 
 def record_of(run, id_):
@@ -82,7 +81,7 @@ def test_keys_buttons_and_the_graph_move_through_a_match(page, run, report):
     position.fill("0")
     expect(counter).to_contain_text("Move 1 of")
 
-    worst = max(mistakes(record, [list(record.ranks).index(2)]), key=lambda mistake: mistake.cost)
+    worst = mistakes(decisions(record, [list(record.ranks).index(2)]))[0]
     page.locator(".costly button").first.click()
     expect(counter).to_contain_text(f"Move {worst.move_number} of")
     expect(page.locator(".options li").first).to_contain_text(worst.better, ignore_case=True)
@@ -150,9 +149,16 @@ def position_of(page):
 
 def is_board_on_screen(page):
     """Say whether the whole board can be seen: in the window, and not under the controls."""
-    board, controls = (page.locator(part).bounding_box() for part in (".board", ".steps"))
-    bottom = board["y"] + board["height"]
-    return board["y"] >= -1 and bottom <= min(controls["y"], page.viewport_size["height"]) + 1
+    return is_on_screen(page, ".board")
+
+
+def is_on_screen(page, selector):
+    part = page.locator(selector).bounding_box()
+    # In a presentation the controls have no box of their own.
+    controls = page.locator(".controls").bounding_box() or page.locator(".steps").bounding_box()
+    top, bottom = part["y"] + 1, part["y"] + part["height"] - 1
+    is_clear = bottom <= controls["y"] or top >= controls["y"] + controls["height"]
+    return is_clear and top >= 0 and bottom <= page.viewport_size["height"]
 
 
 @pytest.mark.slow
@@ -302,6 +308,51 @@ def test_what_is_pressed_shows_on_a_board_that_is_on_the_screen(page, report, si
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("size", [(1280, 800), (375, 667)])
+def test_a_mistake_shows_with_the_better_move_and_no_caption_is_cut(page, run, report, size):
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    record = record_of(run, 1)
+    worst = mistakes(decisions(record, [list(record.ranks).index(2)]))[0]
+    for address in ("#match=1", f"#match=1&move={worst.move_number}"):
+        page.goto("about:blank")
+        page.goto(report.as_uri() + address)
+        if "move" not in address:
+            page.locator(".costly button").first.click()
+        expect(page.locator(".comparison p")).to_contain_text([worst.played, worst.better], ignore_case=True)
+        assert (is_board_on_screen(page), is_on_screen(page, ".comparison")) == (True, True)
+        expect(page.locator(".hand .better").first).to_be_visible()
+    expect(page.get_by_role("button", name="Play on from here")).to_have_count(0)
+
+    cut, places = page.evaluate(
+        """() => {
+          const slider = document.querySelector(".controls input");
+          const caption = document.querySelector(".caption");
+          const cut = [], places = new Set();
+          scrollTo(0, 0);
+          for (let step = 0; step <= slider.max; step++) {
+            slider.value = step;
+            slider.dispatchEvent(new Event("input"));
+            if (caption.scrollHeight > caption.clientHeight) cut.push(step);
+            places.add(slider.getBoundingClientRect().top);
+          }
+          return [cut, places.size];
+        }"""
+    )
+    assert (cut, places) == ([], 1)
+    page.get_by_label("See", exact=True).select_option(str(worst.seat))
+    page.get_by_label("Position").fill("20")
+    expect(page.locator(".comparison p, .board .better")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_the_list_names_each_game_on_a_phone(page, report):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(report.as_uri())
+    rows = page.locator("#match-list tbody tr")
+    expect(rows).to_contain_text(["balloon-cup", "balloon-cup", HOSTILE, "seven"], use_inner_text=True)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("id_", [3, 4])
 def test_a_presentation_fills_the_screen_and_gives_nothing_away(page, report, id_):
     page.set_viewport_size({"width": 1920, "height": 1080})
@@ -325,8 +376,8 @@ def test_a_presentation_fills_the_screen_and_gives_nothing_away(page, report, id
 
 @pytest.mark.slow
 def test_a_replay_needs_neither_a_value_function_nor_whole_scores(page, run, monkeypatch):
-    engine_of = games.of
-    monkeypatch.setattr(games, "of", lambda source: replace(engine_of(source), judge=None))
+    for name in games.NAMES:
+        monkeypatch.setattr(games.get(name), "has_judge", False)
     with RunReader(run) as reader:
         replay = replay_of(reader, reader.result(1)) | {"scores": [0.1 + 0.2, -1250.5], "ranks": [1, 2]}
         with serving({**LiveRun(reader).routes(), "GET /data/replay": lambda _: replay}) as address:

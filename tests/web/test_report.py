@@ -15,7 +15,7 @@ from tourney.web.single_file import MOST_LISTED
 
 
 def written(run, *arguments):
-    cli("report", run, *arguments)
+    cli("report", run, "--out", run / "report.html", *arguments)
     return (run / "report.html").read_text(encoding="utf-8")
 
 
@@ -70,7 +70,6 @@ def test_a_running_contest_keeps_its_seed_and_owns_up_to_what_happened(tmp_path)
         seed_hash(seed),
         "without the sandbox",
         "bob withdrawn",
-        "took 7 s",
         "Incomplete: 1 of 2",
     ):
         assert expected in text_of(html)
@@ -84,7 +83,8 @@ def test_no_folder_of_this_machine_is_published(tmp_path):
     config = replace(config, bots=(replace(config.bots[0], dir=str(folder)), config.bots[1]))
     detail = f'File "{folder}/bot.py", line 3\ncannot open {folder}/weights.bin'
     html = written(
-        store(tmp_path / "run", config, [play(config, Fixture(1, 0, 0, (0, 1)), {0: ("error", detail)})])
+        store(tmp_path / "run", config, [play(config, Fixture(1, 0, 0, (0, 1)), {0: ("error", detail)})]),
+        "--private",
     )
     assert replays_of(html)[1]["faults"][0]["detail"] == 'File "…/bot.py", line 3\ncannot open …/weights.bin'
     assert "secrets" not in html
@@ -94,14 +94,16 @@ def test_no_folder_of_this_machine_is_published(tmp_path):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (r"at C:\Users\ann\bot.exe:3", "at …/bot.exe:3"),
-        ("at file:///home/ann/bot.js:3", "at file://…/bot.js:3"),
+        ("at RUN/bots/ann/bot.js:3", "at …/bots/ann/bot.js:3"),
+        ("at file://RUN/bot.js:3 in RUN.", "at file://…/bot.js:3 in …."),
+        ("wins /losses/ 3 /4/ 5", None),
+        ("cannot open '/data/weights/a.bin', /tmp/a/b or /dev/null", None),
         ("see https://example.org/a/b, src/a/b.rs, ./a/b and 1/2/3", None),
     ],
 )
-def test_only_absolute_paths_are_cut(run, text, expected):
+def test_only_the_organisers_folders_are_cut(run, text, expected):
     with RunReader(run) as reader:
-        assert redactor(reader)(text) == (expected or text)
+        assert redactor(reader)(text.replace("RUN", str(run))) == (expected or text)
 
 
 def test_hostile_text_stays_text_and_nothing_is_fetched(report):

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from tests.support import tourney
 from tests.tuning.throwing import KEPT
-from tourney.web.server import serving
+from tests.web.helpers import serving
+from tourney.store.lock import locked
 from tourney.web.tuning import routes
 
 pytestmark = pytest.mark.slow
@@ -31,7 +32,11 @@ def test_the_served_page_follows_a_tuning_that_is_going_on(here, page):
     shutil.copytree(KEPT, here / "kept")
     (here / "kept" / "generations.jsonl").unlink()
     with serving(routes(here / "kept")) as address:
-        page.goto(address)
+        with locked(here / "kept"):
+            page.goto(address)
+            expect(page.locator("header")).to_contain_text("Running")
+            expect(page.locator("#verdict")).not_to_contain_text("resume")
         expect(page.locator("header")).to_contain_text("Incomplete")
+        expect(page.locator("#verdict")).to_contain_text("tourney resume")
         shutil.copy(KEPT / "generations.jsonl", here / "kept")
         expect(page.locator("#verdict")).to_contain_text("is stronger")

@@ -1,17 +1,20 @@
 """`tourney view`: its server, and its page."""
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.store.making import bare, cli, config_of, entry, play, round_robin, store
-from tests.web.helpers import fetch, served, viewing
+from tests.web.helpers import fetch, origin_of, served, serving, viewing
 from tourney.model import Fault, Fixture
 from tourney.store import RunWriter
-from tourney.web.server import serving
+from tourney.web import server
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +70,7 @@ def test_a_bad_question_gets_a_plain_answer(address, path, status, words):
     ("query", "fits"),
     [
         ("", lambda result: True),
+        ("bot=&name=&only=", lambda result: True),
         ("bot=cy&name=pickomino", lambda result: 2 in result.bots),
         ("bot=bob&only=lost", lambda result: result.bots[result.ranks.index(2)] == 1),
         ("bot=ann&only=lost", lambda result: False),
@@ -80,6 +84,36 @@ def test_the_pages_of_a_filter_hold_each_match_once(address, played, query, fits
         ids += [row["id"] for row in found["rows"]]
         start = found["next"]
     assert ids == [result.id for result, _ in played if fits(result)]
+
+
+@pytest.mark.parametrize("path", ["/", "/data/overview", "/data/matches", "/data/ping", "/profile?bot=ann"])
+def test_nothing_is_answered_without_the_secret(address, path):
+    root, secret = origin_of(address), urlsplit(address).path.strip("/")
+    assert len(secret) >= 32
+    wrong = ["", secret[:-1], f"{secret}0", "0" * len(secret), "%C3%A9"]
+    [(status, text)] = {fetch(f"{root}/{key}", path) for key in wrong}
+    assert (status, secret in text) == (404, False)
+
+
+def test_a_browser_is_started_with_an_address_that_works_once():
+    browser = build_opener(ProxyHandler({}))
+    with server.serving({"GET /": lambda _: "page"}) as (address, ticket):
+        assert urlsplit(address).path.strip("/") not in ticket
+        for way_in in (ticket, address.rstrip("/")):
+            with browser.open(way_in) as response:
+                assert (response.url, response.read()) == (address, b"page")
+                assert response.headers["Content-Security-Policy"] == "frame-ancestors 'none'"
+        assert fetch(ticket, "")[0] == 404
+
+
+def test_the_server_stops_while_a_page_waits_for_news():
+    asked, news = threading.Event(), threading.Event()
+    with ThreadPoolExecutor() as pool:
+        with serving({"GET /": lambda _: asked.set() or news.wait()}) as address:
+            answer = pool.submit(fetch, address)
+            asked.wait()
+        assert answer.result()[0] == 503
+        news.set()
 
 
 def test_a_bug_is_not_taken_for_a_server_that_has_gone():
@@ -205,26 +239,22 @@ def test_filters_work_together_and_outlast_a_reload_with_the_theme(page, address
 
 
 @pytest.mark.slow
-def test_a_page_waits_for_its_own_run_and_takes_nothing_from_another(page, tmp_path, played):
+def test_a_page_takes_nothing_from_a_later_server_on_its_port(page, tmp_path, played):
     own = store(tmp_path / "own", config_of(("ann", "bob", "cy")), played)
     other = store(tmp_path / "other", config_of(("xia", "yul", "cy"), name="other"), played)
-    trouble, matches = page.locator("#trouble"), page.locator("#match-list")
+    trouble = page.locator("#trouble")
     with viewing(own) as address:
         page.goto(address)
         expect(page.locator(".ratings")).to_contain_text("ann")
-    port = urlsplit(address).port
-    page.get_by_label("From match").fill("200")
-    expect(trouble).to_contain_text("does not answer")
-    with viewing(other, port):
-        expect(trouble).to_contain_text("serves something other")
-        assert "xia" not in page.content()
-    with viewing(own, port):
-        expect(matches.locator("tbody th").first).to_contain_text("200")
+        page.route("**/data/*", lambda route: route.abort())
+        page.get_by_label("From match").fill("200")
+        expect(trouble).to_contain_text("does not answer")
+        page.unroute("**/data/*")
+        expect(page.locator("#match-list tbody th").first).to_contain_text("200")
         expect(trouble).to_be_hidden()
-    with viewing(other, port):
-        trouble.get_by_role("button", name="Show it").click()
-        expect(matches).to_contain_text("xia")
-        expect(page.get_by_label("From match")).to_have_value("")
+    with viewing(other, urlsplit(address).port):
+        expect(trouble).to_contain_text("Open the address that tourney printed last")
+        assert "xia" not in page.content()
 
 
 @pytest.mark.slow

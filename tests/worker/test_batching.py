@@ -1,8 +1,16 @@
 """Batching and workers change how fast results come, and nothing else."""
 
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+from functools import partial
+
 import pytest
 
 from tests.runner.playing import faults_of, play, timeless, unruly
+from tests.support import TOURNEY
+from tourney import open_run
 
 
 def incidents(run):
@@ -48,6 +56,48 @@ def test_a_crash_that_only_a_batch_causes_is_an_incident_and_no_fault(here):
     run = play("run", "greedy", "fragile.py", matches=30, limits={"move": 30})
     assert not faults_of(run, "fragile")
     assert incidents(run) == {"greedy": 0, "fragile": 1}
+
+
+# It notes how many views came in each call.
+COUNTING = """
+from tourney.sdk import run_batch
+
+def choose_all(views, matches):
+    for match in matches:
+        match.note(len(views))
+    return [match.random.randrange(len(view.legal_moves)) for view, match in zip(views, matches)]
+
+run_batch(choose_all)
+"""
+
+
+def mean_batch(run):
+    sizes = [int(move["note"]) for move in run.moves() if move["bot"] == "counting"]
+    return len(sizes) / sum(1 / size for size in sizes)
+
+
+@pytest.mark.slow
+def test_a_short_run_is_batched_from_its_start_to_its_end(here):
+    (here / "counting.py").write_text(COUNTING)
+    assert mean_batch(play("run", "random", "counting.py", matches=200, workers=2, limits={"move": 30})) > 12
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs to share one core")
+def test_a_duel_stays_batched_on_a_busy_machine(here):
+    (here / "counting.py").write_text(COUNTING)
+    words = "duel", "random", "counting.py", "--game=balloon-cup", "--no-luck", "--workers=1", "--seed=1"
+    on_one_core = partial(os.sched_setaffinity, 0, [min(os.sched_getaffinity(0))])
+    with ExitStack() as stack:
+        for _ in range(4):
+            hog = stack.enter_context(
+                subprocess.Popen([sys.executable, "-c", "while True: pass"], preexec_fn=on_one_core)
+            )
+            stack.callback(hog.kill)
+        subprocess.run(
+            [*TOURNEY, *words, "--max-matches=200", "--out=run"], preexec_fn=on_one_core, check=True
+        )
+    assert mean_batch(open_run("run")) > 6
 
 
 @pytest.mark.slow

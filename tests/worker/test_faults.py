@@ -35,17 +35,29 @@ FAULTS = [
 ]
 
 
+# gRPC drops such a message unseen. On the socket its length comes first.
+ON_THE_SOCKET = {"vast-message": ("protocol", ["message of 40,000,0"])}
+
+
+@pytest.fixture(scope="module", params=["grpc", "socket"])
+def lane(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def gauntlet(tmp_path_factory):
+def gauntlet(tmp_path_factory, lane):
+    limits = {"open_matches": 1} if lane == "socket" else {}
     bots = [bot for bot, _, _ in FAULTS]
     out = tmp_path_factory.mktemp("faults") / "run"
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(out.parent)
-        return play(out, "greedy", *bots, schedule={"gauntlet": ["greedy"]})
+        return play(out, "greedy", *bots, schedule={"gauntlet": ["greedy"]}, limits=limits)
 
 
 @pytest.mark.parametrize(("bot", "kind", "details"), FAULTS, ids=[bot["name"] for bot, _, _ in FAULTS])
-def test_a_fault_loses_the_match_and_says_why(gauntlet, bot, kind, details):
+def test_a_fault_loses_the_match_and_says_why(gauntlet, lane, bot, kind, details):
+    if lane == "socket":
+        kind, details = ON_THE_SOCKET.get(bot["name"], (kind, details))
     matches = gauntlet.matches(bot=bot["name"])
     assert len(matches) == 2
     for match in matches:

@@ -16,10 +16,13 @@ from tourney.sdk import (
 
 # How many matches to play at once. Set it to 1 if the bot thinks by the clock.
 MAX_MATCHES = 256
+# Lets tuning give each match its own params, with no restart. Set it to False if the bot keeps
+# anything that depends on them from one match to the next.
+ACCEPTS_PARAMS = True
 
 
 def choose(view: BalloonCupView | PickominoView | CustomView, match: Match) -> int:
-    """An index into the view's `legal_moves`. The move itself would do too."""
+    """Return an index into the view's `legal_moves`. The move itself would do too."""
     if isinstance(view, BalloonCupView):  # Balloon Cup and Piñata
         return best([balloon_cup_value(view, move) for move in view.legal_moves], match)
     if isinstance(view, PickominoView):
@@ -57,7 +60,7 @@ def pickomino_value(view: PickominoView, move: PickominoMove) -> float:
 
 
 def best(values: list[float], match: Match) -> int:
-    """The index of the first move with the highest value."""
+    """Return the index of the first move with the highest value."""
     noise = match.params.get("noise", 0)
     values = [value + noise * match.random.random() for value in values]
     match.note(f"value {max(values):.1f}")
@@ -66,4 +69,4 @@ def best(values: list[float], match: Match) -> int:
 
 
 if __name__ == "__main__":
-    run(choose, max_matches=MAX_MATCHES)
+    run(choose, max_matches=MAX_MATCHES, accepts_params=ACCEPTS_PARAMS)

@@ -1,1 +1,1 @@
-"""House bots for Balloon Cup and Piñata."""
+"""Holds the house bots for Balloon Cup and Piñata."""

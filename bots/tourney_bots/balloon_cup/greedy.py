@@ -22,7 +22,10 @@ def choose(view: BalloonCupView, match: Match) -> int:
 
 
 def choose_other(view: BalloonCupView) -> int:
-    """The trade or claim nearest to a trophy, or else the exchange of the four dullest cards."""
+    """Choose a move that is no placement.
+
+    It is the trade or claim nearest to a trophy, or else the exchange of the four dullest cards.
+    """
     cubes = list(view.players[view.seat].cubes)
     missing = {trophy.colour: trophy.cost - cubes.count(trophy.colour) for trophy in view.open_trophies}
 

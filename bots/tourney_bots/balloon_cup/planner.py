@@ -28,7 +28,10 @@ def choose(view: BalloonCupView, match: Match) -> int:
 
 
 def cube_worths(view: BalloonCupView) -> dict[int, int]:
-    """By open colour. A cube is a share of what each seat lacks for the trophy, gained or denied."""
+    """Return what one cube is worth, for each colour whose trophy is open.
+
+    A cube is a share of what each seat lacks for the trophy, gained or denied.
+    """
     held = [list(player.cubes) for player in view.players]
     return {
         trophy.colour: sum(TROPHY // (trophy.cost - cubes.count(trophy.colour)) for cubes in held)

@@ -1,1 +1,1 @@
-"""Private. The house bots of Pickomino."""
+"""Holds the house bots of Pickomino."""

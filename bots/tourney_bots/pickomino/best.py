@@ -7,6 +7,9 @@ _EQUAL = 1e-9
 
 
 def best_move(values: Sequence[float]) -> int:
-    """Of moves that are equally good, the last: the higher face, and stopping before rolling."""
+    """Return the index of the best move.
+
+    Of equally good moves it takes the last: the higher face, and stopping before rolling.
+    """
     good_enough = max(values) - _EQUAL
     return max(index for index, value in enumerate(values) if value >= good_enough)

@@ -1,1 +1,1 @@
-"""Private. Holds the public Python, which is imported from `tourney` itself."""
+"""Holds the public Python, which is imported from `tourney` itself."""

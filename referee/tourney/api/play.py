@@ -1,20 +1,21 @@
-"""`tourney.run` and `tourney.duel`: the commands of those names, for Python."""
+"""Defines `tourney.run` and `tourney.duel`, which do from Python what the commands of those names do."""
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from tourney.api.arena import Arena, BotArgument, ConfigArgument, bot_word, config_source
+from tourney.api.arena import Arena, BotArgument, ConfigArgument, bot_word, checked_seconds, config_source
 from tourney.api.stored import Run
-from tourney.config import load
-from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
+from tourney.intake.loading import load
+from tourney.league.final import ranked_league
+from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN, Verdict
 from tourney.report.duel import DuelConsole, duel_summary, verdict_sentence
 from tourney.report.progress import Console
 from tourney.runner.duel_setup import DEFAULT_MAX_MATCHES, duel_config, new_duel, start_duel
 from tourney.runner.options import Options
-from tourney.runner.start import start
+from tourney.runner.start import start as start_run
 from tourney.store import RunReader
 
 
@@ -31,28 +32,25 @@ def run(
     Paths in a dict are relative to the working directory. Bad input raises `tourney.InputError`, and other
     failures `tourney.TourneyError`. After a KeyboardInterrupt the run so far is `open_run("last")`.
     """
-    loaded = load(config_source(config), seed=seed, workers=workers)
+    loaded = load(config_source(config), seed=seed, workers=workers, read_league=ranked_league)
     with Console(show_progress=progress) as console:
-        return Run(start(loaded, None if out is None else Path(out), Options(console)))
+        return Run(start_run(loaded, None if out is None else Path(out), Options(console)))
 
 
-@dataclass(frozen=True)
-class DuelResult:
-    """The keys of `tourney duel --format json`. Scores are NEW's. `str` gives the verdict as a sentence."""
+@dataclass(frozen=True, kw_only=True)
+class DuelResult(Verdict):
+    """The result of a duel, with the keys of `tourney duel --format json`.
 
-    verdict: Literal["first", "second", "even", "undecided"]
-    matches: int
-    score: float
-    score_low: float
-    score_high: float
-    raw_score: float
-    luck_taken_out: bool
-    margin: float
-    error: float
+    Scores are those of the new bot. `str` gives the verdict as a sentence.
+    """
+
     bots: list[str]
-    faults: list[int]
     run: Run
-    seed: int
+    seed: int | None
+    """The duel's seed, or None while it is secret.
+
+    With untrusted bots it is secret until the duel is complete.
+    """
     complete: bool
     sentence: str
 
@@ -67,12 +65,14 @@ def duel(
     game: str | None = None,
     players: int | None = None,
     rules: Mapping[str, Any] | None = None,
+    start: object = None,
     params: Mapping[str, Any] | None = None,
     fill: BotArgument | None = None,
     config: ConfigArgument | None = None,
     margin: float = DEFAULT_MARGIN,
     error: float = DEFAULT_ERROR,
     max_matches: int = DEFAULT_MAX_MATCHES,
+    seconds: float | None = None,
     luck: bool | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -82,8 +82,10 @@ def duel(
 ) -> DuelResult:
     """Play two bots until it is clear which is stronger, and store the run, as `tourney duel` does.
 
-    `params` are NEW's. With `arena`, the duel borrows that arena's warm workers and live bots.
+    `params` are NEW's, and `seconds` is `--for`. With `arena`, the duel borrows that arena's warm workers
+    and live bots.
     """
+    time_limit = checked_seconds(seconds)
     loaded = duel_config(
         None if config is None else config_source(config),
         bot_word(new, "new"),
@@ -92,6 +94,7 @@ def duel(
         game=game,
         players=players,
         rules=rules,
+        start=start,
         params=params,
         seed=seed,
         workers=workers,
@@ -99,6 +102,7 @@ def duel(
     test = new_duel(loaded, margin, error, luck)
     with DuelConsole(test, show_progress=progress) as console:
         options = arena._lend(console) if arena else Options(console)
+        options = replace(options, seconds=time_limit)
         path = start_duel(test, loaded, max_matches, None if out is None else Path(out), options)
     with RunReader(path) as reader:
         known: dict[str, Any] = duel_summary(test, reader) | {"run": Run(path), "seed": loaded.seed}

@@ -1,4 +1,4 @@
-"""`tourney.tune`: the command of that name, for Python."""
+"""Defines `tourney.tune`, which does from Python what the command of that name does."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney._errors import InputError
-from tourney._values import BadValue, from_python
-from tourney._values import seconds as read_seconds
-from tourney.api.arena import BotArgument, ConfigArgument, bot_word, config_source
+from tourney.api.arena import BotArgument, ConfigArgument, bot_word, checked_seconds, config_source
 from tourney.api.play import DuelResult
 from tourney.api.stored import Run
 from tourney.config.places import read_python
@@ -19,13 +17,16 @@ from tourney.runner.pools.pool import Cluster
 from tourney.tuning import folder
 from tourney.tuning.console import TuningConsole
 from tourney.tuning.setup import tuning_settings
-from tourney.tuning.start import start
+from tourney.tuning.start import start as start_tuning
 from tourney.tuning.summary import Summary
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TuneResult(DuelResult):
-    """The keys of `tourney tune --format json`. Those of a duel are the closing duel's."""
+    """The result of a tuning, with the keys of `tourney tune --format json`.
+
+    A duel's keys describe the closing duel.
+    """
 
     params: dict[str, Any]
     start: dict[str, Any]
@@ -46,6 +47,7 @@ def tune(
     seconds: float | None = None,
     players: int | None = None,
     rules: Mapping[str, Any] | None = None,
+    start: object = None,
     config: ConfigArgument | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -62,10 +64,7 @@ def tune(
         raise InputError("a cluster has a worker for each of its threads, so leave out `workers`.")
     if not isinstance(params, Mapping | None):
         raise InputError('`params` must map names to ranges, as in {"risk": (0.0, 1.0)}.')
-    try:
-        seconds = None if seconds is None else read_seconds(from_python(seconds))
-    except BadValue as error:
-        raise InputError(f"`seconds`: {error}") from None
+    seconds = checked_seconds(seconds)
     opponents = against if isinstance(against, Iterable) and not isinstance(against, str) else [against]
     with TuningConsole(show_progress=progress) as console:
         settings = tuning_settings(
@@ -79,20 +78,24 @@ def tune(
             game=game,
             players=players,
             rules=rules,
+            start=start,
             seed=seed,
             workers=workers,
         )
         options = Options(console, cluster=Cluster(cluster) if cluster else None, seconds=seconds)
-        path = start(settings, None if out is None else Path(out), console, options)
+        path = start_tuning(settings, None if out is None else Path(out), console, options)
     summary = Summary(folder.read(path))
     known = summary.as_json()
-    known |= {key: int(known[key]) for key in ("seed", "tuning_seed")}
+    known |= {key: int(known[key]) for key in ("seed", "tuning_seed") if known[key] is not None}
     known |= {"run": Run(known["run"]), "tuning": path}
     return TuneResult(**known, sentence=summary.sentence)
 
 
 def _as_written(value: object) -> object:
-    """A tuple that begins with two numbers is a span. Any other is a choice, as a list is."""
+    """Turn a tuple that begins with two numbers into the text of a span, such as "0..1".
+
+    Any other tuple stays, and is a choice, as a list is.
+    """
     if isinstance(value, tuple):
         match value:
             case (Real() as low, Real() as high, *log) if log in ([], ["log"]) and not isinstance(low, bool):

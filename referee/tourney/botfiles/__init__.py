@@ -1,1 +1,1 @@
-"""Private. Finds, hashes, copies and unpacks the files that make a bot."""
+"""Finds, hashes, copies and unpacks the files that make a bot."""

@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._errors import BotFailure
+from tourney.botfiles.manifest import Trust, manifest_of
 from tourney.botfiles.relocate import Relocation
-from tourney.botfiles.sources import Trust, contents
 from tourney.config.model import Bot
 
 _MOST_BYTES = 1_000_000_000
 
 
 class Archive(NamedTuple):
+    """A bot's files packed into bytes, under a name that follows from their content."""
+
     name: str
     data: bytes
     bot: Bot
@@ -24,22 +26,22 @@ class Archive(NamedTuple):
 
 
 def pack(bot: Bot, trust: Trust) -> Archive:
-    """The same files give the same name, whatever their times, owners and place. Raises BotFailure."""
-    found = contents(bot, trust, bounded=trust != "own")
-    relocation = Relocation(bot, found)
+    """Pack a bot's files. The same files give the same name, whatever their times. Raises BotFailure."""
+    manifest = manifest_of(bot, trust, bounded=trust != "own")
+    relocation = Relocation(bot, manifest)
     buffer = BytesIO()
     try:
-        if (size := sum(file.stat().st_size for file in found.files.values())) > _MOST_BYTES:
+        if (size := sum(file.stat().st_size for file in manifest.files.values())) > _MOST_BYTES:
             fix = "Keep large data on the workers, and give its path in `params`."
             raise BotFailure(bot.name, f"its {size / 1e9:.1f} GB are over a cluster's limit of 1 GB. {fix}")
         with tarfile.open(fileobj=buffer, mode="w") as archive:
-            for name, file in found.files.items():
+            for name, file in manifest.files.items():
                 member = tarfile.TarInfo(relocation.from_root(file))
                 member.size, member.mode = file.stat().st_size, 0o755 if os.access(file, os.X_OK) else 0o644
-                member.mtime = 0 if name in found.generated else 1  # So that `make` builds it again.
+                member.mtime = 0 if name in manifest.products else 1  # So that `make` builds it again.
                 with file.open("rb") as content:
                     archive.addfile(member, content)
-            for link in found.links.values():
+            for link in manifest.links.values():
                 member = tarfile.TarInfo(relocation.from_root(link))
                 member.type, member.linkname = tarfile.SYMTYPE, relocation.link_target(link)
                 archive.addfile(member)

@@ -11,17 +11,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tourney._errors import BotFailure, InputError, TourneyError
+from tourney.botfiles.manifest import Manifest, manifest_of
 from tourney.botfiles.relocate import Relocation
-from tourney.botfiles.sources import Contents, contents
 from tourney.botfiles.walk import remove_tree
 from tourney.config.model import Bot, Limits
 
 _LONG_AGO = 315_619_200
-"""1980, the earliest date that every file system and archive can hold."""
+"""The time given to copied build products: 1980, the earliest that every file system and archive holds."""
 _TROUBLE_OF_THE_FILE = (errno.ENAMETOOLONG, errno.ELOOP, errno.EILSEQ)
 
 
 class Frozen(NamedTuple):
+    """What `freeze` reports of a finished copy: its number of files, and what it shares with the original."""
+
     files: int
     shared: tuple[Path, ...]
     """The virtualenvs that the copy shares with the original, since one cannot be moved."""
@@ -35,10 +37,10 @@ def freeze(bot: Bot, folder: Path, games: Collection[str]) -> Frozen:
     if not bot.dir:
         fix = "Give a Python file or a bot's folder."
         raise InputError(f"{bot.name} has no files of its own to freeze. {fix}")
-    found = contents(bot, bounded=False)
+    manifest = manifest_of(bot, "sandboxed" if bot.sandbox else "own", bounded=False)
     was_there = _claim(folder)
     try:
-        relocation = write_copy(bot, found, folder, games, Limits())
+        relocation = write_copy(bot, manifest, folder, games, Limits())
     except BaseException as error:
         with suppress(OSError):
             for path in list(folder.iterdir()) if was_there else [folder]:
@@ -46,29 +48,31 @@ def freeze(bot: Bot, folder: Path, games: Collection[str]) -> Frozen:
         if isinstance(error, OSError):
             raise TourneyError(f"Cannot copy {bot.name} to {folder}: {error}. Nothing was kept.") from None
         raise
-    return Frozen(len(found.files), tuple(sorted(relocation.shared)))
+    return Frozen(len(manifest.files), tuple(sorted(relocation.shared)))
 
 
-def write_copy(bot: Bot, found: Contents, folder: Path, games: Collection[str], usual: Limits) -> Relocation:
+def write_copy(
+    bot: Bot, manifest: Manifest, folder: Path, games: Collection[str], usual: Limits
+) -> Relocation:
     """Write the files, and a bot.yaml with the bot's settings and its limits that are not the `usual` ones.
 
     It raises BotFailure if a file of the bot's is at fault, and OSError if the folder is.
     """
     from ruamel.yaml import YAML
 
-    relocation = Relocation(bot, found)
+    relocation = Relocation(bot, manifest)
     try:
-        for place in {Path(bot.dir), *found.folders}:
+        for place in {Path(bot.dir), *manifest.folders}:
             if place.is_relative_to(relocation.root):
                 (folder / relocation.from_root(place)).mkdir(parents=True, exist_ok=True)
-        for name, file in found.files.items():
+        for name, file in manifest.files.items():
             if not os.access(file, os.R_OK):
                 raise BotFailure(bot.name, f"its file {name} cannot be read. Fix that with `chmod +r`.")
             copy = folder / relocation.from_root(file)
             copy_file(file, copy)
-            if name in found.generated:
+            if name in manifest.products:
                 os.utime(copy, (_LONG_AGO, _LONG_AGO))  # So that `make` builds it again.
-        for link in found.links.values():
+        for link in manifest.links.values():
             copy = folder / relocation.from_root(link)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.symlink_to(relocation.link_target(link))
@@ -108,6 +112,7 @@ def bot_keys(bot: Bot, games: Collection[str], usual: Limits) -> dict[str, Any]:
         "files": list(bot.files),
         "limits": differing_limits(bot.limits, usual),
         "max_processes": bot.max_processes,
+        "sandbox": bot.sandbox,
     }
     return {key: value for key, value in settings.items() if value}
 

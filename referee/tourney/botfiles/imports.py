@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
@@ -13,7 +14,7 @@ _NEVER_LOCAL = sys.stdlib_module_names | {"tourney"}
 
 
 def with_imports(scripts: Iterable[Path], root: Path) -> set[Path]:
-    """The scripts and all the modules under `root` that they import, directly or not."""
+    """Return the scripts and all the modules under `root` that they import, directly or not."""
     found = set(scripts)
     unread = list(found)
     while unread:
@@ -25,20 +26,25 @@ def with_imports(scripts: Iterable[Path], root: Path) -> set[Path]:
 
 
 def strings_in(sources: Iterable[Path]) -> set[str]:
-    """The string literals, any of which may name a file."""
+    """Return the string literals of Python files, any of which may name a file."""
     constants = (node for source in sources for node in _nodes(source) if isinstance(node, ast.Constant))
     return {constant.value for constant in constants if isinstance(constant.value, str)}
 
 
-def _nodes(source: Path) -> Iterable[ast.AST]:
-    """None for a file that is not Python: starting the bot will say what is wrong with it."""
+def _nodes(source: Path) -> list[ast.AST]:
+    """Return a file's imports, calls and constants. There are none if it cannot be read as Python."""
     try:
-        if not source.is_file() or source.stat().st_size > _LARGEST_PARSED:
-            return ()
-        with warnings.catch_warnings(action="ignore"):
-            return ast.walk(ast.parse(source.read_bytes()))
+        is_parsed = source.is_file() and source.stat().st_size <= _LARGEST_PARSED
+        return _parsed(source.read_bytes()) if is_parsed else []
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return ()
+        return []
+
+
+@lru_cache(maxsize=256)
+def _parsed(text: bytes) -> list[ast.AST]:
+    with warnings.catch_warnings(action="ignore"):
+        nodes = ast.walk(ast.parse(text))
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom | ast.Call | ast.Constant)]
 
 
 def _imported(node: ast.AST, source: Path, root: Path) -> Iterator[Path]:
@@ -64,7 +70,7 @@ def _imported(node: ast.AST, source: Path, root: Path) -> Iterator[Path]:
 
 
 def _files_of(module: str, folder: Path) -> Iterator[Path]:
-    """The module's file and those of the packages above it."""
+    """Yield the module's file and those of the packages above it."""
     for part in module.split("."):
         if not part.isidentifier():
             return

@@ -1,9 +1,12 @@
 """Tells sources, programs and clutter apart by their names and by what lies beside them."""
 
 import os
+import re
 from collections.abc import Callable
-from fnmatch import fnmatch
+from contextlib import suppress
 from pathlib import Path
+
+from tourney._outputs import COPY_RECORDS, holds_results, is_bookkeeping, is_copy, is_page
 
 BOT_FILES = ("bot.yaml", "bot.yml")
 BUILD_FOLDERS = {"target", "build", "dist", "out", "obj", "node_modules"}
@@ -21,10 +24,14 @@ _COMPILED = {".so", ".dylib", ".dll", ".pyd", ".exe", ".jar", ".class", ".wasm"}
 _OBJECTS = {".o", ".obj", ".class", ".hi", ".pdb", ".tsbuildinfo"}
 _LOCK_FILES = {"Cargo.lock", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "uv.lock"}
 
-_CACHES = {"__pycache__", ".git", ".hg", ".svn", ".idea", ".vscode", ".cache", ".hypothesis"}
-_LITTER = {".DS_Store", "Thumbs.db", "__MACOSX", ".ipynb_checkpoints", ".gradle"}
+_DOCUMENTS = {".md", ".rst", ".pdf", ".png", ".jpg", ".svg", ".html", ".ipynb"}
+_LARGEST_CONFIG = 256 * 1024
+
+_CLUTTER = {"__pycache__", ".git", ".hg", ".svn", ".idea", ".vscode", ".cache", ".hypothesis", ".gradle"}
+_CLUTTER |= {".DS_Store", "Thumbs.db", "__MACOSX", ".ipynb_checkpoints"}
+_BESIDE_COPIES = {COPY_RECORDS, ".work", ".built", ".libraries", ".replaced"}
 _SIGNS_OF_A_CACHE = ("CACHEDIR.TAG", "CMakeCache.txt")
-_SIGNS_OF_ANOTHER = ("pyvenv.cfg", "conda-meta", *BOT_FILES, "run.sqlite", "writer.lock", "league.sqlite")
+_SIGNS_OF_ANOTHER_BOT_OR_VENV = ("pyvenv.cfg", "conda-meta", *BOT_FILES)
 
 
 def is_source(path: Path) -> bool:
@@ -46,7 +53,7 @@ def is_program(path: Path) -> bool:
 
 
 def is_binary(path: Path) -> bool:
-    """Tell whether it is a program that a compiler made, and not a script."""
+    """Tell whether a file is a program that a compiler made, and not a script."""
     try:
         if not is_program(path):
             return False
@@ -67,32 +74,37 @@ def virtualenv_of(program: Path) -> Path | None:
 
 
 def is_foreign(path: Path) -> bool:
-    """Tell whether it is hidden, or is a folder of libraries, a run, a league or another bot."""
-    return path.name[0] == "." or path.name == "node_modules" or _holds(path, _SIGNS_OF_ANOTHER)
-
-
-def is_clutter(path: Path) -> bool:
-    """Tell whether it is a folder that a fingerprint leaves out."""
-    return os.path.isdir(path) and (path.name == "runs" or _is_no_part_of_the_bot(path))
+    """Tell whether a path is hidden, or is a folder of libraries, of results or of another bot."""
+    return path.name[0] == "." or path.name == "node_modules" or _is_folder_of_another(path)
 
 
 def is_left_out(path: Path) -> bool:
-    """Tell whether it is a file or a folder that a version and a copy leave out.
+    """Tell whether a file or a folder is no part of a bot: a cache, a log, a page or results, or another bot.
 
     A folder is not left out for being called `runs`, since training tools keep weights in one.
     """
-    is_note_of_the_last_run = path.parent.name == "runs" and path.name.startswith(".last")
-    if path.name in _LITTER or is_note_of_the_last_run or _is_no_part_of_the_bot(path):
+    if path.name in _CLUTTER:
         return True
-    return path.suffix in (".log", ".swp") and not os.path.isdir(path)
+    if os.path.isdir(path):
+        is_a_leagues = path.name in _BESIDE_COPIES and os.path.isdir(path.parent / COPY_RECORDS)
+        return is_a_leagues or is_copy(path) or _holds(path, _SIGNS_OF_A_CACHE) or _is_folder_of_another(path)
+    return path.suffix in (".log", ".swp") or is_bookkeeping(path) or is_page(path)
 
 
-def _is_no_part_of_the_bot(path: Path) -> bool:
-    return path.name in _CACHES or _holds(path, (*_SIGNS_OF_A_CACHE, *_SIGNS_OF_ANOTHER))
+def is_for_people(file: Path) -> bool:
+    """Tell whether a data file is a document, a picture or a tournament's config, which no bot plays by."""
+    if file.suffix.lower() in (".yaml", ".yml"):
+        with suppress(OSError), file.open("rb") as config:
+            return len(set(re.findall(rb"(?m)^(?:games|bots):", config.read(_LARGEST_CONFIG)))) == 2
+    return file.suffix.lower() in _DOCUMENTS or file.name.startswith(".git") or file.name.endswith("~")
+
+
+def _is_folder_of_another(path: Path) -> bool:
+    return os.path.isdir(path) and (_holds(path, _SIGNS_OF_ANOTHER_BOT_OR_VENV) or holds_results(path))
 
 
 def _holds(folder: Path, names: tuple[str, ...]) -> bool:
-    return os.path.isdir(folder) and any(os.path.lexists(folder / name) for name in names)
+    return any(os.path.lexists(folder / name) for name in names)
 
 
 def ignored_by_git(top: Path) -> Callable[[Path], bool]:
@@ -111,21 +123,6 @@ def ignored_by_git(top: Path) -> Callable[[Path], bool]:
     def ignored(path: Path) -> bool:
         ending = "/" if os.path.isdir(path) else ""
         return top in path.parents and spec.match_file(path.relative_to(top).as_posix() + ending)
-
-    return ignored
-
-
-def ignored_by_plain_patterns(top: Path) -> Callable[[Path], bool]:
-    """Return the reading of a .gitignore behind the fingerprints of runs that store no versions."""
-    patterns = [line.strip().rstrip("/") for line in _gitignore_lines(top) if not line.startswith("#")]
-    if any(pattern.startswith("!") for pattern in patterns):
-        patterns = []
-
-    def ignored(path: Path) -> bool:
-        relative = path.relative_to(top).as_posix()
-        return any(
-            fnmatch(relative if "/" in pattern else path.name, pattern.lstrip("/")) for pattern in patterns
-        )
 
     return ignored
 

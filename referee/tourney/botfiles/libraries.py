@@ -17,7 +17,6 @@ def share_libraries(bot: Bot, shared: Path) -> None:
     top = Path(bot.dir, LIBRARIES)
     if os.path.islink(top) or not os.path.isdir(top):
         return
-    shared.mkdir(exist_ok=True)
     for file in Walk(bot, follow_links=False).files(top, os.path.islink):
         with suppress(OSError):  # On a file system without hard links, the copies stay.
             with file.open("rb") as content:

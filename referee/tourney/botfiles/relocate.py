@@ -5,14 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from tourney.botfiles import kinds
-from tourney.botfiles.sources import Contents
+from tourney.botfiles.manifest import Manifest
 from tourney.config.model import Bot
 
 _MAKERS_OF_ENVIRONMENTS = {"venv", "virtualenv", "uv"}
 
 
 class Relocation:
-    def __init__(self, bot: Bot, copied: Contents) -> None:
+    """Says where each of a bot's files goes in a copy, and how the copy is built and started."""
+
+    def __init__(self, bot: Bot, copied: Manifest) -> None:
         self._folder = Path(bot.dir)
         self._copied = set(copied.files.values())
         self._is_strange = copied.is_strange
@@ -35,6 +37,7 @@ class Relocation:
         """The bot with `dir`, `script` and `python` relative to the copy of `root`."""
 
     def from_root(self, path: str | Path) -> str:
+        """Return the name that a file or a folder has in the copy."""
         return Path(os.path.relpath(path, self.root)).as_posix()
 
     def link_target(self, link: Path) -> str:

@@ -1,33 +1,33 @@
-"""Hashes a bot, to tell one version of it from another."""
+"""Hashes a bot, to tell one version of it from another. Each hash is a filter over the bot's manifest."""
 
 import hashlib
 import json
 import os
-import time
 import zipfile
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from tourney._errors import BotFailure
 from tourney.botfiles import kinds
+from tourney.botfiles.behaviour import expert_hashes
+from tourney.botfiles.hashing import content_hash
+from tourney.botfiles.manifest import (
+    Files,
+    Manifest,
+    Trust,
+    by_name,
+    manifest_in_place,
+    manifest_of,
+    trust_in,
+)
+from tourney.botfiles.references import built_programs
 from tourney.botfiles.relocate import Relocation
-from tourney.botfiles.sources import Contents, Trust, built_programs, contents, fingerprinted_files, trust_in
 from tourney.config.model import Bot, Config
-from tourney.game._registry import BUILT_IN
-
-Stamp = tuple[int, int, int, int] | None
-"""What changes when a file is written. None for a file that is not there."""
-
-_NOTHING = b"nothing"
-_FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
-"""Two writes this close together can leave a file with the same times."""
-_MOST_REMEMBERED = 200_000
-_HASHES: dict[Path, tuple[Stamp, bytes]] = {}
 
 
 def version(bot: Bot, games: Collection[str], trust: Trust = "own") -> str:
-    """Hash all of a bot's files, with its params, env, command and build. A copy has the same version.
+    """Hash a bot's sources and data, with its params, env, command and build. A copy has the same version.
 
     `games` are those that it plays, such as "pickomino". A bot that is too large to be copied is known by
     its fingerprint in place of its files.
@@ -35,20 +35,22 @@ def version(bot: Bot, games: Collection[str], trust: Trust = "own") -> str:
     if bot.remote:
         return ""
     if bot.house:
-        return version_of(bot, _weights(games) if bot.house == "expert" else {})
+        return version_of(bot, expert_hashes(games) if bot.house == "expert" else {})
     try:
-        found = contents(bot, trust)
-        return version_of(Relocation(bot, found).bot, file_hashes(found))
+        manifest = manifest_of(bot, trust)
     except BotFailure:
-        return version_of(bot, {"": fingerprint(bot, trust)} if trust == "own" else {})
+        return version_of(bot, {"": fingerprint(bot)} if trust == "own" else {})
+    return _version_with(bot, manifest)
 
 
 def version_in(config: Config, bot: Bot) -> str:
-    return version(bot, {entry.game for entry in config.games if entry.name in bot.games}, trust_in(config))
+    """Return the version of a bot that plays in this config."""
+    games = {entry.game for entry in config.games if entry.name in bot.games}
+    return version(bot, games, trust_in(config, bot))
 
 
 def version_of(relocated: Bot, hashes: Mapping[str, str]) -> str:
-    """Settings that are empty stay out of the hash, so that adding a key to bots changes no version."""
+    """Hash a bot's settings with the hashes of its files. Empty settings stay out of the hash."""
     settings = {
         "house": relocated.house,
         "script": relocated.script and Path(os.path.relpath(relocated.script, relocated.dir)).as_posix(),
@@ -64,101 +66,44 @@ def version_of(relocated: Bot, hashes: Mapping[str, str]) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def file_hashes(found: Contents) -> dict[str, str]:
-    """Return the hash of each file that counts towards a version, by its name."""
-    files = {name: file for name, file in found.files.items() if name not in found.generated}
-    links = {name: f"link to {os.readlink(link)}" for name, link in found.links.items()}
-    return {name: content_hash(file).hex() for name, file in files.items()} | links
+def file_hashes(files: Files, links: Files) -> dict[str, str]:
+    """Return the hash of each file, and the target of each link, by its name."""
+    hashes = {name: content_hash(file).hex() for name, file in files.items()}
+    return hashes | {name: f"link to {os.readlink(link)}" for name, link in links.items()}
 
 
 def fingerprint(bot: Bot, trust: Trust = "own") -> str:
-    """Hash the names and contents of a bot's sources. It is the same wherever the folder lies."""
-    return _fingerprint_of(bot, fingerprinted_files(bot, trust))
+    """Hash a bot's code alone, without its data and settings. A house bot is known by its name."""
+    if bot.house:
+        return version_of(bot, {})
+    return fingerprint_of(manifest_in_place(bot) if trust == "own" else manifest_of(bot, trust))
+
+
+def fingerprint_of(manifest: Manifest) -> str:
+    """Hash the names and contents of a manifest's sources and tools."""
+    return _hash_of_files(manifest.sources | manifest.tools)
+
+
+def has_fingerprint(bot: Bot, manifest: Manifest, stored: str) -> bool:
+    """Tell whether a bot's code is what it was when a run stored this fingerprint, and the bot's version."""
+    code = manifest.sources | manifest.tools
+    if stored == _hash_of_files(code):
+        return True
+    if bot.version:
+        # A stored fingerprint may also cover the logs that `files` match.
+        return bool(bot.files) and bot.version == _version_with(bot, manifest)
+    # In a run without versions, it may also cover the sources that git ignores.
+    generated = {name: file for name, file in manifest.products.items() if kinds.is_source(file)}
+    return stored == _hash_of_files(code | generated)
 
 
 def program_hashes(bot: Bot) -> dict[str, str]:
-    return {name: _program_hash(file) for name, file in built_programs(bot).items()}
+    """Return the hash of each program that a bot has built in place, by its name."""
+    return {name: program_hash(file) for name, file in by_name(bot, built_programs(bot)).items()}
 
 
-class FileWatch:
-    """Notices when a bot that plays in place has other sources or other built programs than it had."""
-
-    def __init__(self, bot: Bot, fingerprint: str, programs: Mapping[str, str]) -> None:
-        self._bot = bot
-        self._fingerprint = fingerprint
-        self._programs = {Path(bot.dir, name): digest for name, digest in programs.items()}
-        self._stamps: dict[Path, Stamp] | None = None
-        self._changed = False
-
-    def changed(self) -> bool:
-        """It lists the files again only if one of them, or of their folders, was touched."""
-        if self._stamps is None or self._stamps != _stamps(self._stamps):
-            now = time.time_ns()
-            files = self._sources()
-            stamps = _stamps({*files.values(), *self._programs, *self._folders(files.values())})
-            self._changed = _fingerprint_of(self._bot, files) != self._fingerprint or any(
-                _program_hash(program) != digest for program, digest in self._programs.items()
-            )
-            self._stamps = stamps if all(_is_settled(each, now) for each in stamps.values()) else None
-        return self._changed
-
-    def _sources(self) -> dict[str, Path]:
-        ignored = None if self._bot.version else kinds.ignored_by_plain_patterns(Path(self._bot.dir))
-        return fingerprinted_files(self._bot, ignored=ignored)
-
-    def _folders(self, files: Iterable[Path]) -> set[Path]:
-        """Return the folders in which a new file would show."""
-        top = Path(self._bot.dir)
-        return {top, *(folder for file in files for folder in file.parents if folder.is_relative_to(top))}
-
-
-def content_hash(path: Path) -> bytes:
-    """Hash a file. It is read only if it was written since this process last read it."""
-    now, before = time.time_ns(), stamp(path)
-    if path in _HASHES and _HASHES[path][0] == before:
-        return _HASHES[path][1]
-    digest = _NOTHING
-    with suppress(FileNotFoundError, PermissionError):
-        if os.path.isfile(path) and os.path.getsize(path):  # A link to a pipe or into /proc could block.
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").digest()
-    if _is_settled(before, now):
-        if len(_HASHES) >= _MOST_REMEMBERED:
-            _HASHES.clear()
-        _HASHES[path] = before, digest
-    return digest
-
-
-def stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def _stamps(paths: Iterable[Path]) -> dict[Path, Stamp]:
-    return {path: stamp(path) for path in paths}
-
-
-def _is_settled(found: Stamp, now: int) -> bool:
-    """Tell whether any write after `now` is sure to change the stamp."""
-    if found is None:
-        return True
-    # On Windows the first of the two times is that of the file's creation.
-    written = found[1] if os.name == "nt" else found[0]
-    return written < now - (_FINE_TICK_NS if written % 10_000_000 else _COARSE_TICK_NS)
-
-
-def _fingerprint_of(bot: Bot, files: Mapping[str, Path]) -> str:
-    digest = hashlib.sha256((bot.house or "").encode())
-    for name in sorted(files):
-        digest.update(name.encode(errors="surrogatepass") + b"\0" + content_hash(files[name]))
-    return digest.hexdigest()[:16]
-
-
-def _program_hash(path: Path) -> str:
-    """A jar is known by its members, since each build writes the time into it."""
+def program_hash(path: Path) -> str:
+    """Hash a built program. A jar is known by its members, since each build writes the time into it."""
     if path.suffix == ".jar":
         with suppress(OSError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(path) as jar:
             members = sorted((member.filename, member.CRC) for member in jar.infolist())
@@ -166,12 +111,12 @@ def _program_hash(path: Path) -> str:
     return content_hash(path).hex()[:16]
 
 
-def _weights(games: Collection[str]) -> dict[str, str]:
-    """Hash the weights of the games' value functions, wherever in a game's folder they lie."""
-    packages = {BUILT_IN[game].partition(":")[0] for game in games if game in BUILT_IN}
-    folders = (Path(__file__).parents[2].joinpath(*package.split(".")) for package in packages)
-    return {
-        f"{folder.name}/{file.name}": content_hash(file).hex()
-        for folder in folders
-        for file in folder.rglob("*.npz")
-    }
+def _version_with(bot: Bot, manifest: Manifest) -> str:
+    return version_of(Relocation(bot, manifest).bot, file_hashes(manifest.versioned, manifest.links))
+
+
+def _hash_of_files(files: Files) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(files):
+        digest.update(name.encode(errors="surrogatepass") + b"\0" + content_hash(files[name]))
+    return digest.hexdigest()[:16]

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from tourney._errors import BotFailure
 from tourney.config.model import MOST_LEVELS, Bot
 
+MAX_FILES_BEHIND_A_LINK = 2000
+"""The most files that are listed through a symbolic link, since a link could lead to the whole disk."""
 _MOST_PATTERN_STEPS = 500_000
 
 Skip = Callable[[Path], bool]
@@ -27,7 +29,7 @@ class _Listing(NamedTuple):
 
 
 class Walk:
-    """One look at a bot's files. It reads each folder once, and never recurses.
+    """Lists a bot's files. It reads each folder once, and does not recurse into nested folders.
 
     Without `follow_links`, a link counts as a file. With `most_files`, it raises BotFailure on finding more
     files or folders than that, or folders nested too deep.

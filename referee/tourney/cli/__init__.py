@@ -1,5 +1,8 @@
-"""Private. The `tourney` command. Each module of `commands` holds one, under the name `command`."""
+"""Defines the `tourney` command. Each module of `commands` holds one subcommand, under the name `command`."""
 
+import atexit
+import faulthandler
+import gc
 import os
 import pkgutil
 import sys
@@ -11,16 +14,17 @@ import click
 
 from tourney import __version__
 from tourney._errors import TourneyError
+from tourney._outputs import mark_redirected_output
 from tourney._text import did_you_mean, printable
 from tourney.cli import commands, streams
 from tourney.cli.options import game_file_option
 
 INTERRUPTED = 130
 _LISTINGS = ("export", "matches")
-"""Their work is done when the reader has seen enough, as in `tourney matches last | head`."""
+"""The commands that may stop when the reader has seen enough, as in `tourney matches last | head`."""
 _REPLAYING = {"export", "log", "matches", "profile", "publish", "ratings", "report", "verify", "view"}
-_REPLAYING |= {"league", "rerun", "resume"}
-"""They may need the code of a stored run's game, and so take --game-file."""
+_REPLAYING |= {"analyse", "grades", "league", "position", "rerun", "resume", "serve"}
+"""The commands that may need the code of a stored run's game, and so take --game-file."""
 
 
 class _Commands(click.Group):
@@ -38,12 +42,16 @@ class _Commands(click.Group):
         return command
 
     def main(self, *arguments: Any, **options: Any) -> Any:
+        # Looking for garbage among the modules, as they load and again at exit, costs up to 0.1 s.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
+            mark_redirected_output()
             streams.protect()
             try:
                 return super().main(*arguments, **options)
             finally:
-                sys.stdout.flush()
+                streams.finish()
         except streams.ReaderLeft:
             sys.exit(0)
         except (TourneyError, OSError) as error:
@@ -74,9 +82,13 @@ def main() -> None:
     """Run tournaments between game-playing programs.
 
     RUN is a run's or a league's folder, or `last` for the newest run started from this directory.
+    POSITION is RUN:MATCH:MOVE, the moment before that move, or a file from `tourney position`.
     GAME is a name from `tourney game list`, a Python file or openspiel:NAME.
     BOT is a house bot's name, a Python file or a folder with a bot.yaml.
     """
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    # A game may crash in compiled code here too, as while openings are chosen. This shows the game's line.
+    if sys.platform != "win32":  # Windows reports harmless exceptions as well.
+        faulthandler.enable(2, all_threads=False)
     if click.get_current_context().invoked_subcommand in _LISTINGS:
         streams.stop_when_the_reader_leaves()

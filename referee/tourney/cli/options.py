@@ -1,4 +1,4 @@
-"""What several commands share. Like them, it imports only click until it is used."""
+"""Holds the options and helpers that several commands share. It imports only click until it is used."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ run_argument = click.argument("run")
 
 
 def read_pairs(context: click.Context, option: click.Parameter, words: tuple[str, ...]) -> dict[str, object]:
-    """The values of a repeated NAME=VALUE option, by name. Of two with one name, the later wins."""
+    """Return the values of a repeated NAME=VALUE option, by name. Of two with one name, the later wins."""
     pairs = {}
     for word in words:
         from tourney.config.yaml_file import read_argument
@@ -33,7 +33,14 @@ def read_pairs(context: click.Context, option: click.Parameter, words: tuple[str
     return pairs
 
 
-# Give `rules` to config.game_entry, and `params` to config.with_params.
+# Give `rules` to config.game_entry, and `params` to intake.arguments.with_params.
+no_sandbox_option = click.option(
+    "--no-sandbox",
+    "sandbox",
+    is_flag=True,
+    callback=lambda context, option, given: False if given else None,
+    help="Take every bot out of the sandbox. A bot can then do all that you can.",
+)
 rule_option = click.option(
     "--rule",
     "rules",
@@ -42,12 +49,32 @@ rule_option = click.option(
     metavar="OPTION=VALUE",
     help="A rule option, such as short=true. Repeatable.",
 )
-players_option = click.option("--players", type=click.IntRange(2), metavar="N", help="Seats at the table.")
+players_option = click.option(
+    "--players", type=click.IntRange(2), metavar="N", help="The number of seats at the table."
+)
+
+
+def _read_start(context: click.Context, option: click.Parameter, words: tuple[str, ...]) -> object:
+    if len(words) != 1:
+        return list(words) or None
+    from tourney.config.yaml_file import read_argument
+
+    return read_argument(words[0], "--start")
+
+
+start_option = click.option(
+    "--start",
+    multiple=True,
+    callback=_read_start,
+    metavar="START",
+    help="Where matches begin: a POSITION, a quoted pattern of position files, `'{random_moves: N}'` "
+    "or `initial`. Positions and patterns are repeatable.",
+)
 
 
 def _offer_game_files(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
-        from tourney.game import _registry as games
+        from tourney.engine import registry as games
 
         games.offer(Path(path))
 
@@ -58,12 +85,12 @@ game_file_option = click.Option(
     callback=_offer_game_files,
     expose_value=False,
     metavar="FILE",
-    help="The file of the run's custom game. It runs only if it is the very one that was played.",
+    help="The file of the run's custom game. tourney runs it only if it is the exact file that was played.",
 )
 
 
 def param_option(whose: str) -> Callable[[_Command], _Command]:
-    """--param, as the parameter `params`. `whose` names the bot in the help."""
+    """Return the option --param, which fills the parameter `params`. `whose` names the bot in the help."""
     return click.option(
         "--param",
         "params",
@@ -74,6 +101,11 @@ def param_option(whose: str) -> Callable[[_Command], _Command]:
     )
 
 
+def private_option(text: str) -> Callable[[_Command], _Command]:
+    """Return --private, by which an organiser asks for what a file for sharing leaves out."""
+    return click.option("--private", is_flag=True, help=text)
+
+
 def site_option(text: str) -> Callable[[_Command], _Command]:
     return click.option("--site", type=click.Path(path_type=Path), metavar="DIR", help=text)
 
@@ -82,11 +114,11 @@ _FILTERS = (
     click.option("--bot", metavar="NAME", help="Only matches that this bot played."),
     click.option("--lost", is_flag=True, help="Only matches in which another bot ranked above --bot."),
     click.option(
-        "--faults", is_flag=True, help="Only matches with a fault; with --bot, a fault of that bot."
+        "--faults", is_flag=True, help="Only matches with a fault. With --bot, only that bot's faults count."
     ),
     click.option("--game", metavar="NAME", help="Only matches of this game entry."),
     click.option(
-        "--limit", type=click.IntRange(0, sys.maxsize), metavar="N", help="At most so many matches."
+        "--limit", type=click.IntRange(0, sys.maxsize), metavar="N", help="Only the first N matches."
     ),
 )
 
@@ -98,26 +130,26 @@ def match_filters(command: _Command) -> _Command:
 
 
 def format_option(*formats: str) -> Callable[[_Command], _Command]:
-    """--format, as the parameter `form`. The first is the default."""
+    """Return the option --format, which fills the parameter `form`. The first format is the default."""
     return click.option(
         "--format",
         "form",
         type=click.Choice(formats),
         default=formats[0],
         show_default=True,
-        help="What to print.",
+        help="The format of the output.",
     )
 
 
 def read(run: str) -> "RunReader":
     """Open the run or the league that a RUN argument names."""
-    from tourney.store import find_run, open_reader
+    from tourney.store import RunReader, find_run
 
-    return open_reader(find_run(run))
+    return RunReader(find_run(run))
 
 
 def warn_if_incomplete(reader: "RunReader", *, has_stopped: bool = False) -> None:
-    """On stderr, for output that has no place to say so."""
+    """Warn on stderr if the run is not complete. This is for output that has no place to say so."""
     from tourney.report.words import about_progress
 
     if remark := about_progress(reader, has_stopped):
@@ -126,7 +158,10 @@ def warn_if_incomplete(reader: "RunReader", *, has_stopped: bool = False) -> Non
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on stderr, if that is a terminal. It gives a function that takes the number of steps done."""
+    """Show a progress bar on stderr, if that is a terminal.
+
+    Yield a function that takes the number of steps done.
+    """
     hidden = not total or not sys.stderr.isatty()
     with click.progressbar(length=total, label=label, file=sys.stderr, hidden=hidden, width=24) as bar:
         yield bar.update

@@ -1,7 +1,5 @@
-"""What the commands that play matches share."""
+"""Holds the options and helpers of the commands that play matches."""
 
-import atexit
-import gc
 import json
 import signal
 from collections.abc import Callable, Iterator
@@ -24,13 +22,19 @@ out_option = click.option(
     "--out",
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="The new run's folder.  [default: a new one under runs/]",
+    help="The folder for the results. It must be new or empty.  [default: runs/NAME-N]",
 )
 workers_option = click.option(
-    "--workers", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: one for each core]"
+    "--workers",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The number of worker processes.  [default: the config's, or one for each core]",
 )
 seed_option = click.option(
-    "--seed", type=click.IntRange(0), metavar="N", help="Fixes the deals.  [default: the config's, or random]"
+    "--seed",
+    type=click.IntRange(0),
+    metavar="N",
+    help="The seed that fixes the deals.  [default: the config's, or random]",
 )
 
 
@@ -44,30 +48,45 @@ def _seconds(context: click.Context, option: click.Parameter, text: str | None) 
 
 
 def for_option(help: str, default: str | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """--for TIME, as the parameter `seconds`."""
+    """Return the option --for TIME, which fills the parameter `seconds`."""
     return click.option(
         "--for", "seconds", metavar="TIME", default=default, show_default=True, callback=_seconds, help=help
     )
 
 
-run_for_option = for_option("After so long, such as 10m, finish the open deals and stop. `resume` goes on.")
+run_for_option = for_option(
+    "Stop after this time in play, such as 10m. Deals that have begun are finished. `resume` goes"
+    " on from there."
+)
 FRACTION = click.FloatRange(0, 0.5, min_open=True, max_open=True)
 margin_option = click.option(
-    "--margin", type=FRACTION, default=0.02, show_default=True, help="So close to 0.5 is even."
+    "--margin",
+    type=FRACTION,
+    metavar="X",
+    default=0.02,
+    show_default=True,
+    help="Two bots are even if the score is shown to be this close to 0.5. Half the margin takes about"
+    " four times the matches.",
 )
 max_matches_option = click.option(
-    "--max-matches", type=click.IntRange(1, 10**9), default=40_000, show_default=True, help="The cap."
+    "--max-matches",
+    metavar="N",
+    type=click.IntRange(1, 10**9),
+    default=40_000,
+    show_default=True,
+    help="The most matches to play in each game.",
 )
 require_option = click.option(
     "--require",
     type=click.Choice(["stronger", "not-weaker"]),
-    help="Exit with 1 unless the new bot is shown to be so.",
+    help="Exit with 1 unless the new bot is shown to be stronger. `not-weaker` also accepts even.",
 )
 attach_option = click.option(
     "--attach",
     multiple=True,
     metavar="NAME",
-    help="Do not start this bot: print its environment, wait for you to start it, and stop its clock.",
+    help="Print this bot's environment, and wait for you to start it, as in a debugger. The bot has no"
+    " clock. Repeatable.",
 )
 allow_changed_option = click.option(
     "--allow-changed", is_flag=True, help="Go on even if a bot's files change, and rate both versions as one."
@@ -78,12 +97,14 @@ _PEM = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
-    """--cluster and its TLS files, as the one parameter `cluster`."""
+    """Add --cluster and the options for its TLS files to a command, as the one parameter `cluster`."""
 
-    @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    @click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
     @click.option("--cluster-ca", type=_PEM, help="The certificate of the cluster's authority, for TLS.")
-    @click.option("--cluster-cert", type=_PEM, help="This client's certificate.")
-    @click.option("--cluster-key", type=_PEM, help="Its key, unless the certificate's file holds it.")
+    @click.option("--cluster-cert", type=_PEM, help="This client's certificate, for TLS.")
+    @click.option(
+        "--cluster-key", type=_PEM, help="This client's key, unless the certificate's file holds it."
+    )
     @wraps(command)
     def with_cluster(*, cluster: str | None, **arguments: Any) -> None:
         from tourney.runner.pools.pool import Cluster
@@ -104,18 +125,15 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def warm_up() -> None:
-    """Call it first of all, so that the other cores have work while this process loads its modules."""
+    """Start a worker early, so that it loads its modules while this process does. Call this first of all."""
     from tourney.runner.pools.local import early_worker
 
     click.get_current_context().with_resource(early_worker())
-    # Looking for garbage among the modules, as they load and again at exit, costs a short run about 0.1 s.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
 
 
 @contextmanager
 def watched(console: "Console", form: str, duel: "Duel | None" = None) -> Iterator[None]:
-    """Play inside this. After Ctrl-C or SIGTERM it shows the run so far, with the command that resumes."""
+    """Catch Ctrl-C or SIGTERM during play, and show the run so far with the command that resumes it."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with console:
@@ -130,12 +148,12 @@ def watched(console: "Console", form: str, duel: "Duel | None" = None) -> Iterat
 def show(run: Path, form: str, duel: "Duel | None" = None) -> None:
     """Show a run, a league or a tuning that this command has stopped playing."""
     from tourney.cli.options import warn_if_incomplete
-    from tourney.store import open_reader
+    from tourney.store import RunReader
 
     if tunings.is_tuning(run):
         tunings.show(run, form)
         return
-    with open_reader(run) as reader:
+    with RunReader(run) as reader:
         if duel:
             _show_duel(duel, reader, form)
         elif form == "json":

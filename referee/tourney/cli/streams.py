@@ -21,13 +21,14 @@ _CLOSED_PIPE = (errno.EPIPE, errno.ECONNRESET, *([errno.EINVAL] if sys.platform 
 
 
 class ReaderLeft(Exception):
-    """The pipe on stdout was closed, after `stop_when_the_reader_leaves`."""
+    """Raised by a write to a closed pipe on stdout, once `stop_when_the_reader_leaves` has been called."""
 
 
 class _Stream(io.RawIOBase):
-    """The bytes of stdout or stderr. After one write has failed, it drops the rest."""
+    """Writes the bytes of stdout or stderr. After one write has failed, it drops all later ones."""
 
     def __init__(self, original: TextIO, *, holds_results: bool) -> None:
+        self._original = original  # It would close the descriptor if it were collected.
         self._raw: Any = getattr(original.buffer, "raw", original.buffer)
         self._holds_results = holds_results
         self._lost = False
@@ -59,7 +60,10 @@ class _Stream(io.RawIOBase):
 
 
 def protect() -> None:
-    """Replace sys.stdout and sys.stderr. Raises TourneyError if stdout is closed."""
+    """Replace sys.stdout and sys.stderr with streams that survive a failed write.
+
+    Raises TourneyError if stdout is closed.
+    """
     # A closed standard descriptor would go to the next file opened, and child processes would lack it.
     while (null := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(null, True)
@@ -72,13 +76,36 @@ def protect() -> None:
     if sys.stdout is None:
         raise TourneyError(f"standard output is closed. To throw the output away, send it to {os.devnull}.")
     if sys.stdout is sys.__stdout__:
-        sys.stdout = _protected(sys.stdout, holds_results=True)
+        sys.stdout = _protected(_set_aside(sys.stdout), holds_results=True)
+
+
+def finish() -> None:
+    """Flush the results, and send to stderr whatever is printed later, as by a game's `atexit` handler."""
+    sys.stdout.flush()
+    if _own_stream():
+        sys.stdout = sys.stderr
+
+
+def _own_stream() -> _Stream | None:
+    stream = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
+    return stream if isinstance(stream, _Stream) else None
+
+
+def _set_aside(stdout: Any) -> Any:
+    """Move a file or a pipe to a descriptor of its own, and put stderr in its place.
+
+    What a game's C code or a child process prints then stays out of the results.
+    """
+    if stdout.isatty():
+        return stdout
+    own = os.fdopen(os.dup(1), "w", encoding=stdout.encoding)
+    os.dup2(2, 1)
+    return own
 
 
 def stop_when_the_reader_leaves() -> None:
     """Make a write to a closed pipe raise ReaderLeft. It is for commands whose only work is to print."""
-    stream = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
-    if isinstance(stream, _Stream):
+    if stream := _own_stream():
         stream.stop_at_closed_pipe = True
 
 

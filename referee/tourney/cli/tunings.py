@@ -1,4 +1,4 @@
-"""What the commands that take a tuning share. Like them, it imports little until it is used."""
+"""Holds the helpers of the commands that take a tuning. It imports little until it is used."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from tourney.cli import page_file
 
 
 def find(run: str) -> Path | None:
-    """The folder that a RUN argument names, if that is a tuning."""
+    """Return the folder that a RUN argument names, if that is a tuning."""
     from tourney.store.folder import find_run
 
     path = find_run(run)

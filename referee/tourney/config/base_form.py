@@ -1,4 +1,4 @@
-"""What all of the forms in forms.py share: how keys are read, how errors are worded, and the JSON Schema."""
+"""Defines what all forms in forms.py share: how keys are read, how errors are worded, and the JSON Schema."""
 
 from copy import deepcopy
 from dataclasses import fields
@@ -19,26 +19,32 @@ NULL = {"type": "null"}
 
 
 def optional(default: Any, description: str) -> Any:
-    """A field with a default, which is made anew for each form if it is a function."""
+    """Declare a form's field with a default. A default that is a function is called anew for each form."""
     if callable(default):
         return Field(default_factory=default, description=description)
     return Field(default, description=description)
 
 
 class Form(BaseModel):
-    """A set of keys as the user wrote them. A key without a value counts as left out."""
+    """The base class of the models that check a set of config keys.
+
+    A key without a value counts as left out.
+    """
 
     # Most commands need only one of the validators, so each is built when it is first used.
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     example: ClassVar[str]
-    """Shown when something else stands where these keys should."""
+    """An example of these keys, for the error that is shown when something else stands in their place."""
     short_form: ClassVar[Schema | None] = None
     """The JSON Schema of what may stand in place of the keys."""
 
     @classmethod
     def read(cls, place: Place) -> Self:
-        """Raises InputError, with a line for each wrong value."""
+        """Check the keys at a place in a document, and return the form.
+
+        Raises InputError, with a line for each wrong value.
+        """
         try:
             return cls.model_validate(place.value)
         except ValidationError as error:
@@ -51,13 +57,13 @@ class Form(BaseModel):
         return {name: value for name, value in self if name in self.model_fields_set}
 
     def given_for(self, dataclass: type) -> dict[str, Any]:
-        """The written keys that are also fields of the dataclass."""
+        """Return the written keys that are also fields of the dataclass."""
         names = {field.name for field in fields(dataclass)}
         return {name: value for name, value in self.given.items() if name in names}
 
     @classmethod
     def long_form(cls, value: object) -> object:
-        """The keys that a short form stands for."""
+        """Return the keys that a short form stands for."""
         return value
 
     @model_validator(mode="before")

@@ -52,7 +52,10 @@ def build_steps(value: object) -> tuple[Words, ...]:
 
 
 def _is_one_command(items: list[object]) -> bool:
-    """Tells [cargo, build] and [sh, -c, "make all"] from [npm ci, npm run build]."""
+    """Tell whether a list is the words of one command, and not several commands.
+
+    So it is for [cargo, build] and [sh, -c, "make all"], but not for [npm ci, npm run build].
+    """
     words = [item for item in items if isinstance(item, str)]
     if len(words) < 2 or len(words) < len(items):
         return False

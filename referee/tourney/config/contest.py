@@ -24,7 +24,7 @@ _MOST_WARNINGS = 10
 
 
 def lowered_only(allowed: Limits, wanted: Limits) -> Limits:
-    """The limits of an entry that asks for `wanted`, and may only lower those that are allowed."""
+    """Return the limits of an entry that asks for `wanted`, and may only lower those that are allowed."""
     lowest = {key: min(value, getattr(wanted, key)) for key, value in asdict(allowed).items()}
     return replace(
         Limits(**lowest), faults_in_a_row=allowed.faults_in_a_row, fresh_process=allowed.fresh_process
@@ -72,7 +72,10 @@ def check_keys(form: BotForm, place: Place, folder: Path) -> None:
 
 
 def check_interpreter(python: Path, folder: Path, place: Place) -> None:
-    """A virtualenv links to an interpreter outside itself, which must then be an installed one."""
+    """Refuse an entry's Python if it lies outside the entry's folder and is not an installed interpreter.
+
+    A virtualenv's link must lead to an installed one.
+    """
     if not (_is_inside(python, folder) or _is_toolchain_or_link(python, folder)):
         raise _reaches_outside(short_path(python), place)
 
@@ -86,7 +89,7 @@ def _leads_outside(word: str, folder: Path) -> bool:
 
 
 def _is_toolchain_or_link(path: Path, folder: Path) -> bool:
-    """Whether it is part of the system or a program on the runner's PATH, or a link in the folder to one."""
+    """Tell whether a path is part of the system or on the runner's PATH, or a link in the folder to such."""
     real = os.path.realpath(path)
     if any(Path(real).is_relative_to(system) for system in _SYSTEM_FOLDERS):
         return True

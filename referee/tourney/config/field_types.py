@@ -1,4 +1,4 @@
-"""The types of a config's values: for each, the function that reads it and what editors should accept."""
+"""Defines the types of a config's values. Each has a function that reads it, and a schema for editors."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
@@ -20,7 +21,7 @@ from tourney.config.yaml_file import DoubleQuoted
 
 MAX_VARIABLE = 30_000
 """The most characters in one environment variable, params among them. Windows takes no more than 32,767."""
-_SET_BY_TOURNEY = ("TOURNEY_ADDRESS", "TOURNEY_TOKEN", "TOURNEY_PARAMS")
+_SET_BY_TOURNEY = ("TOURNEY_ADDRESS", "TOURNEY_SOCKET", "TOURNEY_TOKEN", "TOURNEY_PARAMS")
 
 Schema = dict[str, Any]
 
@@ -74,12 +75,16 @@ def list_of(item: Schema) -> Schema:
 
 
 def in_any_spelling(*words: str) -> Schema:
-    """The words in any case or spacing. A pattern of JSON Schema has no flag to ignore case."""
+    """Return a JSON Schema that accepts the words in any case or spacing.
+
+    Its patterns have no flag to ignore case.
+    """
     variants = {"-": "[-_ ]?", "n": "[nNñÑ]"}
     spelt = ("".join(variants.get(char, f"[{char}{char.upper()}]") for char in word) for word in words)
     return any_of({"enum": list(words)}, matching("|".join(spelt)))
 
 
+_MOST_RANDOM_MOVES = 1000
 TEXT = {"type": ["string", "number", "boolean"]}
 _NUMBER = r"\+?[0-9_.]+(?:[eE][-+]?[0-9]+)?"
 _COMMAND = any_of(TEXT, list_of(TEXT))
@@ -97,12 +102,15 @@ def whole(least: int, most: int) -> ReadBy:
 
 
 def one_of(kind: str, choices: Sequence[str]) -> ReadBy:
-    """`kind` is what an error calls the value, as in "There is no house bot 'x'"."""
+    """Return a reader that accepts one of the choices.
+
+    `kind` is what an error calls the value, as in "There is no house bot 'x'".
+    """
     return ReadBy(lambda value: _values.choice(value, kind, choices), in_any_spelling(*choices))
 
 
 def or_auto(other: ReadBy) -> ReadBy:
-    """Also accepts the word `auto`, which reads as None."""
+    """Return a reader like `other` that also accepts the word `auto`, which it reads as None."""
 
     def read(value: object) -> Any:
         try:
@@ -120,6 +128,28 @@ def read_path(value: object) -> str:
     if not (written := _values.text(value).strip()) or len(written) > 4096:
         raise BadValue(f"Expected a path, not {quoted(value)}.")
     return written
+
+
+WrittenStart = int | tuple[str, ...]
+"""A config's `start` as it was read.
+
+It is a number of random moves, which is 0 for `initial`, or else positions and patterns of their files.
+"""
+
+
+def read_start(value: object) -> WrittenStart:
+    if isinstance(value, dict):
+        if list(value) != ["random_moves"]:
+            raise BadValue("Expected {random_moves: N}, with a space after the colon and no other key.")
+        with _values.inside("random_moves"):
+            return _values.whole_number(value["random_moves"], 0, _MOST_RANDOM_MOVES)
+    if _values.lowered(value) == "initial":
+        return 0
+    if number := re.fullmatch(r"(?:random_moves *[=:] *)?([0-9]{1,9})", _values.lowered(value)):
+        raise BadValue(f"For random moves, write {{random_moves: {number[1]}}}, with the braces.")
+    if value == []:
+        raise BadValue("This list is empty. Give it a position.")
+    return tuple(map(read_path, value if isinstance(value, list) else [value]))
 
 
 def _read_expression(value: object) -> str:
@@ -142,7 +172,17 @@ def _read_weight(value: object) -> float:
     raise BadValue(f"Expected a number from 0 to 1,000,000, not {quoted(value)}.")
 
 
-def _read_address(value: object) -> str:
+def _read_deadline(value: object) -> str:
+    written = _values.text(value).strip().upper()
+    with suppress(ValueError):
+        time = datetime.fromisoformat(re.sub(r" *(UTC|GMT|Z)$", "Z", re.sub(r" +(?=[+-])", "", written)))
+        # Python would take the date 2027-03-01+09:00 for nine o'clock.
+        if time.tzinfo and re.search(r"\d[T ]\d", written):
+            return time.isoformat()
+    raise BadValue(f"Expected a date, a time and a zone, as in 2027-03-01T17:00+09:00, not {quoted(value)}.")
+
+
+def read_address(value: object) -> str:
     found = re.fullmatch(r"(?:(\[[0-9a-f:.]+\]|[0-9a-z_.-]+):)?([0-9]{1,5})", _values.lowered(value))
     if not found or int(found[2]) > 65535:
         raise BadValue(f"Expected HOST:PORT, such as 127.0.0.1:7000 or [::1]:7000, not {quoted(value)}.")
@@ -176,7 +216,8 @@ Name = Annotated[str, ReadBy(read_name, TEXT)]
 FilePath = Annotated[str, ReadBy(read_path, TEXT)]
 Expression = Annotated[str, ReadBy(_read_expression, TEXT)]
 Weight = Annotated[float, ReadBy(_read_weight, any_of({"type": "number", "minimum": 0}, matching(_NUMBER)))]
-Address = Annotated[str, ReadBy(_read_address, TEXT)]
+Address = Annotated[str, ReadBy(read_address, TEXT)]
+Deadline = Annotated[str, ReadBy(_read_deadline, TEXT)]
 Time = Annotated[float, ReadBy(_values.seconds, _TIME)]
 TimeOrZero = Annotated[float, ReadBy(lambda value: _values.seconds(value, may_be_zero=True), _TIME)]
 Size = Annotated[int, ReadBy(_values.size, _SIZE)]
@@ -189,3 +230,10 @@ Ranges = Annotated[dict[str, Any], ReadBy(read_ranges, _RANGES)]
 Rules = Annotated[
     dict[str, Any], ReadBy(lambda value: _values.mapping(value, "option: value"), {"type": "object"})
 ]
+_RANDOM_MOVES = {
+    "type": "object",
+    "properties": {"random_moves": whole(0, _MOST_RANDOM_MOVES).schema},
+    "required": ["random_moves"],
+    "additionalProperties": False,
+}
+StartField = Annotated[WrittenStart | None, ReadBy(read_start, any_of(TEXT, list_of(TEXT), _RANDOM_MOVES))]

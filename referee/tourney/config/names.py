@@ -19,18 +19,18 @@ def read_name(value: object) -> str:
 
 
 def folded(name: str) -> str:
-    """The form in which names are compared, so that case and the encoding of an accent do not matter."""
+    """Return a name in the form for comparing, in which case and the encoding of an accent do not matter."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def name_of(path: Path, *, is_file: bool) -> str:
-    """What a file or folder is called when nothing gives it a name."""
+    """Return the default name of a bot or a tournament, made from the name of its file or folder."""
     name = unicodedata.normalize("NFC", path.stem if is_file else path.name)
     return printable(name).strip()[:MAX_NAME] or "bot"
 
 
 def first_free(choices: Iterable[str], taken: Collection[str]) -> str:
-    """The first choice that is not among the folded names, or else the first with a number added."""
+    """Return the first choice that is not among the folded names, or else the first with a number added."""
     names = [printable(choice)[-MAX_NAME:] for choice in choices]
     numbered = (f"{names[0]}-{number}" for number in count(2))
     return next(name for name in chain(names, numbered) if folded(name) not in taken)

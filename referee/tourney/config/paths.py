@@ -18,12 +18,12 @@ _INTERPRETERS = ("bin/python", "Scripts/python.exe", "python.exe")
 
 
 def native(written: str) -> str:
-    """The path as this system writes it. A backslash parts folders everywhere, and ~ is the home folder."""
+    """Return the path as this system writes it. A backslash parts folders, and ~ is the home folder."""
     return os.path.expanduser(written.replace("\\", os.sep))
 
 
 def located(written: str, folder: Path) -> Path:
-    """An absolute path. Its symlinks stay unresolved, but for those that a `..` steps out of."""
+    """Return an absolute path. Its symlinks stay unresolved, but for those that a `..` steps out of."""
     path = folder / (written if os.path.lexists(folder / written) else native(written))
     if ".." not in path.parts:
         return path
@@ -39,7 +39,7 @@ def nearest_file(missing: Path) -> str:
 
 
 def existing(written: str, folders: Iterable[Path]) -> list[Path]:
-    """The distinct things that a path names, from each of the folders."""
+    """Return the distinct things that a path names, from each of the folders."""
     paths = dict.fromkeys(located(written, folder) for folder in folders)
     return [path for path in paths if exists(path)]
 
@@ -48,12 +48,21 @@ def is_python_file(path: Path) -> bool:
     return path.suffix.lower() == ".py" and not is_folder(path)
 
 
+def file_in(folder: Path, *names: str) -> Path | None:
+    """Return the first of these lower-case names that a folder holds, in any letter case."""
+    try:
+        found = [name for name in os.listdir(folder) if name.lower() in names]
+    except (OSError, ValueError):
+        return None
+    return folder / min(found, key=lambda name: (not name.islower(), name)) if found else None
+
+
 def bot_file_in(folder: Path) -> Path | None:
-    return next((folder / name for name in ("bot.yaml", "bot.yml") if os.path.lexists(folder / name)), None)
+    return file_in(folder, "bot.yaml", "bot.yml")
 
 
 def interpreter(written: str, folders: list[Path]) -> Path | None:
-    """The interpreter that a path, a virtualenv or a program on the PATH stands for."""
+    """Return the interpreter that a path, a virtualenv or a program on the PATH stands for."""
     for path in existing(written, folders):
         choices = [path / inner for inner in _INTERPRETERS] if is_folder(path) else [path]
         return next((choice for choice in choices if shutil.which(choice)), None)
@@ -62,7 +71,7 @@ def interpreter(written: str, folders: list[Path]) -> Path | None:
 
 
 def future_interpreter(written: str, folder: Path) -> Path:
-    """Where the interpreter will be, once a build has made it."""
+    """Return where the interpreter will be, once a build has made it."""
     path = located(written, folder)
     if path.name.startswith(("python", "pypy")):
         return path
@@ -70,7 +79,7 @@ def future_interpreter(written: str, folder: Path) -> Path:
 
 
 def native_words(words: Iterable[str], folder: Path, *, is_built: bool) -> tuple[str, ...]:
-    """A command in which paths that have backslashes or start with ~ are written as this system needs."""
+    """Rewrite those paths of a command that have backslashes or start with ~, as this system needs."""
 
     def adapted(word: str, *, will_exist: bool) -> str:
         changed = native(word)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from tourney._errors import InputError
 from tourney._text import printable, shortened
-from tourney._values import BadValue, Step, from_python
+from tourney._values import BadValue, PathPart, from_python
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Place:
     line: int = 0
     keys: tuple[str, ...] = ()
 
-    def __truediv__(self, step: Step) -> Self:
+    def __truediv__(self, step: PathPart) -> Self:
         steps: Any = range(len(self.value)) if isinstance(self.value, list) else self.value
         # A short form leaves out levels of the long one, so a step may lead nowhere.
         if not isinstance(self.value, dict | list) or step not in steps:
@@ -34,8 +34,8 @@ class Place:
         where = f"{self.file}, line {self.line}" if self.line else self.file
         return ": ".join(filter(None, (where, ".".join(map(shortened, self.keys)))))
 
-    def error(self, cause: str, *steps: Step) -> InputError:
-        """The error to raise for this value, or for the part of it that the steps lead to."""
+    def error(self, cause: str, *steps: PathPart) -> InputError:
+        """Return the error to raise for this value, or for the part of it that the steps lead to."""
         place = self
         for step in steps:
             place /= step
@@ -53,6 +53,6 @@ def read_python(value: object, label: str = "") -> Place:
 
 
 def short_path(path: Path) -> str:
-    """A path for a message: relative to the working directory, if it lies there."""
+    """Shorten a path for a message: make it relative to the working directory, if it lies there."""
     here = Path.cwd()
     return os.fspath(path.relative_to(here) if path.is_relative_to(here) else path)

@@ -1,4 +1,4 @@
-"""The values that a tuning may try for a param, and how they are written."""
+"""Defines and parses the ranges of values that a tuning may try for a param."""
 
 import json
 import math
@@ -20,7 +20,10 @@ _FORMS = "Write LOW..HIGH, LOW..HIGH:log or a,b,c."
 
 @dataclass(frozen=True)
 class Span:
-    """Numbers from `low` to `high`, which are whole if both ends are. A place in it is from 0 to 1."""
+    """A range of numbers from `low` to `high`, which are whole if both ends are.
+
+    A place in the range is from 0 to 1.
+    """
 
     low: float
     high: float
@@ -45,7 +48,7 @@ class Span:
         return self.low + place * (self.high - self.low)
 
     def value(self, place: float) -> float:
-        """The value at a place, with only the digits that a thousandth of the span would change."""
+        """Return the value at a place, with only the digits that a thousandth of the span would change."""
         exact = self.exact(place)
         if self.whole:
             return min(max(math.floor(exact + 0.5), self.low), self.high)
@@ -63,7 +66,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Choice:
-    """JSON values in no order."""
+    """A range that is a set of JSON values to choose from, in no order."""
 
     values: tuple[Any, ...]
 
@@ -90,14 +93,14 @@ def is_number(value: object) -> bool:
 
 
 def is_one_value(value: object) -> bool:
-    """Whether a value of a document is neither a range nor a try at one."""
+    """Tell whether a value of a document is one plain value, and neither a range nor a mistyped range."""
     if isinstance(value, str):
         return "," not in value and not _LOOKS_LIKE_A_SPAN.fullmatch(value)
     return isinstance(value, dict)
 
 
 def read_range(value: object) -> Range:
-    """Read a value of a document. Raises BadValue."""
+    """Parse a value of a document as a span or a choice. Raises BadValue."""
     if isinstance(value, list):
         return _choice(_values.json_value(value))
     if isinstance(value, str) and (found := _SPAN.fullmatch(value.strip())):
@@ -119,7 +122,7 @@ def read_ranges(value: object) -> dict[str, Any]:
 
 
 def from_written(written: object) -> Range:
-    """The range of which this is the property `written`."""
+    """Parse a range back from the text or list that its property `written` gives."""
     return Choice(tuple(written)) if isinstance(written, list | tuple) else read_range(written)
 
 
@@ -144,5 +147,8 @@ def _choice(values: list[Any]) -> Choice:
 
 
 def _same(one: object, other: object) -> bool:
-    """Python calls True and 1 equal, and a bot does not."""
+    """Tell whether two values are equal as a bot sees them.
+
+    Python calls True and 1 equal, and a bot does not.
+    """
     return one == other and isinstance(one, bool) == isinstance(other, bool)

@@ -17,7 +17,7 @@ from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
 from tourney._errors import InputError
-from tourney._values import MAX_DEPTH, MAX_EXPANDED, TOO_DEEP, Step, Unquoted, quoted
+from tourney._values import MAX_DEPTH, MAX_EXPANDED, TOO_DEEP, PathPart, Unquoted, quoted
 from tourney.config import paths
 from tourney.config.places import Place, short_path
 
@@ -50,13 +50,17 @@ class DoubleQuoted(str):
 
 
 class YamlMap(dict[str, Any]):
+    """A YAML mapping that remembers the line of each key."""
+
     def __init__(self) -> None:
-        self.lines: dict[Step, int] = {}
+        self.lines: dict[PathPart, int] = {}
 
 
 class YamlList(list[Any]):
+    """A YAML list that remembers the line of each item."""
+
     def __init__(self) -> None:
-        self.lines: dict[Step, int] = {}
+        self.lines: dict[PathPart, int] = {}
 
 
 def read_file(path: Path) -> Place:
@@ -83,7 +87,10 @@ def read_file(path: Path) -> Place:
 
 
 def read_argument(text: str, label: str) -> Any:
-    """A value from a command line. It is YAML if it starts with a bracket or a quote, and else as typed."""
+    """Parse a value from a command line.
+
+    It is YAML if it starts with a bracket or a quote, and is otherwise taken as typed.
+    """
     if text in ('""', "''"):
         return ""  # As a document it would be empty, and so null.
     if text.startswith(("[", "{", '"', "'")):

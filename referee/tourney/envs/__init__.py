@@ -1,4 +1,4 @@
-"""The games as environments for training, and their arrays for a bot, which need only numpy."""
+"""Offers the games as environments for training, and gives a bot their arrays, which need only numpy."""
 
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -23,7 +23,7 @@ def env(
     opponent: str | None = None,
     seat: int | None = None,
 ) -> "AECEnv":
-    """A PettingZoo AEC environment, whose agent `player_N` has seat N.
+    """Return a PettingZoo AEC environment, whose agent `player_N` has seat N.
 
     `game`, `players` and `rules` are those of a config, and `render_mode` is "ansi" or "human". `opponent`
     names a house bot, which then plays every seat but `seat` (by default 0). A wrong argument raises
@@ -46,7 +46,9 @@ def vector(
     rules: Mapping[str, Any] | None = None,
     seed: int | None = None,
 ) -> "Vector":
-    """`count` matches that step together, in compiled code. A finished match starts anew.
+    """Return an environment of `count` matches that step together, in compiled code.
+
+    A finished match starts anew.
 
     `reset()` and `step(actions)` return the arrays `observation`, `action_mask`, `seat`, `rewards` and
     `done`, with a row for each match. A wrong argument raises `tourney.InputError`.

@@ -6,12 +6,15 @@ from typing import Any
 
 from tourney._errors import InputError
 from tourney._values import BadValue, from_python
-from tourney.game._engine import Engine
-from tourney.game._options import check_players, rule_values
+from tourney.engine.base import Engine
+from tourney.engine.options import check_players, rule_values
 
 
 def whole_number(value: Any) -> int | None:
-    """From Python, numpy or any other library's integer. A boolean is none."""
+    """Convert an integer of Python, numpy or any other library to an int.
+
+    Return None for anything else, booleans included.
+    """
     try:
         return None if isinstance(value, bool) else operator.index(value)
     except TypeError:
@@ -48,7 +51,7 @@ def checked_seed(seed: object) -> int:
 
 
 def checked_rules(game: Engine, rules: object) -> Any:
-    """The rules message, with the default of each option that is left out or None."""
+    """Return the rules message, with the default of each option that is left out or None."""
     if not isinstance(rules, Mapping):
         raise InputError(f"`rules` is a dict of options and their values, not {rules!r:.100}.")
     try:

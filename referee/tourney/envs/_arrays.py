@@ -1,7 +1,6 @@
-"""Between views and arrays, and between moves and actions. Needs only numpy."""
+"""Converts views to arrays, and converts between moves and actions. It needs only numpy."""
 
 from collections.abc import Sequence
-from functools import cache
 from math import prod
 from typing import Any, SupportsIndex
 
@@ -9,10 +8,10 @@ import numpy as np
 from google.protobuf.message import Message
 from numpy.typing import NDArray
 
-from tourney._errors import InputError
+from tourney.engine import registry as games
+from tourney.engine.arrays import Arrays
+from tourney.engine.base import State
 from tourney.envs._arguments import whole_number
-from tourney.game import _registry as games
-from tourney.game._engine import Arrays, Engine, State
 from tourney.model import share_beaten
 
 Observation = dict[str, NDArray[Any]]
@@ -21,8 +20,8 @@ _MOST_ACTIONS_LISTED = 20
 
 
 def observe(view: Any) -> Observation:
-    """What the environment gives the view's seat: `observation` (float32) and `action_mask` (int8)."""
-    arrays = _arrays_for(view.__class__)
+    """Return what the environment gives the view's seat: `observation` (float32) and `action_mask` (int8)."""
+    arrays = games.of_view(view).arrays()
     state = arrays.known(view)
     return observation_of(arrays, state, view.seat, arrays.actions(state))
 
@@ -35,13 +34,16 @@ def observation_of(arrays: Arrays, state: State, seat: int, legal: list[int]) ->
 
 
 def move_of(view: Any, action: SupportsIndex) -> Any:
-    """The one of `view.legal_moves` that an action stands for. Raises ValueError if it is masked."""
+    """Return the one of `view.legal_moves` that an action stands for. Raises ValueError if it is masked."""
     index = index_among(_actions(view), action, view.seat)
     return view.legal_moves[index]
 
 
 def action_of(view: Any, move: Any) -> int:
-    """The action for one of `view.legal_moves`, or for its index. Raises ValueError if there is none."""
+    """Return the action for one of `view.legal_moves`, or for its index.
+
+    Raises ValueError if there is none.
+    """
     actions = _actions(view)
     moves = list(view.legal_moves)
     index = moves.index(move) if isinstance(move, Message) and move in moves else whole_number(move)
@@ -52,7 +54,7 @@ def action_of(view: Any, move: Any) -> int:
 
 
 def highs(arrays: Arrays) -> NDArray[np.float32]:
-    """A bound for each number of an observation."""
+    """Return the upper bound of each number of an observation."""
     sizes = [prod(part.shape) for part in arrays.parts]
     return np.repeat([part.high for part in arrays.parts], sizes).astype(np.float32)
 
@@ -79,16 +81,5 @@ def reward_of(ranks: Sequence[int], seat: int) -> float:
 
 
 def _actions(view: Any) -> list[int]:
-    arrays = _arrays_for(view.__class__)
+    arrays = games.of_view(view).arrays()
     return arrays.actions(arrays.known(view))
-
-
-@cache
-def _arrays_for(view_type: type) -> Arrays:
-    return arrays_of(games.of_view(view_type))
-
-
-def arrays_of(game: Engine) -> Arrays:
-    if game.arrays is None:
-        raise InputError(f"{game.title} has no layout of arrays, which an environment needs.")
-    return game.arrays()

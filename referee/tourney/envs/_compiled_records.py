@@ -1,4 +1,4 @@
-"""The moves of a record as arrays, on the games' compiled rules. It needs Numba."""
+"""Turns the moves of a record into arrays, using the games' compiled rules. It needs Numba."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -7,23 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE
+from tourney.engine.memo import Memo
 from tourney.envs import _records
-from tourney.envs._arrays import arrays_of
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE
-from tourney.game._memo import Memo
 from tourney.games.compiling import compiled_for, modules_of
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import Event, Rules
 
 # A step is one number: its outcome or code, and below that who takes it, counted from CHANCE.
-_TAKERS = 8
+_SEAT_RADIX = 8
 
 
 def moves_of(record: MatchRecord) -> _records.Moves:
-    """A record that does not replay here is left to the referee's engine, which says what is wrong."""
+    """Return a record's moves. If it does not replay here, the referee's engine says what is wrong."""
     game = games.of(record)
-    arrays, count, step_in = arrays_of(game), len(record.thinking_us), _steps(game.field)
+    arrays, count, step_in = game.arrays(), len(record.thinking_us), _steps(game.field)
     try:
         steps = np.array([step_in[event.SerializeToString()] for event in record.events], np.int64)
     except (LookupError, ValueError):
@@ -48,19 +47,19 @@ def _one_match(folder: str, rules: bytes, players: int) -> Any:
 
 @cache
 def _steps(folder: str) -> Memo[bytes, int]:
-    """By an encoded Event; -1 for one that is no step."""
+    """Return a cache of the step that each encoded Event records, or -1 if it records none."""
     read_step = modules_of(folder).records.read_step
 
     def step_in(event: bytes) -> int:
         step = read_step(getattr(Event.FromString(event), folder))
-        return -1 if step is None else int(_TAKERS * step[1] + (step[0] - CHANCE) % _TAKERS)
+        return -1 if step is None else int(_SEAT_RADIX * step[1] + (step[0] - CHANCE) % _SEAT_RADIX)
 
     return Memo(step_in)
 
 
 @cache
 def _replayer(folder: str) -> Callable[..., bool]:
-    rules, observation, records = modules_of(folder)
+    rules, observation, records, _ = modules_of(folder)
 
     def replay(
         matches: NDArray[Any],
@@ -71,11 +70,11 @@ def _replayer(folder: str) -> Callable[..., bool]:
         seats: NDArray[np.int64],
         actions: NDArray[np.int64],
     ) -> bool:
-        """Whether every step kept to the rules, and the moves filled the rows."""
+        """Fill the rows, and say whether every step kept to the rules and all rows were used."""
         match, row = matches[0], 0
         rules.set_up(match)
         for step in steps:
-            seat, code = step % _TAKERS + CHANCE, step // _TAKERS
+            seat, code = step % _SEAT_RADIX + CHANCE, step // _SEAT_RADIX
             if seat != match.to_move:
                 return False
             if seat == CHANCE:

@@ -1,4 +1,4 @@
-"""One of the referee's engines behind PettingZoo's AEC interface."""
+"""Puts a game's engine behind PettingZoo's AEC interface."""
 
 import secrets
 import warnings
@@ -12,17 +12,20 @@ from pettingzoo import AECEnv
 
 from tourney._errors import InputError
 from tourney._text import counted
+from tourney.engine import registry as games
+from tourney.engine.arrays import Arrays
+from tourney.engine.base import CHANCE, OVER, Engine
+from tourney.engine.chance import DealRng, bot_seed
 from tourney.envs._arguments import checked_players, checked_rules, checked_seat, checked_seed, one_of
-from tourney.envs._arrays import Observation, arrays_of, highs, index_among, observation_of, reward_of
-from tourney.game import _registry as games
-from tourney.game._chance import DealRng, bot_seed
-from tourney.game._engine import CHANCE, OVER, Arrays, Engine
+from tourney.envs._arrays import Observation, highs, index_among, observation_of, reward_of
 from tourney.sdk import Match
 
 _RENDER_MODES = ("ansi", "human")
 
 
 class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish its types.
+    """A PettingZoo AEC environment that plays a built-in game."""
+
     agent_selection: str
 
     def __init__(
@@ -49,7 +52,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
         self.render_mode = None if render_mode is None else one_of(_RENDER_MODES, render_mode, "render mode")
         self.metadata = {"name": game, "render_modes": list(_RENDER_MODES), "is_parallelizable": False}
         # Each agent has spaces of its own, since a space holds a random generator.
-        arrays = arrays_of(self._game)
+        arrays = self._game.arrays()
         self.observation_spaces = {agent: _observation_space(arrays) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(arrays.action_count) for agent in self.possible_agents}
         self._seed: int | None = None
@@ -97,7 +100,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
         self._advance()
 
     def view(self, agent: str) -> Any:
-        """The view that a bot in the agent's seat would get."""
+        """Return the view that a bot in the agent's seat would get."""
         if self._seed is None:
             raise RuntimeError("Call reset() before view().")
         return self._game.view(self._state, self._seat_of(agent))
@@ -105,13 +108,13 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
     def observe(self, agent: str) -> Observation:
         seat = self._seat_of(agent)
         legal = self._legal if seat == self._state.to_move else []
-        return observation_of(arrays_of(self._game), self._state, seat, legal)
+        return observation_of(self._game.arrays(), self._state, seat, legal)
 
     def _seat_of(self, agent: str) -> int:
         return self._names.index(one_of(self.possible_agents, agent, "agent"))
 
     def step(self, action: SupportsIndex | None) -> None:
-        """An action that is masked raises ValueError and changes nothing."""
+        """Play the selected agent's action. A masked action raises ValueError and changes nothing."""
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
@@ -127,7 +130,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
                 state.resolve(state.draw(self._luck))
             else:
                 state.play(state.legal_moves()[self._house_choice(state.to_move)])
-        self._legal = arrays_of(self._game).actions(state)
+        self._legal = self._game.arrays().actions(state)
         if state.to_move == OVER:
             self._finish()
         else:
@@ -136,7 +139,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
             self.render()
 
     def _house_choice(self, seat: int) -> int:
-        """The index of the move that the house bot makes, which is the one that it makes in a run."""
+        """Return the index of the move that the house bot makes, which is the one that it makes in a run."""
         folder = "" if self._opponent == "random" else f".{self._game.field}"
         choose = import_module(f"tourney_bots{folder}.{self._opponent}").choose
         view = self._game.view(self._state, seat)
@@ -144,8 +147,11 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
         return choice if isinstance(choice, int) else list(view.legal_moves).index(choice)
 
     def _finish(self) -> None:
-        """A stall is an ending of the rules, with a result, so it terminates and does not truncate."""
-        ranks, scores, stalled = self._state.standing()
+        """Give every agent its reward, and end the episode.
+
+        A stall is an ending of the rules, with a result, so it terminates and does not truncate.
+        """
+        ranks, scores, stalled = self._state.placings()
         ending = "stalled" if stalled else "finished"
         for agent in self.agents:
             seat = self._seat_of(agent)
@@ -155,7 +161,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
         self._accumulate_rewards()
 
     def render(self) -> str | None:
-        """The position as the selected agent sees it."""
+        """Show the position as the selected agent sees it."""
         if self.render_mode is None:
             warnings.warn('There is nothing to render without render_mode="ansi" or "human".', stacklevel=2)
             return None
@@ -169,7 +175,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
     def _status(self) -> str:
         if self._state.to_move != OVER:
             return f"{self.agent_selection} is to move"
-        ranks, scores, stalled = self._state.standing()
+        ranks, scores, stalled = self._state.placings()
         places = (
             f"{rank}. {agent} with {counted(score, *self._game.score_unit)}"
             for rank, agent, score in sorted(zip(ranks, self._names, scores, strict=True))
@@ -177,7 +183,10 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish 
         return f"{'Stalled' if stalled else 'Finished'}: {', '.join(places)}"
 
     def close(self) -> None:
-        """There is nothing to release, but PettingZoo wants this of every environment that renders."""
+        """Do nothing.
+
+        There is nothing to release, but PettingZoo wants this method of every environment that renders.
+        """
 
 
 def _observation_space(arrays: Arrays) -> spaces.Dict:

@@ -1,18 +1,17 @@
-"""The moves of a record as arrays."""
+"""Turns the moves of a record into arrays."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.envs._arrays import arrays_of
-from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay
+from tourney.engine.base import CHANCE
+from tourney.engine.replay import Replay
 from tourney.v1.record_pb2 import MatchRecord
 
 
 class Moves(NamedTuple):
-    """A row for each move: what its seat was given, and what it chose."""
+    """The moves of a match as arrays. Each row holds what the seat was given, and what it chose."""
 
     observation: NDArray[np.float32]
     action_mask: NDArray[np.int8]
@@ -22,7 +21,7 @@ class Moves(NamedTuple):
 
 def moves_of(record: MatchRecord) -> Moves:
     replay = Replay(record)
-    arrays, state = arrays_of(replay.game), replay.state
+    arrays, state = replay.game.arrays(), replay.state
     numbers, masks, seats, actions = bytearray(), bytearray(), [], []
     for step in replay:
         if step.seat == CHANCE:

@@ -1,4 +1,4 @@
-"""The compiled loops of `envs.vector`."""
+"""Holds the compiled loops of `envs.vector`."""
 
 from collections.abc import Callable
 from functools import cache
@@ -10,19 +10,19 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine.base import CHANCE, OVER
 from tourney.games.compiling import compiled, compiled_for, inner, modules_of
 
 START = -1
-"""In place of an action, it starts the match anew."""
+"""The value that, given in place of an action, starts the match anew."""
 
 _CACHE_LINE = 64
 
 
 @cache
 def stepper(folder: str) -> Callable[..., None]:
-    """The function that steps a range of rows, for the game in this folder."""
-    rules, observation, _ = modules_of(folder)
+    """Return the function that steps a range of rows, for the game in this folder."""
+    rules, observation, _, _ = modules_of(folder)
 
     def step(
         first: int,
@@ -72,7 +72,7 @@ def stepper(folder: str) -> Callable[..., None]:
 
 @compiled
 def first_refused(actions: NDArray[np.int64], legal: NDArray[np.uint8]) -> int:
-    """The first row whose action is not legal, or -1."""
+    """Return the first row whose action is not legal, or -1."""
     for row in range(len(actions)):
         action = actions[row]
         if not 0 <= action < 8 * legal.shape[1] or not legal[row, action >> 3] >> (action & 7) & 1:
@@ -93,7 +93,7 @@ def _prefetch(array: NDArray[Any]) -> None:
 
 
 def _type_prefetch_line(context: Any, address: Any) -> Any:
-    """Numba has no name for LLVM's `prefetch`, a hint that changes no result."""
+    """Call LLVM's `prefetch`, a hint that changes no result. Numba has no name for it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)

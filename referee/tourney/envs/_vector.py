@@ -1,4 +1,4 @@
-"""Many matches at once, on the games' compiled rules. It needs Numba."""
+"""Steps many matches at once, on the games' compiled rules. It needs Numba."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tourney._errors import InputError
+from tourney.engine import registry as games
 from tourney.envs._arguments import checked_players, checked_rules, checked_seed, one_of, whole_number
-from tourney.envs._arrays import arrays_of, not_legal
+from tourney.envs._arrays import not_legal
 from tourney.envs._stepping import START, first_refused, stepper
-from tourney.game import _registry as games
 from tourney.games.compiling import modules_of
 
 _THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
@@ -26,19 +26,24 @@ _LEAST_FOR_A_THREAD = 256
 
 @dataclass(frozen=True)
 class Batch:
-    """A row for each match. Later steps leave these arrays as they are."""
+    """The arrays that one step returns, with a row for each match.
+
+    Later steps leave these arrays as they are.
+    """
 
     observation: NDArray[np.float32]
     action_mask: NDArray[np.int8]
     seat: NDArray[np.int64]
-    """Who is to move, and so whose the observation and the mask are."""
+    """The seat to move. The observation and the mask belong to this seat."""
     rewards: NDArray[np.float32]
-    """By seat, of a match that the step ended; otherwise zeros."""
+    """Each seat's reward if the step ended the match, and otherwise zeros."""
     done: NDArray[np.bool_]
     """Whether the step ended the match. The observation, the mask and the seat are then the next match's."""
 
 
 class Vector:
+    """An environment of many matches that step together in compiled code."""
+
     def __init__(
         self, game: str, count: int, players: int, rules: Mapping[str, Any], seed: int | None
     ) -> None:
@@ -47,8 +52,8 @@ class Vector:
         if self.count < 1:
             raise InputError(f"`count` is a whole number of matches from 1 up, not {count!r:.100}.")
         self.players = checked_players(engine, players)
-        self.observation_size = arrays_of(engine).size
-        self.action_count = arrays_of(engine).action_count
+        self.observation_size = engine.arrays().size
+        self.action_count = engine.arrays().action_count
         # Only the folder's name is kept, since modules and compiled functions do not pickle well.
         self._folder = engine.field
         self._matches = modules_of(self._folder).rules.new_matches(
@@ -133,5 +138,8 @@ def _share_rows(function: Callable[[int, int], None], rows: int) -> None:
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """One for each process, since a fork does not copy threads."""
+    """Return the thread pool of this process.
+
+    Each process has its own, since a fork does not copy threads.
+    """
     return ThreadPoolExecutor(_THREADS - 1, "tourney-vector")

@@ -1,15 +1,19 @@
 """Write a game in one Python file, and every command plays it: `tourney duel a.py b.py --game ./nim.py`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
-
-from tourney.game._engine import CHANCE, OVER
+from typing import Any, ClassVar, Final
 
 __all__ = ["CHANCE", "OVER", "Game"]
 
+CHANCE: Final = -1
+OVER: Final = -2
+
 
 class Game:
-    """One match's position. It must survive `copy.deepcopy`, and take all its chance from `outcomes`.
+    """The base class of a custom game.
+
+    An instance is one match's position. It must survive `copy.deepcopy`, and take all its chance from
+    `outcomes`.
 
     Moves, outcomes and views are JSON values. A game may also define these methods:
 
@@ -24,11 +28,19 @@ class Game:
 
     name: ClassVar[str]
     players: int | range = 2
-    """The table sizes that it is for."""
+    """The numbers of players that the game is for."""
     options: Mapping[str, Any] = {}
     """The rule options, with their defaults."""
     max_moves: int = 10_000
-    """A match that is not over after so many moves ends as stalled, with the scores as they stand."""
+    """The limit on a match's moves.
+
+    A match that is not over after so many moves ends as stalled, with the scores as they stand.
+    """
+    rate: str = "wins"
+    """How bots are rated by default: by "wins", or by mean "points", which are what `scores` gives."""
+    least_points: float | None = None
+    most_points: float | None = None
+    """The range of a seat's score, which rating by points needs. `__init__` may set both ends."""
     bots: Mapping[str, Callable[..., Any]] = {}
     """House bots by name. Each is a function as `tourney.sdk.run` takes it."""
 
@@ -36,15 +48,15 @@ class Game:
         """Set up a match for so many seats, with a value for every option."""
 
     def to_move(self) -> int:
-        """A seat, counted from 0; or CHANCE, or OVER."""
+        """Return who acts next: a seat, counted from 0, or CHANCE, or OVER."""
         raise NotImplementedError
 
     def legal_moves(self) -> Iterable[Any]:
-        """The moves of the seat to move, always in the same order. Only that seat gets them."""
+        """Return the moves of the seat to move, always in the same order. Only that seat gets them."""
         raise NotImplementedError
 
     def outcomes(self) -> Iterable[tuple[Any, float]]:
-        """All that chance can bring next, each with its weight. Only a game with chance needs it."""
+        """Return all that chance can bring next, each with its weight. Only a game with chance needs it."""
         raise NotImplementedError
 
     def play(self, step: Any) -> None:
@@ -52,9 +64,9 @@ class Game:
         raise NotImplementedError
 
     def view(self, seat: int) -> Any:
-        """All that this seat may know."""
+        """Return all that this seat may know."""
         raise NotImplementedError
 
     def scores(self) -> Sequence[float]:
-        """A number for each seat. The highest is best."""
+        """Return each seat's score. The highest is best."""
         raise NotImplementedError

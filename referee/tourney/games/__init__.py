@@ -1,1 +1,1 @@
-"""Private. The built-in games, a folder each: no I/O, no clock, and no state but caches."""
+"""Holds the built-in games, one in each folder. They have no I/O, no clock, and no state but caches."""

@@ -1,4 +1,4 @@
-"""Private. What the games' `compiled` folders share: Numba's settings, and chance.
+"""Holds what the games' `compiled` folders share: Numba's settings, and chance.
 
 A match is one numpy record of whole numbers, so assigning it to a place in an array copies it. Each game's
 `compiled.rules` has the same names:
@@ -11,8 +11,8 @@ A match is one numpy record of whole numbers, so assigning it to a place in an a
     resolve(match, outcome)             Takes that step.
     reward(match, seat)                 From -1 to 1, once the match is over.
 
-Its `compiled.observation` has `observe(match, seat, numbers)`, and its `compiled.records` reads the steps of
-a record. `match.to_move` is a seat, CHANCE or OVER.
+Its `compiled.observation` has `observe(match, seat, numbers)`, its `compiled.records` reads the steps of a
+record, and its `compiled.positions` has `match_of(state)`. `match.to_move` is a seat, CHANCE or OVER.
 
 Nothing is checked: an action that is not legal corrupts the match, or memory.
 """
@@ -31,7 +31,7 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 Match = Any
-"""One record of a game's MATCH."""
+"""The type of one match in compiled code: a numpy record with the fields of a game's MATCH."""
 
 # Compiled code holds copies of the functions and constants that it takes from these.
 _SOURCES = ("compiling.py", "*/arrays.py", "*/compiled/*.py", "*/rules/*.py")
@@ -52,7 +52,7 @@ def compiled(function: Function) -> Function:
 
 
 def compiled_for(folder: str, function: Function) -> Function:
-    """`compiled`, for a closure over the modules of one game."""
+    """Compile a closure over the modules of one game, as `compiled` does."""
     # Under one name, two games that compile at once could overwrite each other's cached code.
     function.__qualname__ = f"{function.__name__}_{folder}"
     return compiled(function)
@@ -71,20 +71,23 @@ def _digest_of_sources() -> str:
 
 
 class Modules(NamedTuple):
+    """The modules that hold one game's compiled code."""
+
     rules: Any
     observation: Any
     records: Any
+    positions: Any
 
 
 @cache
 def modules_of(folder: str) -> Modules:
-    """The compiled code of the game in this folder of `games`."""
+    """Return the compiled code of the game in this folder of `games`."""
     return Modules(*(import_module(f"tourney.games.{folder}.compiled.{name}") for name in Modules._fields))
 
 
 @inner
 def below(match: Match, limit: int) -> int:
-    """A random number from 0 to `limit` - 1, by SplitMix64 on the match's own `rng`."""
+    """Return a random number from 0 to `limit` - 1, by SplitMix64 on the match's own `rng`."""
     match.rng += np.uint64(0x9E3779B97F4A7C15)
     bits = match.rng
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)

@@ -1,1 +1,1 @@
-"""Private. Leagues: versions of bots that are added over time, and the runs that rate them."""
+"""Runs leagues, in which versions of bots are added over time and rated against each other."""

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
@@ -11,29 +10,36 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.tag import Tag
 
-from tourney._errors import InputError
+from tourney._atomic import replacing
 from tourney._values import Unquoted, from_python
 from tourney.botfiles.freeze import bot_keys, differing_limits
 from tourney.config import paths
-from tourney.config.arguments import bot_from_argument
-from tourney.config.game_entries import house_bots
+from tourney.config.game_entries import game_keys, house_bots
 from tourney.config.model import Bot, Config, GameEntry, Limits
-from tourney.game import _registry as games
-from tourney.league.settings import FILE, Settings
-from tourney.store.folder import game_file
+from tourney.engine import registry as games
+from tourney.league.settings import LeagueSettings
+from tourney.store.folder import LEAGUE_CONFIG, game_file
 
 _FIRST_BOTS = ("greedy", "planner", "expert")
-_RUN_KEYS = ("matches", "workers", "luck", "method", "contest", "build_network")
+_RUN_KEYS = (
+    "matches",
+    "workers",
+    "luck",
+    "method",
+    "contest",
+    "build_network",
+    "public_names",
+    "deadline",
+    "quota",
+)
 _WORD = re.compile(r"(?!(?i:true|false|null|yes|no|on|off|nan|inf\w*)$)(\.*/|[A-Za-z])[\w./*-]*")
-"""Text that is still text without quotes."""
+"""Matches text that YAML still reads as text when it has no quotes."""
 
 
 def write(folder: Path, keys: Mapping[str, Any]) -> None:
-    draft = folder / f"{FILE}.new"
-    with draft.open("w", encoding="utf-8") as stream:
+    with replacing(folder / LEAGUE_CONFIG) as draft, draft.open("w", encoding="utf-8") as stream:
         start, end = [events.StreamStartEvent(), events.DocumentStartEvent()], [events.DocumentEndEvent()]
         YAML().emit([*start, *_events(from_python(keys)), *end, events.StreamEndEvent()], stream)
-    draft.replace(folder / FILE)
 
 
 def for_games(folder: Path, entries: Sequence[GameEntry], words: Sequence[str]) -> dict[str, Any]:
@@ -50,10 +56,10 @@ def for_games(folder: Path, entries: Sequence[GameEntry], words: Sequence[str]) 
     written = [
         _path_from(folder, Path(word).absolute()) if games.is_file_name(word) else None for word in words
     ]
-    return {"games": list(map(_game_keys, entries, written)), "bots": bots, "schedule": "adaptive"}
+    return {"games": list(map(game_keys, entries, written)), "bots": bots, "schedule": "adaptive"}
 
 
-def from_config(folder: Path, settings: Settings) -> dict[str, Any]:
+def from_config(folder: Path, settings: LeagueSettings) -> dict[str, Any]:
     """Return the keys of another config, with its paths as they must be written in `folder`."""
     keys, form, home = dict(settings.place.value), settings.form, settings.place.folder
     house = house_bots(settings.config.games)
@@ -68,7 +74,8 @@ def from_config(folder: Path, settings: Settings) -> dict[str, Any]:
     keys["games"] = []
     for item, game in zip(_items(settings.place.value["games"]), form.games, strict=True):
         word = path(game.game) if games.is_file_name(game.game) else game.game
-        keys["games"].append({**item, "game": word} if isinstance(item, dict) else word)
+        start = {"start": list(map(path, game.start))} if isinstance(game.start, tuple) else {}
+        keys["games"].append({**item, "game": word, **start} if isinstance(item, dict) else word)
     keys["bots"] = []
     for item, bot in zip(_items(settings.place.value.get("bots")), form.bots, strict=False):
         if isinstance(bot, str):
@@ -81,6 +88,8 @@ def from_config(folder: Path, settings: Settings) -> dict[str, Any]:
             moved["command"] = [if_there(word) for word in bot.command]
         moved |= {key: if_there(bot.given[key]) for key in ("script", "python") if key in bot.given}
         keys["bots"].append({**item, **moved})
+    if form.roster:
+        keys["roster"] = path(form.roster)
     return keys | {"schedule": form.schedule}
 
 
@@ -93,38 +102,26 @@ def from_run(folder: Path, config: Config) -> dict[str, Any]:
     listed = [bot for bot in config.bots if not (bot.is_match and config.patterns)]
     patterns = [{**each, "glob": _path_from(folder, Path(each["glob"]))} for each in config.patterns]
     keys: dict[str, Any] = {
-        "games": [_game_keys(entry, _game_file(folder, entry)) for entry in config.games],
+        "games": [game_keys(entry, _game_file(folder, entry)) for entry in config.games],
         "bots": [*(_listed_bot(folder, bot, config) for bot in listed if _is_at_hand(bot)), *patterns],
         "schedule": "round-robin",
         "matches": config.matches,
     }
     keys |= {key: getattr(config, key) for key in _RUN_KEYS if getattr(config, key) != getattr(usual, key)}
-    if config.sandbox != config.contest:
+    if config.roster_file:
+        keys["roster"] = _path_from(folder, Path(config.roster_file))
+    if config.sandbox != config.contest or config.no_sandbox:
         keys["sandbox"] = config.sandbox
     if limits := differing_limits(config.limits, Limits()):
         keys["limits"] = limits
     return keys
 
 
-def _game_keys(entry: GameEntry, file: str | None) -> Any:
-    game = games.of(entry)
-    rules = {name: value for name, value in entry.rules.items() if value != game.options[name].default}
-    keys: dict[str, Any] = {
-        "game": file or entry.game,
-        "name": entry.name if entry.name != entry.game else None,
-        "players": entry.players if entry.players != game.players[0] else None,
-        "rules": rules,
-    }
-    keys = {key: value for key, value in keys.items() if value}
-    keys |= {"weight": entry.weight} if entry.weight != 1 else {}
-    return keys if len(keys) > 1 else keys["game"]
-
-
 def _game_file(folder: Path, entry: GameEntry) -> str | None:
     """Return the league's own copy of a game that was played from a file that this user trusts."""
     games.of(entry)
     file = games.trusted_file(entry.game_hash)
-    return file and f"./{game_file(folder, entry.game).relative_to(folder).as_posix()}"
+    return file and f"./{game_file(folder, entry).relative_to(folder).as_posix()}"
 
 
 def _is_at_hand(bot: Bot) -> bool:
@@ -132,35 +129,17 @@ def _is_at_hand(bot: Bot) -> bool:
 
 
 def _listed_bot(folder: Path, bot: Bot, config: Config) -> dict[str, Any]:
-    """What its bot.yaml gave is not repeated, so that a later change there takes effect."""
+    """Return a bot's keys, without those that its bot.yaml gave, so that a change there takes effect."""
     keys = bot_keys(bot, bot.games if len(bot.games) < len(config.games) else (), config.limits)
     keys |= {"house": bot.house, "dir": None, "script": bot.script and _path_from(folder, Path(bot.script))}
-    if bot.owns_dir:
-        overrides = bot.overrides if bot.source else _likely_overrides(bot, config)
-        keys = {key: _overridden(key, value, overrides) for key, value in keys.items()}
+    if bot.owns_dir and bot.source:
+        keys = {key: _overridden(key, value, bot.overrides) for key, value in keys.items()}
     if bot.owns_dir or bot.build:
         keys["dir"] = _path_from(folder, Path(bot.source if bot.owns_dir and bot.source else bot.dir))
     elif bot.command:
         files = {word: paths.existing(word, [Path(bot.dir)]) for word in bot.command if word}
         keys["command"] = [_path_from(folder, files[w][0]) if files.get(w) else w for w in bot.command]
     return {"name": bot.name} | {key: value for key, value in keys.items() if value}
-
-
-def _likely_overrides(bot: Bot, config: Config) -> list[str]:
-    """For a run that does not store them, return the keys in which the bot differs from its bot.yaml."""
-    try:
-        own = asdict(bot_from_argument(bot.dir, config))
-    except InputError:
-        own = asdict(Bot(bot.name))
-    found = []
-    for key, value in asdict(bot).items():
-        if isinstance(value, Mapping):
-            found += [
-                f"{key}.{name}" for name in value if name not in own[key] or own[key][name] != value[name]
-            ]
-        elif value != own[key]:
-            found.append(key)
-    return found
 
 
 def _overridden(key: str, value: Any, overrides: Sequence[str]) -> Any:
@@ -170,7 +149,7 @@ def _overridden(key: str, value: Any, overrides: Sequence[str]) -> Any:
 
 
 def _path_from(folder: Path, target: Path) -> str:
-    """A relative path lets a league move with the project around it."""
+    """Return a path relative to the league, so that the league can move with the project around it."""
     try:
         relative = Path(os.path.relpath(target.parent.resolve() / target.name, folder.resolve())).as_posix()
     except ValueError:  # It is on another of Windows's drives.

@@ -2,15 +2,19 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tourney.league import standings
-from tourney.league.runs import Batch
-from tourney.schedule import lacking_deals, next_tables, trial_tables
-from tourney.store.catalogue import Outcome, Trial
-from tourney.store.league import LeagueWriter
+from tourney.league.batch import PlannedBatch
+from tourney.league.trials import change_trials
+from tourney.model import Verdict
+from tourney.report.league import progress_of
+from tourney.schedule import next_tables, trial_tables
+from tourney.schedule.lacking import lacking_deals
+from tourney.store import RunWriter
+from tourney.store.catalogue import Trial
+from tourney.store.replacements import unreplaced
 
 # A batch adds a quarter to the evidence so far, so that little is played after the point of a verdict.
 _FEWEST_DEALS, _GROWTH = 32, 0.25
@@ -20,41 +24,62 @@ _Item = TypeVar("_Item")
 
 
 class Planner:
-    """Each method returns a batch of at most `matches`, rounded up to a deal, or None if none is needed."""
+    """Chooses batches of at most `matches`, rounded up to a deal. A method returns None if none is needed."""
 
-    def __init__(self, league: LeagueWriter) -> None:
+    def __init__(self, league: RunWriter) -> None:
         self._league = league
         self._turn = league.count()
         self.unavailable: frozenset[int] = frozenset()
         """The versions that cannot be built or started here."""
-        self.latest: tuple[Trial, Outcome] | None = None
+        self.latest: tuple[Trial, Verdict] | None = None
         """The trial that was looked at last, and how far it has come."""
 
-    def for_trials(self, matches: int, *, own: int | None = None, all_open: bool = False) -> Batch | None:
-        """Serve the trials of version `own` and those that other commands wait for, or else all open ones."""
+    def for_replacements(self, matches: int) -> PlannedBatch | None:
+        """Return a batch that plays void matches again.
+
+        A secret seed serves no deal twice, so a batch has each deal once.
+        """
+        for game in range(len(self._league.config.games)):
+            waiting = (
+                each for each in unreplaced(self._league, game) if self.unavailable.isdisjoint(each.bots)
+            )
+            if chosen := sorted({each.deal: each for each in waiting}.values())[:matches]:
+                return PlannedBatch(game, [tuple(sorted(each.bots)) for each in chosen], replaced=chosen)
+        return None
+
+    def for_trials(
+        self, matches: int, *, own: int | None = None, all_open: bool = False
+    ) -> PlannedBatch | None:
+        """Return a batch for the trials of version `own` and those that other commands wait for.
+
+        With `all_open`, it may instead serve any open trial.
+        """
         now = time.time()
-        trials = [trial for trial in reversed(self._league.league.trials) if not trial.outcome]
+        trials = [trial for trial in reversed(self._league.catalogue.trials) if not trial.outcome]
         urgent = [trial for trial in trials if trial.new == own or trial.wanted_until > now]
         for trial in [*self._in_turn(urgent), *(trials if all_open else ())]:
             if batch := self._for_trial(trial, matches):
                 return batch
         return None
 
-    def for_order(self, matches: int) -> Batch | None:
+    def for_order(self, matches: int) -> PlannedBatch | None:
         league, self.latest = self._league, None
         for game in self._in_turn(range(len(league.config.games))):
-            if league.league.schedule == "round-robin":
+            if league.catalogue.schedule == "round-robin":
                 batch = self._lacking(game, matches)
             else:
                 ratings = standings.rate(league, game, self.unavailable)
                 deals = self._deals(game, matches, ratings.matches)
-                batch = Batch(game, next_tables(ratings, self._seats(game), deals, self._turn))
+                batch = PlannedBatch(game, next_tables(ratings, self._seats(game), deals, self._turn))
             if batch.tables:
                 return batch
         return None
 
-    def for_place(self, new: int, first_id: int, matches: int) -> Batch | None:
-        """Find the place of an entrant's first version, of which one quick verdict says little."""
+    def for_place(self, new: int, first_id: int, matches: int) -> PlannedBatch | None:
+        """Return a batch that finds the rank of an entrant's first version.
+
+        One quick verdict says little of that.
+        """
         league = self._league
         for game in self._in_turn(range(len(league.config.games))):
             ratings = standings.rate(league, game, self.unavailable)
@@ -62,7 +87,7 @@ class Planner:
             if new not in ratings.entrants or spent >= _MOST_MATCHES_TO_PLACE:
                 continue
             deals = self._deals(game, min(matches, _MOST_MATCHES_TO_PLACE - spent), 0)
-            gaps = [gap for gap in ratings.gaps if gap.state == "open" and new in (gap.upper, gap.lower)]
+            gaps = [gap for gap in ratings.gaps if gap.needs_matches and new in (gap.upper, gap.lower)]
             gap = min(gaps, key=lambda gap: gap.deals, default=None)
             if gap and not ratings.unplayed and len(ratings.groups) == 1:
                 tables = self._tables(game, new, gap.upper + gap.lower - new, deals, self._turn)
@@ -72,38 +97,38 @@ class Planner:
             else:
                 continue
             if tables:
-                return Batch(game, tables)
+                return PlannedBatch(game, tables)
         return None
 
-    def _for_trial(self, trial: Trial, matches: int) -> Batch | None:
+    def _for_trial(self, trial: Trial, matches: int) -> PlannedBatch | None:
         league, game = self._league, trial.game
         if not {trial.new, trial.old} <= set(self._playing(game)):
             return None
-        outcome, spent = standings.progress_of(league, trial)
+        outcome, spent = progress_of(league, trial)
         self.latest = trial, outcome
-        if league.league.schedule == "round-robin":
+        if league.catalogue.schedule == "round-robin":
             batch = self._lacking(game, matches)
-        elif outcome.verdict == "undecided" and not outcome.neither_plays and spent < trial.max_matches:
+        elif not outcome.has_ended and spent < trial.max_matches:
             deals = self._deals(game, min(matches, trial.max_matches - spent), spent)
             turn = -(-spent // (deals * self._seats(game)))
             if not (tables := self._tables(game, trial.new, trial.old, deals, turn)):
                 return None  # It stays open until there are enough bots for a table.
-            batch = Batch(game, tables)
+            batch = PlannedBatch(game, tables)
         else:
-            batch = Batch(game, [])
+            batch = PlannedBatch(game, [])
         if not batch.tables:
             change_trials(league, trial.new, game, outcome=outcome)
         return batch if batch.tables else None
 
-    def _lacking(self, game: int, matches: int) -> Batch:
+    def _lacking(self, game: int, matches: int) -> PlannedBatch:
         config, seats = self._league.config, self._seats(game)
         played = self._league.columns(game)
         found = lacking_deals(played["bots"], played["deal"], self._playing(game), config.matches)
         chosen = sorted(islice(found, -(-matches // seats)))
-        return Batch(game, [table for table, _ in chosen], [deal for _, deal in chosen])
+        return PlannedBatch(game, [table for table, _ in chosen], [deal for _, deal in chosen])
 
     def _tables(self, game: int, new: int, old: int, deals: int, turn: int) -> Sequence[tuple[int, ...]]:
-        anchor = self._league.league.anchor
+        anchor = self._league.catalogue.anchor
         return trial_tables(new, old, self._playing(game), anchor, self._seats(game), deals, turn)
 
     def _deals(self, game: int, matches: int, so_far: int) -> int:
@@ -111,7 +136,7 @@ class Planner:
         return min(-(-matches // seats), max(_FEWEST_DEALS, int(_GROWTH * so_far / seats)))
 
     def _playing(self, game: int) -> list[int]:
-        playing = self._league.league.playing(self._league.config, game)
+        playing = self._league.catalogue.playing(self._league.config, game)
         return [version for version in playing if version not in self.unavailable]
 
     def _seats(self, game: int) -> int:
@@ -123,15 +148,3 @@ class Planner:
 
     def next_turn(self) -> None:
         self._turn += 1
-
-
-def change_trials(league: LeagueWriter, new: int, game: int | None = None, **changes: Any) -> None:
-    """Change a version's open trials: those of one game entry, or all."""
-    with league.editing():
-        trials = tuple(
-            replace(trial, **changes)
-            if trial.new == new and game in (None, trial.game) and not trial.outcome
-            else trial
-            for trial in league.league.trials
-        )
-        league.set_catalogue(replace(league.league, trials=trials))

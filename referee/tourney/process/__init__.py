@@ -1,1 +1,1 @@
-"""Private. Builds, starts, limits and ends bots' processes."""
+"""Builds, starts, limits and ends bots' processes."""

@@ -1,4 +1,4 @@
-"""A bot's process, as a worker's event loop sees it."""
+"""Starts, pauses, measures and stops a bot's process from a worker's event loop."""
 
 import asyncio
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tourney.config.model import Bot
 from tourney.process.exits import Exit
 from tourney.process.jobs import play_job
+from tourney.process.keeper.messages import BUBBLEWRAP_PROCESSES
 from tourney.process.keeper.system import LINUX
 from tourney.process.keeper_client import KeeperClient
 from tourney.process.load import LoadMeter
@@ -23,48 +24,76 @@ class Usage(NamedTuple):
 
 
 class BotProcess:
-    """A bot and all that it starts. `exited` is settled once they are all gone."""
+    """A running bot with all the processes that it starts. `exited` is settled once they are all gone."""
 
-    def __init__(self, keeper: KeeperClient) -> None:
+    def __init__(self, keeper: KeeperClient, *, sandboxed: bool) -> None:
         self._keeper = keeper
+        self._wrappers = BUBBLEWRAP_PROCESSES if sandboxed else 0
         self._usage = Usage(0.0, 0.0)
         self._stopping = False
         self.exited: asyncio.Future[Exit] = asyncio.wrap_future(keeper.ended)
 
     @property
     def peak_memory(self) -> int:
-        """The most bytes that it was seen to hold."""
+        """The most bytes of memory that the bot was seen to hold."""
         return self._keeper.peak_memory
 
+    def describe_processes(self) -> list[str]:
+        """Return the bot's own processes, parents first, each as "pid (name)"."""
+        import psutil
+
+        try:
+            processes = psutil.Process(self._keeper.pid).children(recursive=True)[self._wrappers :]
+            return [f"{process.pid} ({process.name()})" for process in processes]
+        except psutil.Error:
+            return []
+
     def tail(self) -> str:
-        """Return the last lines of its output, fit to print."""
+        """Return the last lines of the bot's output, fit to print."""
         return self._keeper.tail()
 
     def log_to(self, log: Path | None) -> None:
-        """Save its further output in another file, or in none."""
+        """Save the bot's further output in another file, or in none."""
         self._keeper.log_to(str(log.absolute()) if log else None)
 
     def usage(self) -> Usage:
-        """Measure its times. Once it has ended, return the last measurement."""
+        """Measure the bot's CPU time and waits. Once the bot has ended, return the last measurement."""
         if tree := self._keeper.tree:
             self._usage = Usage(*tree.usage())
         return self._usage
 
     def load_meter(self) -> LoadMeter | None:
-        """Return a meter of its waits for a core, if the system tells them and it is running."""
+        """Return a meter of the bot's waits for a core, if the system tells them and the bot is running."""
         return LoadMeter(tree) if LINUX and (tree := self._keeper.tree) else None
 
     def pause(self) -> None:
-        """Suspend all its processes until `resume` or `stop`."""
+        """Suspend all the bot's processes until `resume` or `stop`."""
         if (tree := self._keeper.tree) and not self._stopping:
             tree.pause()
 
+    def rest(self) -> None:
+        """Pause the bot until its next table. Its keeper looks at it seldom, unless it is seen to run."""
+        self.pause()
+        self._keeper.set_resting(True)
+
     def resume(self) -> None:
+        self._keeper.set_resting(False)
         if tree := self._keeper.tree:
             tree.resume()
 
+    def resume_for_a_move(self) -> None:
+        """Let the bot's own processes run, and leave the sandbox's paused, which halves the cost of a pause.
+
+        Only the sandbox's processes report the bot's exit. So call `resume` if the answer is slow to come.
+        """
+        self._keeper.set_resting(False)
+        if tree := self._keeper.tree:
+            tree.resume(spared=self._wrappers)
+
     async def stop(self, grace: float) -> Exit:
-        """Give it half of `grace` seconds to exit by itself and half after SIGTERM, then kill it.
+        """Stop the bot.
+
+        It gets half of `grace` seconds to exit by itself and half after SIGTERM, and is then killed.
 
         Returns once nothing is left. The ending goes on even if this call is cancelled.
         """
@@ -98,4 +127,4 @@ async def launch(
     except asyncio.CancelledError:
         keeper.kill()
         raise
-    return BotProcess(keeper)
+    return BotProcess(keeper, sandboxed=sandbox is not None)

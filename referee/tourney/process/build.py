@@ -1,13 +1,16 @@
-"""Runs the commands that come before play: a bot's build steps, and a trial of the sandbox."""
+"""Runs the commands that come before play: a bot's build steps, and a test of the sandbox."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 
 from tourney._errors import BotFailure, TourneyError
 from tourney._text import command_line
+from tourney.botfiles.manifest import check_folder_size
 from tourney.config.model import Bot
 from tourney.process.exits import with_output
 from tourney.process.jobs import build_job, confine
@@ -16,8 +19,12 @@ from tourney.process.keeper.system import MISSING
 from tourney.process.keeper_client import KeeperClient
 from tourney.sandbox.settings import WITHOUT_A_SANDBOX, Sandbox
 
+_SECONDS_BETWEEN_MEASUREMENTS = 0.5
 _INTERRUPTIBLE_WAIT = 0.2
-"""On Windows, Ctrl-C does not end a wait."""
+"""The longest single wait for a build, in seconds.
+
+It is short since Ctrl-C does not end a wait on Windows.
+"""
 
 
 def build(
@@ -34,15 +41,19 @@ def build(
     TourneyError if the machine is.
     """
     deadline = time.monotonic() + bot.limits.build
-    settings = Sandbox(None, tuple(hidden), network=network) if sandbox else None
+    measure_at = time.monotonic() + _SECONDS_BETWEEN_MEASUREMENTS if sandbox else math.inf
     for step in bot.build:
-        keeper = KeeperClient(bot.name, build_job(bot, step, settings))
-        try:
-            while not keeper.ended.done() and time.monotonic() < deadline and not abandoned():
-                wait([keeper.ended], _INTERRUPTIBLE_WAIT)
-        finally:
-            keeper.kill()
-            ending = keeper.ended.result()
+        with _gateway_if(sandbox and network) as gateway:
+            settings = Sandbox(None, tuple(hidden), gateway) if sandbox else None
+            keeper = KeeperClient(bot.name, build_job(bot, step, settings))
+            try:
+                while not keeper.ended.done() and time.monotonic() < deadline and not abandoned():
+                    wait([keeper.ended], _INTERRUPTIBLE_WAIT)
+                    if time.monotonic() > measure_at:
+                        measure_at = _check_growth(bot)
+            finally:
+                keeper.kill()
+                ending = keeper.ended.result()
         keeper.started.result()
         subject = f"build step `{command_line(*step)}`"
         if ending.machine_failure:
@@ -54,6 +65,25 @@ def build(
         if sandbox and not network and not late:
             outcome += " (downloads would need `build_network: true`)"
         raise BotFailure(bot.name, with_output(f"{subject} {outcome}", keeper.tail()), "build")
+
+
+def _check_growth(bot: Bot) -> float:
+    """Raise BotFailure if a running build is filling the disk. Otherwise return when to measure again."""
+    began = time.thread_time()
+    try:
+        check_folder_size(bot)
+    except BotFailure as failure:
+        raise BotFailure(bot.name, f"during its build, {failure.reason}", "build") from None
+    # Measuring a large folder may take at most a tenth of a core.
+    return time.monotonic() + max(_SECONDS_BETWEEN_MEASUREMENTS, 10 * (time.thread_time() - began))
+
+
+def _gateway_if(wanted: bool) -> AbstractContextManager[Path | None]:
+    if not wanted:
+        return nullcontext()
+    from tourney.sandbox.gateway import gateway
+
+    return gateway()
 
 
 @cache

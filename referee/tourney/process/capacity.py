@@ -1,4 +1,4 @@
-"""How many workers and bots this machine can hold."""
+"""Works out how many workers and bots this machine can hold."""
 
 import math
 import os
@@ -11,12 +11,15 @@ from tourney._text import counted
 from tourney.config.model import Config
 
 _FILES_OF_A_PROCESS = 40
-"""What a runner or a worker has open before any bot or worker is counted, with room to spare."""
+"""How many files a runner or a worker has open before any bot or worker is counted, with room to spare."""
 _FILES_FOR_A_BOT = 4
 _FILES_FOR_A_WORKER = 6
 _MEMORY_OF_A_WORKER = 150_000_000
 _USUAL_BOT_MEMORY = 150_000_000
-"""Few bots come near their limit. To plan with the limit would keep most of a machine idle."""
+"""The memory that a bot is assumed to need.
+
+Few bots come near their limit. To plan with the limit would keep most of a machine idle.
+"""
 _MOST_LIVE_BOTS = 128
 _WANTED_FILES = 4096
 _CGROUP = Path("/sys/fs/cgroup")
@@ -55,7 +58,10 @@ def _seats(config: Config) -> int:
 
 
 def _bot_memory(config: Config) -> int:
-    """A bot that was given more than the tournament's limit is taken to need half of what it was given."""
+    """Estimate the mean memory that a bot needs.
+
+    A bot that was given more than the tournament's limit is taken to need half of what it was given.
+    """
     needs = [
         limit // 2 if limit > config.limits.memory else min(limit, _USUAL_BOT_MEMORY)
         for limit in (bot.limits.memory for bot in config.bots)

@@ -1,4 +1,4 @@
-"""How a bot's process ended, as data and in words."""
+"""Describes how a bot's process ended, as data and in words."""
 
 import signal
 import sys
@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 _CODES_OF_A_KILL = (15,) if sys.platform == "win32" else (-15, -9)
 _WINDOWS_ERRORS = 0x80000000
-"""Windows reports a crash with a code above this, and its manuals list them in hexadecimal."""
+"""The lowest exit code with which Windows reports a crash. Its manuals list such codes in hexadecimal.
+
+Windows reports a crash with a code above this, and its manuals list them in hexadecimal.
+"""
 
 
 @dataclass(frozen=True)
@@ -16,15 +19,15 @@ class Exit:
     code: int | None
     """The exit code, or minus the signal that ended it; None if it never ran or its keeper was lost."""
     memory_limit: int | None = None
-    """Set if it was killed for passing this limit."""
+    """The limit on processes, if the process was killed for passing it."""
     process_limit: int | None = None
-    """Set if it was killed for passing this limit."""
+    """The limit on processes, if the process was killed for passing it."""
     stopped: bool = False
-    """Whether tourney ended it."""
+    """Whether tourney itself ended the process."""
     machine_failure: str | None = None
-    """Set if the cause lies with the machine or with tourney. Then no bot is to blame."""
+    """The cause of the end, if that lies with the machine or with tourney. Then no bot is to blame."""
     may_pass: bool = False
-    """Whether another try could escape that failure, as it could a kill from outside."""
+    """Whether another try could escape the machine's failure, as it could a kill from outside."""
 
     @property
     def out_of_memory(self) -> bool:

@@ -16,7 +16,7 @@ from tourney.sandbox.settings import Sandbox
 _RUN_SCRIPT = Path(__file__).parent / "bootstrap" / "_run_script.py"
 _LOOPBACK = "127.0.0.1,localhost,::1"
 _LONGEST_WORD = 120_000
-"""Bytes. Linux passes no argument or variable of more than 128 KiB."""
+"""The most bytes in one argument or variable. Linux passes none of more than 128 KiB."""
 _MOST_WORDS = 2000
 _MOST_BYTES = 1_000_000
 _BUILD_MEMORY = 4_000_000_000
@@ -146,7 +146,10 @@ def _program(bot: Bot, word: str, folder: str, env: Mapping[str, str]) -> str:
 
 
 def _runnable(bot: Bot, program: str) -> str:
-    """Refuse a script with CRLF, for which the system would say only that there is no such file."""
+    """Check that a program can be run.
+
+    A script with CRLF is refused, since the system would say only that there is no such file.
+    """
     with suppress(OSError), open(program, "rb") as file:
         if (line := file.readline(256)).startswith(b"#!") and line.endswith(b"\r\n") and os.name != "nt":
             raise BotFailure(bot.name, f"{program} has Windows line endings. Save it with LF alone.")

@@ -34,22 +34,28 @@ _COMMAND_ERRORS = {
     errno.ENAMETOOLONG: "its name is too long",
     errno.EINVAL: "it is not a program for this machine",
 }
-"""Any other error is the machine's."""
+"""The errors at a start that are the command's own fault. Any other error is the machine's."""
 
 
 class KeeperClient:
-    """A job under a keeper. A thread of its own reads the keeper's reports and settles the futures."""
+    """Runs a job under a keeper. A thread of its own reads the keeper's reports and settles the futures."""
 
     def __init__(self, bot: str, job: Job) -> None:
         self.started: Future[None] = Future()
-        """Raises BotFailure if the command is at fault. If the machine is, `ended` says so."""
+        """The future of the command's start.
+
+        It raises BotFailure if the command is at fault. If the machine is, `ended` says so.
+        """
         self.ended: Future[Exit] = Future()
         self.peak_memory = 0
+        self.pid = 0
+        """The keeper's own pid, once it has started the command."""
         self.tree: Tree | None = None
-        """None unless the job is running."""
+        """The job's processes while it is running, and otherwise None."""
         self._bot = bot
         self._job = job
         self._tail = b""
+        self._is_resting = False
         self._tail_came = Event()
         self._requests: Sender | None = None
         for future in (self.started, self.ended):
@@ -62,7 +68,7 @@ class KeeperClient:
             self._settle(Exit(None, machine_failure=f"the machine could not start a process ({error})"))
 
     def stop(self, grace: float) -> None:
-        """Send SIGTERM when half of the grace has passed, and SIGKILL at its end."""
+        """Stop the job: send SIGTERM when half of the grace has passed, and SIGKILL at its end."""
         if self._requests:
             self._requests.send(messages.STOP, grace)
 
@@ -70,6 +76,11 @@ class KeeperClient:
         if self._requests and log != self._job.log:
             self._job.log = log
             self._requests.send(messages.LOG, log)
+
+    def set_resting(self, is_resting: bool) -> None:
+        if self._requests and is_resting != self._is_resting:
+            self._is_resting = is_resting
+            self._requests.send(messages.REST, is_resting)
 
     def kill(self) -> None:
         if self._requests:
@@ -123,6 +134,7 @@ class KeeperClient:
         for kind, value in messages.receive(reports):
             match kind:
                 case messages.STARTED:
+                    self.pid = value
                     self.tree = Tree(value, self._job.env[MARK])
                     self.started.set_result(None)
                 case messages.REFUSED:

@@ -1,4 +1,4 @@
-"""Measures how the machine's load holds up a bot's answers. Only Linux tells."""
+"""Measures how the machine's load holds up a bot's answers. Only Linux provides the figures."""
 
 import os
 from threading import get_native_id
@@ -9,7 +9,10 @@ from tourney.process.keeper.linux import Threads, Tree, runnable_threads
 
 
 class Waits(NamedTuple):
-    """Running totals, in seconds. A wait is time in which a thread is ready to run, and has no core."""
+    """Running totals of waits, in seconds.
+
+    A wait is time in which a thread is ready to run, and has no core.
+    """
 
     of_bot: float = 0.0
     of_worker: float = 0.0

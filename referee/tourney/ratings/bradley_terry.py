@@ -1,4 +1,7 @@
-"""The model of Bradley and Terry (1952) on the Elo scale, with a match as a game between every two seats."""
+"""Fits the model of Bradley and Terry (1952) on the Elo scale.
+
+A match counts as a game between every two seats.
+"""
 
 import math
 
@@ -21,17 +24,17 @@ def win_chance(lead: Floats) -> Floats:
 
 
 def lead_for(chance: float) -> float:
-    """The inverse of `win_chance`."""
+    """Return the lead in rating that gives this chance of placing above the other bot."""
     return math.log(chance / (1 - chance)) / _PER_ELO
 
 
 def even_link(players: int) -> float:
-    """What one match adds to the precision of the gap between two equal bots in it."""
+    """Return what one match adds to the precision of the gap between two equal bots in it."""
     return 3 / (players + 1) * _PER_ELO**2 / 4
 
 
 def fit(outcomes: Outcomes) -> Fit:
-    """The posterior mode, by Newton's method. A tie is half a win."""
+    """Fit the ratings: the posterior mode, by Newton's method. A tie is half a win."""
     # The games within a match are not independent; with this weight they hold as much evidence as it does.
     weight = 3 / (outcomes.players + 1)
     prior = _PRIOR * np.eye(outcomes.bot_count)

@@ -1,74 +1,189 @@
-"""The verdict on a league's new version: the duel's test, on fresh deals that seated the old one too."""
+"""Compares two bots, rotation by rotation, for a duel, a league's trial or the end of a tuning."""
 
-from typing import NamedTuple
+from itertools import islice
+from typing import Self
 
 import numpy as np
 
-from tourney.model import share_beaten
-from tourney.ratings.faults import faulty_bots
-from tourney.ratings.model import Floats, Integers, Results
-from tourney.ratings.sequential import DEFAULT_ERROR, DEFAULT_MARGIN, Evidence, SequentialTest
+from tourney.model import DEFAULT_ERROR, DEFAULT_MARGIN, PointRange, Verdict
+from tourney.ratings.disagreement import LeadsSoFar
+from tourney.ratings.faults import finished
+from tourney.ratings.lead_in_points import LeadInPoints
+from tourney.ratings.model import Booleans, Floats, Integers, Results
+from tourney.ratings.repeats import RepeatFinder, has_run_out
+from tourney.ratings.rotations import played_alike, whole_rotations
+from tourney.ratings.sequential import SequentialTest
 
-# As in a duel, two bots that both fault are given up on after so many matches.
 _MATCHES_TO_GIVE_UP = 12
+# Different bots can play a few deals of a small game alike by chance.
+_ROTATIONS_TO_SEEM_ALIKE = 8
 
 
-class Comparison(NamedTuple):
-    evidence: Evidence
-    """The new version is the first bot."""
-    matches: int
-    """Those that the test has read. It reads none after its verdict."""
-    raw_score: float
-    neither_plays: bool
-    """Whether both bots fault and neither finishes a match, so that there can be no verdict."""
+class Comparison:
+    """Reads the matches that seated both bots, until it knows which is stronger.
 
-
-def compare(
-    results: Results,
-    new: int,
-    old: int,
-    *,
-    margin: float = DEFAULT_MARGIN,
-    error: float = DEFAULT_ERROR,
-    adjusted: bool = False,
-) -> Comparison:
-    """Test `new` against `old`. Further rows never change a verdict.
-
-    Give it only fresh deals: `old` was chosen by the earlier ones, and `new` may have been fitted to them.
+    The verdict is the same however the matches are cut into calls, if no call splits a rotation. Give it
+    only fresh deals: `second` may have been chosen by earlier ones, and `first` fitted to them.
     """
-    shared = results[np.flatnonzero((results.bots == new).any(axis=1) & (results.bots == old).any(axis=1))]
-    fresh = shared[_whole_rotations(shared)]
-    test = SequentialTest(margin, error)
-    if {new, old} <= set(faulty_bots(fresh).broken):
-        return Comparison(test.evidence, len(fresh), 0.5, len(fresh) >= _MATCHES_TO_GIVE_UP)
 
-    def half_lead(values: Floats) -> Floats:
-        """By deal, half of what the new version got more than the old."""
-        lead = values[fresh.bots == new] - values[fresh.bots == old]
-        return np.asarray(lead.reshape(-1, fresh.players).mean(axis=1) / 2)
+    def __init__(
+        self,
+        first: int,
+        second: int,
+        margin: float = DEFAULT_MARGIN,
+        error: float = DEFAULT_ERROR,
+        *,
+        points: PointRange | None = None,
+        bets_on_a_rout: bool = True,
+    ) -> None:
+        """Start a comparison of two bots.
 
-    ranks = list(fresh.ranks.T)
-    raw = 0.5 + half_lead(np.column_stack([share_beaten(ranks, seat) for seat in range(fresh.players)]))
-    test.add(raw - half_lead(np.nan_to_num(fresh.luck)) if adjusted and fresh.luck is not None else raw)
-    raw_score = float(raw[: test.deals].mean()) if test.deals else 0.5
-    return Comparison(test.evidence, test.deals * fresh.players, raw_score, False)
+        With a range of `points`, the verdict goes by them, and luck is left in.
+        """
+        self._pair = first, second
+        self._test = SequentialTest(margin, error, bets_on_a_rout=bets_on_a_rout)
+        self._by_points = LeadInPoints(points, self._test) if points else None
+        self._leads = LeadsSoFar()
+        self._used_deals: set[int] = set()
+        self._matches = 0
+        self._raw_total = 0.0
+        self._luck_taken_out = False
+        self._all_alike = True
+        self._neither_plays = False
+        self._finder = RepeatFinder()
+        self._repeats = 0
+        self._only_repeats = False
+        self._faults = np.zeros(2, dtype=np.int64)
+        self._finished = np.zeros(2, dtype=np.int64)
 
+    @property
+    def has_ended(self) -> bool:
+        return self._test.finding != "undecided" or self._neither_plays or self._only_repeats
 
-def _whole_rotations(results: Results) -> Integers:
-    """The rows in which a table played a deal in every rotation of the seats. A deal counts only once.
+    @property
+    def seem_identical(self) -> bool:
+        has_seen_enough = self._only_repeats or self._test.deals >= _ROTATIONS_TO_SEEM_ALIKE
+        return self._all_alike and has_seen_enough and not self._faults.any()
 
-    In a contest each match has a deal of its own, and the rotation is the sample all the same.
-    """
-    players = results.players
-    turns_on = (results.bots[1:] == np.roll(results.bots[:-1], -1, axis=1)).all(axis=1).tolist()
-    deals = results.deals.tolist()
-    starts, used, row = [], set[int](), 0
-    while row + players <= len(deals):
-        own = set(deals[row : row + players])
-        if all(turns_on[row : row + players - 1]) and len(own) in (1, players) and used.isdisjoint(own):
-            starts.append(row)
-            used |= own
-            row += players
+    @property
+    def progress(self) -> float:
+        """How near the evidence is to any verdict, from 0 to 1. It can fall back."""
+        evidence = self._test.evidence
+        return max(evidence.for_first, evidence.for_second, evidence.for_even)
+
+    @property
+    def verdict(self) -> Verdict:
+        test = self._test
+        score = test.evidence.score
+        verdict = Verdict(
+            verdict=test.finding,
+            matches=self._matches,
+            score=score.value,
+            score_low=score.low,
+            score_high=score.high,
+            raw_score=self._raw_total / test.deals if test.deals else 0.5,
+            luck_taken_out=self._luck_taken_out,
+            margin=test.margin,
+            error=test.error,
+            faults=self._faults.tolist(),
+            neither_plays=self._neither_plays,
+            identical=self.seem_identical,
+            repeats=self._repeats,
+            only_repeats=self._only_repeats,
+            points_favour=self._leads.points_favour(test.finding),
+        )
+        return self._by_points.fill(verdict) if self._by_points else verdict
+
+    def add(self, results: Results) -> Self:
+        """Read further matches, and take out whatever luck they hold. Those after the end are ignored."""
+        if self.has_ended:
+            return self
+        first, second = self._pair
+        seats_both = ((results.bots == first) | (results.bots == second)).sum(axis=1) == 2
+        shared = _only(results, seats_both.nonzero()[0])
+        fresh = _only(shared, whole_rotations(shared, self._used_deals))
+        if gives_up_after := self._where_neither_plays(fresh):
+            fresh = fresh[:gives_up_after]
+        counts, runs_out = self._which_rotations_count(fresh)
+        fresh = _only(fresh, counts.repeat(fresh.players).nonzero()[0])
+
+        read = self._put_to_the_test(fresh)
+        is_undecided = self._test.finding == "undecided"
+        passed = len(counts) if is_undecided else int(np.flatnonzero(counts)[read - 1]) + 1
+        self._repeats += (passed - read) * fresh.players
+        self._only_repeats = runs_out and is_undecided
+        self._neither_plays = gives_up_after is not None and is_undecided and not runs_out
+        return self
+
+    def _put_to_the_test(self, rotations: Results) -> int:
+        """Give rotations to the sequential test, and return how many it read before its verdict."""
+        raw, before = 0.5 + self._half_lead(rotations, rotations.scores), self._test.deals
+        if self._by_points and rotations.points is not None:
+            own, other = (rotations.points[rotations.bots == bot] for bot in self._pair)
+            self._by_points.add(own.reshape(-1, rotations.players), other.reshape(-1, rotations.players), raw)
         else:
-            row += 1
-    return (np.array(starts, dtype=np.int64)[:, None] + np.arange(players)).ravel()
+            luck = 0 if rotations.luck is None else self._half_lead(rotations, np.nan_to_num(rotations.luck))
+            self._test.add(raw - luck)
+        read = self._test.deals - before
+        self._raw_total += float(raw[:read].sum())
+        self._count(_only(rotations, np.arange(read * rotations.players)))
+        if not self._by_points and (points := rotations.points) is not None:
+            if rotations.faulted is not None:
+                points = points * ~rotations.faulted.any(
+                    axis=1, keepdims=True
+                )  # They are as the fault left them.
+            self._leads.add(self._half_lead(rotations, points)[:read], raw[:read] - 0.5)
+        return read
+
+    def _which_rotations_count(self, results: Results) -> tuple[Booleans, bool]:
+        """Return which rotations are no repeats. If the matches run out, stop there and also return True."""
+        players = results.players
+        if results.courses is None:
+            return np.ones(len(results) // players, np.bool_), False
+        sightings, counts = self._finder.read(results), list[bool]()
+        matches, repeats = self._matches + self._repeats, self._repeats
+        while rotation := list(islice(sightings, players)):
+            counts.append(not all(map(self._finder.is_repeat, rotation)))
+            matches, repeats = matches + players, repeats + players * (not counts[-1])
+            if has_run_out(matches, repeats):
+                return np.array(counts), True
+        return np.array(counts, np.bool_), False
+
+    def _half_lead(self, results: Results, values: Floats) -> Floats:
+        """Return, by rotation, half of what the first bot got more than the second."""
+        first, second = (values[results.bots == bot] for bot in self._pair)
+        return np.asarray((first - second).reshape(-1, results.players).sum(axis=1) / results.players / 2)
+
+    def _where_neither_plays(self, results: Results) -> int | None:
+        """Return after how many of these matches both bots have faulted and neither has finished one.
+
+        From there on, the scores would tell only which of two broken bots breaks later.
+        """
+        if results.faulted is None or self._finished.any():
+            return None
+        seats = [results.bots == bot for bot in self._pair]
+        faults = self._faults + np.column_stack([results.faulted[own] for own in seats]).cumsum(axis=0)
+        finishes = np.column_stack([finished(results.faulted)[own] for own in seats]).cumsum(axis=0)
+        read = np.arange(1, len(results) + 1)
+        is_time = (read % results.players == 0) & (
+            self._matches + self._repeats + read >= _MATCHES_TO_GIVE_UP
+        )
+        hopeless = read[is_time & faults.all(axis=1) & ~finishes.any(axis=1)]
+        return int(hopeless[0]) if hopeless.size else None
+
+    def _count(self, results: Results) -> None:
+        self._matches += len(results)
+        has_luck = results.luck is not None and bool(np.isfinite(results.luck).any())
+        self._luck_taken_out |= has_luck and not self._by_points
+        self._all_alike = self._all_alike and bool(played_alike(results).all())
+        if results.faulted is None:
+            self._finished += len(results)
+            return
+        seats = [results.bots == bot for bot in self._pair]
+        self._faults += [results.faulted[own].sum() for own in seats]
+        self._finished += [finished(results.faulted)[own].sum() for own in seats]
+
+
+def _only(results: Results, rows: Integers) -> Results:
+    """Return some rows. A duel wants all of them, deal after deal, and is spared the copy."""
+    return results if len(rows) == len(results) else results[rows]

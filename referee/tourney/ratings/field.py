@@ -1,4 +1,4 @@
-"""Results made ready for rating, and the ratings fitted to them."""
+"""Prepares results for rating, and fits the ratings to them."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -11,21 +11,29 @@ from tourney.ratings.adjusted import luck_in_fit
 from tourney.ratings.faults import with_ties
 from tourney.ratings.model import Estimate, Floats, Integers, Results
 from tourney.ratings.outcomes import Outcomes, numbered, totals
-from tourney.ratings.uncertainty import Clusters, RatingErrors
+from tourney.ratings.points import PointsFit, in_points
+from tourney.ratings.uncertainty import Clusters, Errors, RatingErrors
 
 SAME_RATING = 1e-4  # closer than a fit can tell apart
 
 
 def win_chance(method: Method) -> Callable[[Floats], Floats]:
-    """The function from a lead in rating to the chance of placing above the other bot."""
+    """Return the function from a lead in rating to the chance of placing above the other bot."""
     return bradley_terry.win_chance if method == "bradley-terry" else trueskill_fit.win_chance
 
 
 class Field:
-    """One or more matches. Within a field, bots and deals are numbered from 0 without gaps."""
+    """Some matches, and the ratings fitted to them. Bots and deals are numbered from 0 without gaps.
 
-    def __init__(self, results: Results, method: Method, broken: tuple[int, ...] = ()) -> None:
-        self.results = results = with_ties(results, broken)
+    Matches that only repeat an earlier one are left out.
+    """
+
+    def __init__(
+        self, results: Results, method: Method, broken: tuple[int, ...] = (), *, weighs_tables: bool = False
+    ) -> None:
+        self.played = with_ties(results, broken)
+        """All the matches that were played, including those that only repeat another."""
+        self.results = results = self.played.without_repeats()
         self.method = method
         self.model = bradley_terry if method == "bradley-terry" else trueskill_fit
         numbers, self.bots = numbered(results.bots)
@@ -35,7 +43,7 @@ class Field:
         self.deals = numbered(results.deals)[1]
         self.outcomes = Outcomes.of(self.bots, results.ranks)
         self.clusters = Clusters.of(self.deals, self.bots)
-        self.groups = _linked_groups(self.outcomes.all_links())
+        self.groups = linked_groups(self.outcomes.all_links())
 
         ties = trueskill_fit.tie_share(self.outcomes, self.broken.tolist())
         self.fit = (
@@ -45,18 +53,47 @@ class Field:
         )
         slopes, noise_left = self.outcomes.by_seat(self.fit.slopes), np.ones(len(numbers))
         if method == "adjusted" and results.luck is not None:
-            luck, noise_left, widening = luck_in_fit(self.fit.mu, slopes, results.luck, self.clusters)
-            self.fit = trueskill_fit.fit(self.outcomes, ties, luck=totals(self.bots, luck, len(numbers)))
-            slopes = (self.outcomes.by_seat(self.fit.slopes) - luck) * widening
+            luck, noise_left, widening, weights = luck_in_fit(
+                self.fit.mu, slopes, results.luck, self.clusters, weighs_tables=weighs_tables
+            )
+            lucks = totals(self.bots, weights * luck, len(numbers))
+            self.fit = trueskill_fit.fit(self.outcomes.weighted(weights), ties, luck=lucks)
+            slopes = (self.outcomes.by_seat(self.fit.slopes) - luck) * weights * widening
         self.errors = RatingErrors(self.fit, slopes, self.clusters, noise_left)
+        points = results.point_range
+        self.points = PointsFit(self.played, points, numbers, self.groups) if points else None
+
+    def leads(self, bots: Integers, others: Integers) -> tuple[Floats, Errors]:
+        """Return each bot's lead over the other, and its error: in points if they count, else in rating."""
+        if self.points:
+            return self.points.between(bots, others)
+        leads = self.fit.mu[bots] - self.fit.mu[others]
+        return np.where(np.abs(leads) > SAME_RATING, leads, 0), self.errors.between(bots, others)
+
+    def tolerance(self, margin: float) -> float:
+        """Return the lead within which two bots are even."""
+        return self.points.tolerance(margin) if self.points else self.model.lead_for(0.5 + margin)
+
+    def point_shares(self) -> list[Estimate]:
+        """Return each bot's mean points as a share of the range, or nothing unless points count."""
+        shares = self.points.estimates() if self.points else []
+        if shares and (broken := self.broken.tolist()):
+            values, lows, highs = zip(*(shares[bot] for bot in broken), strict=True)
+            shared = Estimate(min(values), min(lows), max(highs))
+            shares = [shared if bot in broken else own for bot, own in enumerate(shares)]
+        return shares
+
+    def mean_points(self) -> list[Estimate]:
+        """Return `point_shares` as points."""
+        return [in_points(each, self.points.range) for each in self.point_shares()] if self.points else []
 
     @cached_property
     def scores(self) -> Floats:
-        """By match and seat, the share of opponents beaten."""
+        """The share of opponents beaten, by match and seat."""
         return self.outcomes.by_seat(self.outcomes.scores)
 
     def estimates(self, mu: Floats, anchor: int | None = None) -> list[Estimate]:
-        """Each bot's rating and range. If `mu` holds online ratings, the fit's ranges stretch to hold them.
+        """Return each bot's rating and range. The fit's ranges stretch to hold `mu`, if that is online.
 
         The anchor gets a newcomer's rating, and the ratings and ranges of its group are relative to it.
         """
@@ -79,8 +116,8 @@ class Field:
         return list(map(Estimate, mu.tolist(), lows.tolist(), highs.tolist()))
 
 
-def _linked_groups(links: Floats) -> Integers:
-    """For each bot, the lowest bot that a chain of matches links it to."""
+def linked_groups(links: Floats) -> Integers:
+    """Return, for each bot, the lowest bot that a chain of matches links it to."""
     linked = links != 0
     lowest = np.arange(len(links))
     while True:

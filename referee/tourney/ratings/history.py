@@ -1,4 +1,4 @@
-"""How a run went: the ratings along the way, and the matches that went against them."""
+"""Traces how a run went: the ratings along the way, and the matches that went against them."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tourney.ratings.online import Online
 def history(
     results: Results, method: Method = "trueskill", points: int = 30, anchor: int | None = None
 ) -> tuple[Snapshot, ...]:
-    """The ratings as the matches accumulate, at up to `points` moments, of which the last is now."""
+    """Return the ratings as the matches accumulate, at up to `points` moments, of which the last is now."""
     online, done = Online(), 0
     broken = faulty_bots(results).broken
     snapshots = []
@@ -22,7 +22,8 @@ def history(
         if method == "online":
             online.add(field.results[done:])
             mu, done = online.figures(field.numbers)[0], end
-        snapshots.append(Snapshot(end, dict(zip(field.numbers, field.estimates(mu, anchor), strict=True))))
+        estimates = field.mean_points() or field.estimates(mu, anchor)
+        snapshots.append(Snapshot(end, dict(zip(field.numbers, estimates, strict=True))))
     return tuple(snapshots)
 
 
@@ -36,12 +37,12 @@ def _moments(results: Results, points: int) -> list[int]:
 
 
 def upsets(results: Results, ratings: Ratings, limit: int = 10) -> tuple[Upset, ...]:
-    """The least likely wins, most surprising first."""
-    if not len(results):
+    """Return the least likely wins, most surprising first. A table that goes by points has none."""
+    if not len(results) or ratings.by_points:
         return ()
     by_bot = np.full(results.bots.max() + 1, np.nan)  # A match of a bot that has no row is no upset.
-    for standing in ratings.standings:
-        by_bot[standing.bot] = standing.mu
+    for rating in ratings.rows:
+        by_bot[rating.bot] = rating.mu
     mu = by_bot[results.bots]
     first = results.ranks == results.ranks.min(axis=1, keepdims=True)
     winners, losers = np.where(first, mu, np.inf), np.where(first, -np.inf, mu)

@@ -1,16 +1,20 @@
-"""What goes into a rating and what comes out. Bots are indexes; every figure is finite."""
+"""Defines what goes into a rating and what comes out. Bots are indexes; every figure is finite."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tourney.model import Method
+from tourney.model import Method, PointRange, Result
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Booleans = NDArray[np.bool_]
+Beats = Literal["yes", "no", "undecided"]
+
+SAME_SCORE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +25,26 @@ class Results:
     """The bots that are meant to play, whether they have or not. A league's retired versions are not."""
     bots: Integers
     ranks: Integers
-    """Lower is better, and equal ranks are a tie."""
+    """Each seat's rank. Lower is better, and equal ranks are a tie."""
     deals: Integers
-    """One for each match. Matches with the same number shared their luck."""
+    """Each match's deal. Matches with the same number shared their luck."""
     luck: Floats | None = None
-    """In the unit of a score; NaN in the rows of matches whose luck was not measured."""
+    """Each seat's luck, in the unit of a score.
+
+    It is NaN in the rows of matches whose luck was not measured.
+    """
     faulted: Booleans | None = None
-    """Whether the seat faulted. It may be left out where fewer than two bots ever did."""
+    """Whether the seat faulted. It may be left out where none did."""
+    points: Floats | None = None
+    """The game's own scores."""
+    moves: Integers | None = None
+    """How many moves the seat made."""
+    courses: Integers | None = None
+    """The columns are `beginning` and `steps` of each match's `Course`, if the game entry has a start."""
+    repeats: Booleans | None = None
+    """Whether the match only repeats an earlier one, as `find_repeats` says. Ratings leave those out."""
+    point_range: PointRange | None = None
+    """The range of a seat's points, if the game entry is rated by points."""
 
     @classmethod
     def of(
@@ -41,7 +58,7 @@ class Results:
         entrants: tuple[int, ...] = (),
         faulted: ArrayLike | None = None,
     ) -> Self:
-        """From lists or arrays, nested or flat, which may be empty."""
+        """Make results from lists or arrays, nested or flat, which may be empty."""
         return cls(
             entrants,
             np.asarray(bots, dtype=np.int64).reshape(-1, players),
@@ -51,17 +68,49 @@ class Results:
             None if faulted is None else np.asarray(faulted, dtype=np.bool_).reshape(-1, players),
         )
 
+    @classmethod
+    def from_matches(cls, matches: Sequence[Result]) -> Self:
+        """Make results from one or more matches of a game entry."""
+        players = len(matches[0].bots)
+        faulted = np.zeros((len(matches), players), dtype=np.bool_)
+        for row, match in enumerate(matches):
+            for fault in match.faults:
+                faulted[row, fault.seat] = True
+        return cls(
+            entrants=(),
+            bots=np.array([match.bots for match in matches]),
+            ranks=np.array([match.ranks for match in matches]),
+            deals=np.array([match.deal for match in matches]),
+            luck=np.array([match.luck or [np.nan] * players for match in matches]),
+            faulted=faulted if any(match.faults for match in matches) else None,
+            points=np.array([match.scores for match in matches], dtype=np.float64),
+            moves=np.array([match.moves for match in matches]),
+            courses=np.array([match.course[1:] for match in matches if match.course])
+            if matches[0].course
+            else None,
+        )
+
     def __len__(self) -> int:
         return len(self.deals)
 
     def __getitem__(self, rows: slice | Integers) -> Self:
-        luck = None if self.luck is None else self.luck[rows]
-        faulted = None if self.faulted is None else self.faulted[rows]
-        return type(self)(self.entrants, self.bots[rows], self.ranks[rows], self.deals[rows], luck, faulted)
+        arrays: dict[str, Any] = {
+            name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **arrays)
+
+    def without_repeats(self) -> Self:
+        return self if self.repeats is None else self[np.flatnonzero(~self.repeats)]
 
     @property
     def players(self) -> int:
         return int(self.bots.shape[1])
+
+    @property
+    def scores(self) -> Floats:
+        """The share of opponents beaten, by match and seat."""
+        lead = np.sign(self.ranks[:, None, :] - self.ranks[:, :, None]).sum(axis=2)
+        return np.asarray((self.players - 1 + lead) / (2 * (self.players - 1)))
 
 
 class Estimate(NamedTuple):
@@ -71,6 +120,16 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @property
+    def holds_every_score(self) -> bool:
+        """Whether the interval reaches from 0 to 1, and so tells nothing."""
+        return self.low <= 0 and self.high >= 1
+
+    @property
+    def give_or_take(self) -> float:
+        """The distance from the value to the further end of the interval."""
+        return max(self.high - self.value, self.value - self.low)
+
 
 @dataclass(frozen=True)
 class Gap:
@@ -79,39 +138,60 @@ class Gap:
     upper: int
     lower: int
     chance: float
-    """That the upper bot is the better one."""
+    """The chance that the upper bot is the better one. In a league it allows for being read all the time."""
     state: Literal["settled", "even", "open"]
-    """Only a league calls two bots even."""
+    """Whether the order is settled, even or open. Only a league calls two bots even."""
     deals: float
     """The evidence so far, as the number of deals between these two alone that would tell as much."""
+    has_run_out: bool = False
+    """Whether both bots only repeat their matches by now."""
+
+    @property
+    def needs_matches(self) -> bool:
+        return self.state == "open" and not self.has_run_out
 
 
 @dataclass(frozen=True)
-class Standing:
+class Rating:
     """One bot's row of the ratings."""
 
     bot: int
-    rank: int
-    """From 1; bots with the very same rating share one."""
+    rank: int | None
+    """The bot's rank, from 1. Bots that are level share a rank. In a graded table a house bot has none."""
     mu: float
     sigma: float
-    """The model's own figure, which is no error bar."""
+    """The rating model's own uncertainty, which is no error bar."""
     mu_low: float
     mu_high: float
     """A 95% interval for `mu`, relative to a league's anchor, or else to the mean of the bot's group."""
     matches: int
     wins: int
-    """Matches in which it came first alone."""
+    """The number of matches in which the bot came first alone."""
     score: Estimate
-    """The share of opponents beaten, a tie counting half."""
+    """The share of opponents beaten, a tie counting half.
+
+    In a graded table it may be predicted. If that table goes by points, it is their share of the range.
+    """
+    raw_score: float
+    """The share of opponents that the bot really beat, with no prediction."""
     adjusted_score: Estimate | None
     """The score less the luck, which can leave [0, 1]; None if none of its matches has its luck measured."""
-    gap: Gap | None
-    """To the next row, or in a league to the next entrant; None if the two cannot be compared."""
+    gap: Gap | None = None
+    """The gap to the next row, or in a league to the next entrant.
+
+    It is None if the two cannot be compared.
+    """
+    points: Estimate | None = None
+    """The bot's mean points in a match against the whole field, if the table goes by points."""
 
     @property
     def better_than_next(self) -> float | None:
         return self.gap.chance if self.gap else None
+
+    @property
+    def strength(self) -> Estimate:
+        """The figure that a table shows first: the mean points if it goes by them, or else `mu`."""
+        return self.points or Estimate(self.mu, self.mu_low, self.mu_high)
 
 
 @dataclass(frozen=True)
@@ -125,17 +205,23 @@ class HeadToHead:
     losses: int
     score: Estimate
     error: float
-    """The score's standard error."""
+    """The standard error behind `z`."""
     z: float
-    """How far the score is above ½, as a normal deviate."""
+    """How far the score is above ½ or, where points count, the lead in points above 0: a normal deviate."""
+    points: float | None = None
+    """The mean points of `bot` in those matches, if the table goes by points."""
 
 
 @dataclass(frozen=True)
 class Ratings:
+    """The table of one game entry."""
+
     method: Method
     matches: int = 0
+    repeats: int = 0
+    """How many of the matches only repeated an earlier one. They add nothing to ratings and intervals."""
     deals: int = 0
-    standings: tuple[Standing, ...] = ()
+    rows: tuple[Rating, ...] = ()
     """The bots that have played, best first."""
     unplayed: tuple[int, ...] = ()
     """The entrants without a match."""
@@ -161,16 +247,22 @@ class Ratings:
     """The bot whose rating a league holds fixed; None for a run."""
     entrants: tuple[int, ...] = ()
     """The bots that have played and still do, best first."""
+    graded: bool = False
+    """Whether the rows are the entrants alone, ranked by score."""
+    predicted: bool = False
+    """Whether opponents differed, so that mean points and a graded table's scores are predicted."""
+    by_points: bool = False
+    """Whether the order and the gaps go by mean points. `mu` is always a rating by wins."""
 
     @property
     def gaps(self) -> list[Gap]:
-        return [standing.gap for standing in self.standings if standing.gap]
+        return [row.gap for row in self.rows if row.gap]
 
     @property
     def decided(self) -> bool:
-        """Whether a league has nothing left to learn: its entrants are linked, and no gap is open."""
+        """Whether a league has nothing left to learn: its entrants are linked, and no gap needs matches."""
         linked = sum(not set(group).isdisjoint(self.entrants) for group in self.groups) <= 1
-        return linked and not self.unplayed and all(gap.state != "open" for gap in self.gaps)
+        return linked and not self.unplayed and not any(gap.needs_matches for gap in self.gaps)
 
     @property
     def first_seat(self) -> Estimate | None:
@@ -183,7 +275,7 @@ class Snapshot:
 
     matches: int
     mu: dict[int, Estimate]
-    """By bot, for those that had played."""
+    """The rating of each bot that had played. These are mean points if the table goes by those."""
 
 
 @dataclass(frozen=True)
@@ -195,4 +287,4 @@ class Upset:
     winner: int
     loser: int
     chance: float
-    """What the ratings gave the winner of placing above the loser."""
+    """The chance that the ratings gave the winner of placing above the loser."""

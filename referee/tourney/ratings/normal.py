@@ -1,4 +1,4 @@
-"""The normal and Student's distributions on arrays, without the cost of importing scipy."""
+"""Computes the normal and Student's distributions on arrays, without the cost of importing scipy."""
 
 import math
 
@@ -16,7 +16,7 @@ def cdf(x: Floats) -> Floats:
 
 
 def hazard(x: Floats) -> Floats:
-    """pdf(x) / cdf(x), also where both underflow (by Abramowitz and Stegun 26.2.12)."""
+    """Return pdf(x) / cdf(x), also where both underflow (by Abramowitz and Stegun 26.2.12)."""
     near, far = np.maximum(x, _FAR_TAIL), np.minimum(x, _FAR_TAIL)
     ratio = np.exp(-near * near / 2) / (math.sqrt(2 * math.pi) * cdf(near))
     inverse = 1 / (far * far)
@@ -25,12 +25,12 @@ def hazard(x: Floats) -> Floats:
 
 
 def z_from_t(t: Floats, freedom: Floats) -> Floats:
-    """The normal deviate with the tail of Student's t (Wallace 1959); good from 4 degrees of freedom."""
+    """Return the normal deviate with the same tail as `t` (Wallace 1959). It needs 4 degrees of freedom."""
     return np.copysign(np.sqrt(freedom * np.log1p(t * t / freedom)), t) * _shrinkage(freedom)
 
 
 def t_from_z(z: Floats | float, freedom: Floats) -> Floats:
-    """The inverse of `z_from_t`, for a positive deviate."""
+    """Return the value of Student's t with the same tail as a positive normal deviate."""
     return np.sqrt(freedom * np.expm1((z / _shrinkage(freedom)) ** 2 / freedom))
 
 

@@ -1,4 +1,4 @@
-"""Classic TrueSkill: the `trueskill` package with its defaults, one match after another."""
+"""Rates by classic TrueSkill: the `trueskill` package with its defaults, one match after another."""
 
 import warnings
 from typing import Any
@@ -14,6 +14,8 @@ Rating = Any
 
 
 class Online:
+    """Keeps classic TrueSkill ratings, and updates them one match at a time."""
+
     def __init__(self) -> None:
         # Imported here so that the other methods do without it. Its docstrings have invalid escapes, of which
         # Python warns when it compiles them.
@@ -31,7 +33,7 @@ class Online:
             self._ratings.update(zip(bots, self.after_match(before, ranks), strict=True))
 
     def figures(self, bots: list[int]) -> tuple[Floats, Floats]:
-        """The mu of each of these bots, and the sigma of each."""
+        """Return the mu of each of these bots, and the sigma of each."""
         ratings = [self._ratings[bot] for bot in bots]
         return np.array([rating.mu for rating in ratings]), np.array([rating.sigma for rating in ratings])
 

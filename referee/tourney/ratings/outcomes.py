@@ -1,7 +1,7 @@
-"""Matches with the same bots in the same places, folded into one outcome with a count."""
+"""Folds matches with the same bots in the same places into one outcome with a count."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
 
@@ -13,7 +13,7 @@ from tourney.ratings.model import Floats, Integers
 
 
 def numbered(keys: Integers) -> tuple[Integers, Integers]:
-    """The distinct keys in order, and for each key its index among them."""
+    """Return the distinct keys in order, and for each key its index among them."""
     if keys.size and keys.min() >= 0 and keys.max() < 4 * keys.size:
         present = np.bincount(keys.ravel()) > 0  # several times faster than sorting
         return np.flatnonzero(present), (present.cumsum() - 1)[keys]
@@ -22,18 +22,18 @@ def numbered(keys: Integers) -> tuple[Integers, Integers]:
 
 
 def totals(index: Integers, values: Floats, size: int) -> Floats:
-    """The sum of the values that go with each index."""
+    """Return the sum of the values that go with each index."""
     return np.asarray(np.bincount(index.ravel(), values.ravel(), size), dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """Arrays have a row for each place, best first, and a column for each outcome."""
+    """The distinct results of some matches. Arrays go by place, best first, and then by outcome."""
 
     bot_count: int
     bots: Integers
     levels: Integers
-    """0 for the best, then rising by one; bots that tied have the same."""
+    """The level of each place: 0 for the best, then rising by one. Bots that tied have the same level."""
     counts: Floats
     cells: Integers
     """For each match and seat, where it is in the flattened arrays."""
@@ -68,21 +68,26 @@ class Outcomes:
         """For each place and outcome, the share of opponents beaten."""
         return np.array([share_beaten(list(self.levels), place) for place in range(self.players)])
 
+    def weighted(self, weights: Floats) -> Self:
+        """Return the outcomes with each match counted by its weight."""
+        size = len(self.counts)
+        return replace(self, counts=totals(self.cells[:, 0] % size, weights, size))
+
     def pairs(self) -> Iterator[tuple[int, int, NDArray[np.bool_]]]:
-        """Every two places, the upper first, and in which outcomes they tied."""
+        """Yield every two places, the upper first, and in which outcomes they tied."""
         for upper, lower in combinations(range(self.players), 2):
             yield upper, lower, self.levels[upper] == self.levels[lower]
 
     def by_bot(self, values: Floats) -> Floats:
-        """The sum over each bot's matches of a value given for each place and outcome."""
+        """Return the sum over each bot's matches of a value given for each place and outcome."""
         return totals(self.bots, values * self.counts, self.bot_count)
 
     def by_seat(self, values: Floats) -> Floats:
-        """A value given for each place and outcome, laid out by match and seat."""
+        """Lay out by match and seat a value that is given for each place and outcome."""
         return values.ravel()[self.cells]
 
     def links(self, upper: int, lower: int, weights: Floats | float = 1.0) -> Floats:
-        """The graph Laplacian that links the bots in two places, with a weight for each outcome."""
+        """Return the graph Laplacian that links the bots in two places, with a weight for each outcome."""
         size = self.bot_count
         pair = self.bots[upper] * size + self.bots[lower]
         between = totals(pair, weights * self.counts, size * size).reshape(size, size)
@@ -90,7 +95,7 @@ class Outcomes:
         return np.asarray(np.diag(between.sum(axis=1)) - between)
 
     def all_links(self) -> Floats:
-        """The graph Laplacian of who has met whom, and how often."""
+        """Return the graph Laplacian of who has met whom, and how often."""
         return np.asarray(sum(self.links(upper, lower) for upper, lower, _ in self.pairs()))
 
 

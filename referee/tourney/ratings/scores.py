@@ -1,14 +1,17 @@
-"""What can be counted without a model: scores, head-to-head records and the advantage of each seat."""
+"""Counts what needs no model: scores, head-to-head records and the advantage of each seat."""
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
+from tourney.model import PointRange
 from tourney.ratings.field import Field, win_chance
 from tourney.ratings.model import Estimate, Floats, HeadToHead
 from tourney.ratings.outcomes import numbered, totals
+from tourney.ratings.points import WIDEST_VARIANCE, in_points
 from tourney.ratings.uncertainty import Clusters, mean_errors, score_estimates
 
 # Beyond this share of the seating explained by who the bots are, seat and strength cannot be told apart.
@@ -24,12 +27,12 @@ def _estimates(
 
 
 def _even_variance(players: int) -> float:
-    """The variance of a score if every place is as likely."""
+    """Return the variance of a score if every place is as likely."""
     return (players + 1) / (12 * (players - 1))
 
 
 def mean_score(scores: Sequence[float], luck: Sequence[float], players: int) -> Estimate:
-    """One bot's mean score less its luck, from one or more deals of `players` consecutive matches each."""
+    """Return one bot's mean score less its luck, from deals of `players` consecutive matches each."""
     raw = np.reshape(scores, (-1, players))
     adjusted = raw - np.reshape(luck, raw.shape)
     variance = _even_variance(players)
@@ -41,12 +44,20 @@ def mean_score(scores: Sequence[float], luck: Sequence[float], players: int) -> 
     return score_estimates(means, errors, clusters.observations / noise_left, bounded=not np.any(luck))[0]
 
 
+def mean_points(points: Sequence[float], point_range: PointRange, players: int) -> Estimate:
+    """Return one bot's mean points, from deals of `players` consecutive matches each."""
+    shares = point_range.share(np.reshape(points, (-1, players)))
+    clusters = Clusters.of(np.arange(len(shares)), np.zeros(shares.shape, dtype=np.int64))
+    means, errors = mean_errors(clusters, shares, WIDEST_VARIANCE * players, players)
+    return in_points(score_estimates(means, errors, clusters.deals)[0], point_range)
+
+
 def raw_scores(field: Field) -> list[Estimate]:
     return _estimates(field.clusters, field.scores)
 
 
 def adjusted_scores(field: Field) -> list[Estimate | None]:
-    """Each bot's score less its luck. Luck averages zero, so a match that lacks it can count as it is."""
+    """Return each bot's score less its luck. Luck averages zero, so an unmeasured match counts as it is."""
     luck = field.results.luck
     if luck is None:
         return [None] * len(field.numbers)
@@ -58,36 +69,50 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
 
 
 def head_to_head(field: Field) -> tuple[tuple[HeadToHead, ...], tuple[tuple[int, ...], ...]]:
-    """Every pair that has met, from both sides, and the cycles among them."""
+    """Return every pair that has met, from both sides, and the cycles among them."""
     size, ranks = len(field.numbers), field.results.ranks
     own_seats, other_seats = np.triu_indices(field.results.players, 1)
     bots, others = field.bots[:, own_seats], field.bots[:, other_seats]
     # A pair is seen from the side of its lower bot: 0 for a loss, 1 for a tie, 2 for a win.
-    points = 1 + np.sign(ranks[:, other_seats] - ranks[:, own_seats]) * np.sign(others - bots)
+    placed = 1 + np.sign(ranks[:, other_seats] - ranks[:, own_seats]) * np.sign(others - bots)
     pairs, subjects = numbered(np.minimum(bots, others) * size + np.maximum(bots, others))
-    tallies = np.bincount((3 * subjects + points).ravel(), minlength=3 * len(pairs)).reshape(-1, 3).tolist()
+    tallies = np.bincount((3 * subjects + placed).ravel(), minlength=3 * len(pairs)).reshape(-1, 3).tolist()
     clusters = Clusters.of(field.deals, subjects)
-    means, errors = mean_errors(clusters, points / 2, 1 / 4, field.results.players)
+    means, errors = mean_errors(clusters, placed / 2, 1 / 4, field.results.players)
     estimates = score_estimates(means, errors, clusters.observations)
+    points: list[Any] = [(None, None)] * len(pairs)
+    if field.points and field.results.points is not None:
+        one, other_one = field.results.points[:, own_seats], field.results.points[:, other_seats]
+        sides = np.where(bots < others, [one, other_one], [other_one, one])
+        points = np.transpose([clusters.residuals(side)[0] for side in sides]).tolist()
+        leads = 0.5 + (sides[0] - sides[1]) / field.points.range.width / 2
+        players = field.results.players
+        means, errors = mean_errors(clusters, leads, WIDEST_VARIANCE * players, players)
 
-    # A false cycle needs a false win, and Bonferroni's bound keeps the chance of any below 5%.
-    clear = -NormalDist().inv_cdf(0.025 / len(pairs))
-    figures = zip(tallies, estimates, errors.standard.tolist(), errors.z(means - 0.5).tolist(), strict=True)
+    clear = clear_deviate(len(pairs))  # A false cycle needs a false win.
+    figures = zip(
+        tallies, estimates, points, errors.standard.tolist(), errors.z(means - 0.5).tolist(), strict=True
+    )
     meetings, clear_wins = [], []
-    for pair, ((losses, ties, wins), score, error, z) in zip(pairs, figures, strict=True):
+    for pair, ((losses, ties, wins), score, (own, its), error, z) in zip(pairs, figures, strict=True):
         bot, other = field.numbers[pair // size], field.numbers[pair % size]
         if bot != other:
             mirrored = Estimate(1 - score.value, 1 - score.high, 1 - score.low)
-            meetings.append(HeadToHead(bot, other, wins, ties, losses, score, error, z))
-            meetings.append(HeadToHead(other, bot, losses, ties, wins, mirrored, error, -z))
+            meetings.append(HeadToHead(bot, other, wins, ties, losses, score, error, z, own))
+            meetings.append(HeadToHead(other, bot, losses, ties, wins, mirrored, error, -z, its))
         if abs(z) > clear:
-            clear_wins.append((bot, other) if wins > losses else (other, bot))
+            clear_wins.append((bot, other) if z > 0 else (other, bot))
     meetings.sort(key=lambda meeting: (meeting.bot, meeting.opponent))
     return tuple(meetings), _cycles(clear_wins)
 
 
+def clear_deviate(pairs: int) -> float:
+    """Return the deviate that none of so many equal pairs reaches, 95 times in 100, by Bonferroni's bound."""
+    return -NormalDist().inv_cdf(0.025 / pairs)
+
+
 def _cycles(wins: Iterable[tuple[int, int]]) -> tuple[tuple[int, ...], ...]:
-    """From (winner, loser) pairs, a shortest ring through each bot that is in one; short rings first."""
+    """Find a shortest ring of (winner, loser) pairs through each bot that is in one, short rings first."""
     beaten: dict[int, list[int]] = {}
     for winner, loser in sorted(wins):
         beaten.setdefault(winner, []).append(loser)
@@ -113,7 +138,7 @@ def _shortest_ring(start: int, beaten: Mapping[int, Sequence[int]]) -> tuple[int
 
 
 def seats(field: Field) -> tuple[Estimate, ...]:
-    """Each seat's score, corrected for the strength of the bots that sat in it."""
+    """Return each seat's score, corrected for the strength of the bots that sat in it."""
     players, seated = field.results.players, field.clusters.observations
     for bots in field.bots.T:
         excess = np.bincount(bots, minlength=len(seated)) / seated * players - 1
@@ -134,10 +159,9 @@ def wins(field: Field) -> list[int]:
 
 
 def played_identically(field: Field) -> bool:
-    """Whether deals were played with different seatings, and that never changed any seat's place."""
+    """Return whether deals were played in several seatings, and no seat's result ever changed with them."""
     example = np.empty(field.deals.max() + 1, dtype=np.int64)
     example[field.deals] = np.arange(len(field.deals))
     same_deal = example[field.deals]
-    return bool(
-        (field.scores == field.scores[same_deal]).all() and (field.bots != field.bots[same_deal]).any()
-    )
+    got = field.results.points if field.points and field.results.points is not None else field.scores
+    return bool((got == got[same_deal]).all() and (field.bots != field.bots[same_deal]).any())

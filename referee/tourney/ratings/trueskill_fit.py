@@ -1,4 +1,4 @@
-"""TrueSkill (Herbrich, Minka and Graepel 2006) fitted to all matches at once, by expectation propagation.
+"""Fits TrueSkill (Herbrich, Minka and Graepel 2006) to all matches at once, by expectation propagation.
 
 This is TrueSkill Through Time (Dangauthier and others 2007) with one time step, and three changes:
 - Equal outcomes share one factor, whose messages count once for each match.
@@ -23,7 +23,7 @@ MU = 25.0
 SIGMA = MU / 3
 BETA = SIGMA / 2
 
-_RIGID = 1e12  # the precision with which a tie holds two performances together
+_TIE_PRECISION = 1e12  # the precision with which a tie holds two performances together
 _TOLERANCE = 1e-5
 _MAX_ROUNDS = 500
 _MAX_STEP = BETA
@@ -35,12 +35,12 @@ def win_chance(lead: Floats) -> Floats:
 
 
 def lead_for(chance: float) -> float:
-    """The inverse of `win_chance`."""
+    """Return the lead in rating that gives this chance of placing above the other bot."""
     return NormalDist().inv_cdf(chance) * math.sqrt(2) * BETA
 
 
 def tie_share(outcomes: Outcomes, broken: Sequence[int] = ()) -> float:
-    """The share of pairs that tied; with one more pair that did not, so that it stays below 1.
+    """Return the share of pairs that tied. One untied pair is added, so that it stays below 1.
 
     Pairs of broken bots are left out, since their ties say nothing of the game.
     """
@@ -53,7 +53,7 @@ def tie_share(outcomes: Outcomes, broken: Sequence[int] = ()) -> float:
 
 
 def even_link(players: int) -> float:
-    """What one match adds to the precision of the gap between two equal bots in it.
+    """Return what one match adds to the precision of the gap between two equal bots in it.
 
     It is exact for two players, and within 1% for more.
     """
@@ -72,7 +72,7 @@ class _Factors:
         in_tie = np.pad(self.tied, ((1, 0), (0, 0))) | np.pad(self.tied, ((0, 1), (0, 0)))
         # A gap that is uniform within the margin has the variance margin² / 3, half for each side.
         self.noise = BETA**2 + in_tie * self.margin**2 / 6
-        self.sites = np.stack([self.tied * _RIGID, np.zeros(self.tied.shape)])
+        self.sites = np.stack([self.tied * _TIE_PRECISION, np.zeros(self.tied.shape)])
 
     def refit(self, mean: Floats, variance: Floats) -> Floats:
         """Fit the sites to these beliefs about the skills; return the precision of each message back."""
@@ -87,7 +87,7 @@ class _Factors:
         return np.asarray(others / (1 + others * self.noise))
 
     def derivatives(self, skills: Floats) -> tuple[Floats, dict[tuple[int, int], Floats]]:
-        """The slope of the sites' log-likelihood by each skill, and its curvature by each gap in skill."""
+        """Return the log-likelihood's slope by each skill, and its curvature by each gap in skill."""
         own = np.stack([np.ones_like(skills), skills]) / self.noise
         below = own + self._from_below(own)
         from_above = np.zeros_like(own)
@@ -110,7 +110,7 @@ class _Factors:
         return messages
 
     def _across(self, gap: int, belief: Floats, direction: int) -> Floats:
-        """What a belief about one side of a gap says of the other side."""
+        """Return what a belief about one side of a gap says of the other side."""
         precision, shift = self.sites[:, gap]
         message = precision * belief
         message[1] += direction * belief[0] * shift
@@ -135,7 +135,7 @@ def fit(
     prior_sigma: Floats | float = SIGMA,
     luck: Floats | float = 0.0,
 ) -> Fit:
-    """The draw probability is by default the share of ties in these outcomes.
+    """Fit the ratings. The draw probability is by default the share of ties in these outcomes.
 
     `luck` is, for each bot, the part of the log-likelihood's slope that is to be left out of the fit.
     """
@@ -146,11 +146,12 @@ def fit(
     # An outcome's message to a bot is held as its precision, and its slope at `mu`.
     weights, slopes = np.full(bots.shape, 0.5 / BETA**2), np.zeros(bots.shape)
     belief = prior + outcomes.by_bot(weights)
+    own_part = np.minimum(outcomes.counts, 1)  # A weighted match can count less than once.
     caught_up, pace, pull = 1.0, 1.0, np.zeros_like(mu)
 
     for _ in range(_MAX_ROUNDS):
-        cavity = 1 / (belief[bots] - weights)
-        refitted = factors.refit(mu[bots] - cavity * slopes, cavity)
+        cavity = 1 / (belief[bots] - own_part * weights)
+        refitted = factors.refit(mu[bots] - cavity * own_part * slopes, cavity)
         slopes, curvatures = factors.derivatives(mu[bots])
         precision = np.diag(prior) + sum(outcomes.links(*pair, link) for pair, link in curvatures.items())
         step = np.linalg.solve(precision, outcomes.by_bot(slopes) - luck - prior * (mu - prior_mu))

@@ -1,4 +1,4 @@
-"""Standard errors with the deal as the sample.
+"""Computes standard errors, counting each deal, and not each match, as one sample.
 
 Matches on one deal share their luck, so errors come from how much whole deals differ: the cluster-robust
 variance of Liang and Zeger (1986). Alone it fails when deals are few, or when nearly all come out alike, as
@@ -15,7 +15,10 @@ from tourney.ratings.model import Estimate, Floats, Integers
 from tourney.ratings.outcomes import Fit, numbered, totals
 
 # With four, twins are told apart after the same run of one-sided deals as by an exact sign test: six.
-_IMAGINED_DEALS = 4
+_PRIOR_DEALS = 4
+# With the luck out, a bot's whole lead can lie in a few deals, and a short run may hold too few of them. So
+# this share of the variance that was taken out is put back, divided by the root of the number of deals.
+_RESTORED_VARIANCE_SHARE = 0.45
 _BLOCK_CELLS = 1 << 20
 _FEW_SUBJECTS = 8
 
@@ -37,7 +40,10 @@ class Clusters:
 
     @classmethod
     def of(cls, deals: Integers, subjects: Integers) -> Self:
-        """`subjects` has a row for each of `deals`, which are numbered from 0 without gaps."""
+        """Gather observations by deal and subject.
+
+        `subjects` has a row for each of `deals`, which are numbered from 0 without gaps.
+        """
         observations = np.bincount(subjects.ravel()).astype(np.float64)
         distinct, cells = numbered(deals[:, None] * len(observations) + subjects)
         cell_deals, cell_subjects = np.divmod(distinct, len(observations))
@@ -51,12 +57,12 @@ class Clusters:
         return totals(self.cell_subjects, cell_values, len(self.deals))
 
     def residuals(self, values: Floats) -> tuple[Floats, Floats]:
-        """Each subject's mean, and each cell's sum of differences from it."""
+        """Return each subject's mean, and each cell's sum of differences from it."""
         means = totals(self.subjects, values, len(self.deals)) / self.observations
         return means, self.by_cell(values - means[self.subjects])
 
     def scatter(self, cell_values: Floats) -> Floats:
-        """The sum over deals of the outer product of a deal's values, subject by subject."""
+        """Return the sum over deals of the outer product of a deal's values, subject by subject."""
         size = len(self.deals)
         # A league's deals seat a few of its many versions, so their products are mostly zeros.
         sparse = (np.bincount(self.cell_deals) <= min(_FEW_SUBJECTS, size // 4))[self.cell_deals]
@@ -102,7 +108,7 @@ class Errors:
         return normal.z_from_t(differences / self.standard, self.freedom)
 
 
-def _moderated(
+def moderated(
     seen: Floats, modelled: Floats, deals: Floats, tables: Floats, informative: Floats | float = 1.0
 ) -> Errors:
     """Weigh the variances `seen` between deals against those `modelled` for independent matches.
@@ -117,20 +123,20 @@ def _moderated(
     # One deal cannot show it at all, so its tables count as one.
     imagined = modelled * np.where(repeated, inflation, np.maximum(tables, 1))
     real_deals = (deals - 1) * informative
-    variance = (real_deals * seen + _IMAGINED_DEALS * imagined) / (real_deals + _IMAGINED_DEALS)
-    return Errors(np.sqrt(variance), real_deals + _IMAGINED_DEALS)
+    variance = (real_deals * seen + _PRIOR_DEALS * imagined) / (real_deals + _PRIOR_DEALS)
+    return Errors(np.sqrt(variance), real_deals + _PRIOR_DEALS)
 
 
 def mean_errors(clusters: Clusters, values: Floats, variance: float, players: int) -> tuple[Floats, Errors]:
-    """Each subject's mean score and its error. `variance` is that of one score between equal bots."""
+    """Return each subject's mean score and its error. `variance` is that of one score between equal bots."""
     means, residuals = clusters.residuals(values)
     count = clusters.observations
     seen = clusters.by_subject(residuals**2) / count**2
-    return means, _moderated(seen, variance / count, clusters.deals, count / clusters.deals / players)
+    return means, moderated(seen, variance / count, clusters.deals, count / clusters.deals / players)
 
 
 def score_estimates(means: Floats, errors: Errors, counts: Floats, *, bounded: bool = True) -> list[Estimate]:
-    """Intervals that lean towards ½, as those of Agresti and Coull (1998) do, to hold near 0 and 1 too."""
+    """Return intervals for scores. They lean towards ½ (Agresti and Coull 1998), to hold near 0 and 1 too."""
     centres = means + (0.5 - means) * normal.Z_95**2 / (counts + normal.Z_95**2)
     half_widths = errors.half_widths
     columns = np.stack(
@@ -155,20 +161,25 @@ class RatingErrors:
         self._tables = clusters.observations / clusters.deals / slopes_by_seat.shape[1]
 
     def against_field(self, groups: Integers) -> Errors:
-        """The errors of each bot's rating less the mean of its group."""
+        """Return the errors of each bot's rating less the mean of its group."""
         together = groups[:, None] == groups
         contrasts = np.eye(len(groups)) - together / together.sum(axis=1, keepdims=True)
         return self._of(contrasts, np.arange(len(groups)))
 
+    def against_others(self, bots: Integers) -> Errors:
+        """Return the errors of each of these bots' ratings less the mean of the others."""
+        unit = np.eye(len(self._deals))[bots]
+        return self._of(unit - (unit.sum(axis=0) - unit) / (len(bots) - 1), bots)
+
     def precision_if_even(self, bots: Integers, others: Integers) -> Floats:
-        """The precision that the model would give each gap if all bots were equal."""
+        """Return the precision that the model would give each gap if all bots were equal."""
         covariance = self._if_even
         return np.asarray(
             1 / (covariance[bots, bots] + covariance[others, others] - 2 * covariance[bots, others])
         )
 
     def between(self, bots: Integers, others: Integers) -> Errors:
-        """The errors of each bot's rating less that of the other."""
+        """Return the errors of each bot's rating less that of the other."""
         unit = np.eye(len(self._deals))
         return self._of(
             unit[bots] - unit[others], np.where(self._deals[bots] < self._deals[others], bots, others)
@@ -183,7 +194,8 @@ class RatingErrors:
         tiny = np.finfo(np.float64).tiny
         informative = np.minimum(if_even / np.maximum(modelled, tiny), 1)
         parts = contrasts**2 * self._own_variances + tiny
-        modelled = np.maximum(
-            modelled * np.average(np.broadcast_to(self._noise_left, parts.shape), 1, parts), tiny
-        )
-        return _moderated(seen, modelled, self._deals[least_known], self._tables[least_known], informative)
+        noise_left = np.average(np.broadcast_to(self._noise_left, parts.shape), 1, parts)
+        deals, tables = self._deals[least_known], self._tables[least_known]
+        errors = moderated(seen, np.maximum(modelled * noise_left, tiny), deals, tables, informative)
+        put_back = modelled * (1 - noise_left) * _RESTORED_VARIANCE_SHARE / np.sqrt(deals * tables)
+        return Errors(np.sqrt(errors.standard**2 + put_back), errors.freedom)

@@ -1,1 +1,1 @@
-"""Private. Plays matches between seats: clocks, batching, blame and the record. No I/O."""
+"""Plays matches between seats: clocks, batching, blame and the record. No I/O."""

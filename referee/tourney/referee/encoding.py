@@ -1,13 +1,15 @@
-"""A game's own messages, wrapped for the session and the record."""
+"""Wraps a game's own messages for the session and the record."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
 
 from tourney.config.model import GameEntry
-from tourney.game import _registry as games
-from tourney.game._wire import message_tag, nested
-from tourney.model import Ending, Fault
+from tourney.engine import registry as games
+from tourney.engine.starts import StartMaker
+from tourney.engine.wire import message_tag, nested
+from tourney.model import Course, Ending, Fault
 from tourney.v1 import session_pb2
 from tourney.v1.record_pb2 import MatchRecord
 from tourney.v1.session_pb2 import Event, MatchEnd, Observation, Rules
@@ -17,7 +19,7 @@ _EVENT_FIELDS = {field.name: field.number for field in Event.DESCRIPTOR.fields}
 
 
 class GameCodec:
-    """What all matches of one game entry share."""
+    """Encodes the messages of one game entry. All the entry's matches share it."""
 
     def __init__(self, entry: GameEntry) -> None:
         self.entry = entry
@@ -26,17 +28,30 @@ class GameCodec:
         self.wrapped_rules = Rules(**{self.game.field: self.rules})
         self.view_tag = message_tag(Observation.DESCRIPTOR.fields_by_name[self.game.field].number)
         self.event_in_record = _event_wrapper(self.game.field, self.game.encode_event)
+        self.starter = StartMaker(self.game, self.rules, entry.players)
+
+    def course(self, start: int, start_steps: Sequence[int], events: Iterable[Any] | None) -> Course:
+        """Return a match's course. `events` are all of its position's, or None if chance had a part."""
+        steps = 0 if events is None else _hashed(b"".join(map(self.event_in_record, events)))
+        return Course(start, _hashed(repr(list(start_steps)).encode()), steps)
 
     def events_for(self, seat: int, events: Iterable[Any], *, final: bool) -> bytes:
-        """A position's events as the seat saw them: a piece of an Observation, or of a MatchEnd."""
+        """Encode a position's events as the seat saw them, as a piece of an Observation or of a MatchEnd."""
         game, outer = self.game, (MatchEnd if final else Observation).EVENTS_FIELD_NUMBER
         seen = [game.hide(game.encode_event(event), seat) for event in events]
         return b"".join([_wrapped(outer, game.field, encoded) for encoded in seen if encoded])
 
 
+def _hashed(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+
+
 @lru_cache
 def _event_wrapper(field: str, encode: Callable[[Any], bytes]) -> Callable[[Any], bytes]:
-    """From a position's event to a piece of a MatchRecord. Events of two types may be equal as tuples."""
+    """Make a cached function that encodes a position's event as a piece of a MatchRecord.
+
+    The cache goes by type, since events of two types may be equal as tuples.
+    """
     wrap = _wrapped.__wrapped__
     return lru_cache(8192, typed=True)(
         lambda event: wrap(MatchRecord.EVENTS_FIELD_NUMBER, field, encode(event))
@@ -49,7 +64,7 @@ def _wrapped(outer_number: int, field: str, encoded: bytes) -> bytes:
 
 
 def score_fields(scores: Sequence[float]) -> dict[str, Any]:
-    """The `scores` of a MatchEnd or a MatchRecord, and its `real_scores` where those are not exact."""
+    """Encode the `scores` of a MatchEnd or a MatchRecord, and its `real_scores` where those are not exact."""
     rounded = [max(-_MAX_INT32, min(round(score), _MAX_INT32)) for score in scores]
     return {"scores": rounded, "real_scores": () if rounded == list(scores) else scores}
 

@@ -1,12 +1,15 @@
-"""The position that a stdio bot answers in place of a Hello. It belongs to no match and no run's seed."""
+"""Makes the position that a stdio bot answers in place of a Hello.
+
+It belongs to no match and no run's seed.
+"""
 
 from tourney._errors import TourneyError
 from tourney.config.model import Bot, Config, GameEntry
-from tourney.game._engine import OVER
-from tourney.game._wire import nested, varint
+from tourney.engine.base import OVER
+from tourney.engine.wire import nested, varint
 from tourney.model import Fixture
 from tourney.referee.encoding import GameCodec
-from tourney.referee.match import Match
+from tourney.referee.match import RefereedMatch
 from tourney.referee.session import match_start, milliseconds
 from tourney.v1.session_pb2 import Observation, RefereeMessage
 
@@ -28,11 +31,11 @@ def first_question(bot: Bot, entry: GameEntry) -> bytes:
     )
 
 
-def _opening(bot: Bot, entry: GameEntry) -> Match:
+def _opening(bot: Bot, entry: GameEntry) -> RefereedMatch:
     config, codec = Config("", (entry,), (bot,), seed=0), GameCodec(entry)
     # Chance may end a game before anyone moves.
     for deal in range(_MOST_DEALS):
-        match = Match(config, codec, Fixture(0, 0, deal, (0,) * entry.players), redeal=0)
+        match = RefereedMatch(config, codec, Fixture(0, 0, deal, (0,) * entry.players), redeal=0)
         match.advance()
         if match.to_move != OVER:
             return match

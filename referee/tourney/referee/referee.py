@@ -4,18 +4,22 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 
 from tourney.config.model import Config
-from tourney.game._engine import OVER
+from tourney.engine.base import OVER
+from tourney.engine.chance import REPLAYED
 from tourney.model import Fixture, Incident, Played
 from tourney.referee.answers import check_metrics, check_move
 from tourney.referee.encoding import GameCodec
-from tourney.referee.match import Match
+from tourney.referee.match import RefereedMatch
 from tourney.referee.pace import Pace
+from tourney.referee.person import PersonsMatch
 from tourney.referee.session import Failure, Session
 from tourney.v1.session_pb2 import Move
 
 
 class Referee:
-    """Its host calls `seat` for each of the `vacancies`, then `proceed`, and passes on what the bots send.
+    """Plays the matches of one table, without any I/O.
+
+    Its host calls `seat` for each of the `vacancies`, then `proceed`, and passes on what the bots send.
 
     Times are seconds on a clock that stands still while the referee works.
 
@@ -31,9 +35,11 @@ class Referee:
         withdrawn: Mapping[int, int],
         redeal: int = 0,
         *,
-        new_match: Callable[[Fixture], Match] | None = None,
+        new_match: Callable[[Fixture], RefereedMatch] | None = None,
     ) -> None:
-        """`withdrawn` gives, for a bot, the id of the last match that it may play.
+        """Prepare to play these fixtures.
+
+        `withdrawn` gives, for a bot, the id of the last match that it may play.
 
         `new_match` makes matches that are not the usual ones, such as the exercises of a check.
         """
@@ -44,17 +50,24 @@ class Referee:
         """For each bot that has had a metric dropped, the first reason."""
         self.sessions: dict[int, Session] = {}
         self.messages = self.most_open = 0
+        self.thinking = 0.0
+        """The seconds that the bots have taken for their answers, without any waits for a core."""
         self.config = config
-        codec = GameCodec(config.games[fixtures[0].game])
-        self._new_match = new_match or (lambda fixture: Match(config, codec, fixture, redeal))
+        self._codec = GameCodec(config.games[fixtures[0].game])
+        # An untrusted bot could remember what it saw of a match that was abandoned.
+        again = redeal | REPLAYED if config.policy.secret_seed else redeal
+        self._new_match = new_match or (
+            lambda fixture: self._usual_match(fixture, again if self._replaying else redeal)
+        )
+        self._person = config.person
         self._paces = paces
         self._withdrawn = withdrawn
         self._unopened = deque(fixtures)
         self._replays: deque[Fixture] = deque()
-        self._open: dict[Match, None] = {}
+        self._open: dict[RefereedMatch, None] = {}
         self._replaying = False
         self._batched = False
-        """Whether several matches have been open at once since none was."""
+        """Whether several matches have been open at once since the last time that none was open."""
 
     @property
     def idle(self) -> bool:
@@ -182,10 +195,11 @@ class Referee:
             else:
                 following.queue(match)
         if session.settle():
+            self.thinking += session.time.elapsed
             self._paces[bot].answered(session.time.elapsed, len(self._open))
         return None
 
-    def _annotate(self, bot: int, match: Match, move: Move) -> None:
+    def _annotate(self, bot: int, match: RefereedMatch, move: Move) -> None:
         if move.note:
             match.note(move.note)
         metrics, why_dropped = check_metrics(move.metrics)
@@ -206,6 +220,12 @@ class Referee:
             return not any(self.sessions[bot].failure for bot in self._playing(self._unopened[0]))
         return self.idle and not self.vacancies()
 
+    def _usual_match(self, fixture: Fixture, redeal: int) -> RefereedMatch:
+        if self._person is None or self._person not in fixture.bots:
+            return RefereedMatch(self.config, self._codec, fixture, redeal)
+        seat, tell = fixture.bots.index(self._person), self.sessions[self._person].tell
+        return PersonsMatch(self.config, self._codec, fixture, redeal, seat, tell)
+
     def _begin(self, fixture: Fixture) -> None:
         match = self._new_match(fixture)
         self._batched = bool(self._open)
@@ -216,16 +236,17 @@ class Referee:
         for seat, bot in enumerate(fixture.bots):
             if fixture.id > (last := self._withdrawn.get(bot, fixture.id)):
                 in_a_row = self.config.bots[bot].limits.faults_in_a_row
-                match.fault(seat, "withdrawn", f"{in_a_row} faults in a row, up to match {last}")
+                cause = f"{in_a_row} faults in a row, up to match {last}" if last else "it is banned"
+                match.fault(seat, "withdrawn", cause)
         match.advance()
         self._route(match)
 
-    def _fault(self, match: Match, failure: Failure) -> None:
+    def _fault(self, match: RefereedMatch, failure: Failure) -> None:
         match.fault(match.to_move, *failure)
         match.advance()
         self._route(match)
 
-    def _route(self, match: Match) -> None:
+    def _route(self, match: RefereedMatch) -> None:
         """Pass the match to whoever moves next."""
         if match.to_move == OVER:
             self._finish(match)
@@ -236,7 +257,7 @@ class Referee:
         else:
             session.queue(match)
 
-    def _finish(self, match: Match) -> None:
+    def _finish(self, match: RefereedMatch) -> None:
         del self._open[match]
         played = None if match.abandoned else match.played()
         if played:

@@ -1,19 +1,19 @@
-"""The referee's side of one bot's stream: what the bot was asked, and what is still to be sent to it."""
+"""Keeps the referee's side of one bot's stream: what the bot was asked, and what is still to be sent."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, cast
 
 from google.protobuf.message import DecodeError
 
+from tourney._frames import MAX_MESSAGE_BYTES
 from tourney.config.model import Limits
-from tourney.game._wire import message_tag, nested, number_tag, varint
+from tourney.engine.wire import message_tag, nested, number_tag, varint
 from tourney.model import FaultKind, Result
 from tourney.referee.encoding import ending_name, score_fields
-from tourney.referee.match import Match
+from tourney.referee.match import RefereedMatch
 from tourney.referee.time_control import Spent, TimeControl
 from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, MatchStart, Move, Observation, RefereeMessage
 
-_MAX_MESSAGE_BYTES = 1_000_000
 # Leaves room for an observation's events, or for the one end that passes it.
 _FULL_MESSAGE_BYTES = 700_000
 _MAX_USELESS_MESSAGES = 1000
@@ -47,6 +47,11 @@ class Failure(NamedTuple):
     detail: str
 
 
+def too_long(size: int) -> Failure:
+    """Describe the fault of sending a message of so many bytes."""
+    return Failure("protocol", f"sent a message of {size:,} bytes; the limit is 1 MB")
+
+
 class _Seat:
     """What one session has told its bot of a match."""
 
@@ -62,7 +67,10 @@ class _Seat:
 
 
 class Session:
-    """Others may read its attributes, but only its own methods change them."""
+    """The referee's state of its talk with one bot.
+
+    Others may read its attributes, but only its own methods change them.
+    """
 
     def __init__(
         self,
@@ -77,10 +85,10 @@ class Session:
         self.time = TimeControl(limits, on_the_clock=on_the_clock)
         self.max_matches = max(1, hello.max_matches) if on_the_clock and not single_match else 1
         self.failure: Failure | None = None
-        self.waiting: list[Match] = []
+        self.waiting: list[RefereedMatch] = []
         """The matches in which the bot is to move, and has not been asked."""
-        self.outstanding: dict[int, Match] = {}
-        """The matches in which it has been asked and has not answered, by observation id."""
+        self.outstanding: dict[int, RefereedMatch] = {}
+        """The matches in which the bot has been asked and has not answered, by observation id."""
         self._line = line
         self._hello = hello
         self._wants_events = hello.wants_events
@@ -88,7 +96,7 @@ class Session:
         self._has_played = False
         self._asked = self._unanswered = 0
         self._useless_messages = 0
-        self._seats: dict[Match, _Seat] = {}
+        self._seats: dict[RefereedMatch, _Seat] = {}
         self._ends: list[bytes] = []
         self._last_observation = 0
         self._last_match = 0
@@ -116,11 +124,11 @@ class Session:
         """Take note that a match has been opened with this bot in it."""
         self._has_played = True
 
-    def queue(self, match: Match) -> None:
+    def queue(self, match: RefereedMatch) -> None:
         """Add a match in which the bot is to move to the next message."""
         self.waiting.append(match)
 
-    def fail(self, failure: Failure) -> list[Match]:
+    def fail(self, failure: Failure) -> list[RefereedMatch]:
         """End the session, and return the matches in which the bot was to move. The first failure stays."""
         self.failure = self.failure or failure
         its_turn = [*self.outstanding.values(), *self.waiting]
@@ -172,8 +180,8 @@ class Session:
 
     def read(self, data: bytes, now: float) -> Sequence[Move] | Failure:
         """Parse a message from the bot, and return its moves. Call `claim` for each, and then `settle`."""
-        if len(data) > _MAX_MESSAGE_BYTES:
-            return Failure("protocol", f"sent a message of {len(data):,} bytes; the limit is 1 MB")
+        if len(data) > MAX_MESSAGE_BYTES:
+            return too_long(len(data))
         try:
             message = BotMessage.FromString(data)
         except DecodeError:
@@ -191,7 +199,7 @@ class Session:
             return self._timeout() or moves
         return next(filter(None, map(self.check_stray, moves)), ())
 
-    def claim(self, move: Move) -> Match | None:
+    def claim(self, move: Move) -> RefereedMatch | None:
         """Return the match that a move answers, or None if its observation is not outstanding."""
         return self.outstanding.pop(move.observation_id, None)
 
@@ -221,7 +229,7 @@ class Session:
         self._measure(now, heard=False)
         return self._timeout()
 
-    def end(self, match: Match, result: Result | None) -> None:
+    def end(self, match: RefereedMatch, result: Result | None) -> None:
         """Queue the end of a match, if the bot knows of it. Without a result the match was abandoned."""
         if not result and match in self.waiting:
             self.waiting.remove(match)
@@ -244,6 +252,11 @@ class Session:
         """Send the ends that no observation is coming to take along."""
         if self._ends and not self.failure:
             self._line.send(b"".join(self._take_ends()), False)
+
+    def tell(self, message: bytes) -> None:
+        """Send a message that needs no answer."""
+        if not self.failure:
+            self._line.send(message, False)
 
     def _measure(self, now: float, *, heard: bool) -> None:
         self.time.update(self._line.measure(now - self.time.started_at, self._asked, heard=heard))
@@ -278,13 +291,13 @@ class Session:
         self._ends.clear()
         return fitting
 
-    def _start(self, match: Match, observation_id: int, pieces: list[bytes]) -> _Seat:
+    def _start(self, match: RefereedMatch, observation_id: int, pieces: list[bytes]) -> _Seat:
         self._last_match += 1
         seat = self._seats[match] = _Seat(match.to_move, self._last_match, observation_id)
         pieces.append(match_start(match, seat.match_id, with_params=self._hello.accepts_params))
         return seat
 
-    def _encode_header(self, match: Match, seat: _Seat) -> None:
+    def _encode_header(self, match: RefereedMatch, seat: _Seat) -> None:
         seat.bank = match.banks[seat.number]
         header = Observation(
             match_id=seat.match_id,
@@ -293,13 +306,13 @@ class Session:
         )
         seat.header = header.SerializeToString() + _MOVE_COUNT
 
-    def _unseen_events(self, match: Match, seat: _Seat, *, final: bool) -> bytes:
+    def _unseen_events(self, match: RefereedMatch, seat: _Seat, *, final: bool) -> bytes:
         events = match.state.events[seat.events_seen :]
         seat.events_seen += len(events)
         return match.codec.events_for(seat.number, events, final=final)
 
 
-def match_start(match: Match, match_id: int, *, with_params: bool) -> bytes:
+def match_start(match: RefereedMatch, match_id: int, *, with_params: bool) -> bytes:
     """Encode the start of a match for the seat to move, as a piece of a RefereeMessage."""
     start = MatchStart(
         match_id=match_id,

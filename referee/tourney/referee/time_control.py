@@ -1,11 +1,11 @@
-"""The rules of a bot's clock: the limit for a move, the bank, and the time for the end of a match."""
+"""Applies the rules of a bot's clock: the limit for a move, the bank, and the time for the end of a match."""
 
 from typing import NamedTuple
 
 from tourney._text import counted
 from tourney.config.model import Limits
-from tourney.game._engine import OVER
-from tourney.referee.match import Match
+from tourney.engine.base import OVER
+from tourney.referee.match import RefereedMatch
 
 # Or a bot that hangs just after a large batch of matches would be awaited for many minutes.
 _MOST_SECONDS_FOR_ENDS = 30.0
@@ -20,7 +20,7 @@ class Spent(NamedTuple):
     thinking: float
     """The time in which the bot worked or slept. Waits for a core are left out."""
     cpu: float | None = None
-    """The CPU time of all its threads, where that is measured."""
+    """The CPU time of all the bot's threads, where that is measured."""
 
 
 _NOTHING = Spent(0.0, 0.0)
@@ -36,7 +36,7 @@ class TimeControl:
         self.elapsed = 0.0
         """The seconds that the latest answer has taken, its ends included."""
         self.overtime = 0.0
-        """The seconds by which it is past the limit for a move."""
+        """The seconds by which the answer is past the limit for a move."""
         self._limits = limits
         self._on_the_clock = on_the_clock
         self._spent = _NOTHING
@@ -56,7 +56,7 @@ class TimeControl:
         self._on_ends = self._settled = 0.0
 
     def stop_clock(self) -> None:
-        """Let no timeout follow, since the bot is dying and will be charged with that."""
+        """Let no timeout follow: the bot is in a debugger, or is dying and will be charged with that."""
         self._on_the_clock = False
 
     def allow_for_ends(self, count: int) -> None:
@@ -87,7 +87,7 @@ class TimeControl:
         else:
             self._settled = self._thinking()
 
-    def describe_timeout(self, observations: int, match: Match) -> str | None:
+    def describe_timeout(self, observations: int, match: RefereedMatch) -> str | None:
         """Say how the time went, unless the match's bank covers the overtime. A batch has no bank."""
         limits, used = self._limits, self._used()
         if observations > 1:

@@ -1,1 +1,1 @@
-"""Private. Shows a run: terminal tables, data formats, the HTML report and the replay viewer."""
+"""Shows a run: terminal tables, data formats, the HTML report and the replay viewer."""

@@ -33,7 +33,7 @@ def show(lines: Iterable[str]) -> None:
 
 
 def cells(text: str) -> int:
-    """How many columns of the screen a text takes."""
+    """Return how many columns of the screen a text takes."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -46,7 +46,10 @@ def padded(text: str, width: int) -> str:
 
 
 def paragraph(text: str, width: int, first: str = "", rest: str = "", **style: Any) -> list[str]:
-    """Lines that begin with `first`, then `rest`. A word too long for a line, such as a hash, stays whole."""
+    """Wrap text into lines, of which the first begins with `first` and the others with `rest`.
+
+    A word too long for a line, such as a hash, stays whole.
+    """
     lines = textwrap.wrap(
         printable(text),
         width,
@@ -59,12 +62,15 @@ def paragraph(text: str, width: int, first: str = "", rest: str = "", **style: A
 
 
 def command(text: str, indent: str = "  ") -> str:
-    """Never wrapped, so that it can be pasted."""
+    """Format a command as one indented line. It is never wrapped, so that it can be pasted."""
     return indent + click.style(printable(text), fg="cyan")
 
 
 def grid(header: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> Iterator[str]:
-    """A table whose rows are a number, a name and figures. A name that is too long gets its own line."""
+    """Lay out a table whose rows are a number, a name and figures.
+
+    A name that is too long gets its own line.
+    """
     header, *rows = ([printable(cell) for cell in row] for row in (header, *rows))
     number, longest, *figures = (max(map(cells, column)) for column in zip(header, *rows, strict=True))
     gap = "  "

@@ -1,9 +1,10 @@
-"""A game entry's ratings, with all that is shown beside them."""
+"""Gathers a game entry's ratings, with all that is shown beside them."""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import NormalDist
 
@@ -12,30 +13,35 @@ from numpy.typing import NDArray
 
 from tourney.botfiles.copies import Copies
 from tourney.config.model import GameEntry
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 from tourney.ratings import Method, Ratings, Results, rate, rate_league
+from tourney.ratings.disagreement import Disagreement, disagreement_in
 from tourney.ratings.gaps import more_matches
-from tourney.schedule import lacking_matches
+from tourney.ratings.repeats import find_repeats
+from tourney.report.digits import in_digits
+from tourney.report.knockout import in_knockout_order, rounds_reached
+from tourney.schedule.lacking import lacking_matches
 from tourney.store import RunReader
 
 LuckById = Mapping[int, Sequence[float]]
 
-_MOST_TIMES_OVER = 100
+_MAX_EXTENSION_RATIO = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Leaderboard:
-    """One game entry. Bots are indexes into `names`."""
+    """The table of one game entry. Bots are indexes into `names`."""
 
     entry: GameEntry
     names: tuple[str, ...]
     results: Results
+    """Every stored match. All other figures are of the matches that count."""
     ids: NDArray[np.int64]
     """The match id of each row of `results`."""
     ratings: Ratings
     faults: Counter[int]
     thinking_ms: Mapping[int, float]
-    """The mean for a move, of the bots that have moved."""
+    """Each bot's mean time for a move. A bot that has not moved has none."""
     withdrawn: Mapping[int, int]
     """The last match before each withdrawn bot's forfeits."""
     with_luck: int
@@ -50,6 +56,25 @@ class Leaderboard:
     """The groups of a contest's entries that have the same files and settings, whatever their names."""
     skipping: tuple[int, ...] = ()
     """A contest's entries that do not play this game entry."""
+    reached: Mapping[int, int] | None = None
+    """In a knockout, how many rounds each bot has come through. Its rank goes by that."""
+
+    @cached_property
+    def disagreement(self) -> Disagreement | None:
+        """Two bots that the points put in another order than the wins do, beyond chance."""
+        return disagreement_in(self.results, self.ratings)
+
+    def in_digits(self, points: float) -> str:
+        """Write points with the decimals that suit this table."""
+        widths = (row.strength.high - row.strength.low for row in self.ratings.rows)
+        return in_digits(points, min(widths, default=0))
+
+    @property
+    def labels(self) -> list[str]:
+        """A short label for each row, which heads its column in the head-to-head table."""
+        if not self.ratings.graded:
+            return [str(place) for place in range(1, len(self.ratings.rows) + 1)]
+        return [str(row.rank or self.names[row.bot][:3]) for row in self.ratings.rows]
 
     def are_twins(self, bot: int, other: int) -> bool:
         return any(bot in group and other in group for group in self.twins)
@@ -66,115 +91,137 @@ def method_of(reader: RunReader, asked: Method | None = None, game: int | None =
     config = reader.config
     if method := asked or config.method:
         return method
-    if not reader.league or config.contest or config.luck is False:
+    if not reader.catalogue.is_league or config.policy.ranks_entrants or config.luck is False:
         return "trueskill"
     # A league measures luck until it has decided whether that pays.
     decided = {} if config.luck else reader.facts.luck
-    undecided = bool(config.luck) or not reader.league.taken_over
+    undecided = bool(config.luck) or not reader.catalogue.taken_over
     entries = config.games if game is None else [config.games[game]]
     judged = [
-        (found := games.find(entry)) and found.judge and decided.get(entry.name, undecided)
+        (found := games.find(entry))
+        and found.has_judge
+        and not entry.points
+        and decided.get(entry.name, undecided)
         for entry in entries
     ]
     return "adjusted" if all(judged) else "trueskill"
 
 
 def leaderboards(
-    reader: RunReader, method: Method | None = None, luck: LuckById | None = None
+    reader: RunReader, method: Method | None = None, luck: LuckById | None = None, *, graded: bool = False
 ) -> list[Leaderboard]:
-    """One for each game entry, by default with the config's method. `luck` replaces what is stored."""
+    """Return one for each game entry, by default with the config's method. `luck` replaces what is stored.
+
+    A contest's are always `graded`: they rank each entrant's playing version by its score.
+    """
     numbers = range(len(reader.config.games))
-    return [_leaderboard(reader, game, method_of(reader, method, game), luck) for game in numbers]
+    return [_leaderboard(reader, game, method_of(reader, method, game), luck, graded) for game in numbers]
 
 
-def league_results(reader: RunReader, game: int, matches: NDArray[np.void]) -> Results:
-    assert reader.league
-    return results_of(
-        matches, reader.league.playing(reader.config, game), reader.faulted(game, matches["id"])
-    )
+def game_results(reader: RunReader, game: int, matches: NDArray[np.void]) -> Results:
+    """Make the results of a game entry's `matches`, whose entrants are the versions that still play it."""
+    playing = reader.catalogue.playing(reader.config, game)
+    results = results_of(matches, playing, reader.faulted(game, matches["id"]))
+    return replace(results, point_range=reader.config.games[game].points)
 
 
-def league_ratings(reader: RunReader, game: int, results: Results, method: Method | None = None) -> Ratings:
-    assert reader.league
-    method = method_of(reader, method, game)
-    return rate_league(results, method, anchor=reader.league.anchor, only_entrants=reader.config.contest)
+def game_ratings(
+    reader: RunReader, game: int, results: Results, method: Method | None = None, *, graded: bool = False
+) -> Ratings:
+    """Rate those of a game entry's results that count."""
+    config, catalogue, method = reader.config, reader.catalogue, method_of(reader, method, game)
+    results = results[_counted(reader, results, graded)]
+    ranked = {bot for bot in results.entrants if not config.bots[bot].house}
+    graded_bots = ranked if graded or config.policy.ranks_entrants else None
+    if not catalogue.is_league:
+        return rate(results, method, graded=graded_bots)
+    verdicts = {
+        (trial.new, trial.old): trial.outcome
+        for trial in catalogue.trials
+        if trial.game == game and trial.outcome
+    }
+    return rate_league(results, method, anchor=catalogue.anchor, graded=graded_bots, verdicts=verdicts)
+
+
+def _counted(reader: RunReader, results: Results, graded: bool) -> slice | NDArray[np.int64]:
+    """Return the rows of the matches that count.
+
+    A graded round robin drops those of replaced and retired versions, so that all have the same opponents.
+    """
+    catalogue = reader.catalogue
+    schedule = catalogue.schedule if catalogue.is_league else reader.config.schedule.kind
+    if schedule == "round-robin" and (graded or reader.config.policy.ranks_entrants):
+        return np.flatnonzero(np.isin(results.bots, results.entrants).all(axis=1))
+    return slice(None)
 
 
 def results_of(
     matches: NDArray[np.void], entrants: tuple[int, ...], faulted: NDArray[np.bool_] | None
 ) -> Results:
-    """`matches` is laid out as `RunReader.columns` gives it."""
+    """Make results from `matches`, as `RunReader.columns` lays them out."""
     luck = matches["luck"] if np.isfinite(matches["luck"]).any() else None
     bots, ranks, deals = (matches[field] for field in ("bots", "ranks", "deal"))
-    return Results.of(bots, ranks, deals, luck, players=bots.shape[1], entrants=entrants, faulted=faulted)
+    results = Results.of(bots, ranks, deals, luck, players=bots.shape[1], entrants=entrants, faulted=faulted)
+    results = replace(results, points=matches["scores"], moves=matches["moves"])
+    if "steps" not in (matches.dtype.names or ()):
+        return results
+    results = replace(results, courses=np.column_stack([matches["beginning"], matches["steps"]]))
+    return replace(results, repeats=find_repeats(results))
 
 
-def leaderboard_of(
-    entry: GameEntry,
-    names: tuple[str, ...],
-    matches: NDArray[np.void],
-    results: Results,
-    ratings: Ratings,
-    faults: Counter[int],
+def _leaderboard(
+    reader: RunReader, game: int, method: Method, luck: LuckById | None, graded: bool
 ) -> Leaderboard:
-    """`matches`, laid out as `RunReader.columns` gives it, and `results` have the same rows."""
+    config, catalogue = reader.config, reader.catalogue
+    entry, names = config.games[game], tuple(bot.name for bot in config.bots)
+    matches = reader.columns(game)
+    if luck is not None and len(matches):
+        matches["luck"] = [luck.get(id_, [np.nan] * entry.players) for id_ in matches["id"].tolist()]
+    if catalogue.is_league and method != "adjusted" and not np.isfinite(matches["luck"]).all():
+        matches["luck"] = np.nan  # It was measured only until it proved not to pay.
+    results = game_results(reader, game, matches)
+    if graded:
+        newest = set(catalogue.newest())
+        results = replace(results, entrants=tuple(bot for bot in results.entrants if bot in newest))
+    ratings = game_ratings(reader, game, results, method, graded=graded)
+    if (reached := rounds_reached(reader)) is not None:
+        ratings = in_knockout_order(reader, ratings, reached)
+
+    rows = _counted(reader, results, graded)
+    counted = results[rows]
     moves, thinking_us = (
-        np.bincount(results.bots.ravel(), matches[field].ravel()).tolist()
+        np.bincount(counted.bots.ravel(), matches[field][rows].ravel()).tolist()
         for field in ("moves", "thinking_us")
     )
-    return Leaderboard(
+    may_gain = (
+        not catalogue.is_league and method != "adjusted" and results.luck is not None and not entry.points
+    )
+    is_round_robin = catalogue.schedule == "round-robin"
+    table = Leaderboard(
         entry=entry,
         names=names,
         results=results,
         ids=matches["id"].astype(np.int64),
         ratings=ratings,
-        faults=faults,
+        faults=Counter(counted.bots[counted.faulted].tolist()),
         thinking_ms={bot: thinking_us[bot] / made / 1000 for bot, made in enumerate(moves) if made},
-        withdrawn={},
-        with_luck=0 if results.luck is None else int(np.isfinite(results.luck[:, 0]).sum()),
-        played_identically=ratings.identical and _same_on_every_deal(matches, results),
-    )
-
-
-def _leaderboard(reader: RunReader, game: int, method: Method, luck: LuckById | None) -> Leaderboard:
-    entry, bots = reader.config.games[game], reader.config.bots
-    names = tuple(bot.name for bot in bots)
-    matches = reader.columns(game)
-    if luck is not None and len(matches):
-        matches["luck"] = [luck.get(id_, [np.nan] * entry.players) for id_ in matches["id"].tolist()]
-    faults: Counter[int] = Counter()
-    for count in reader.fault_counts():
-        if count.game == game:
-            faults[count.bot] += count.faults
-    lacking = None
-    if league := reader.league:
-        if method != "adjusted" and not np.isfinite(matches["luck"]).all():
-            matches["luck"] = np.nan  # It was measured only until it proved not to pay.
-        results = league_results(reader, game, matches)
-        ratings = league_ratings(reader, game, results, method)
-        if league.schedule == "round-robin":
-            lacking = lacking_matches(results.bots, results.entrants, reader.config.matches)
-    else:
-        entrants = tuple(index for index, bot in enumerate(bots) if entry.name in bot.games)
-        faulted = reader.faulted(game, matches["id"]) if len(faults) > 1 else None
-        results = results_of(matches, entrants, faulted)
-        ratings = rate(results, method)
-    may_gain = not league and method != "adjusted" and results.luck is not None and not ratings.settled
-    table = replace(
-        leaderboard_of(entry, names, matches, results, ratings, faults),
+        reached=reached,
         withdrawn={
             names.index(withdrawal.bot): withdrawal.after
             for withdrawal in reader.facts.withdrawn
             # A league's facts may be newer than the versions that this reader has.
             if withdrawal.game == entry.name and withdrawal.bot in names
         },
-        lacking=lacking,
-        settled_without_luck=may_gain and rate(results, "adjusted").settled,
+        with_luck=0 if counted.luck is None else int(np.isfinite(counted.luck[:, 0]).sum()),
+        played_identically=ratings.identical and _same_on_every_deal(matches[rows], counted),
+        settled_without_luck=may_gain and not ratings.settled and rate(results, "adjusted").settled,
+        lacking=lacking_matches(results.bots, results.entrants, config.matches) if is_round_robin else None,
     )
-    return _of_a_contest(reader, table) if reader.config.contest else table
+    return _with_entries(reader, table) if ratings.graded else table
 
 
-def _of_a_contest(reader: RunReader, table: Leaderboard) -> Leaderboard:
+def _with_entries(reader: RunReader, table: Leaderboard) -> Leaderboard:
+    """Add what a graded table says of its entries: which are twins, and which skip the game."""
     config, ratings = reader.config, table.ratings
     copies, alike = Copies(reader.path, config), defaultdict(list)
     for index in table.results.entrants:
@@ -188,7 +235,7 @@ def _of_a_contest(reader: RunReader, table: Leaderboard) -> Leaderboard:
                 bot.script and hashes.get(Path(bot.script).name),
             ]
             alike[json.dumps([sorted(hashes.values()), settings], sort_keys=True)].append(index)
-    current = reader.league.newest() if reader.league else range(len(config.bots))
+    current = reader.catalogue.newest()
     table = replace(
         table,
         twins=tuple(tuple(group) for group in alike.values() if len(group) > 1),
@@ -200,7 +247,7 @@ def _of_a_contest(reader: RunReader, table: Leaderboard) -> Leaderboard:
     chances = [gap.chance for gap in ratings.gaps if not table.are_twins(gap.upper, gap.lower)]
     more = more_matches(ratings.matches, NormalDist().inv_cdf(min(chances))) if chances else None
     more = more if table.twins else ratings.matches_to_settle
-    is_in_reach = more is not None and 0 < more <= _MOST_TIMES_OVER * ratings.matches
+    is_in_reach = more is not None and 0 < more <= _MAX_EXTENSION_RATIO * ratings.matches
     return replace(table, ratings=replace(ratings, matches_to_settle=more if is_in_reach else None))
 
 

@@ -1,4 +1,7 @@
-"""Matches as lines for a terminal. The columns are sized from the config, so the first line comes at once."""
+"""Lists matches as lines for a terminal.
+
+The columns are sized from the config, so the first line comes at once.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,7 +9,7 @@ import click
 
 from tourney._text import printable
 from tourney.config.model import Config
-from tourney.game._review import Mistake
+from tourney.engine.review import Mistake
 from tourney.report import layout
 from tourney.report.formats import Row
 from tourney.report.words import describe_mistake
@@ -15,7 +18,7 @@ _NARROWEST_RESULT = 30
 
 
 def match_lines(config: Config, total: int, matches: Iterable[Row], width: int) -> Iterator[str]:
-    """Nothing at all for no matches."""
+    """Yield a header and the lines of each match. With no matches, yield nothing at all."""
     digits = max(len(str(total)), len("match"))
     games = [printable(entry.name) for entry in config.games]
     game_width = max(map(layout.cells, ["game", *games])) if len(games) > 1 else 0
@@ -42,7 +45,10 @@ def match_lines(config: Config, total: int, matches: Iterable[Row], width: int) 
 
 
 def _result(match: Row) -> Iterator[str]:
-    """Such as "ann (9)", "> bob (4)", "= cy (4)", "> di (0, timeout)"."""
+    """Yield each seat's result as text, the best first.
+
+    Examples are "ann (9)", "> bob (4)", "= cy (4)" and "> di (0, timeout)".
+    """
     ranks = match["ranks"]
     faults = {fault["seat"]: f", {fault['kind']}" for fault in match["faults"]}
     above = None

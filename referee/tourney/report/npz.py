@@ -1,8 +1,9 @@
-"""Stored moves as the arrays of an .npz file. docs/pettingzoo.md lists them."""
+"""Writes stored moves as the arrays of an .npz file. docs/pettingzoo.md lists them."""
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from gzip import GzipFile
 from io import BytesIO
 from typing import IO, Any, BinaryIO
@@ -15,14 +16,14 @@ from numpy.typing import NDArray
 from tourney._errors import InputError
 from tourney._text import listed
 from tourney.config.model import GameEntry
+from tourney.engine import registry as games
+from tourney.engine.base import Engine
 from tourney.envs import _records
 from tourney.envs._arguments import checked_rules
 from tourney.envs._arrays import reward_of
-from tourney.game import _registry as games
-from tourney.game._engine import CHANCE, Engine
-from tourney.game._replay import Replay
-from tourney.game._review import choice_values, cost_of
 from tourney.model import Result
+from tourney.reviews.cache import decisions
+from tourney.reviews.cores import on_all_cores
 from tourney.store import RunReader
 from tourney.store.database import damaged
 from tourney.store.selection import replayable
@@ -46,15 +47,17 @@ def write_moves(
     moves_of = _converter_for(count)
 
     def matches() -> Iterator[_Columns]:
+        costs = on_all_cores(partial(_costs, replayable(reader, result)) for result in results)
         for result in results:
             record = replayable(reader, result)
             # Compiled code trusts the options, and the header of each array trusts the count.
             game, options = checked[result.game]
             is_sound = record.game == game.name and getattr(record.rules, game.field) == options
             moves = moves_of(record) if is_sound else None
-            if moves is None or len(moves.seat) != sum(result.moves):
+            if moves is None or len(moves.seat) != record.start_moves + sum(result.moves):
                 raise damaged(reader.path, f"the record of match {result.id} disagrees with its result")
-            yield _columns(result, record, moves, seats) | ({"cost": _costs(record)} if cost else {})
+            columns = _columns(result, record, moves, seats) | ({"cost": next(costs)} if cost else {})
+            yield {name: column[record.start_moves :] for name, column in columns.items()}
             advance(1)
 
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -69,9 +72,9 @@ def _check_layouts(entries: Sequence[GameEntry]) -> None:
         raise InputError("no match is chosen, so there is nothing to write.")
     layouts = set()
     for entry in entries:
-        if entry.game_hash or entry.game not in games.NAMES:
+        if not (game := games.find(entry)) or not game.has_arrays:
             raise InputError(f"{entry.name} has no layout of arrays, which only the built-in games have.")
-        layouts.add(games.of(entry).field)
+        layouts.add(game.field)
     if len(layouts) > 1:
         names = listed([entry.name for entry in entries])
         raise InputError(f"the moves of {names} do not fit in one array. Choose one with --game NAME.")
@@ -114,9 +117,7 @@ def _columns(
 
 
 def _costs(record: MatchRecord) -> NDArray[np.float32]:
-    replay, values = Replay(record), choice_values(record)
-    costs = [cost_of(next(values), replay.state, step.choice)[0] for step in replay if step.seat != CHANCE]
-    return np.array(costs, np.float32)
+    return np.array([decision.cost for decision in decisions(record)], np.float32)
 
 
 def _write_columns(archive: ZipFile, blocks: Iterable[_Columns], count: int) -> None:

@@ -3,23 +3,25 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import numpy as np
 
 from tourney._errors import InputError
 from tourney.config.model import GameEntry
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 from tourney.model import Result, share_beaten
 from tourney.ratings.outcomes import numbered
 from tourney.ratings.uncertainty import Clusters, mean_errors, score_estimates
-from tourney.report.profile_moves import Costs, Metric, MoveTally, Times
+from tourney.report.profile_moves import Costs, Metric, MoveTally, Times, moves_of
+from tourney.reviews.cores import keeping_workers, on_all_cores
 from tourney.store import RunReader
 from tourney.store.selection import Selection, bot_index, replayable
 
 
 @dataclass(frozen=True)
-class Score:
+class ProfileScore:
     """The share of opponents beaten in some matches, a tie counting half, with its 95% interval."""
 
     matches: int
@@ -30,19 +32,21 @@ class Score:
 
 @dataclass(frozen=True)
 class GameProfile:
+    """One bot's profile in one game entry: its scores, its faults, and what its moves show."""
+
     name: str
     game: str
-    overall: Score
+    overall: ProfileScore
     faults: dict[str, int]
-    opponents: dict[str, Score]
-    """The hardest first."""
-    seats: dict[int, Score]
+    opponents: dict[str, ProfileScore]
+    """The bot's score against each opponent, the hardest first."""
+    seats: dict[int, ProfileScore]
     reviewed_matches: int
-    """The rest comes from so many of the matches."""
+    """How many matches had their moves reviewed. The fields below come from those matches."""
     times: Times | None
     metrics: list[Metric]
     costs: Costs | None
-    """None for a game without a value function."""
+    """What the bot's moves cost it, or None for a game without a value function."""
 
 
 class Profiler:
@@ -68,14 +72,17 @@ class Profiler:
     ) -> list[tuple[GameEntry, GameProfile]]:
         """Return a profile for each game entry that the bot has played. `advance` counts the matches."""
         entries = self._reader.config.games
-        return [(entries[game], self._profile(game, advance)) for game in sorted(self._tallies)]
+        with keeping_workers():
+            return [(entries[game], self._profile(game, advance)) for game in sorted(self._tallies)]
 
     def _profile(self, game: int, advance: Callable[[int], None]) -> GameProfile:
         reader, results = self._reader, self._tallies[game]
         entry, bots = reader.config.games[game], reader.config.bots
         moves = MoveTally(games.of(entry), bots[self._index].limits.move)
-        for result in map(reader.result, self._samples[game]):
-            moves.add(replayable(reader, result), result.bots.index(self._index))
+        sample = map(reader.result, self._samples[game])
+        jobs = (partial(moves_of, replayable(reader, each), each.bots.index(self._index)) for each in sample)
+        for of_match in on_all_cores(jobs):
+            moves.add(of_match)
             advance(1)
         opponents = {bots[other].name: _score(met) for other, met in results.by_opponent.items()}
         return GameProfile(
@@ -122,9 +129,9 @@ def _others(result: Result, seat: int) -> Iterator[tuple[int, int]]:
     return ((bot, result.ranks[other]) for other, bot in enumerate(result.bots) if other != seat)
 
 
-def _score(by_deal: Iterable[tuple[int, float]]) -> Score:
+def _score(by_deal: Iterable[tuple[int, float]]) -> ProfileScore:
     deals, scores = zip(*by_deal, strict=True)
     values = np.array(scores)[:, None]
     clusters = Clusters.of(numbered(np.array(deals))[1], np.zeros(values.shape, dtype=np.int64))
     means, errors = mean_errors(clusters, values, variance=1 / 4, players=2)
-    return Score(len(scores), *score_estimates(means, errors, clusters.observations)[0])
+    return ProfileScore(len(scores), *score_estimates(means, errors, clusters.observations)[0])

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tourney.game._engine import Engine
-from tourney.game._replay import Replay, Step
-from tourney.game._review import choice_values, cost_of, is_bots_move
+from tourney.engine import registry
+from tourney.engine.base import Engine
+from tourney.engine.replay import Replay
+from tourney.engine.review import Decision, is_bots_move
 from tourney.ratings.normal import Z_95, t_from_z
+from tourney.reviews.cache import decisions
 from tourney.v1.record_pb2 import MatchRecord
 
 STAGES = ("early", "middle", "late")
@@ -28,13 +30,15 @@ _OTHERS = "all others"
 
 @dataclass(frozen=True)
 class Times:
+    """Statistics of the time that a bot took for its moves."""
+
     moves: int
     mean_ms: float
     median_ms: float
     by_stage: dict[str, float | None]
-    """The means."""
+    """The mean time of a move in each stage of a match."""
     slow_moves: int
-    """Those that took longer than the limit for a move."""
+    """How many moves took longer than the limit for a move."""
     longest_ms: float
     longest_match: int
     longest_move_number: int
@@ -42,6 +46,8 @@ class Times:
 
 @dataclass(frozen=True)
 class Metric:
+    """Statistics of one metric that a bot attached to its moves."""
+
     name: str
     moves: int
     mean: float
@@ -50,11 +56,16 @@ class Metric:
     by_stage: dict[str, float | None]
     when_won: float | None
     when_lost: float | None
-    """These are means. A match is lost if another seat ranked higher."""
+    """The mean in lost matches, as `when_won` is in won ones.
+
+    A match is lost if another seat ranked higher.
+    """
 
 
 @dataclass(frozen=True)
 class Example:
+    """One costly move that a profile points to, with the better move."""
+
     match: int
     move_number: int
     stage: str
@@ -72,7 +83,7 @@ class Cost:
     cost: float
     cost_low: float | None
     cost_high: float | None
-    """The 95% interval, if there are several matches."""
+    """The upper end of the cost's 95% interval, if there are several matches."""
     by_stage: dict[str, float]
     examples: list[Example]
     """The costliest moves of each stage, the worst first, no two of a stage from one match."""
@@ -80,11 +91,13 @@ class Cost:
 
 @dataclass(frozen=True)
 class Costs:
+    """The chance to win that a bot's moves gave away: in all, by kind of move, and by kind of mistake."""
+
     total: Cost
     kinds: list[Cost]
     """All moves with a choice, by their kind."""
     mistakes: list[Cost]
-    """Those that had a better move, by what was wrong. Both lists have the costliest first."""
+    """The moves that had a better one, by what was wrong. Both lists have the costliest first."""
 
 
 class _Reading(NamedTuple):
@@ -97,7 +110,26 @@ class _Reading(NamedTuple):
     won: bool
 
 
+class SeatMoves(NamedTuple):
+    """The moves that a seat's bot made in one match. A stand-in's are left out."""
+
+    record: MatchRecord
+    seat: int
+    by_number: Mapping[int, Decision | None]
+    """The moves by their numbers. The decisions are None in a game without a value function."""
+
+
+def moves_of(record: MatchRecord, seat: int) -> SeatMoves:
+    if registry.of(record).has_judge:
+        judged = decisions(record, [seat])
+        return SeatMoves(record, seat, {each.move_number: each for each in judged if each.by_bot})
+    own = (step.move_number for step in Replay(record) if step.seat == seat and is_bots_move(record, step))
+    return SeatMoves(record, seat, dict.fromkeys(own))
+
+
 class MoveTally:
+    """Collects the times, metrics and costs of one bot's moves over many matches."""
+
     def __init__(self, game: Engine, move_limit: float) -> None:
         self._game = game
         self._move_limit = move_limit
@@ -107,23 +139,17 @@ class MoveTally:
         self._kinds: dict[str, list[Example]] = defaultdict(list)
         self._mistakes: dict[str, list[Example]] = defaultdict(list)
 
-    def add(self, record: MatchRecord, seat: int) -> None:
-        """Count the moves that a seat's bot made in a match. A stand-in's are left out."""
+    def add(self, moves: SeatMoves) -> None:
+        record = moves.record
         self._matches.append(record.id)
-        replay, won = Replay(record), record.ranks[seat] == 1
+        won, times = record.ranks[moves.seat] == 1, record.thinking_us
         metrics = {each.move_number: each.values for each in record.metrics}
-
-        def is_own(step: Step) -> bool:
-            return step.seat == seat and is_bots_move(record, step)
-
-        values = choice_values(record, is_own) if self._game.judge else None
-        for step in filter(is_own, replay):
-            number, times = step.move_number, record.thinking_us
+        for number, decision in moves.by_number.items():
             stage = STAGES[len(STAGES) * (number - 1) // len(times)]
             self._times.append(_Reading(times[number - 1] / 1000, stage, record.id, number, won))
             self._add_metrics(metrics.get(number, {}), self._times[-1])
-            if values:
-                self._add_cost(replay, step, next(values), record.id, stage)
+            if decision and len(decision.values) > 1:
+                self._add_cost(decision, record.id, stage)
 
     def times(self) -> Times | None:
         if not self._times:
@@ -156,7 +182,7 @@ class MoveTally:
         ]
 
     def costs(self) -> Costs | None:
-        if not self._game.judge or not self._matches:
+        if not self._game.has_judge or not self._matches:
             return None
         total = self._cost("all moves", [move for moves in self._kinds.values() for move in moves])
         return Costs(total, self._ranked(self._kinds), self._ranked(self._mistakes))
@@ -166,25 +192,11 @@ class MoveTally:
             if name in self._metrics or len(self._metrics) < _MOST_METRICS:
                 self._metrics.setdefault(name, []).append(move._replace(value=values[name]))
 
-    def _add_cost(self, replay: Replay, step: Step, values: Sequence[float], match: int, stage: str) -> None:
-        game, state = self._game, replay.state
-        if len(moves := state.legal_moves()) == 1:
-            return
-        cost, best = cost_of(values, state, step.choice)
-        view = game.view(state, step.seat)
-        played = view.legal_moves[moves.index(step.choice)]
-        better = view.legal_moves[best]
-        words = game.describe_move(played, step.seat), game.describe_move(better, step.seat)
-        example = Example(match, step.move_number, stage, cost, *words)
-        kind = game.kind_of_move(view, played) if game.kind_of_move else f'playing "{words[0]}"'
-        self._kinds[kind].append(example)
-        if cost >= _LEAST_MISTAKE:
-            name = (
-                game.name_mistake(view, played, better)
-                if game.name_mistake
-                else f'{kind} instead of "{words[1]}"'
-            )
-            self._mistakes[name].append(example)
+    def _add_cost(self, decision: Decision, match: int, stage: str) -> None:
+        example = Example(match, decision.move_number, stage, decision.cost, decision.played, decision.best)
+        self._kinds[decision.kind].append(example)
+        if decision.cost >= _LEAST_MISTAKE:
+            self._mistakes[decision.flaw].append(example)
 
     def _ranked(self, groups: Mapping[str, list[Example]]) -> list[Cost]:
         """Sum up the costliest groups one by one, and the others together."""

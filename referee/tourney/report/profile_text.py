@@ -1,11 +1,11 @@
-"""A bot's profile in words, and as tables for a terminal."""
+"""Writes a bot's profile in words, and as tables for a terminal."""
 
 from collections.abc import Iterator, Sequence
 
 from tourney._text import counted, listed
 from tourney.config.model import GameEntry
 from tourney.report import layout
-from tourney.report.profile import GameProfile, Score
+from tourney.report.profile import GameProfile, ProfileScore
 from tourney.report.profile_moves import STAGES, Cost, Example, Times
 from tourney.report.words import command_for, describe_entry, figure
 from tourney.store import RunReader
@@ -17,7 +17,11 @@ ABOUT_COSTS = (
 )
 NO_COSTS = "This game has no value function, so the cost of moves is not known."
 
-_WHEN = {"early": "early in the match", "middle": "in the middle of the match", "late": "late in the match"}
+_STAGE_WORDS = {
+    "early": "early in the match",
+    "middle": "in the middle of the match",
+    "late": "late in the match",
+}
 _EXAMPLES = 3
 
 
@@ -32,7 +36,7 @@ def findings(bot: str, profile: GameProfile) -> list[str]:
         sentences.append(f"Faults cost it {lost} ({kinds}).")
     if profile.costs and profile.costs.mistakes:
         worst, *others = profile.costs.mistakes
-        when = _WHEN.get(main_stage(worst) or "", "throughout the match")
+        when = _STAGE_WORDS.get(main_stage(worst) or "", "throughout the match")
         opening = "In its moves it" if profile.faults else "It"
         share = f"{points(worst.cost)} of the {points(profile.costs.total.cost)} points"
         sentences.append(
@@ -109,7 +113,7 @@ def _example_lines(reader: RunReader, example: Example, width: int) -> Iterator[
     yield layout.command(command_for(reader, "log", example.match), "    ")
 
 
-def _score_table(title: str, scores: Sequence[tuple[str, Score]], width: int) -> Iterator[str]:
+def _score_table(title: str, scores: Sequence[tuple[str, ProfileScore]], width: int) -> Iterator[str]:
     rows = [
         [
             name,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 from tourney._text import counted, duration, printable
 from tourney.runner.options import Invitation, Observer
 from tourney.store import RunReader, seed_hash
+from tourney.worker.messages import Paused
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -22,7 +23,10 @@ _MOST_SECONDS_BETWEEN_LINES = 300.0
 
 
 class Console(Observer):
-    """Progress is a bar on a terminal. Elsewhere it is a line now and then, ever more rarely."""
+    """Shows a run's progress on stderr.
+
+    On a terminal that is a bar, and elsewhere a line now and then, ever more rarely.
+    """
 
     def __init__(self, *, show_progress: bool = True) -> None:
         self.run: Path | None = None
@@ -58,6 +62,18 @@ class Console(Observer):
                 "  # The host must be one that the certificate is for, and the path that of their copy."
             )
 
+    def wait_for_debugger(self, paused: Paused) -> None:
+        for name, processes in paused.processes.items():
+            self._say(f"{name} has no clock. Attach your debugger to process {' or '.join(processes)}.")
+        if paused.differs_from:
+            self._say(
+                "This is not the stored position, since an earlier move was different. To get that one:"
+            )
+            self._say(f"  debug the call tourney.open_position({paused.differs_from!r}).ask(bot), or")
+            self._say("  rerun with --as-played, if a contest or a league has kept the bots that played.")
+        self._say(f"Paused before move {paused.move}. Set your breakpoints, and press Enter.")
+        sys.stdin.readline()
+
     def idle(self) -> None:
         # The tables at the end need it, and it is slow to load.
         import_module("tourney.report.terminal")
@@ -65,8 +81,8 @@ class Console(Observer):
     def started(self, run: RunReader, done: int) -> None:
         self.run, self._total = run.path, run.total
         self._began, self._done_before = monotonic(), done
-        if run.config.contest:
-            self._say(f"SHA-256 of the secret seed: {seed_hash(run.config.seed)}")
+        if run.config.policy.secret_seed:
+            self._say(f"SHA-256 of the secret seed: {seed_hash(run.current_seed)}")
         if done < self._total:
             self.status(self.opening(run, done))
 
@@ -86,7 +102,9 @@ class Console(Observer):
         matches = counted(
             self._total - done, *(("more match", "more matches") if done else ("match", "matches"))
         )
-        return f"Playing {matches} between {counted(len(run.config.bots), 'bot')}, into {run.path}"
+        kind = run.config.schedule.kind
+        at_most = "at most " * (kind == "knockout" or (kind == "swiss" and bool(run.catalogue.banned())))
+        return f"Playing {at_most}{matches} between {counted(len(run.config.bots), 'bot')}, into {run.path}"
 
     def share_done(self, done: int) -> float:
         return done / self._total

@@ -1,10 +1,10 @@
-"""The tables and remarks that end a run, and that `tourney ratings` prints."""
+"""Lays out the tables and remarks that end a run, and that `tourney ratings` prints."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tourney._text import command_line, counted, listed, printable
-from tourney.ratings import Estimate, Gap, Method, Standing
+from tourney.ratings import Estimate, Gap, HeadToHead, Method, Rating
 from tourney.report import layout, words
 from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards
 from tourney.store import RunReader
@@ -49,17 +49,17 @@ def _run_lines(
 
 
 def table_lines(leaderboard: Leaderboard, width: int, *, head_to_head: bool = True) -> Iterator[str]:
-    """One game entry: its heading, ratings, remarks and head-to-head."""
+    """Yield the lines of one game entry: its heading, ratings, remarks and head-to-head."""
     entry, ratings = leaderboard.entry, leaderboard.ratings
     heading = f"{words.describe_entry(entry)}: {counted(ratings.matches, 'match', 'matches')}"
     columns = _columns(leaderboard)
-    if len(ratings.standings) > entry.players and "matches" not in columns:
-        heading += f" ({ratings.standings[0].matches:,} each)"
+    if len(ratings.rows) > entry.players and "matches" not in columns:
+        heading += f" ({ratings.rows[0].matches:,} each)"
     yield from layout.paragraph(heading, width, bold=True)
     yield ""
-    if ratings.standings:
-        rows = [[cell(standing) for cell in columns.values()] for standing in ratings.standings]
-        yield from layout.grid(list(columns), rows, width)
+    if ratings.rows:
+        cells = [[cell(row) for cell in columns.values()] for row in ratings.rows]
+        yield from layout.grid(list(columns), cells, width)
         yield ""
     for sentence in words.about_table(leaderboard):
         yield from layout.paragraph(sentence, width)
@@ -67,18 +67,25 @@ def table_lines(leaderboard: Leaderboard, width: int, *, head_to_head: bool = Tr
         yield from _head_to_head(leaderboard, width)
 
 
-def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
-    standings, elo = leaderboard.ratings.standings, leaderboard.ratings.method == "bradley-terry"
+def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Rating], str]]:
+    rows, elo = leaderboard.ratings.rows, leaderboard.ratings.method == "bradley-terry"
     anchor = leaderboard.ratings.anchor
-    narrowest = min((row.mu_high - row.mu_low for row in standings if row.mu_high > row.mu_low), default=1)
+    narrowest = min((row.mu_high - row.mu_low for row in rows if row.mu_high > row.mu_low), default=1)
     digits = int(narrowest < 5) if elo else 1 + (narrowest < 0.5) + (narrowest < 0.05)
-    columns: dict[str, Callable[[Standing], str]] = {
-        "#": lambda row: str(row.rank),
+    by_points = leaderboard.ratings.by_points
+
+    def written(value: float) -> str:
+        return leaderboard.in_digits(value) if by_points else f"{value:z.{digits}f}"
+
+    def span(row: Rating) -> str:
+        is_held = row.bot == anchor and not by_points
+        return "anchor" if is_held else f"{written(row.strength.low)}..{written(row.strength.high)}"
+
+    columns: dict[str, Callable[[Rating], str]] = {
+        "#": lambda row: str(row.rank or ""),
         "bot": lambda row: leaderboard.names[row.bot],
-        "Elo" if elo else "mu": lambda row: f"{row.mu:z.{digits}f}",
-        "95% range": lambda row: (
-            "anchor" if row.bot == anchor else f"{row.mu_low:z.{digits}f}..{row.mu_high:z.{digits}f}"
-        ),
+        "points" if by_points else "Elo" if elo else "mu": lambda row: written(row.strength.value),
+        "95% range": span,
         "score": lambda row: f"{row.score.value:.1%}",
         "no luck": lambda row: _give_or_take(row.adjusted_score),
         "matches": lambda row: f"{row.matches:,}",
@@ -87,9 +94,9 @@ def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
         "ms/move": lambda row: _milliseconds(leaderboard.thinking_ms.get(row.bot)),
         ">next": lambda row: _chance(row.gap),
     }
-    if not leaderboard.with_luck:
+    if by_points or not leaderboard.with_luck:
         del columns["no luck"]
-    if len({standing.matches for standing in standings}) == 1:
+    if len({row.matches for row in rows}) == 1:
         del columns["matches"]
     return columns
 
@@ -97,9 +104,9 @@ def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Standing], str]]:
 def _give_or_take(score: Estimate | None) -> str:
     if score is None:
         return ""
-    if score.low <= 0 and score.high >= 1:
+    if score.holds_every_score:
         return "too few"
-    return f"{score.value:z.1%}±{100 * max(score.high - score.value, score.value - score.low):.1f}"
+    return f"{score.value:z.1%}±{100 * score.give_or_take:.1f}"
 
 
 def _milliseconds(time: float | None) -> str:
@@ -107,7 +114,7 @@ def _milliseconds(time: float | None) -> str:
 
 
 def _chance(gap: Gap | None) -> str:
-    """The chance that the upper bot is better, never rounded to a certainty."""
+    """Write the chance that the upper bot is better, never rounded to a certainty."""
     if gap is None:
         return ""
     if gap.state == "even":
@@ -117,9 +124,9 @@ def _chance(gap: Gap | None) -> str:
 
 
 def _head_to_head(leaderboard: Leaderboard, width: int) -> Iterator[str]:
-    everyone, names = leaderboard.ratings.standings, leaderboard.names
+    everyone, names = leaderboard.ratings.rows, leaderboard.names
     meetings = {(meeting.bot, meeting.opponent): meeting for meeting in leaderboard.ratings.head_to_head}
-    bots = [standing.bot for standing in everyone[:_MOST_IN_HEAD_TO_HEAD]]
+    bots = [row.bot for row in everyone[:_MOST_IN_HEAD_TO_HEAD]]
     if len(bots) == 2 and not leaderboard.ratings.broken and (met := meetings.get((bots[0], bots[1]))):
         tally = [counted(met.wins, "win"), counted(met.ties, "tie"), counted(met.losses, "loss", "losses")]
         yield from layout.paragraph(
@@ -127,18 +134,24 @@ def _head_to_head(leaderboard: Leaderboard, width: int) -> Iterator[str]:
         )
     if len(bots) <= 2:
         return
+    labels = leaderboard.labels
+
+    def cell(met: HeadToHead) -> str:
+        return f"{met.score.value:.0%}" if met.points is None else leaderboard.in_digits(met.points)
+
     rows = [
         [
-            str(place),
+            labels[place],
             names[bot],
-            *(f"{m.score.value:.0%}" if (m := meetings.get((bot, b))) else "-" for b in bots),
+            *(cell(m) if (m := meetings.get((bot, b))) else "-" for b in bots),
         ]
-        for place, bot in enumerate(bots, 1)
+        for place, bot in enumerate(bots)
     ]
     sizes = [layout.cells(printable(names[bot])) for bot in bots]
     names_fit = 4 + max(sizes) + sum(max(size, 4) + 2 for size in sizes) <= width
     opponents = [name if names_fit else place for place, name, *_ in rows]
-    caption = "Head to head, each row's score against each column"
+    shown = "points" if leaderboard.ratings.by_points else "score"
+    caption = f"Head to head, each row's {shown} against each column"
     if len(bots) < len(everyone):
         caption += f", for the top {len(bots)} (--format json has every pair)"
     yield ""
@@ -147,12 +160,18 @@ def _head_to_head(leaderboard: Leaderboard, width: int) -> Iterator[str]:
 
 
 def _legend(played: Sequence[Leaderboard]) -> str:
-    methods = dict.fromkeys(leaderboard.ratings.method for leaderboard in played)
+    by_wins = [leaderboard for leaderboard in played if not leaderboard.ratings.by_points]
+    has_points, graded = len(by_wins) < len(played), played[0].ratings.graded
+    ranked_by = "score" if played[0].reached is None else "the round reached"
+    methods = dict.fromkeys(leaderboard.ratings.method for leaderboard in by_wins)
     titles = ", or ".join(_METHOD_TITLES[method] for method in methods)
     parts = [
-        f"{'Elo' if 'bradley-terry' in methods else 'mu'}: the rating ({titles})",
-        "score: the share of opponents beaten",
-        *([_NO_LUCK] if any(leaderboard.with_luck for leaderboard in played) else []),
+        *([f"{'Elo' if 'bradley-terry' in methods else 'mu'}: the rating ({titles})"] if by_wins else []),
+        *(["points: the mean of a match"] if has_points else []),
+        *(["score: the share of opponents beaten"] if by_wins or not graded else []),
+        *([f"score beside points: {words.SHARE_OF_THE_RANGE}"] if has_points and graded else []),
+        *([f"#: the rank by {ranked_by}, which house bots do not get"] if graded else []),
+        *([_NO_LUCK] if any(leaderboard.with_luck for leaderboard in by_wins) else []),
         ">next: the chance of being better than the next bot",
     ]
     return "; ".join(parts) + "."
@@ -177,11 +196,11 @@ def _further(reader: RunReader, played: Sequence[Leaderboard], width: int) -> It
     }
     if any(leaderboard.settled_without_luck for leaderboard in played):
         commands[words.command_for(reader, "ratings", "--method", "adjusted")] = "take the luck out"
-    if reader.config.contest:
+    if reader.config.policy.secret_seed:
         commands[words.command_for(reader, "verify")] = "check every match and deal"
-    elif not reader.league and (matches := _matches_a_table_to_settle(reader, played)):
+    elif not reader.catalogue.is_league and (matches := _matches_a_table_to_settle(reader, played)):
         commands[words.command_for(reader, "resume", "--matches", matches)] = "play on, to settle the order"
-    if reader.league and not all(leaderboard.is_played_out for leaderboard in played):
+    if reader.catalogue.is_league and not all(leaderboard.is_played_out for leaderboard in played):
         commands[command_line("tourney", "league", "play", reader.path)] = "play on"
     longest = max(layout.cells(printable(text)) for text in commands)
     explained = 2 + longest + 4 + max(map(len, commands.values())) <= width
@@ -192,7 +211,7 @@ def _further(reader: RunReader, played: Sequence[Leaderboard], width: int) -> It
 
 
 def _matches_a_table_to_settle(reader: RunReader, played: Sequence[Leaderboard]) -> int | None:
-    """What `resume --matches` should be given, for a finished run whose schedule counts by the table."""
+    """Return the N for `resume --matches N`, if the run is finished and its schedule counts by the table."""
     config = reader.config
     by_table = config.schedule.kind in ("round-robin", "gauntlet")
     one_off = reader.facts.duel or reader.facts.only_deal is not None

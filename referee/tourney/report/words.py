@@ -1,4 +1,4 @@
-"""What there is to say of a run and its tables, in sentences. Names in them are not yet escaped."""
+"""Writes the sentences that describe a run and its tables. Names in them are not yet escaped."""
 
 import json
 import math
@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tourney._text import command_line, counted, gist, listed
 from tourney.config.model import GameEntry
-from tourney.game import _registry as games
+from tourney.engine import registry as games
+from tourney.report.digits import in_digits
+from tourney.report.rulings import ruling_line
 from tourney.store import FaultCount, RunReader, seed_hash
 
 if TYPE_CHECKING:
-    from tourney.game._review import Mistake
+    from tourney.engine.review import Mistake
     from tourney.report.leaderboard import Leaderboard
 
+PLAYED_ALIKE = "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
+SHARE_OF_THE_RANGE = "how far the mean points lie on the way from the least to the most that the game allows"
 _MOST_NAMED = 3
 _MOST_FAULTY_NAMED = 10
 _FAULT_VERBS = {
@@ -29,6 +33,8 @@ _FAULT_VERBS = {
 
 
 class Remark(NamedTuple):
+    """Something to say under the tables."""
+
     text: str
     command: str = ""
     """What to run next, ready to paste."""
@@ -36,7 +42,7 @@ class Remark(NamedTuple):
 
 
 def command_for(reader: RunReader, name: str, *arguments: object) -> str:
-    """A tourney command on this run."""
+    """Return a tourney command on this run, ready to paste."""
     folder = str(reader.path)
     misread = folder == "last" or folder.startswith("-")
     return command_line("tourney", name, f"./{folder}" if misread else folder, *arguments)
@@ -53,16 +59,29 @@ def figure(value: float) -> str:
     return f"{value:z,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:z.4g}"
 
 
+def points_disagree(bot: str, other: str, figures: str = "") -> str:
+    """Say that the points favour a bot which the wins do not."""
+    return (
+        f"The points disagree: {bot} gets more of them than {other}, beyond chance{figures}. "
+        "To go by them, write `rate: points` in the game entry."
+    )
+
+
 def describe_entry(entry: GameEntry) -> str:
     """Name an entry and its changed options: "loose-four, Pickomino for 4 players (lower_tile: any)"."""
     # A run is listed and rated without its custom game, whose defaults are then unknown.
     game = games.find(entry)
-    defaults = {name: option.default for name, option in game.options.items()} if game else {}
+    rules = game.changed_rules(entry.rules) if game else entry.rules
     changed = [
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in entry.rules.items()
-        if (name not in defaults or value != defaults[name]) and not (game and name == game.seats_option)
+        for name, value in rules.items()
+        if not (game and name == game.seats_option)
     ]
+    if (start := entry.start) and (start.positions or start.random_moves):
+        number, unit = (
+            (len(start.positions), "position") if start.positions else (start.random_moves, "random move")
+        )
+        changed.append(f"start: {counted(number, unit)}")
     players = f" for {entry.players} players" if not game or len(game.players) > 1 else ""
     name = "" if entry.name == entry.game else f"{entry.name}, "
     return (
@@ -86,14 +105,14 @@ def describe_mistake(mistake: "Mistake", names: Sequence[str]) -> str:
 
 
 def about_table(leaderboard: "Leaderboard") -> list[str]:
-    """How far the order can be trusted, and what the figures alone do not show."""
-    return [*_order(leaderboard), *_absences(leaderboard), *_patterns(leaderboard)]
+    """Say how far the order can be trusted, and what the figures alone do not show."""
+    return [*about_order(leaderboard), *_absences(leaderboard), *_patterns(leaderboard)]
 
 
-def about_run(reader: RunReader) -> list[Remark]:
+def about_run(reader: RunReader, *, with_rulings: bool = True) -> list[Remark]:
     """Say what else bears on the tables. Faults and an unfinished run have remarks of their own."""
     config = reader.config
-    remarks = [Remark(f"{entry.name} was left out: {gist(entry.reason)}") for entry in config.left_out]
+    remarks = [Remark(f"{each.name} was left out: {gist(each.reason)}") for each in config.notably_left_out]
     if changed := reader.facts.changed:
         remarks.append(
             Remark(f"The files of {listed(changed)} changed during the run, so the ratings mix versions.")
@@ -108,10 +127,15 @@ def about_run(reader: RunReader) -> list[Remark]:
         )
         for name, kinds in incidents.items()
     ]
-    if reader.league and (retired := [each.name for each in reader.league.versions if each.retired]):
-        text = f"Retired, with their matches still counted: {listed(retired, _MOST_FAULTY_NAMED)}."
+    if late := [bot.name for bot in config.bots if bot.is_held]:
+        remarks.append(Remark(f"Late, and not admitted: {listed(late, _MOST_FAULTY_NAMED)}."))
+    if with_rulings:
+        remarks += [Remark(ruling_line(ruling), is_warning=False) for ruling in reader.catalogue.rulings]
+    if retired := [each.name for each in reader.catalogue.versions if each.retired and each.name not in late]:
+        still = "" if reader.catalogue.schedule == "round-robin" else ", with their matches still counted"
+        text = f"Retired{still}: {listed(retired, _MOST_FAULTY_NAMED)}."
         remarks.append(Remark(text, is_warning=False))
-    if config.contest:
+    if config.policy.bots_are_entries:
         if not config.sandbox:
             remarks.append(
                 Remark("This contest ran without the sandbox, so nothing kept its bots from cheating.")
@@ -121,14 +145,38 @@ def about_run(reader: RunReader) -> list[Remark]:
 
 
 def about_seed(reader: RunReader) -> str:
-    if reader.league:
-        runs = counted(sum(run.seed is not None for run in reader.runs()), "run")
+    """Say what a folder's secret seeds are, or where they are listed."""
+    secret = list(filter(reader.is_secret, reader.seeds()))
+    if reader.catalogue.is_league:
+        runs = counted(len(secret), "run")
         listing = command_for(reader, "ratings", "--format", "json")
         return (
             f"It was played in {runs}, each with a secret seed. `{listing}` has the seeds and their hashes."
         )
-    seed = "secret until the run is complete" if reader.public_seed is None else reader.config.seed
-    return f"The seed is {seed}. Its SHA-256, as printed at the start, is {seed_hash(reader.config.seed)}"
+    hidden = reader.hides_seed
+    return (
+        " ".join(
+            f"{'The seed' if seed == reader.config.seed else 'A later seed'} is "
+            f"{'secret until the run is complete' if hidden else seed}. "
+            f"Its SHA-256, as printed at the start, is {seed_hash(seed)}"
+            for seed in secret
+        )
+        or f"The seed is {reader.config.seed}."
+    )
+
+
+def about_batches(league: RunReader) -> list[str]:
+    """Return a line for each of a league's batches that has a secret seed, with the seed's hash."""
+    lines = []
+    for batch in league.batches():
+        if batch.seed is None and batch.seed_hash != seed_hash(league.config.seed):
+            lines.append(f"Matches from {batch.first_id}: SHA-256 {batch.seed_hash}, seed still secret")
+        elif batch.seed is not None and league.is_secret(batch.seed):
+            last = batch.first_id + batch.matches - 1
+            matches = f"Matches {batch.first_id} to {last}" if batch.matches else "No matches"
+            lines.append(f"{matches}: SHA-256 {batch.seed_hash}, seed {batch.seed}")
+    later = league.facts.later_seeds if league.catalogue.is_league else []
+    return lines + [f"Matches taken over: SHA-256 {seed_hash(each.seed)}, seed {each.seed}" for each in later]
 
 
 def about_progress(reader: RunReader, has_stopped: bool) -> Remark | None:
@@ -145,7 +193,7 @@ def about_progress(reader: RunReader, has_stopped: bool) -> Remark | None:
 
 
 def about_faults(reader: RunReader) -> list[Remark]:
-    """For each bot that faulted: how often, how, and the command that shows the first time."""
+    """Say how often and how each bot faulted, with the command that shows the first time."""
     by_bot: dict[int, list[FaultCount]] = defaultdict(list)
     for count in reader.fault_counts():
         by_bot[count.bot].append(count)
@@ -172,15 +220,27 @@ def _by_kind(kinds: Counter[str]) -> str:
     return ", ".join(f"{kind}: {number:,}" for kind, number in kinds.most_common())
 
 
-def _order(leaderboard: "Leaderboard") -> Iterator[str]:
+def about_order(leaderboard: "Leaderboard") -> Iterator[str]:
+    """Say how far the order of a table can be trusted."""
     ratings, names = leaderboard.ratings, leaderboard.names
     if not ratings.matches:
         yield "No match has been played yet."
         return
+    if leaderboard.reached is not None:
+        yield "This is a knockout, so ranks go by the round reached, and not by the ratings."
+        return
     if len(ratings.groups) > 1:
         groups = "; ".join(listed([names[bot] for bot in group]) for group in ratings.groups)
         yield f"These groups never met, so ratings compare only within each: {groups}."
+    if ratings.repeats:
+        yield (
+            f"Only {ratings.matches - ratings.repeats:,} of the {ratings.matches:,} matches were different, "
+            "and the others repeated them. Ratings and ranges hold for the different ones alone."
+        )
     yield from _faulty(leaderboard)
+    if found := leaderboard.disagreement:
+        own, other = (in_digits(each, found.points - found.other_points) for each in found[2:])
+        yield points_disagree(names[found.bot], names[found.other], f" ({own} to {other} a match)")
     for twins in leaderboard.twins:
         alike = listed([names[bot] for bot in twins])
         yield f"{alike} are identical entries, so any gap between them is chance."
@@ -188,7 +248,7 @@ def _order(leaderboard: "Leaderboard") -> Iterator[str]:
     close = [f"{names[gap.upper]} over {names[gap.lower]}" for gap in gaps if gap.state == "open"]
     even = [f"{names[gap.upper]} with {names[gap.lower]}" for gap in ratings.gaps if gap.state == "even"]
     if leaderboard.played_identically:
-        yield "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
+        yield PLAYED_ALIKE
     elif ratings.identical and close and not leaderboard.settled_without_luck:
         yield "The order is not settled: on every deal, each seat placed the same whichever bot sat in it."
     elif ratings.settled and ratings.gaps:
@@ -219,9 +279,11 @@ def _faulty(leaderboard: "Leaderboard") -> Iterator[str]:
 
 
 def _outlook(leaderboard: "Leaderboard") -> str:
-    """What would settle a run's order. A league chooses its matches, so their number cannot be foretold."""
+    """Say what would settle a run's order. A league chooses its matches, so it cannot be foretold there."""
     if leaderboard.ratings.anchor is not None:
         return ""
+    if any(gap.has_run_out for gap in leaderboard.ratings.gaps if gap.state == "open"):
+        return " More matches would only repeat these: a longer `start` gives more openings."
     if leaderboard.settled_without_luck:
         return " With the luck taken out it is settled: see `tourney ratings RUN --method adjusted`."
     if (more := leaderboard.ratings.matches_to_settle) is None:
@@ -245,7 +307,15 @@ def _absences(leaderboard: "Leaderboard") -> Iterator[str]:
             "its later matches are forfeits."
         )
     if leaderboard.ratings.matches and leaderboard.ratings.unplayed:
-        yield f"No match yet for {listed([leaderboard.names[bot] for bot in leaderboard.ratings.unplayed])}."
+        unplayed = listed([leaderboard.names[bot] for bot in leaderboard.ratings.unplayed])
+        yield f"No match yet for {unplayed}{', so not ranked yet' if leaderboard.ratings.graded else ''}."
+    if uncounted := len(leaderboard.ids) - leaderboard.ratings.matches:
+        yield f"Not counted: {counted(uncounted, 'match', 'matches')} of replaced or retired versions."
+    if leaderboard.ratings.predicted:
+        what = (
+            "points are what the results" if leaderboard.ratings.by_points else "a score is what the ratings"
+        )
+        yield f"Opponents differed, so {what} predict against the whole field."
 
 
 def _patterns(leaderboard: "Leaderboard") -> Iterator[str]:
@@ -253,13 +323,15 @@ def _patterns(leaderboard: "Leaderboard") -> Iterator[str]:
     for ring in ratings.cycles[:_MOST_NAMED]:
         first, *others = (leaderboard.names[bot] for bot in (*ring, ring[0]))
         yield f"No one order fits the results: {first} beats {', which beats '.join(others)}."
-    if seat := ratings.first_seat:
+    if (seat := ratings.first_seat) and not ratings.by_points:
         verdict = (
             "an advantage" if seat.low > 0.5 else "a handicap" if seat.high < 0.5 else "no clear advantage"
         )
         span = f"{max(seat.low, 0):.1%} to {min(seat.high, 1):.1%}"
         yield f"The first seat scores {seat.value:.1%} ({span}): {verdict}."
-    if ratings.method == "adjusted" and ratings.matches and not leaderboard.with_luck:
+    if ratings.method == "adjusted" and ratings.by_points:
+        yield "No luck is taken out of points."
+    elif ratings.method == "adjusted" and ratings.matches and not leaderboard.with_luck:
         yield "No luck is taken out, as it was not measured. That needs a game with a value function."
     if 0 < leaderboard.with_luck < ratings.matches:
         yield f"Luck is taken out of only {leaderboard.with_luck:,} of the {ratings.matches:,} matches."

@@ -1,1 +1,1 @@
-"""Private. All that the runner's process does: it hands matches to workers and stores the results."""
+"""Does the work of the runner's process: it hands matches to workers and stores the results."""

@@ -13,12 +13,17 @@ from tourney.store import RunWriter
 from tourney.store.facts import LedgerPosition, Withdrawal
 
 StopRule = Callable[[Result], bool]
-"""Is shown each result in id order, from the first. True ends the run with that match."""
+"""A function that is shown each result in id order, from the first.
+
+Returning True ends the run with that match.
+"""
 
 Until = Callable[[RunWriter], StopRule]
 
 
 class Ledger:
+    """Reads a run's results in id order, to withdraw bots that keep faulting and to apply a stop rule."""
+
     def __init__(self, writer: RunWriter, until: Until | None = None) -> None:
         self._writer = writer
         self._until = until(writer) if until else None
@@ -34,11 +39,11 @@ class Ledger:
             self._withdrawn[games.index(each.game)][bots.index(each.bot)] = each.after
 
     def withdrawn(self, game: int) -> dict[int, int]:
-        """For each bot withdrawn from a game entry, the id of the last match that it may play."""
+        """Return, for each bot withdrawn from a game entry, the id of the last match that it may play."""
         return dict(self._withdrawn[game])
 
     def is_void(self, result: Result) -> bool:
-        """Whether a bot played in it that had been withdrawn by then."""
+        """Tell whether a match seated a bot that had been withdrawn by then."""
         withdrawn = self._withdrawn[result.game]
         return bool(withdrawn) and any(
             result.id > withdrawn.get(bot, result.id)
@@ -68,7 +73,7 @@ class Ledger:
         self._writer.set_facts(replace(self._writer.facts, ledger=LedgerPosition(self.next_id, streaks)))
 
     def _count_faults(self, result: Result) -> list[int]:
-        """The bots whose streak of faults this match completes."""
+        """Count a match's faults, and return the bots whose streak of faults it completes."""
         faulted = {fault.seat: fault.kind for fault in result.faults}
         leaving = []
         for seat, bot in enumerate(result.bots):
@@ -86,13 +91,11 @@ class Ledger:
     def _withdraw(self, last: Result, bots: list[int]) -> list[Fixture]:
         config = self._writer.config
         self._withdrawn[last.game].update(dict.fromkeys(bots, last.id))
-        void = [Fixture(*later[:4]) for later in self._writer.results(last.id + 1) if self.is_void(later)]
+        void = [later.fixture for later in self._writer.results(last.id + 1) if self.is_void(later)]
         # In this order, a kill between the two writes leaves a withdrawal that is simply found again.
         self._writer.remove(fixture.id for fixture in void)
-        withdrawals = [
-            Withdrawal(entry.name, config.bots[bot].name, after)
-            for entry, withdrawn in zip(config.games, self._withdrawn, strict=True)
-            for bot, after in withdrawn.items()
-        ]
-        self._writer.set_facts(replace(self._writer.facts, withdrawn=withdrawals))
+        facts = self._writer.facts
+        new = [Withdrawal(config.games[last.game].name, config.bots[bot].name, last.id) for bot in bots]
+        withdrawn = [*facts.withdrawn, *(each for each in new if each not in facts.withdrawn)]
+        self._writer.set_facts(replace(facts, withdrawn=withdrawn))
         return void

@@ -1,11 +1,12 @@
-"""Decides for each game entry whether measuring luck saves more time than it costs."""
+"""Decides for each game entry of a run whether its luck is measured."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from statistics import pvariance
+from statistics import median_high
 
 from tourney.model import Result
+from tourney.ratings import luck_pays
 from tourney.runner.luck import align_judges, fill_luck, measurable
 from tourney.store import RunWriter
 
@@ -14,27 +15,19 @@ _SAMPLE = 64
 _SMALLEST_SAMPLE = 8
 # Bots this many times slower need no large sample, whose matches the runner would have to measure alone.
 _PLAINLY, _PLAIN_SAMPLE = 3, 4
-# Measuring luck costs some tenths of a ms a move (docs/speed.md), which the weakest value function repays
-# from about here. Quick bots stay below this on a busy machine too.
-_WORTHWHILE_US_A_MOVE = 2000
-# Clear of both the 2 of a weak value function and the 10 of a strong one, even in a small sample.
-_LARGE_SAVING = 4
 
 
-def is_worthwhile(results: Iterable[Result], times_over: int = 1) -> bool:
-    """By the median match, since a bot's first pays for its imports."""
+def median_thinking_us(results: Iterable[Result]) -> float:
+    """Return the bots' time for a move in the median match, since a bot's first pays for its imports."""
     timed = (result for result in results if any(result.moves) and not result.faults)
-    times = sorted(sum(result.thinking_us) / sum(result.moves) for result in timed)
-    return bool(times) and times[len(times) // 2] > times_over * _WORTHWHILE_US_A_MOVE
-
-
-def is_mostly_luck(scores: Sequence[float], adjusted: Sequence[float]) -> bool:
-    """Whether taking the luck out saves so many matches that it pays between quick bots too."""
-    return pvariance(scores) > _LARGE_SAVING * pvariance(adjusted)
+    return median_high([sum(result.thinking_us) / sum(result.moves) for result in timed] or [0])
 
 
 class LuckPolicy:
-    """With `luck: auto`, the first matches of an entry decide, once for the whole run."""
+    """Says which entries have their luck measured. With `luck: auto` the first matches decide, for good.
+
+    A run plays a fixed number of matches, so it measures luck only where that costs little.
+    """
 
     def __init__(self, writer: RunWriter) -> None:
         self._writer = writer
@@ -55,8 +48,8 @@ class LuckPolicy:
             if self._decision(result.game) is None and not result.faults:
                 sample = self._samples[result.game]
                 sample.append(result)
-                is_plain = len(sample) >= _PLAIN_SAMPLE and is_worthwhile(sample, _PLAINLY)
-                if is_plain or len(sample) == _SAMPLE:
+                is_plain = luck_pays(thinking_us=median_thinking_us(sample) / _PLAINLY)
+                if (is_plain and len(sample) >= _PLAIN_SAMPLE) or len(sample) == _SAMPLE:
                     self._decide(result.game)
 
     def finish(self) -> None:
@@ -74,7 +67,7 @@ class LuckPolicy:
         return self._decided.get(self._names[game]) if configured is None else configured
 
     def _decide(self, game: int) -> None:
-        self._decided[self._names[game]] = is_worthwhile(self._samples.pop(game))
+        self._decided[self._names[game]] = luck_pays(thinking_us=median_thinking_us(self._samples.pop(game)))
         if self._decision(game):
             align_judges(self._writer, [game])
         self._writer.set_facts(replace(self._writer.facts, luck=self._decided))

@@ -12,14 +12,14 @@ from tourney.runner.pools.pool import Pool
 
 
 def open_pool(config: Config, options: Options) -> Pool:
-    """A pool sized for runs like this config's. The caller must close it."""
+    """Open a pool that is sized for runs like this config's. The caller must close it."""
     if not options.cluster:
         return LocalPool(_count_workers(config, options))
     if not find_spec("distributed"):
         raise InputError('--cluster needs Dask. In tourney\'s folder, run: pip install ".[cluster]"')
     from tourney.runner.pools.cluster.pool import ClusterPool
 
-    return ClusterPool(config, options.cluster)
+    return ClusterPool(options.cluster)
 
 
 def _count_workers(config: Config, options: Options) -> int:

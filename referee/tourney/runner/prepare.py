@@ -9,28 +9,33 @@ from typing import NamedTuple
 from tourney._errors import BotFailure, InputError
 from tourney._text import counted, gist, listed
 from tourney.botfiles.copies import Copies
-from tourney.botfiles.sources import contents, trust_in
-from tourney.botfiles.versions import FileWatch, fingerprint, program_hashes, version_in
+from tourney.botfiles.manifest import manifest_of, trust_in
+from tourney.botfiles.versions import fingerprint, program_hashes, version_in
+from tourney.botfiles.watch import CodeWatch
 from tourney.config.model import Bot, Config, LeftOut
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 from tourney.process.build import build, require_sandbox
 from tourney.runner.options import Options
 from tourney.runner.supervisor import Supervisor
 from tourney.sandbox.settings import hidden_paths
 from tourney.store import RunWriter
 
+HELD = "It is late. It is kept, and plays only if the organiser admits it."
+
 Failures = Mapping[int, str]
 """For a bot, why it cannot play."""
 
 
 class Ready(NamedTuple):
+    """A bot that is built and ready to play."""
+
     entered: Bot
     """The bot with its version, as the run stores it."""
     playing: Bot
-    """The bot as it is started, which for a copy is from another folder."""
+    """The bot as it is started. A copy is started from another folder."""
     fingerprint: str
     programs: dict[str, str]
-    """The hashes of the programs that it built in place."""
+    """The hashes of the programs that the bot's build made in place."""
 
 
 class Lineup(NamedTuple):
@@ -64,7 +69,7 @@ class Builder:
         self._options = options
         self._home = home
         self._built: set[object] = set()
-        if config.sandbox and not options.cluster:
+        if config.needs_sandbox and not options.cluster:
             require_sandbox()
 
     @property
@@ -73,16 +78,16 @@ class Builder:
         return Copies(self._home, self._config)
 
     def in_place(self, bot: Bot) -> Ready:
-        """Raises BotFailure."""
+        """Build and hash a bot in its own folder. Raises BotFailure."""
         self.build(bot)
         entered = replace(bot, version=version_in(self._config, bot))
         programs = program_hashes(bot) if self._builds(bot) else {}
         return Ready(entered, entered, fingerprint(bot), programs)
 
     def as_copy(self, bot: Bot) -> Ready:
-        """Raises BotFailure."""
+        """Copy a bot into the run or the league, and build the copy. Raises BotFailure."""
         entered = self.copies.add(bot)
-        sources = fingerprint(self.copies.stored(entered), trust_in(self._config))
+        sources = fingerprint(self.copies.stored(entered), trust_in(self._config, bot))
         return Ready(entered, self.playable(entered), sources, {})
 
     def playable(self, copied: Bot) -> Bot:
@@ -98,7 +103,7 @@ class Builder:
             config = self._config
             self._options.observer.status(f"Building {bot.name}")
             hidden = hidden_paths(config, self._home)
-            build(bot, sandbox=config.sandbox, network=config.build_network, hidden=hidden)
+            build(bot, sandbox=config.sandboxes(bot), network=config.build_network, hidden=hidden)
             self._built.add(job)
 
     def _builds(self, bot: Bot) -> bool:
@@ -116,28 +121,36 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
     builder = Builder(config, options, run)
     ready, failures, kinds = {}, {}, {}
     for index, bot in enumerate(config.bots):
-        for warning in entry_warnings(bot, config):
+        for warning in [*entry_warnings(bot, config), *[HELD] * bot.is_held]:
             options.observer.warn(f"{bot.name}: {warning}")
         try:
             as_copy = run and bot.name not in options.attach and _can_be_copied(bot, config)
             ready[index] = builder.as_copy(bot) if as_copy else builder.in_place(bot)
         except BotFailure as failure:
             failures[index], kinds[index] = failure.reason, failure.kind
-    if config.contest or failures:
+    if config.policy.leaves_out_failures or failures:
         bots = tuple(ready[index].playing if index in ready else bot for index, bot in enumerate(config.bots))
         ours = [i for i in ready if not bots[i].remote and bots[i].name not in options.attach]
-        trial = Options(workers=1, cluster=options.cluster, pool=options.pool)
-        with Supervisor(replace(config, bots=bots), run, trial) as supervisor:
+        one_worker = Options(workers=1, cluster=options.cluster, pool=options.pool)
+        with Supervisor(replace(config, bots=bots), run, one_worker) as supervisor:
             failures |= supervisor.try_bots(ours)
-    if not config.contest:
+    if not config.policy.leaves_out_failures:
         refuse(config, failures)
     left_out = [
-        LeftOut(bot.name, public_reason(bot, failures[index], run), kinds.get(index, "start"), bot.sender)
+        LeftOut(
+            bot.name,
+            public_reason(bot, failures[index], run),
+            kinds.get(index, "start"),
+            bot.sender,
+            bot.receipt,
+        )
         for index, bot in enumerate(config.bots)
         if index in failures
     ]
-    for entry in (*config.left_out, *left_out):
+    for entry in (*config.notably_left_out, *left_out):
         options.observer.warn(f"{entry.name} is left out: {gist(entry.reason)}")
+    late_attempts = {bot.name for bot in config.bots if bot.attempt_of}
+    left_out = [entry for entry in left_out if entry.name not in late_attempts]  # These are no entrants.
     playing = [bot for index, bot in ready.items() if index not in failures]
     entered = tuple(bot.entered for bot in playing)
     return Lineup(replace(config, bots=entered, left_out=(*config.left_out, *left_out)), playing)
@@ -146,7 +159,7 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
 def entry_warnings(bot: Bot, config: Config) -> list[str]:
     """Return what is odd about a contest's entry, though it plays."""
     skipped = [entry.name for entry in config.games if entry.name not in bot.games]
-    if not config.contest or bot.house or not skipped:
+    if not config.policy.bots_are_entries or bot.house or not skipped:
         return list(bot.warnings)
     return [
         *bot.warnings,
@@ -193,16 +206,16 @@ def public_reason(bot: Bot, reason: str, home: Path | None) -> str:
 
 
 def _can_be_copied(bot: Bot, config: Config) -> bool:
-    """A bot without a folder of its own is known only by the files that it names, and a build needs more."""
-    return bot.owns_dir or (not bot.build and bool(contents(bot, trust_in(config)).files))
+    """Tell whether a bot's files are all known. Those of a build in a shared folder are not."""
+    return bot.owns_dir or (not bot.build and bool(manifest_of(bot, trust_in(config, bot)).files))
 
 
 def _build_again(bot: Bot, builder: Builder, writer: RunWriter, options: Options) -> Bot:
-    """A second build may fail, or make another program, so a program that has not changed is kept."""
+    """Build a bot in place again, unless its sources and its program are unchanged."""
     if not bot.build:
         return bot
     programs = writer.facts.programs.get(bot.name, {})
-    unchanged = not FileWatch(bot, writer.fingerprints[bot.name], programs).changed()
+    unchanged = not CodeWatch(bot, writer.fingerprints[bot.name], programs).changed()
     try:
         if not (unchanged and programs):
             builder.build(bot)
@@ -214,7 +227,7 @@ def _build_again(bot: Bot, builder: Builder, writer: RunWriter, options: Options
 
 
 def _copy_again(bot: Bot, builder: Builder, writer: RunWriter, options: Options) -> Bot:
-    """A copy that is gone is made anew from the original, if that is still the version that was entered."""
+    """Return a bot's playable copy. A lost one is made anew, if the original is still the same version."""
     if not builder.copies.has(bot):
         if version_in(writer.config, bot) != bot.version and not options.allow_changed:
             raise BotFailure(

@@ -1,20 +1,25 @@
 """Starts and resumes runs."""
 
-from contextlib import suppress
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from tourney._errors import InputError
-from tourney.botfiles.walk import remove_tree
-from tourney.config.model import Config, Schedule
+from tourney.config.model import LEAST_SECRET_SEED, Config, Schedule
+from tourney.intake.sandboxed_copies import lies_in_sandboxed_copy
 from tourney.runner import prepare
+from tourney.runner.discard import discard
 from tourney.runner.ledger import Until
-from tourney.runner.loop import Loop, draw_afresh
+from tourney.runner.moves import after_moves, find_moves
 from tourney.runner.options import Options
+from tourney.runner.rounds import play_run
+from tourney.runner.run_sink import draw_afresh
 from tourney.runner.supervisor import Supervisor
 from tourney.runner.version_guard import VersionGuard
 from tourney.schedule import extend, plan
 from tourney.store import Facts, RunReader, RunWriter, folder
+from tourney.store.aliases import in_secret_order
+from tourney.store.rulings import added_fixtures
 
 
 def start(
@@ -31,12 +36,17 @@ def start(
 
     A contest plays copies of its bots, and with `copy` so does any other run.
     """
-    facts = facts or Facts()
+    if facts is None:  # A duel and a single match have facts, and seat their bots as given.
+        config, facts = replace(config, bots=in_secret_order(config.bots)), Facts()
     total = _total(config, facts)
     if out:
         folder.require_unused(out)
     existed = bool(out and out.exists())
-    if config.contest or copy:
+    # A build must not write into the copy that another contest or league keeps.
+    copy = copy or any(
+        bot.league or (bot.build and bot.sandbox and lies_in_sandboxed_copy(bot)) for bot in config.bots
+    )
+    if config.policy.bots_are_entries or copy:
         # The copies are made and built inside the run, so the run comes first.
         lineup = None
         writer = RunWriter.create(
@@ -50,41 +60,47 @@ def start(
     try:
         with writer:
             playing = (lineup or _admit(writer, options)).playing
-            with Supervisor(playing, writer.path, options) as supervisor:
+            guard = VersionGuard.of_run(writer, options)
+            with guard.watching(), Supervisor(playing, writer.path, options) as supervisor:
                 _try_bots(playing, supervisor)
                 begun = True
                 if remember:
                     folder.remember_as_last(writer.path)
-                Loop(writer, supervisor, options, until).play()
+                play_run(writer, supervisor, replace(options, check_bots=guard.check), until)
     finally:
         if not begun:
-            with suppress(OSError):
-                for path in list(writer.path.iterdir()) if existed else [writer.path]:
-                    remove_tree(path)
+            discard(writer.path, keep_folder=existed)
     return writer.path
 
 
 def resume(path: Path, options: Options, *, matches: int | None = None, until: Until | None = None) -> None:
     """Finish a run, after extending it to so many `matches` for each table."""
+    if folder.is_league(path):
+        raise InputError(f"{path} is a league, not a run. Play it with `tourney league play`.")
     with RunWriter.open(path) as writer:
         if writer.facts.published:
             raise InputError(f"{path} is a published copy, which has no bots to play with.")
         writer.require_same_rules()
+        _follow_moves(writer)
         if writer.facts.admitting:
             _admit(writer, options)
         config = writer.config if matches is None else _extended(writer, matches)
-        total = writer.total if matches is None else plan(config).total
-        playing = config
+        added = len(added_fixtures(writer.catalogue.rulings))
+        total = writer.total if config is writer.config else plan(config).total + added
+        playing, guard = config, VersionGuard.of_run(writer, options)
         if unfinished := writer.count() < total or not writer.complete:
             playing = replace(config, bots=prepare.line_up_again(writer, options))
-            VersionGuard(writer, options).check(range(len(config.bots)), matches)
-        with Supervisor(playing, path, options) as supervisor:
+            guard.check_all(matches)
+            if config.policy.secret_seed:
+                _hide_remaining_deals(writer)
+        with (
+            guard.watching(),
+            Supervisor(replace(playing, seed=writer.current_seed), path, options) as supervisor,
+        ):
             if unfinished:
                 _try_bots(playing, supervisor)
                 writer.update(config=replace(config, bots=writer.config.bots), total=total)
-            if config.contest:
-                draw_afresh(writer)
-            Loop(writer, supervisor, options, until).play()
+            play_run(writer, supervisor, replace(options, check_bots=guard.check), until)
 
 
 def start_one(
@@ -110,22 +126,43 @@ def _total(config: Config, facts: Facts) -> int:
 
 def _admit(writer: RunWriter, options: Options) -> prepare.Lineup:
     """Copy and build the bots in the run's folder, and store those that can play as the run's bots."""
+    league = next((bot.league for bot in writer.config.bots if bot.league), None)
+    if league and (key := Path(league, folder.SITE_KEY)).is_file():
+        shutil.copy(key, writer.path)
     lineup = prepare.line_up(writer.config, options, writer.path)
     writer.update(lineup.config, lineup.fingerprints, _total(lineup.config, writer.facts))
     writer.set_facts(replace(writer.facts, admitting=False, copied=lineup.copied, programs=lineup.programs))
     return lineup
 
 
+def _follow_moves(run: RunWriter) -> None:
+    """Store the new paths of the bots that play in place, if they were moved along with the run."""
+    in_place = {name: each for name, each in run.fingerprints.items() if name not in run.facts.copied}
+    if moves := find_moves(run.config, in_place, run.path):
+        run.update(config=after_moves(run.config, moves))
+
+
 def _extended(run: RunReader, matches: int) -> Config:
     if run.facts.only_deal is not None:
         raise InputError(f"{run.path} is a single match, and cannot be extended.")
-    if run.config.contest and run.complete:
+    if run.config.policy.bots_are_entries and run.complete:
         raise InputError(
             "this contest has ended and its seed is public, so it cannot be extended. Start a new one."
         )
     return extend(run.config, matches)
 
 
+def _hide_remaining_deals(run: RunWriter) -> None:
+    """Make sure that no bot has seen, or can work out, a deal of the matches that are still to be played."""
+    seed = run.current_seed
+    if run.hides_seed and seed >= LEAST_SECRET_SEED:
+        draw_afresh(run)
+    else:
+        run.renew_seed()
+
+
 def _try_bots(config: Config, supervisor: Supervisor) -> None:
     # A contest's entries were tried when they were admitted. From then on, not to start is a fault.
-    prepare.refuse(config, supervisor.try_bots(() if config.contest else range(len(config.bots))))
+    prepare.refuse(
+        config, supervisor.try_bots(() if config.policy.leaves_out_failures else range(len(config.bots)))
+    )

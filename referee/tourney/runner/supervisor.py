@@ -1,4 +1,4 @@
-"""A run's workers: how many there are, which guests have come, and what to make of a worker's death."""
+"""Watches over a run's workers: tries the bots, receives the guests, and deals with a worker's death."""
 
 import json
 import secrets
@@ -10,19 +10,23 @@ from typing import Self
 
 from tourney._errors import InputError, TourneyError
 from tourney.config.model import Config, Listen
+from tourney.engine import registry as games
+from tourney.engine.repeats import compare_transcripts
 from tourney.model import Fixture
 from tourney.process.capacity import max_live_bots
 from tourney.runner.open_pool import open_pool
 from tourney.runner.options import Invitation, Options
+from tourney.runner.pools.local import LocalPool
 from tourney.worker.messages import (
     Broken,
     Died,
     Done,
     Guests,
     Listening,
+    News,
     Notice,
+    Paused,
     Presence,
-    Progress,
     Setup,
     Tried,
     TryBots,
@@ -36,7 +40,9 @@ class Supervisor:
     """Gives a run's orders to a pool: the one of `options`, or else one that ends with the run."""
 
     def __init__(self, config: Config, run: Path | None, options: Options) -> None:
-        self._config = config
+        for game in map(games.of, config.games):
+            if game.refusal:
+                raise InputError(game.refusal)
         self._run = run
         self._options = options
         self._observer = options.observer
@@ -48,11 +54,10 @@ class Supervisor:
         self._warned_of_metrics: set[int] = set()
         self._causes_told: set[str] = set()
         """The causes of death that were reported since a worker last got something done."""
-        self.accept_params: frozenset[int] = frozenset()
+        self._accept_params: set[int] = set()
         """The bots that were tried, and take new params with each match."""
         self.pool = options.pool or open_pool(config, options)
-        # Each machine of a cluster has a cap of its own.
-        self._max_live_bots = 0 if options.cluster else max_live_bots(self.pool.size, config)
+        self.use(config)
 
     def __enter__(self) -> Self:
         return self
@@ -66,21 +71,46 @@ class Supervisor:
         else:
             self.pool.close(hurry=hurry)
 
+    def use(self, config: Config) -> None:
+        """Play the next units with this config, such as one with another seed or with more bots.
+
+        Every bot must keep its index. Remote and attached bots stay those of the first config.
+        """
+        self._config = config
+        # Each machine of a cluster has a cap of its own.
+        self._max_live_bots = 0 if self._options.cluster else max_live_bots(self.pool.size, config)
+
+    def accepts_params(self, bot: int) -> bool:
+        """Return whether a bot that was tried takes new params with each match, with no new process."""
+        return bot in self._accept_params and not self._config.bots[bot].limits.fresh_process
+
     def setup(self, worker: int) -> Setup:
-        """What an order to this worker must carry. Worker 0 receives the guests."""
+        """Return what an order to this worker must carry. Worker 0 receives the guests."""
         guests = self._guests if worker == 0 else None
         # A warm worker may have been started from another working directory.
         run = self._run and self._run.absolute()
-        return Setup(self._config, worker, self._max_live_bots, run, self._options.echo, guests)
+        return Setup(
+            self._config,
+            worker,
+            self._max_live_bots,
+            run,
+            self._options.echo,
+            guests,
+            self._options.debugging,
+        )
 
     def can_play(self, worker: int, fixture: Fixture) -> bool:
-        """A bot that may have N processes lives on the first N workers, so any such bots can meet."""
+        """Return whether this worker can play the fixture now."""
+        return worker < self.workers_for(fixture) and self._away.isdisjoint(fixture.bots)
+
+    def workers_for(self, fixture: Fixture) -> int:
+        """Return how many workers may play the fixture.
+
+        A bot that may have N processes lives on the first N workers, so any such bots can meet.
+        """
         guests = self._guests.tokens if self._guests else ()
-        for bot in fixture.bots:
-            most = 1 if bot in guests else self._config.bots[bot].max_processes
-            if bot in self._away or (most and worker >= most):
-                return False
-        return True
+        limits = (1 if bot in guests else self._config.bots[bot].max_processes for bot in fixture.bots)
+        return min([self.pool.size, *filter(None, limits)])
 
     def try_bots(self, bots: Sequence[int]) -> dict[int, str]:
         """Start each bot that is ours to start, and say why those that fail do."""
@@ -90,14 +120,16 @@ class Supervisor:
         self._observer.idle()
         while True:
             match self.next_report():
-                case _, Tried(failures, accept_params):
-                    self._to_try, self.accept_params = (), accept_params
+                case _, Tried(failures, accept_params, transcripts):
+                    compare_transcripts(self._config.games, transcripts)
+                    self._to_try = ()
+                    self._accept_params |= accept_params
                     return dict(failures)
                 case 0, Died() if not self._guests:
                     self.pool.give(0, order)
 
-    def next_report(self) -> tuple[int, Tried | Progress | Done | Died] | None:
-        """Waits a moment at most, and deals itself with what concerns no match."""
+    def next_report(self) -> tuple[int, Tried | News | Done | Died] | None:
+        """Return a worker's next report, or None after a moment. Reports about no match are handled here."""
         match self.pool.next_report(_WAIT):
             case _, Listening(address):
                 self._invite(address)
@@ -105,6 +137,9 @@ class Supervisor:
                 self._note_presence(bot, ready)
             case _, Notice(text, is_warning):
                 (self._observer.warn if is_warning else self._observer.status)(text)
+            case worker, Paused() as paused if isinstance(self.pool, LocalPool):
+                self._observer.wait_for_debugger(paused)
+                self.pool.go_on(worker)
             case _, Broken(message, is_bad_input=True):
                 raise InputError(message)
             case _, Broken(message, is_bug):
@@ -115,7 +150,7 @@ class Supervisor:
             case worker, Tried() as report:
                 # It ends no row of deaths, since the worker of the guests is tried after each.
                 return worker, report
-            case worker, Progress() | Done() as report:
+            case worker, News() | Done() as report:
                 del self._deaths[worker]
                 if isinstance(report, Done):
                     self._warn_of_metrics(report.dropped_metrics or {})
@@ -181,11 +216,14 @@ def _guests(config: Config, options: Options) -> Guests | None:
     names = [bot.name for bot in config.bots]
     if unknown := [name for name in options.attach if name not in names]:
         raise InputError(f"cannot attach {unknown[0]}: the bots that play are {', '.join(names)}.")
-    if options.attach and config.contest:
+    if options.attach and config.policy.bots_are_entries:
         raise InputError("--attach stops a bot's clock, so a contest does not allow it.")
     attached = frozenset(map(names.index, options.attach))
     if piped := [names[bot] for bot in attached if config.bots[bot].protocol == "stdio"]:
-        raise InputError(f"cannot attach {piped[0]}: it talks on stdin and stdout, so tourney must start it.")
+        raise InputError(
+            f"cannot attach {piped[0]}: it talks on stdin and stdout, so tourney must start it. "
+            "`tourney rerun --attach` starts it, and shows its pid."
+        )
     tokens = {
         # The prefix tells a bot to watch its connection, and to come back if that drops.
         index: ("" if index in attached else "remote-") + secrets.token_hex(16)

@@ -1,1 +1,1 @@
-"""Private. Confines a bot's build and its process."""
+"""Confines a bot's build and its process."""

@@ -1,6 +1,7 @@
 """Wraps a command in bubblewrap. docs/sandbox.md says what that stops."""
 
 import os
+import shlex
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,13 @@ from typing import NamedTuple
 
 from tourney._errors import TourneyError
 from tourney.config.model import Bot
-from tourney.sandbox.downloads import download_paths, download_settings, download_variables, maven_settings
+from tourney.sandbox.downloads import (
+    GATEWAY_PORT,
+    download_paths,
+    download_settings,
+    download_variables,
+    maven_settings,
+)
 from tourney.sandbox.mounts import mounts
 from tourney.sandbox.seccomp import seccomp_filter
 from tourney.sandbox.settings import WITHOUT_A_SANDBOX, Sandbox
@@ -26,6 +33,7 @@ _ISOLATION = (
     *("--die-with-parent", "--new-session"),
 )
 _STATUS_FILE = 100
+_OPEN_PORT = Path(__file__).with_name("_open_port.py")
 
 
 class Wrapped(NamedTuple):
@@ -41,7 +49,9 @@ class Wrapped(NamedTuple):
 def inner_environment(sandbox: Sandbox) -> dict[str, str]:
     """Return the environment that a sandboxed command gets in place of the runner's."""
     env = {"PATH": toolchain_search_path(), "HOME": _HOME, "USER": "bot", "LANG": "C.UTF-8"}
-    return env | toolchain_settings() | (download_variables() if sandbox.network else {})
+    # .NET would otherwise map its code through a file of 2 TB, which the limit on file size forbids.
+    env["DOTNET_EnableWriteXorExecute"] = "0"
+    return env | toolchain_settings() | (download_variables() if sandbox.gateway else {})
 
 
 def wrap(
@@ -64,11 +74,10 @@ def wrap(
         return str(number)
 
     options = [*_ISOLATION, "--json-status-fd", str(_STATUS_FILE)]
-    options += ["--share-net"] if sandbox.network else []
     options += ["--proc", "/proc", "--dev", "/dev", "--size", str(_SCRATCH), "--tmpfs", "/dev/shm"]
     options += ["--size", str(_BUILD_SCRATCH if building else _SCRATCH), "--tmpfs", _HOME]
-    outside = download_paths() if sandbox.network else []
-    outside += [sandbox.socket.absolute()] if sandbox.socket else []
+    outside = [*download_paths(), sandbox.gateway] if sandbox.gateway else []
+    outside += [sandbox.sockets.absolute()] if sandbox.sockets else []
     options += mounts(bot, outside, sandbox.hidden, building=building)
     for path, text in _generated_files(sandbox, building=building).items():
         options += ["--file", descriptor(text.encode()), path]
@@ -86,7 +95,18 @@ def wrap(
         limits.append(f"--nproc={_within_our_own_limit(processes + 1)}")
     # Options go through a file, since anyone on the machine can read a command line.
     arguments = descriptor(b"".join(os.fsencode(option) + b"\0" for option in options))
-    return Wrapped([bwrap, "--args", arguments, "--", prlimit, *limits, "--", *argv], files, _STATUS_FILE)
+    command = [prlimit, *limits, "--", *argv]
+    if sandbox.gateway:
+        command = [
+            sys.executable,
+            "-I",
+            "-S",
+            str(_OPEN_PORT),
+            str(GATEWAY_PORT),
+            str(sandbox.gateway),
+            *command,
+        ]
+    return Wrapped([bwrap, "--args", arguments, "--", *command], files, _STATUS_FILE)
 
 
 def kernel_counts_processes() -> bool:
@@ -99,21 +119,27 @@ def kernel_counts_processes() -> bool:
 def fix_for(complaint: str) -> str:
     """Say what to do about an error that bubblewrap printed when it started."""
     if "Unknown option" in complaint:
-        return "Install bubblewrap 0.8 or later."
+        return (
+            "Install bubblewrap 0.8 or later. Where it is older, as on Ubuntu 22.04, take conda-forge's:\n"
+            "  micromamba create -y -p ~/bubblewrap -c conda-forge bubblewrap  # or conda create\n"
+            "  sudo ln -s ~/bubblewrap/bin/bwrap /usr/local/bin/bwrap"
+        )
+    bwrap = os.path.realpath(_tool("bwrap", "bubblewrap"))
+    profile = f'abi <abi/4.0>, profile tourney-bwrap "{bwrap}" flags=(unconfined) {{ userns, }}'
     return (
-        "Bubblewrap needs user namespaces. On Ubuntu 24.04 and later, allow them with "
-        "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; elsewhere check that "
-        "`sysctl user.max_user_namespaces` is not 0. A container must be allowed to make them."
+        "Bubblewrap needs user namespaces. On Ubuntu 24.04 and later, allow them for it alone:\n"
+        f"  echo {shlex.quote(profile)} | sudo tee /etc/apparmor.d/tourney-bwrap\n"
+        "  sudo apparmor_parser -r /etc/apparmor.d/tourney-bwrap\n"
+        "Elsewhere `user.max_user_namespaces` must not be 0. A container must be allowed to make them."
     )
 
 
 def _generated_files(sandbox: Sandbox, *, building: bool) -> dict[str, str]:
     # Java, among others, looks up its user and its host.
     files = {"/etc/passwd": f"bot:x:{_USER}:{_USER}::{_HOME}:/bin/sh\n", "/etc/group": f"bot:x:{_USER}:\n"}
-    if sandbox.network:
+    files["/etc/hosts"] = "127.0.0.1 localhost sandbox\n"
+    if sandbox.gateway:
         files |= {os.path.join(_HOME, name): text for name, text in download_settings().items()}
-    else:
-        files["/etc/hosts"] = "127.0.0.1 localhost sandbox\n"
     if building:
         files.setdefault(f"{_HOME}/.m2/settings.xml", maven_settings([]))
         files["/etc/maven/settings.xml"] = "<settings/>"  # Debian's Maven insists on one.
@@ -137,7 +163,10 @@ def _tool(name: str, package: str) -> str:
 
 
 def _kernel_counts_each_sandbox() -> bool:
-    """Before Linux 5.14 the limit on processes covers all of a user's, outside the sandbox too."""
+    """Tell whether the kernel limits each sandbox's processes by themselves.
+
+    Before Linux 5.14 the limit covers all of a user's, outside the sandbox too.
+    """
     assert sys.platform == "linux"
     major, minor, *_ = os.uname().release.replace("-", ".").split(".")
     return (int(major), int(minor)) >= (5, 14)

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from tourney._errors import BotFailure
-from tourney.botfiles.sources import contents
+from tourney.botfiles.manifest import manifest_of
 from tourney.config.model import Bot
 from tourney.sandbox.toolchains import interpreter_paths, toolchain_paths
 
 _NOT_TOOLCHAINS = (Path("/usr/src"), Path("/usr/local/src"), Path("/usr/local/etc"), Path("/usr/etc"))
-"""Projects and settings are kept here."""
+"""The folders that are never shown as toolchains, since projects and settings are kept there."""
 
 
 def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, building: bool) -> list[str]:
@@ -19,7 +20,7 @@ def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, buildin
     needed = [*toolchain_paths(), *_interpreter(bot), *outside]
     shown = _outermost(needed)
     own = _own_paths(bot, building=building)
-    secrets = _real_paths({*hidden, *_NOT_TOOLCHAINS})
+    secrets = _secrets_by_folder(tuple(hidden))
     # In its own folder only folders are covered: a file there is its own, whoever else plays it.
     covered = _visible_at(secrets, shown) | set(filter(os.path.isdir, _visible_at(secrets, own)))
     covered -= set(own)
@@ -27,6 +28,9 @@ def mounts(bot: Bot, outside: Iterable[Path], hidden: Iterable[Path], *, buildin
 
     steps = {path: ["--ro-bind", str(path), str(path)] for path in shown}
     steps |= {path: ["--bind" if building else "--ro-bind", str(path), str(path)] for path in own}
+    if building and (bot_file := Path(bot.dir, "bot.yaml")).is_file() and not bot_file.is_symlink():
+        # This file says that the bot belongs in the sandbox, so its build must not change it.
+        steps[bot_file] = ["--ro-bind", str(bot_file), str(bot_file)]
     sealing = []
     for path in covered:
         if path.is_dir():
@@ -60,7 +64,7 @@ def _own_paths(bot: Bot, *, building: bool) -> list[Path]:
         if building:
             fix = "Move it to a folder of its own, and name that with `dir`."
             raise BotFailure(bot.name, f"a sandboxed build cannot write to the shared {bot.dir}. {fix}")
-        return list(contents(bot, "sandboxed").files.values())
+        return list(manifest_of(bot, "sandboxed").files.values())
     if not _can_enter(Path(bot.dir)):
         raise BotFailure(bot.name, f"the permissions of {bot.dir} keep it out. Fix them with `chmod +rx`.")
     # Only the organiser can name a script outside the folder: an entry's own bot.yaml may not.
@@ -69,7 +73,10 @@ def _own_paths(bot: Bot, *, building: bool) -> list[Path]:
 
 
 def _can_enter(folder: Path) -> bool:
-    """Judge by the folder's mode alone, since in the sandbox even root has no privileges."""
+    """Tell whether a sandboxed bot can enter a folder.
+
+    Only the folder's mode counts, since in the sandbox even root has no privileges.
+    """
     status = folder.stat()
     if status.st_uid == os.getuid():
         return bool(status.st_mode & 0o100)
@@ -83,26 +90,29 @@ def _interpreter(bot: Bot) -> list[Path]:
     return interpreter_paths(Path(bot.python))
 
 
-def _real_paths(hidden: set[Path]) -> set[Path]:
-    """Resolve the paths. A link out of a hidden folder is ignored, or an entry could hide a toolchain."""
-    real = {path: Path(os.path.realpath(path)) for path in hidden if os.path.exists(path)}
-    return {
-        place
-        for path, place in real.items()
-        if all(place.is_relative_to(real[parent]) for parent in path.parents if parent in real)
-    }
+@lru_cache(maxsize=2)  # Every bot of a run hides the same paths, and there are some for each bot.
+def _secrets_by_folder(hidden: tuple[Path, ...]) -> dict[Path, list[Path]]:
+    """Resolve the hidden paths, and list each under every folder above it.
+
+    A link out of a hidden folder is ignored, or an entry could hide a toolchain.
+    """
+    real = {path: Path(os.path.realpath(path)) for path in (*hidden, *_NOT_TOOLCHAINS)}
+    secrets: dict[Path, list[Path]] = {}
+    for path, place in real.items():
+        if all(place.is_relative_to(real[parent]) for parent in path.parents if parent in real):
+            for folder in place.parents:
+                secrets.setdefault(folder, []).append(place)
+    return secrets
 
 
-def _visible_at(secrets: set[Path], shown: list[Path]) -> set[Path]:
+def _visible_at(secrets: dict[Path, list[Path]], shown: list[Path]) -> set[Path]:
     """Find every path at which a secret would show. Links can make that more than one."""
-    views: dict[Path, list[Path]] = {}
-    for path in shown:
-        views.setdefault(path.resolve(), []).append(path)
     return {
-        view / secret.relative_to(parent)
-        for secret in secrets
-        for parent in secret.parents
-        for view in views.get(parent, ())
+        view / secret.relative_to(real)
+        for view in shown
+        for real in [view.resolve()]
+        for secret in secrets.get(real, ())
+        if os.path.exists(secret)
     }
 
 

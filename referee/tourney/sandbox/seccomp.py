@@ -1,4 +1,4 @@
-"""A seccomp filter for the few system calls that would get round the sandbox's limits."""
+"""Builds a seccomp filter for the few system calls that would get round the sandbox's limits."""
 
 import errno
 import os
@@ -7,7 +7,7 @@ import struct
 # Each machine's AUDIT_ARCH value, and which of the two numbers below is its own.
 _MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
-_ALWAYS = {
+_ALWAYS_BLOCKED = {
     # The kernel's keyrings are shared with the runner's user.
     "add_key": (248, 217),
     "request_key": (249, 218),
@@ -15,7 +15,7 @@ _ALWAYS = {
     # It would make calls that this filter does not see.
     "io_uring_setup": (425, 425),
 }
-_IN_PLAY = {
+_BLOCKED_IN_PLAY = {
     # These hold memory that belongs to no process.
     "memfd_create": (319, 279),
     "memfd_secret": (447, 447),
@@ -36,7 +36,7 @@ def seccomp_filter(*, building: bool) -> bytes | None:
     if os.uname().machine not in _MACHINES:
         return None
     architecture, column = _MACHINES[os.uname().machine]
-    calls = _ALWAYS if building else _ALWAYS | _IN_PLAY
+    calls = _ALWAYS_BLOCKED if building else _ALWAYS_BLOCKED | _BLOCKED_IN_PLAY
     refuse = (_RETURN, 0, 0, _NOT_IMPLEMENTED)
     # An instruction is (operation, instructions to skip if true, to skip if false, operand).
     program = [(_LOAD, 0, 0, _ARCHITECTURE), (_JUMP_IF_EQUAL, 1, 0, architecture), refuse]

@@ -1,4 +1,4 @@
-"""The settings of a sandbox. They are apart from `bubblewrap`, which is slow to import."""
+"""Defines the settings of a sandbox. They are apart from `bubblewrap`, which is slow to import."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,17 +8,21 @@ from pathlib import Path
 from tourney.config.model import Config
 
 WITHOUT_A_SANDBOX = (
-    "To play without a sandbox, set `sandbox: false`; bots can then read and change all that you can."
+    "To play without a sandbox, give --no-sandbox or set `sandbox: false`; "
+    "bots can then read and change all that you can."
 )
 
 
 @dataclass(frozen=True)
 class Sandbox:
-    socket: Path | None
-    """The referee's socket, which must exist. It has the same path inside."""
+    """The settings of a sandbox: the sockets that it shows, and the paths that it hides."""
+
+    sockets: Path | None
+    """The folder of the referee's sockets, which must exist. It has the same path inside."""
     hidden: tuple[Path, ...] = ()
     """The paths that must stay unseen even if they lie within a toolchain or the bot's own folder."""
-    network: bool = False
+    gateway: Path | None = None
+    """For a build that may download, the socket of its gateway."""
 
 
 def hidden_paths(config: Config, run: Path | None) -> tuple[Path, ...]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from tourney.botfiles.sources import house_folder
+from tourney.botfiles.behaviour import house_folder
 
 _SYSTEM = "usr bin sbin lib lib32 lib64 libx32 nix/store"
 _ETC = """
@@ -101,7 +101,10 @@ def _installation(tool: Path) -> Iterator[Path]:
 
 
 def _parts(prefix: Path) -> list[Path]:
-    """A virtualenv can be made in a project's own folder, so only its known parts are shown."""
+    """List the parts of an installation that a sandbox shows.
+
+    A virtualenv can be made in a project's own folder, so only its known parts are shown.
+    """
     return [] if _is_shared(prefix) else [prefix / part for part in _PARTS_OF_A_PREFIX]
 
 

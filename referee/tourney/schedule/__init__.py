@@ -1,7 +1,6 @@
-"""Private. Says who plays whom on which deal, from a config and the results so far. It does no I/O."""
+"""Says who plays whom on which deal, from a config and the results so far. It does no I/O."""
 
 from tourney.schedule.adaptive import next_tables, trial_tables
-from tourney.schedule.lacking import lacking_deals, lacking_matches
 from tourney.schedule.plans import Plan, extend, plan
 from tourney.schedule.rounds import Round
 
@@ -9,8 +8,6 @@ __all__ = [
     "Plan",
     "Round",
     "extend",
-    "lacking_deals",
-    "lacking_matches",
     "next_tables",
     "plan",
     "trial_tables",

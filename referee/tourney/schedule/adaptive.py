@@ -7,9 +7,12 @@ and to other versions in turn.
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
-from tourney.ratings import Ratings
 from tourney.schedule.pairings import Table, shuffled
+
+if TYPE_CHECKING:
+    from tourney.ratings import Ratings  # It loads numpy, which a run's schedule does not need.
 
 # A batch is cut into blocks that each have one table, since every further bot is a process to start.
 _BLOCKS = 16
@@ -20,7 +23,7 @@ _CYCLE, _WITH_ANCHOR, _WITH_ANOTHER = 8, 3, 7
 def trial_tables(
     new: int, old: int, others: Sequence[int], anchor: int, players: int, deals: int, turn: int
 ) -> list[Table]:
-    """The tables that compare a new version with an old one, and place it among the other entrants.
+    """Return the tables that compare a new version with an old one, and place it among the other entrants.
 
     `turn` counts the league's batches. There are no tables if there are too few bots to fill one.
     """
@@ -36,8 +39,8 @@ def trial_tables(
     return sorted(tables)
 
 
-def next_tables(ratings: Ratings, players: int, deals: int, turn: int) -> list[Table]:
-    """The tables that teach most about the order of a league's entrants; none once it is decided.
+def next_tables(ratings: "Ratings", players: int, deals: int, turn: int) -> list[Table]:
+    """Return the tables that teach most about the order of a league's entrants; none once it is decided.
 
     `turn` counts the league's batches. There are no tables if there are too few bots to fill one.
     """
@@ -46,7 +49,7 @@ def next_tables(ratings: Ratings, players: int, deals: int, turn: int) -> list[T
         return []
     anchor = ratings.anchor if ratings.anchor in order else order[0]
     place = {bot: index for index, bot in enumerate(order)}
-    evidence = {(gap.upper, gap.lower): gap.deals for gap in ratings.gaps if gap.state == "open"}
+    evidence = {(gap.upper, gap.lower): gap.deals for gap in ratings.gaps if gap.needs_matches}
     strangers = _strangers(ratings, order, anchor)
     # A bot that nothing links to the anchor has no place yet, so it comes before all gaps.
     evidence |= {(bot, anchor): -1.0 for bot in strangers}
@@ -70,14 +73,20 @@ def next_tables(ratings: Ratings, players: int, deals: int, turn: int) -> list[T
 
 
 def _blocks(deals: int, turn: int) -> Iterator[tuple[int, int]]:
-    """Each block's number and its deals. The numbers go on from batch to batch, so small batches mix too."""
+    """Split the deals into blocks, and yield each block's number and its count of deals.
+
+    The numbers go on from batch to batch, so small batches mix too.
+    """
     count = min(deals, _BLOCKS)
     for index in range(count):
         yield turn * count + index, (deals + index) // count
 
 
 def _guest(block: int, anchor: int, others: Sequence[int]) -> list[int]:
-    """The bot, if any, that this block keeps in play. `others` are those that may come, in a random order."""
+    """Return the bot, if any, that this block keeps in play.
+
+    `others` are those that may come, in a random order.
+    """
     if block % _CYCLE == _WITH_ANCHOR and anchor in others:
         return [anchor]
     if block % _CYCLE in (_WITH_ANCHOR, _WITH_ANOTHER):
@@ -85,7 +94,7 @@ def _guest(block: int, anchor: int, others: Sequence[int]) -> list[int]:
     return []
 
 
-def _strangers(ratings: Ratings, order: Sequence[int], anchor: int) -> list[int]:
+def _strangers(ratings: "Ratings", order: Sequence[int], anchor: int) -> list[int]:
     linked = next((group for group in ratings.groups if anchor in group), (anchor,))
     return [bot for bot in order if bot not in linked]
 

@@ -19,7 +19,7 @@ Played = NDArray[np.integer[Any]]
 def lacking_deals(
     bots: Played, deals: Played, entrants: Sequence[int], matches: int
 ) -> Iterator[tuple[Table, int]]:
-    """Yield the tables with fewer than `matches`, each with the lowest deals that it has not played.
+    """Yield the tables that have played fewer than `matches` matches, each with its lowest unplayed deals.
 
     `bots` and `deals` have a row for each match so far. The tables that have played least come first.
     """

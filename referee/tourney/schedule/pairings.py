@@ -1,4 +1,4 @@
-"""Who meets whom in one game entry. Bots are indexes into the config."""
+"""Decides who meets whom in one game entry. Bots are indexes into the config."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
@@ -11,7 +11,7 @@ Table = tuple[int, ...]
 
 
 def laps_in(length: int, pace: int) -> int:
-    """The laps that it takes to reach a length."""
+    """Return how many laps it takes to reach a schedule's length, if each lap adds `pace`."""
     return -(-length // pace)
 
 
@@ -22,16 +22,19 @@ def shuffled(numbers: Iterable[int], seed: int, *purpose: object) -> list[int]:
 
 
 class Meeting(NamedTuple):
-    """A table plays one deal, once for each rotation of the seats."""
+    """One table's play of one deal, once for each rotation of the seats."""
 
     lap: int
     position: int
-    """Its index among the meetings of its lap."""
+    """The meeting's index among the meetings of its lap."""
     deal: int
 
 
 class Pairing(Protocol):
-    """An endless series of laps. Each has the same number of meetings, and is fair to all bots."""
+    """Says who meets whom, as an endless series of laps.
+
+    Each lap has the same number of meetings, and is fair to all bots.
+    """
 
     width: int
     """The number of meetings in a lap."""
@@ -43,7 +46,7 @@ class Pairing(Protocol):
 
 
 class FixedTables:
-    """The same tables in every lap, on the lap's deal."""
+    """A pairing with the same tables in every lap, on the lap's deal."""
 
     def __init__(self, tables: Sequence[Table], first_deal: int) -> None:
         self.width = len(tables)
@@ -56,22 +59,11 @@ class FixedTables:
             yield table, [Meeting(lap, position, self._first_deal + lap) for lap in laps]
 
 
-class ListedTables:
-    """The tables that a league chose, each with the deal that it plays. They make one lap."""
-
-    def __init__(self, tables: Sequence[Table], deals: Sequence[int]) -> None:
-        self.width = len(tables)
-        self.pace = len(tables[0])
-        self._meetings: dict[Table, list[Meeting]] = {}
-        for position, (table, deal) in enumerate(zip(tables, deals, strict=True)):
-            self._meetings.setdefault(table, []).append(Meeting(0, position, deal))
-
-    def meetings(self, laps: range) -> Iterator[tuple[Table, Sequence[Meeting]]]:
-        yield from self._meetings.items()
-
-
 class Gauntlet:
-    """Every table that seats a challenger, in every lap. In a round robin all bots are challengers."""
+    """A pairing in which every table that seats a challenger plays in every lap.
+
+    In a round robin all bots are challengers.
+    """
 
     def __init__(self, challengers: Sequence[int], others: Sequence[int], seats: int) -> None:
         self.width = comb(len(challengers) + len(others), seats) - comb(len(others), seats)

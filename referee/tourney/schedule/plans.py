@@ -1,26 +1,29 @@
-"""The rounds of a run, and how a run is made longer."""
+"""Plans the rounds of a run, and makes a run longer."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import takewhile
 
 from tourney._errors import InputError
 from tourney._text import counted
 from tourney.config.model import Config, GameEntry
 from tourney.model import Result
-from tourney.schedule.pairings import FixedTables, Gauntlet, ListedTables, Pairing, laps_in, shuffled
+from tourney.schedule.knockout import Bracket
+from tourney.schedule.pairings import FixedTables, Gauntlet, Pairing, laps_in, shuffled
 from tourney.schedule.rounds import Round
 from tourney.schedule.sample import Sample
 from tourney.schedule.swiss import EarlierRounds, swiss_tables
 
 MAX_TABLES = 100_000
-"""Of one game entry in a round robin or a gauntlet."""
+"""The most tables of one game entry in a round robin or a gauntlet."""
 MAX_TOTAL = 4_000_000_000
-"""Match ids fit in 32 bits."""
+"""The most matches in a run, so that match ids fit in 32 bits."""
 
 
 class Plan:
-    """A run's matches: `total` of them, in `rounds` rounds of equal size."""
+    """A run's matches: `total` of them, in `rounds` rounds of equal size.
+
+    For a knockout, this has only the first round, and `total` is the most that the `bracket` can take.
+    """
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -30,18 +33,22 @@ class Plan:
         self._first = Round(config, self._pairings(0, ()), self._length)
         self._round_size = len(self._first.ids(range(self._first.steps)))
         self.rounds = schedule.rounds if schedule.kind == "swiss" else 1
-        self.total = self.rounds * self._round_size
+        bracket = self.bracket()
+        self.total = bracket.most_unplanned if bracket else self.rounds * self._round_size
 
-    def round(self, number: int, earlier: Iterable[Result]) -> Round:
-        """A round, from 0. `earlier` holds, in id order, at least the results of all rounds before it."""
+    def round(self, number: int, earlier: Iterable[Result], first_id: int | None = None) -> Round:
+        """Pair a round, from 0, by the results of the rounds before it."""
         if number == 0:
             return self._first
-        first_id = number * self._round_size + 1
-        pairings = self._pairings(number, takewhile(lambda result: result.id < first_id, earlier))
-        return Round(self._config, pairings, self._length, first_id)
+        first_id = first_id or number * self._round_size + 1
+        return Round(self._config, self._pairings(number, earlier), self._length, first_id)
+
+    def bracket(self) -> Bracket | None:
+        """Return a knockout's bracket before its first match, or None for another schedule."""
+        return Bracket(self._config, self._fields[0]) if self._config.schedule.kind == "knockout" else None
 
     def _pairings(self, number: int, earlier: Iterable[Result]) -> list[Pairing]:
-        histories = [EarlierRounds() for _ in self._fields]
+        histories = [EarlierRounds(entry.rate) for entry in self._config.games]
         for result in earlier:
             histories[result.game].add(result)
         parts = zip(self._config.games, self._fields, histories, strict=True)
@@ -54,8 +61,8 @@ class Plan:
             return FixedTables(tables, first_deal=number * laps_in(self._length, entry.players))
         if schedule.kind == "sample":
             return Sample(field, entry.players, schedule.first_matches_per_bot or self._length, seed)
-        if schedule.kind == "listed":
-            return ListedTables(schedule.tables, schedule.deals)
+        if bracket := self.bracket():
+            return FixedTables([tie.present for tie in bracket.rounds[0] if None not in tie.bots], 0)
         return _gauntlet(self._config, entry, field)
 
 
@@ -67,13 +74,15 @@ def plan(config: Config) -> Plan:
 
 
 def extend(config: Config, matches: int) -> Config:
-    """The config of a longer run that begins with the same matches.
+    """Return the config of a longer run that begins with the same matches.
 
     `matches` is the new length: for each table, or in a sample or a Swiss for each bot.
     """
     if matches > MAX_TOTAL:
         raise InputError(f"--matches is {matches:,}, and a run holds at most {MAX_TOTAL:,}.")
     schedule = config.schedule
+    if schedule.kind == "knockout":
+        raise InputError("A knockout cannot be extended, since its ties decide who goes on. Start a new one.")
     if schedule.kind == "sample":
         length, unit = schedule.matches_per_bot, "bot"
         first = schedule.first_matches_per_bot or length
@@ -92,16 +101,12 @@ def extend(config: Config, matches: int) -> Config:
     if matches < length:
         has = counted(length, "match", "matches")
         raise InputError(f"The run has {has} for each {unit}, and can only grow. Give a larger --matches.")
-    if config.contest and any(bot.remote for bot in config.bots):
-        raise InputError(
-            "A contest with remote bots cannot grow, since they may learn its seed. Run a new one."
-        )
     plan(longer)
     return longer
 
 
 def _field(config: Config, entry: GameEntry) -> list[int]:
-    field = [index for index, bot in enumerate(config.bots) if entry.name in bot.games]
+    field = [index for index, bot in enumerate(config.bots) if entry.name in bot.games and not bot.late]
     if len(field) < entry.players:
         cause = f"'{entry.name}' has {entry.players} seats but only {counted(len(field), 'bot')}."
         raise InputError(f"{cause} Add bots, or remove the game.{_left_out(config)}")

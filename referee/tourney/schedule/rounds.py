@@ -6,9 +6,11 @@ the steps, so a longer round begins with exactly the matches of a shorter one.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import lru_cache
 from math import lcm
+from typing import Self
 
 from tourney.config.model import Config
 from tourney.model import Fixture
@@ -22,6 +24,7 @@ class Round:
         self._config = config
         self._pairings = pairings
         self._first_id = first_id
+        self._id_of: Callable[[int], int] | None = None
         self._lap_sizes = [
             pairing.width * entry.players for pairing, entry in zip(pairings, config.games, strict=True)
         ]
@@ -31,12 +34,18 @@ class Round:
         periods, rest = divmod(length, self._period)
         self.steps = periods * len(self._counts) + bisect_left(self._counts, rest)
 
+    def renumbered(self, id_of: Callable[[int], int]) -> Self:
+        """Return the round with other ids, in the same order. Its `ids` then cover the gaps between them."""
+        round_ = copy(self)
+        round_._id_of = id_of
+        return round_
+
     def ids(self, steps: range) -> range:
-        start, stop = self._counts_of(steps)
-        return range(self._next_id(start), self._next_id(stop))
+        bounds = map(self._next_id, self._counts_of(steps))
+        return range(*(map(self._id_of, bounds) if self._id_of else bounds))
 
     def tables(self, steps: range) -> Iterator[tuple[Fixture, ...]]:
-        """The fixtures of these steps: a tuple, in id order, for each game entry and set of bots."""
+        """Return the fixtures of these steps: a tuple, in id order, for each game entry and set of bots."""
         start, stop = self._counts_of(steps)
         for game, pairing in enumerate(self._pairings):
             if laps := range(laps_in(start, pairing.pace), laps_in(stop, pairing.pace)):
@@ -56,21 +65,35 @@ class Round:
         return count(steps.start), count(max(steps.start, steps.stop))
 
     def _next_id(self, count: int, game: int = 0) -> int:
-        """The id that is next at a count, once the entries before `game` have had their turn."""
+        """Return the id that is next at a count, once the entries before `game` have had their turn."""
         return self._first_id + sum(
             size * laps_in(count + (index < game), pairing.pace)
             for index, (pairing, size) in enumerate(zip(self._pairings, self._lap_sizes, strict=True))
         )
 
     def _rotations(self, game: int, table: Table, meeting: Meeting, first_of_lap: int) -> Iterator[Fixture]:
-        seats = len(table)
-        order = _order_round_the_table(self._config.seed, meeting.deal, seats) if seats > 2 else (0, 1)
-        bots = tuple(table[index] for index in order)
-        for turn in range(seats):
-            id = first_of_lap + meeting.position * seats + turn
-            # A bot could remember a deal, so in a contest each match has its own.
-            deal = self._config.schedule.first_deal + id - 1 if self._config.contest else meeting.deal
-            yield Fixture(id, game, deal, bots[turn:] + bots[:turn])
+        first_id = first_of_lap + meeting.position * len(table)
+        own_deals_from = first_id - 1 if self._config.policy.deal_per_match else None
+        fixtures = rotation(self._config.seed, game, table, meeting.deal, first_id, own_deals_from)
+        if id_of := self._id_of:
+            return (fixture._replace(id=id_of(fixture.id)) for fixture in fixtures)
+        return fixtures
+
+
+def rotation(
+    seed: int, game: int, table: Table, deal: int, first_id: int, own_deals_from: int | None
+) -> Iterator[Fixture]:
+    """Yield the fixtures in which a table plays a deal from every seat.
+
+    An untrusted bot could remember a deal. With `own_deals_from`, each fixture has its own, from that one on.
+    The fixtures still share a start.
+    """
+    seats = len(table)
+    order = _order_round_the_table(seed, deal, seats) if seats > 2 else (0, 1)
+    bots = tuple(table[index] for index in order)
+    for turn in range(seats):
+        dealt, start = (deal, None) if own_deals_from is None else (own_deals_from + turn, deal)
+        yield Fixture(first_id + turn, game, dealt, bots[turn:] + bots[:turn], start=start)
 
 
 @lru_cache(maxsize=4096)

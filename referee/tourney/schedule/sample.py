@@ -1,4 +1,4 @@
-"""A sample of all the tables, in which every bot plays equally often against well-spread opponents.
+"""Schedules a sample of all the tables, in which every bot plays equally often against well-spread opponents.
 
 A layout is the shortest list of tables that seats every bot equally often, and a lap plays one layout.
 A cycle of layouts spreads the pairs of bots evenly. Each cycle gives the bots new places in the layouts.
@@ -14,18 +14,20 @@ from tourney.schedule.pairings import Meeting, Table, laps_in, shuffled
 Layout = Sequence[tuple[int, ...]]
 
 # Changing any of these changes the fixtures of a seed.
-_LONGEST_STAY = 32
+_MAX_LAPS_A_LAYOUT = 32
 _ENOUGH_LAYOUTS = 32
 """The layouts to use when the field is so large that a bot cannot meet all the others."""
 _MEETINGS_IN_A_CYCLE = 6
 """How often each pair of bots meets in a cycle, at tables of three or more."""
 _SEATS_IN_A_CYCLE = 200_000
-"""This bounds the memory that a cycle's layouts take."""
+"""The most seats in a cycle. This bounds the memory that a cycle's layouts take."""
 _CANDIDATES = 24
 """The bots tried for each seat. More would spread large fields a little better, but delay their start."""
 
 
 class Sample:
+    """A pairing that plays a balanced sample of all the possible tables."""
+
     def __init__(self, bots: Sequence[int], seats: int, matches_per_bot: int, seed: int) -> None:
         self._bots = bots
         self._seats = seats
@@ -49,7 +51,7 @@ class Sample:
         self._laps = laps_in(matches_per_bot, self.pace)
         layouts = min(self._laps, self._cycle if self._laps >= to_meet_all else _ENOUGH_LAYOUTS)
         share = self._laps // layouts
-        visits = laps_in(share, _LONGEST_STAY)
+        visits = laps_in(share, _MAX_LAPS_A_LAYOUT)
         self._stay = share // visits
         self._stays = visits * layouts
 
@@ -66,7 +68,11 @@ class Sample:
         return iter(by_table.items())
 
     def _layout_number(self, lap: int) -> int:
-        """Long stays come first, and then single laps. A run that is extended repeats the pattern."""
+        """Return the number of the layout that a lap uses.
+
+        Layouts that stay for many laps come first, and then those of single laps. A run that is extended
+        repeats the pattern.
+        """
         repeats, lap = divmod(lap, self._laps)
         saved = self._stays * (self._stay - 1)
         return repeats * (self._laps - saved) + max(lap // self._stay, lap - saved)
@@ -85,7 +91,10 @@ class Sample:
 
 
 def _pairs(size: int, shift: int) -> Layout:
-    """Over all shifts, every pair meets exactly once. The first two shifts link the whole field."""
+    """Pair the places for one shift.
+
+    Over all shifts, every pair meets exactly once. The first two shifts link the whole field.
+    """
     if size % 2:
         return [(place, (place + shift + 1) % size) for place in range(size)]
     # The circle method: one place stays, and the others turn round it.
@@ -94,7 +103,7 @@ def _pairs(size: int, shift: int) -> Layout:
 
 
 def _packed_layouts(size: int, seats: int, sweeps: int, seed: int) -> Iterator[Layout]:
-    """Gives each seat to the waiting bot that has met those at the table least."""
+    """Make layouts by giving each seat to the waiting bot that has met those at the table least."""
     met: list[Counter[int]] = [Counter() for _ in range(size)]
     for number in count():
         layout = []

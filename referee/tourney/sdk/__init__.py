@@ -8,9 +8,9 @@ def choose(view: PickominoView) -> PickominoMove:
 run(choose)
 """
 
-from tourney.game._custom.messages import CustomView
+from tourney.engine.custom.messages import CustomView
 from tourney.sdk._match import Match
-from tourney.sdk._position import Position, Result, sample
+from tourney.sdk._position import Position, Result, all_move_values, move_values, prepare, sample, win_chances
 from tourney.sdk._running import run, run_batch
 from tourney.v1.balloon_cup_pb2 import (
     BALLOON_CUP_COLOUR_BLUE,
@@ -153,7 +153,11 @@ __all__ = [
     "PickominoView",
     "Position",
     "Result",
+    "all_move_values",
+    "move_values",
+    "prepare",
     "run",
     "run_batch",
     "sample",
+    "win_chances",
 ]

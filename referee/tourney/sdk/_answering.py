@@ -8,7 +8,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from tourney.game._custom.messages import CustomView, ListedInt, find_move
+from tourney._frames import MAX_MESSAGE_BYTES
+from tourney.engine.custom.messages import CustomView, ListedInt, find_move
 from tourney.sdk._match import Match
 from tourney.sdk._signatures import with_optional_match
 from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, Observation, RefereeMessage
@@ -26,16 +27,16 @@ class Answerer:
         self._data = b""
         self._untouched: dict[int, Observation] = {}
 
-    def replies(self, data: bytes) -> Iterator[BotMessage]:
-        """Yield the replies to a message of the referee's. Each must be sent before the next is asked for."""
+    def replies(self, data: bytes) -> Iterator[bytes]:
+        """Yield the encoded replies to a message. Each must be sent before the next is asked for."""
         message = RefereeMessage.FromString(data)
         self._data, self._untouched = data, {}
         for end in message.ends:
             self._end(self._matches.pop(end.match_id), end)
         if message.ends and not self._hello.ignores_ends:
-            yield BotMessage(ends_done=len(message.ends))
+            yield BotMessage(ends_done=len(message.ends)).SerializeToString()
         if message.observations or message.starts:
-            yield self._answer(message)
+            yield from _encoded(self._answer(message))
 
     def _answer(self, message: RefereeMessage) -> BotMessage:
         with_events = self._hello.wants_events
@@ -154,6 +155,15 @@ class BatchAnswerer(Answerer):
         for match in matches:
             match._clear_annotations()
         return [self._choose_batch([view], [match])[0] for view, match in zip(views, matches, strict=True)]
+
+
+def _encoded(reply: BotMessage) -> list[bytes]:
+    """Encode a reply, split into as many messages as the limit on their size needs."""
+    data = reply.SerializeToString()
+    if len(data) <= MAX_MESSAGE_BYTES:
+        return [data] if data else []
+    half = len(reply.moves) // 2
+    return _encoded(BotMessage(moves=reply.moves[:half])) + _encoded(BotMessage(moves=reply.moves[half:]))
 
 
 def index_of(choice: Any, view: Any) -> int:

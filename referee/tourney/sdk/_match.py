@@ -1,4 +1,4 @@
-"""What a bot knows of one match beside its view."""
+"""Holds what a bot knows of one match beside its view."""
 
 import json
 import math
@@ -7,7 +7,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, SupportsFloat
 
-from tourney.game._custom.messages import CustomView
+from tourney.engine.custom.messages import CustomView
 from tourney.v1.session_pb2 import Event, MatchStart, Move, Observation
 
 _MAX_NOTE_BYTES = 1000
@@ -50,7 +50,7 @@ class Match:
 
     @property
     def events(self) -> list[Any]:
-        """All that this seat has seen happen: `Event` messages, or JSON values in a custom game.
+        """Return all that this seat has seen happen: `Event` messages, or JSON values in a custom game.
 
         The bot must be run with `events=True`.
         """
@@ -60,12 +60,15 @@ class Match:
 
     @cached_property
     def random(self) -> Random:
-        """Seeded for this deal and seat. A bot that takes its chances from it can be repeated exactly."""
+        """A random generator that is seeded for this deal and seat.
+
+        A bot that takes its chances from it can be repeated exactly.
+        """
         return Random(self.seed)
 
     @property
     def move_time(self) -> float:
-        """Seconds for this move."""
+        """The time limit for this move, in seconds."""
         return self._observation.move_time_ms / 1000
 
     @property

@@ -1,22 +1,21 @@
-"""The two ways to run a bot."""
+"""Defines `run` and `run_batch`, the two ways to run a bot."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 from tourney.sdk._answering import Answerer, BatchAnswerer, ClassAnswerer, FunctionAnswerer
-from tourney.sdk._params import reads_params_for_each_match
 from tourney.v1.session_pb2 import Hello
 
-_MANY = 4096
+_DEFAULT_MAX_MATCHES = 4096
 
 
 def run(
     bot: Callable[..., Any],
     *,
-    max_matches: int = _MANY,
+    max_matches: int = _DEFAULT_MAX_MATCHES,
     events: bool = False,
-    accepts_params: bool | None = None,
+    accepts_params: bool = False,
 ) -> None:
     """Play matches until the referee needs the bot no longer.
 
@@ -28,40 +27,51 @@ def run(
     A bot that thinks until its time is nearly up needs `max_matches=1`. `events=True` fills `match.events`.
 
     `accepts_params=True` promises that the bot plays each match by that match's `params`, so that tuning
-    need not restart it for each candidate. By default the SDK promises so only where the bot's code shows it.
+    need not restart it for each candidate.
     """
-    inner = bot
-    while isinstance(inner, partial):
-        inner = inner.func
     if not callable(bot):
         raise TypeError(f"run() takes a function or a class, not {bot!r}")
-    if isinstance(inner, type) and not callable(getattr(inner, "choose", None)):
-        raise TypeError(f"class {inner.__name__} needs a method choose(self, view)")
-    is_class = isinstance(inner, type)
-    has_end = is_class and hasattr(inner, "end")
-    hello = Hello(max_matches=max_matches, wants_events=events, ignores_ends=not has_end)
-    _play(ClassAnswerer if is_class else FunctionAnswerer, bot, hello, accepts_params)
+    has_end = hasattr(_class_of(bot), "end")
+    hello = Hello(
+        max_matches=max_matches, wants_events=events, ignores_ends=not has_end, accepts_params=accepts_params
+    )
+    _play(answerer_for(bot), bot, hello)
 
 
 def run_batch(
     choose_all: Callable[..., Iterable[Any]],
     *,
-    max_matches: int = _MANY,
+    max_matches: int = _DEFAULT_MAX_MATCHES,
     events: bool = False,
-    accepts_params: bool | None = None,
+    accepts_params: bool = False,
 ) -> None:
-    """Like `run`, for a bot that is quicker on many views at once, as a neural network is.
+    """Play matches as `run` does, with a bot that is quicker on many views at once, as a neural network is.
 
     `choose_all(views)` or `choose_all(views, matches)` gets lists, all of one game and with the same params,
     and returns a move or an index for each view. If it raises, it is called again with each view alone.
     """
-    hello = Hello(max_matches=max_matches, wants_events=events, ignores_ends=True)
-    _play(BatchAnswerer, choose_all, hello, accepts_params)
+    hello = Hello(
+        max_matches=max_matches, wants_events=events, ignores_ends=True, accepts_params=accepts_params
+    )
+    _play(BatchAnswerer, choose_all, hello)
 
 
-def _play(answerer: Callable[..., Answerer], bot: Any, hello: Hello, accepts_params: bool | None) -> None:
+def answerer_for(bot: Callable[..., Any]) -> Callable[..., Answerer]:
+    """Return the kind of answerer that calls a bot which is a function or a class."""
+    return ClassAnswerer if _class_of(bot) else FunctionAnswerer
+
+
+def _class_of(bot: object) -> type | None:
+    """Return the bot's class, which `partial` may wrap, or None if the bot is a function."""
+    while isinstance(bot, partial):
+        bot = bot.func
+    if isinstance(bot, type) and not callable(getattr(bot, "choose", None)):
+        raise TypeError(f"class {bot.__name__} needs a method choose(self, view)")
+    return bot if isinstance(bot, type) else None
+
+
+def _play(answerer: Callable[..., Answerer], bot: Any, hello: Hello) -> None:
     # Imported here, so that a bot's functions can be imported and tested without gRPC.
     from tourney.sdk._connection import connect
 
-    hello.accepts_params = reads_params_for_each_match(bot) if accepts_params is None else accepts_params
     connect(lambda params: answerer(hello, params, bot), hello)

@@ -1,4 +1,6 @@
-"""The exact odds of one turn of Pickomino, for a player who makes the most of any payoff. Needs numpy.
+"""Computes the exact odds of one turn of Pickomino, for a player who makes the most of any payoff.
+
+It needs numpy.
 
     from tourney.sdk import odds
 
@@ -35,18 +37,18 @@ class Take(NamedTuple):
     tile: int
     worms: int
     from_seat: int | None
-    """The seat that it is stolen from, or None for the grill."""
+    """The seat that the tile is stolen from, or None for the grill."""
 
 
 def worms_on(tile: int) -> int:
-    """The worms on a tile from 21 to 36."""
+    """Return the worms on a tile from 21 to 36."""
     if tile not in TILES:
         raise ValueError(f"there is no tile {tile!r}; tiles go from 21 to 36")
     return table.worms_on(tile)
 
 
 def expected(payoff: Callable[[int], float], *, failure: float = 0, kept: Iterable[int] = ()) -> float:
-    """The best expected payoff of rolling on, by default from the start of a turn.
+    """Return the best expected payoff of rolling on, by default from the start of a turn.
 
     `payoff(total)` is what stopping with a worm is worth, for each total from 5 to 40. `failure` is what any
     other end of the turn is worth. `kept` are the faces kept so far, with 6 for a worm, as in `view.kept`;
@@ -60,7 +62,7 @@ def expected(payoff: Callable[[int], float], *, failure: float = 0, kept: Iterab
 
 
 def move_values(view: PickominoView, payoff: Callable[[Take], float], *, failure: float = 0) -> list[float]:
-    """The expected payoff of each of `view.legal_moves`, if the rest of the turn is played for the most.
+    """Return the expected payoff of each of `view.legal_moves`, with best play in the rest of the turn.
 
     `payoff(take)` is what ending the turn with that tile is worth, and `failure` what failing is worth.
     The tiles that each total offers follow from the view and its rule options.
@@ -96,7 +98,7 @@ def _takes(now: Table, seat: int) -> tuple[Take, ...]:
 
 @lru_cache(maxsize=OPEN_TURNS)
 def _plan(now: Table, seat: int, worths: tuple[float, ...]) -> tuple[Floats, dict[int, float]]:
-    """The payoff of rolling, by hand, and of taking, by tile."""
+    """Return the payoff of rolling, by hand, and of taking, by tile."""
     failure, *of_takes = worths
     taking = {take.tile: worth for take, worth in zip(_takes(now, seat), of_takes, strict=True)}
     payoffs = [failure] * TILES[0]

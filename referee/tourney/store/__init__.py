@@ -1,9 +1,10 @@
-"""Private. The run folder and its SQLite file: one writer, any number of readers."""
+"""Reads and writes the folder of a run or a league, and its SQLite file."""
 
+from tourney.store.batches import seed_hash
 from tourney.store.facts import Facts
 from tourney.store.folder import file_name, find_run, output_file
-from tourney.store.league import open_reader
-from tourney.store.reader import FaultCount, RunReader, seed_hash
+from tourney.store.matches import FaultCount
+from tourney.store.reader import RunReader
 from tourney.store.writer import RunWriter
 
 __all__ = [
@@ -13,7 +14,6 @@ __all__ = [
     "RunWriter",
     "file_name",
     "find_run",
-    "open_reader",
     "output_file",
     "seed_hash",
 ]

@@ -1,4 +1,4 @@
-"""A connection to a run's file that waits its turn, and whose errors are fit for users.
+"""Connects to a run's SQLite file. The connection waits for other writers, and its errors are fit for users.
 
 The file has a rollback journal, since WAL fails on network file systems and in read-only folders, and loses
 data when the main file is copied alone. A reader therefore holds up the writer, so every query is short.
@@ -8,7 +8,8 @@ import errno
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any
@@ -16,7 +17,8 @@ from urllib.parse import quote
 
 from tourney._errors import InputError, TourneyError
 from tourney._text import command_line
-from tourney.store.folder import DATABASE, is_league
+from tourney.store import schema
+from tourney.store.folder import DATABASE, LEAGUE_DATABASE, is_league
 
 # SQLite waits for a lock in short steps, between which Python can see Ctrl-C.
 _WAIT_SECONDS = 0.25
@@ -24,8 +26,10 @@ _MOST_WAITS = 2400
 
 
 class Database:
+    """A connection to the SQLite file of a run or a league. Threads may share it."""
+
     def __init__(self, file: Path) -> None:
-        self._folder = file.parent
+        self.folder, self._name = file.parent, file.name
         self._lock = threading.RLock()
         with self._explained():
             # "rw" never creates, falls back to reading, and lets a reader undo what a killed writer left.
@@ -56,20 +60,36 @@ class Database:
         with self._lock, self._explained():
             self._connection.executescript(statements)
 
-    def seize(self) -> bool:
-        """Lock the file until this connection closes. Returns False if another holds it."""
-        with self._explained():
-            try:
-                self._connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY:
-                    raise
-                return False
-        return True
+    def define(self, function: Callable[..., Any]) -> None:
+        """Let SQL call a function by its name."""
+        self._connection.create_function(function.__name__, -1, function, deterministic=True)
+
+    @property
+    def format(self) -> int:
+        """The number of the file's format. It refuses a file that tourney did not write."""
+        if self.value("PRAGMA application_id") != schema.APPLICATION_ID:
+            raise damaged(self.folder, f"{self._name} is not a file that tourney wrote")
+        return int(self.value("PRAGMA user_version"))
+
+    def facts(self, *keys: str) -> dict[str, str]:
+        """Return the JSON of those of these facts that are stored, all from one moment."""
+        query = f"SELECT key, json, crc FROM facts WHERE key IN ({', '.join('?' * len(keys))})"
+        texts = {}
+        for key, stored, crc in self.rows(query, *keys):
+            if not isinstance(stored, bytes) or zlib.crc32(stored) != crc:
+                raise damaged(self.folder, f"its {key} cannot be read")
+            texts[key] = stored.decode()
+        return texts
+
+    def set_facts(self, texts: Mapping[str, str]) -> None:
+        """Store facts, each given as JSON."""
+        with self.transaction() as connection:
+            rows = [schema.fact_row(key, text) for key, text in texts.items()]
+            connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", rows)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """One that is begun inside another is part of it."""
+        """Make all writes inside the block one transaction. One that is begun inside another joins it."""
         with self._lock, self._explained():
             if self._connection.in_transaction:
                 yield self._connection
@@ -98,9 +118,9 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
         except sqlite3.DatabaseError as error:
-            raise _explain(error, self._folder) from None
+            raise _explain(error, self.folder) from None
         except UnicodeDecodeError:
-            raise damaged(self._folder, "the names of its tables are garbled") from None
+            raise damaged(self.folder, "the names of its tables are garbled") from None
 
 
 def file_uri(file: PurePath) -> str:
@@ -110,6 +130,10 @@ def file_uri(file: PurePath) -> str:
 
 
 def damaged(folder: Path, sign: str) -> InputError:
+    if is_league(folder):
+        return InputError(
+            f"the league in {folder} is damaged: {sign}. Restore {LEAGUE_DATABASE} from a copy."
+        )
     return InputError(
         f"the run in {folder} is damaged: {sign}. Restore the folder from a copy, or play the run again."
     )
@@ -121,7 +145,7 @@ def unwritable(folder: Path, error: OSError) -> TourneyError:
     if error.errno == errno.ENAMETOOLONG:
         return InputError(f"cannot write to {folder}: the name is too long. Give --out a shorter one.")
     return InputError(
-        f"cannot write to {folder}: {error.strerror or error}. Use a folder that you may write to: "
+        f"cannot write to {folder}: {error.strerror or error}. Use a folder that is not read-only: "
         "give a new run --out, or copy a stored one."
     )
 
@@ -132,8 +156,8 @@ def _code(error: sqlite3.Error) -> int:
 
 def _explain(error: sqlite3.Error, folder: Path) -> TourneyError:
     go_on = f"What was stored is safe, and `{command_line('tourney', 'resume', folder)}` goes on from there."
-    if league := next(filter(is_league, (folder, folder.parent)), None):
-        go_on = f"What was stored is safe, and `{command_line('tourney', 'league', 'play', league)}` goes on."
+    if is_league(folder):
+        go_on = f"What was stored is safe, and `{command_line('tourney', 'league', 'play', folder)}` goes on."
     elif not os.path.exists(folder / DATABASE):  # noqa: PTH110 (Path.exists can raise)
         go_on = "Nothing was stored yet, so give the same command again."
     match _code(error):

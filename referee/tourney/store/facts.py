@@ -1,24 +1,29 @@
-"""What a run stores beside its config and its matches."""
+"""Defines what a run stores beside its config and its matches."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, Self
 
-Requirement = Literal["stronger", "not-weaker"]
+from tourney.model import Requirement
 
 
 @dataclass(frozen=True)
 class DuelSettings:
+    """The settings that decide when a duel ends, and what its verdict must be."""
+
     margin: float
     error: float
     luck: bool | None
     """Whether to take the luck out. None leaves that to the duel's first matches."""
     require: Requirement | None = None
+    edition: int = 1
+    """Which rules end the duel. A stored duel keeps its own, so that its verdict never changes.
+
+    Edition 1 has no bet on a rout, and decided on luck by the bots' thinking time.
+    """
 
 
 @dataclass(frozen=True)
 class Withdrawal:
-    """The bot plays no match of that game entry with an id above `after`."""
+    """Records that a bot plays no match of a game entry with an id above `after`."""
 
     game: str
     bot: str
@@ -31,18 +36,33 @@ class LedgerPosition:
 
     next_id: int = 1
     streaks: list[list[int]] = field(default_factory=list)
-    """Game entry, bot, and the number of its faults in a row."""
+    """The current streaks of faults, each as a game entry, a bot, and the number of its faults in a row."""
+
+
+@dataclass(frozen=True)
+class LaterSeed:
+    """A secret seed that took the place of one that had been shown, from a redeal on."""
+
+    first_redeal: int
+    seed: int
 
 
 @dataclass(frozen=True)
 class Facts:
-    """Each field is a row of the table `facts`, as JSON. A field without a row has its default."""
+    """What a folder stores beside its config, its catalogue and its matches.
+
+    Each field is a row of the table `facts`, as JSON. A field without a row has its default, so a new field
+    needs no migration.
+    """
 
     duel: DuelSettings | None = None
     only_deal: int | None = None
-    """Set if the run is one match of this deal, with the bots seated in the config's order."""
+    """The deal, if the run is just one match of it, with the bots seated in the config's order."""
     redeal: int = 0
-    """How often a contest's unplayed deals were drawn afresh."""
+    """How often the unplayed deals were drawn afresh."""
+    secret_seed: bool = False
+    """Whether the config's seed was kept secret from a run's start. A contest's always was."""
+    later_seeds: list[LaterSeed] = field(default_factory=list)
     ledger: LedgerPosition = field(default_factory=LedgerPosition)
     withdrawn: list[Withdrawal] = field(default_factory=list)
     unbatched: list[int] = field(default_factory=list)
@@ -62,15 +82,5 @@ class Facts:
     published: bool = False
     """Whether this is a copy without anything private, which can be read but not played."""
 
-    @classmethod
-    def from_rows(cls, rows: Mapping[str, Any]) -> Self:
-        return cls(**{name: _READERS.get(name, lambda value: value)(value) for name, value in rows.items()})
-
 
 FACT_NAMES = tuple(each.name for each in fields(Facts))
-
-_READERS: dict[str, Callable[[Any], Any]] = {
-    "duel": lambda value: DuelSettings(**value),
-    "ledger": lambda value: LedgerPosition(**value),
-    "withdrawn": lambda values: [Withdrawal(**value) for value in values],
-}

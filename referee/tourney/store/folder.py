@@ -1,4 +1,4 @@
-"""Where runs live, and what the files in a run folder are called."""
+"""Knows where runs lie, and what the files in a run folder are called."""
 
 import os
 import re
@@ -6,14 +6,22 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from tourney._atomic import DRAFT_SUFFIX, replacing
 from tourney._errors import InputError
+from tourney.config.model import GameEntry
 
 DATABASE = "run.sqlite"
 LEAGUE_DATABASE = "league.sqlite"
-UNFINISHED = "run.sqlite.new"
+LEAGUE_CONFIG = "league.yaml"
 TUNING = "tuning.json"
 LOCK = "writer.lock"
+ADDING_LOCK = "adding.lock"
+OPEN_SEED = ".open-seed"
 SITE_KEY = "site.key"
+SITE_LOCK = ".site.lock"
+SERVING_LOCK = ".serving.lock"
+SERVED_SITE = ".site"
+UPLOADS = ".uploads"
 
 _RUNS = Path("runs")
 _LAST = _RUNS / ".last"
@@ -22,7 +30,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 def file_name(name: str) -> str:
-    """A name that any file system takes. Different names stay different."""
+    """Return a name that any file system takes. Different names stay different."""
     safe = _plain(name)
     if safe == name and not _WINDOWS_DEVICE.fullmatch(name):
         return name
@@ -30,19 +38,26 @@ def file_name(name: str) -> str:
 
 
 def output_file(run: Path, bot: str, worker: int | str) -> Path:
-    """Where a bot's stdout and stderr are saved."""
+    """Return where a bot's stdout and stderr are saved."""
     return run / "output" / f"{file_name(bot)}.{worker}.log"
 
 
 def output_files(run: Path, bot: str) -> dict[str, Path]:
-    """The files of a bot's saved output, by worker."""
+    """Return the files of a bot's saved output, by worker."""
     pattern = output_file(run, bot, "*")
     return {file.stem.partition(".")[2]: file for file in sorted(pattern.parent.glob(pattern.name))}
 
 
-def game_file(run: Path, game: str) -> Path:
-    """Where the copy of a custom game's file is kept. It is never run unless the user names it."""
-    return run / "games" / f"{file_name(game)}.py"
+def game_file(run: Path, entry: GameEntry) -> Path:
+    """Return where the copy of a custom game's file is kept. It is never run unless the user names it."""
+    usual, spare = game_files(run, entry)
+    return spare if spare.is_file() else usual
+
+
+def game_files(run: Path, entry: GameEntry) -> tuple[Path, Path]:
+    """Return the usual place of a game's copy, and the place it takes if the user has a file there."""
+    stem = file_name(entry.game)
+    return run / "games" / f"{stem}.py", run / "games" / f"{stem}.{entry.game_hash[:8]}.py"
 
 
 def is_league(folder: Path) -> bool:
@@ -50,7 +65,7 @@ def is_league(folder: Path) -> bool:
 
 
 def find_run(text: str) -> Path:
-    """The folder that a RUN argument names."""
+    """Return the folder that a RUN argument names."""
     if text != "last":
         return Path(text)
     try:
@@ -69,9 +84,8 @@ def remember_as_last(folder: Path) -> None:
     # A run with a folder elsewhere must not fail because the working directory is read-only.
     with suppress(OSError):
         _RUNS.mkdir(exist_ok=True)
-        draft = _LAST.with_name(f"{_LAST.name}.{os.urandom(4).hex()}")
-        draft.write_bytes(os.fsencode(folder))
-        draft.replace(_LAST)
+        with replacing(_LAST, durable=False) as draft:
+            draft.write_bytes(os.fsencode(folder))
 
 
 def numbered_folder(name: str) -> Path:
@@ -89,6 +103,11 @@ def numbered_folder(name: str) -> Path:
             return folder
 
 
+def is_unused(folder: Path) -> bool:
+    """Tell whether a folder holds nothing but the locks and drafts of a start that was killed."""
+    return all(path.name in (LOCK, ADDING_LOCK) or path.suffix == DRAFT_SUFFIX for path in folder.iterdir())
+
+
 def require_unused(folder: Path) -> None:
     """Refuse a folder that holds anything but the remains of a start that was killed."""
     if not os.path.exists(folder):  # noqa: PTH110 (Path.exists raises for a name that is too long)
@@ -104,7 +123,7 @@ def require_unused(folder: Path) -> None:
             f"{folder} already holds a {kind}, and a {kind} is never overwritten. Give --out a new folder, "
             f"or go on with that {kind} with `tourney resume`."
         )
-    if names - {LOCK, UNFINISHED}:
+    if not is_unused(folder):
         raise InputError(f"{folder} is not empty. Give --out a new or empty folder.")
 
 

@@ -1,65 +1,72 @@
-"""Reads a run, also while it is being written."""
+"""Reads a run or a league, also while it is being written."""
 
 import json
-import struct
-import zlib
-from collections import defaultdict
-from collections.abc import Iterator
-from hashlib import sha256
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from tourney._errors import InputError, TourneyError
-from tourney._text import counted
+from tourney._stored import MALFORMED, from_json_value
+from tourney._text import command_line, did_you_mean, listed
 from tourney.config import from_json
 from tourney.config.model import Config, GameEntry
-from tourney.game import _registry as games
-from tourney.game._engine import Engine
-from tourney.model import Fault, FaultKind, Incident, Result, unpack
-from tourney.store import schema
+from tourney.engine import registry as games
+from tourney.engine.base import Engine
+from tourney.engine.chance import REPLAYED
+from tourney.store import migration, schema
+from tourney.store.batches import StoredBatch, seed_hash
+from tourney.store.catalogue import Catalogue
 from tourney.store.database import Database, damaged
 from tourney.store.facts import FACT_NAMES, Facts
-from tourney.store.folder import DATABASE, TUNING, game_file, is_league
+from tourney.store.folder import DATABASE, LEAGUE_CONFIG, LEAGUE_DATABASE, TUNING, game_file
+from tourney.store.matches import MatchReader
+from tourney.store.rulings import Ruling, void_ids
 
 if TYPE_CHECKING:
-    from numpy import bool_, integer, void
+    from numpy import void
     from numpy.typing import NDArray
 
-    from tourney.store.catalogue import Catalogue, LeagueRun
     from tourney.v1.record_pb2 import MatchRecord
 
 UPGRADE = "Upgrade with `pip install --upgrade tourney-referee`."
-_PAGE = 2000
-_MAX_ID = 2**63 - 1
+_MOST_NAMED = 12
+# These views hide the tables of the same names, so that no query meets a version that `config` lacks.
+_SNAPSHOT = """
+PRAGMA temp_store = MEMORY;
+CREATE TEMP TABLE snapshot (last_id INTEGER);
+INSERT INTO snapshot VALUES (0);
+CREATE TEMP VIEW results AS SELECT * FROM main.results WHERE id <= (SELECT last_id FROM snapshot);
+CREATE TEMP VIEW faults AS SELECT * FROM main.faults WHERE id <= (SELECT last_id FROM snapshot);
+"""
 
 
-class FaultCount(NamedTuple):
-    """A bot's faults of one kind in one game entry."""
+class RunReader(MatchReader):
+    """Reads one folder, which is a run or a league. Threads may share a reader.
 
-    game: int
-    bot: int
-    kind: FaultKind
-    faults: int
-    first_id: int
+    `config` and `catalogue` are as they were on opening, or at the last `refresh`. So are a league's matches,
+    since later ones may name later versions. All else is read afresh.
+    """
 
+    catalogue: Catalogue
+    misstated_rules: Mapping[str, Any]
+    """By game entry, the rules that records and a league.yaml from before the migration may state."""
 
-def seed_hash(seed: int) -> str:
-    """What a contest publishes at its start: the SHA-256 of the seed's decimal digits."""
-    return sha256(str(seed).encode()).hexdigest()
-
-
-class RunReader:
-    """`config` is as it was on opening; all else is read afresh. Threads may share a reader."""
-
-    league: "Catalogue | None" = None
-    """Set if the folder is a league, whose bots are its versions."""
-
-    def __init__(self, path: Path | str) -> None:
+    def __init__(self, path: Path | str, *, half_made: bool = False) -> None:
+        """Open a folder. Only with `half_made` may it be a league that `league new` has not finished."""
         self.path = Path(path)
-        self._database = Database(self._file())
+        self._database = Database(database_file(self.path))
+        self._config_text: str | None = None
+        self._batches: list[StoredBatch] | None = None
+        self._count: int | None = None
+        """How many of a league's matches this reader shows."""
         try:
-            self.format = self._read_format()
-            self.config = self._read_config()
+            self._require_known_format()
+            migration.show_as_current(self._database)
+            self._refresh()
+            if not half_made:
+                self._require_finished()
         except BaseException:
             self._database.close()
             raise
@@ -75,26 +82,28 @@ class RunReader:
 
     @property
     def fingerprints(self) -> dict[str, str]:
-        return dict(self._required("fingerprints"))
+        return {each.name: each.fingerprint for each in self.catalogue.versions if each.fingerprint}
 
     @property
     def total(self) -> int:
-        """How many matches the run has when it is complete."""
-        return int(self._required("total"))
+        """How many matches the run has when it is complete. For a league, how many it has now."""
+        return self.count() if self.catalogue.is_league else int(self._required("total"))
 
     @property
     def rules_versions(self) -> dict[str, int]:
-        """By game, such as "pickomino"."""
+        """The version of each game's rules when the folder was made, by a name such as "pickomino"."""
         return dict(self._required("rules_versions"))
 
     @property
     def version(self) -> str:
-        """Of the tourney that started the run."""
+        """The version of the tourney that made the folder."""
         return str(self._required("version"))
 
     @property
     def complete(self) -> bool:
         """Whether all matches are stored, and none of them can still be taken back."""
+        if self.catalogue.is_league:
+            return True
         # Read first: a match that is taken back later lowers the count, and so cannot go unseen.
         known = self.facts
         if self.count() < (total := self.total):
@@ -104,13 +113,39 @@ class RunReader:
         return unread > total or not (known.duel or self.first_fault_id(unread))
 
     @property
+    def hides_seed(self) -> bool:
+        """Whether this is a run with a secret seed that has matches still to play."""
+        return self.is_secret(self.current_seed) and not self.complete
+
+    @property
     def public_seed(self) -> int | None:
-        """The seed, for output: a contest keeps it secret until it is complete."""
-        return None if self.config.contest and not self.complete else self.config.seed
+        """The config's seed, or None if it is secret. A run's is no longer secret once it is complete."""
+        seed = self.config.seed
+        if not self.catalogue.is_league:
+            return None if self.is_secret(seed) and not self.complete else seed
+        was_shown = not self.is_secret(seed) and any(batch.seed == seed for batch in self.batches())
+        return seed if was_shown or not self.config.policy.secret_seed else None
+
+    @property
+    def current_seed(self) -> int:
+        """The seed on which a run's next matches are dealt. The config's seed always lays out its tables."""
+        later = self.facts.later_seeds
+        return later[-1].seed if later else self.config.seed
+
+    def seeds(self) -> list[int]:
+        """Return the seeds that the folder's matches were dealt on. Ask `hides_seed` before showing them."""
+        later = [each.seed for each in self.facts.later_seeds]
+        if not self.catalogue.is_league:
+            return [self.config.seed, *later]
+        return [batch.seed for batch in self.batches() if batch.seed is not None] + later
+
+    def is_secret(self, seed: int) -> bool:
+        """Tell whether a seed of this folder was secret in play. If so, none of its deals served twice."""
+        return seed != self.config.seed or self.config.contest or self.facts.secret_seed
 
     @property
     def facts(self) -> Facts:
-        return Facts.from_rows(self._facts(*FACT_NAMES))
+        return from_json_value(Facts, self._facts(*FACT_NAMES))
 
     @property
     def is_public(self) -> bool:
@@ -118,139 +153,85 @@ class RunReader:
         return self.facts.published
 
     def refresh(self) -> None:
-        """Take in a league's new versions and matches. A run is always read as it is."""
+        """Take in the config, the catalogue and a league's matches as they are now."""
+        self._refresh()
 
-    def runs(self) -> "list[LeagueRun]":
-        """Return the runs that a league is made of."""
-        return []
+    def batches(self) -> list[StoredBatch]:
+        """Return a league's batches in their order, with any open one. A run has none."""
+        if self._batches is None:
+            rows = self._database.rows("SELECT * FROM runs ORDER BY number")
+            try:
+                self._batches = [
+                    StoredBatch._make((*row[:2], row[2] and int(row[2]), *row[3:])) for row in rows
+                ]
+            except ValueError:
+                raise damaged(self.path, "the seed of a run cannot be read") from None
+        return self._batches
 
     def seed_of(self, id_: int) -> int:
-        """Return the seed of a match. Only `public_seed` tells whether a run's may be shown."""
-        return self.config.seed
+        """Return the seed on which a match was dealt. Ask `hides_seed` before it is shown."""
+        is_of_a_run = not self.catalogue.is_league or id_ <= self.catalogue.taken_over
+        if is_of_a_run and (stored := self._facts("later_seeds")):
+            redeal = self.record(id_).redeal & ~REPLAYED
+            later_seeds = from_json_value(Facts, stored).later_seeds
+            if seeds := [later.seed for later in later_seeds if later.first_redeal <= redeal]:
+                return seeds[-1]
+        if not self.catalogue.is_league:
+            return self.config.seed
+        batches = self.batches()
+        batch = batches[bisect_right(batches, id_, key=lambda each: each.first_id) - 1] if batches else None
+        if not batch or batch.seed is None or seed_hash(batch.seed) != batch.seed_hash:
+            raise damaged(self.path, f"the seed of match {id_} is not the one that its run was committed to")
+        return batch.seed
 
     def full_name(self, bot: str) -> str:
         """Return the name in `config` for a name that a user gave, such as "mine@3" for a league's "mine"."""
-        return bot
+        index = self.catalogue.find(bot)
+        return bot if index is None else self.catalogue.versions[index].name
+
+    def version_called(self, name: str) -> int:
+        """Return the index of the version that a user named, or refuse the name."""
+        if (index := self.catalogue.find(name)) is None:
+            newest = list({version.entrant: version.name for version in self.catalogue.versions}.values())
+            known = f"The newest versions are {listed(newest, _MOST_NAMED)}." if newest else "It has no bots."
+            raise InputError(f"this league has no bot called {name!r}.{did_you_mean(name, newest)} {known}")
+        return index
+
+    def record(self, id_: int) -> "MatchRecord":
+        """Return a match's record. A league's id and names are put into one that a run wrote."""
+        record = super().record(id_)
+        if self.catalogue.is_league:
+            record.id = self.result(id_).id
+        if id_ <= self.catalogue.taken_over:
+            late = {bot.name for bot in self.config.bots if bot.attempt_of}
+            record.bots[:] = [name if name in late else f"{name}@1" for name in record.bots]
+        return record
+
+    def packed_record(self, id_: int) -> bytes:
+        packed = super().packed_record(id_)
+        if self.misstated_rules:
+            entry = self.config.games[self.result(id_).game]
+            if entry.name in self.misstated_rules:
+                return migration.current_record(packed, entry, self.misstated_rules[entry.name])
+        return packed
+
+    def columns(self, game: int, first_id: int = 1) -> "NDArray[void]":
+        """Return the results that ratings rest on: all but void matches and those of banned entrants."""
+        import numpy as np
+
+        matches = super().columns(game, first_id)
+        if not self.catalogue.rulings:
+            return matches
+        is_void = np.isin(matches["id"], list(void_ids(self.catalogue.rulings)))
+        seats_banned = np.isin(matches["bots"], list(self.catalogue.banned())).any(axis=1)
+        return matches[np.flatnonzero(~(is_void | seats_banned))]
 
     def revision(self) -> int:
         """Return a number that changes whenever another connection has written to the run."""
         return int(self._database.value("PRAGMA data_version"))
 
     def count(self) -> int:
-        return int(self._required("count"))
-
-    def stored_ids(self, ids: range) -> set[int]:
-        rows = self._database.rows("SELECT id FROM results WHERE id >= ? AND id < ?", ids.start, ids.stop)
-        return {id_ for (id_,) in rows}
-
-    def last_id(self) -> int:
-        """The highest id that is stored, or 0."""
-        return int(self._database.value("SELECT max(id) FROM results") or 0)
-
-    def first_fault_id(self, first_id: int = 1) -> int | None:
-        found: int | None = self._database.value("SELECT min(id) FROM faults WHERE id >= ?", first_id)
-        return found
-
-    def results(
-        self,
-        first_id: int = 1,
-        *,
-        game: int | None = None,
-        bot: int | None = None,
-        lost: bool = False,
-        faults: bool = False,
-        without_luck: bool = False,
-    ) -> Iterator[Result]:
-        """In id order. With a `bot`, `lost` keeps the matches where another ranked above it, and `faults`
-        those where it faulted; without one, `faults` keeps those where any seat did."""
-        query = "SELECT id, game, packed, luck FROM results WHERE id >= ?1"
-        if game is not None:
-            query += f" AND game = {game:d}"
-        if without_luck:
-            query += " AND luck IS NULL"
-        if faults:
-            whose = "" if bot is None else f" AND bot = {bot:d}"
-            query += f" AND EXISTS (SELECT 1 FROM faults WHERE faults.id = results.id{whose})"
-        while rows := self._database.rows(f"{query} ORDER BY id LIMIT {_PAGE}", first_id):
-            for result in self._results_of(rows):
-                if bot is None or (bot in result.bots and not (lost and _won(result, bot))):
-                    yield result
-            first_id = self._id_after(rows, first_id)
-
-    def result(self, id_: int) -> Result:
-        rows = self._database.rows("SELECT id, game, packed, luck FROM results WHERE id = ?", _bounded(id_))
-        if not rows:
-            raise self._no_such_match(id_)
-        return next(self._results_of(rows))
-
-    def record(self, id_: int) -> "MatchRecord":
-        from google.protobuf.message import DecodeError
-
-        from tourney.v1.record_pb2 import MatchRecord
-
-        try:
-            return MatchRecord.FromString(unpack(self.packed_record(id_)))
-        except (zlib.error, DecodeError, TypeError):
-            raise damaged(self.path, f"the record of match {id_} cannot be read") from None
-
-    def packed_record(self, id_: int) -> bytes:
-        packed = self._database.value("SELECT record FROM records WHERE id = ?", _bounded(id_))
-        if packed is None:
-            self.result(id_)
-        if not isinstance(packed, bytes):
-            raise damaged(self.path, f"the record of match {id_} cannot be read")
-        return packed
-
-    def columns(self, game: int, first_id: int = 1) -> "NDArray[void]":
-        """A game entry's results in id order, as an array with the fields `id`, `deal`, `ending` (a place in
-        `ENDINGS`) and, by seat, `bots`, `ranks`, `scores`, `moves`, `thinking_us` and `luck` (or NaN)."""
-        import numpy as np
-
-        players = self.config.games[game].players
-        fields: list[Any] = [(name, f"<{code}") for name, code in schema.MATCH_FIELDS.items()]
-        by_seat = {**schema.seat_fields(self.format), "luck": "d"}
-        fields += [(name, f"<{code}", players) for name, code in by_seat.items()]
-        unmeasured = schema.luck_layout(players).pack(*[np.nan] * players)
-        # `||` joins the bytes of two blobs, but calls the outcome text.
-        query = f"""SELECT CAST(packed || coalesce(luck, ?) AS BLOB) FROM results
-                    WHERE id >= ? AND game = ? ORDER BY id LIMIT {10 * _PAGE}"""
-        joined = bytearray()
-        while rows := self._database.rows(query, unmeasured, first_id, game):
-            try:
-                page = np.frombuffer(b"".join([row for (row,) in rows]), fields)
-            except (ValueError, TypeError):
-                raise damaged(self.path, f"a result from match {first_id} on cannot be read") from None
-            in_range = (
-                (page["bots"] < len(self.config.bots)) & (page["ranks"] >= 1) & (page["ranks"] <= players)
-            )
-            if len(page) != len(rows) or not in_range.all() or page["id"][-1] < first_id:
-                raise damaged(self.path, f"a result from match {first_id} on makes no sense")
-            joined += page.data
-            first_id = int(page["id"][-1]) + 1
-        return np.frombuffer(joined, fields)
-
-    def fault_counts(self) -> list[FaultCount]:
-        """In the order of their first matches."""
-        query = """SELECT game, bot, kind, count(*), min(id) FROM faults CROSS JOIN results USING (id)
-                   GROUP BY game, bot, kind ORDER BY min(id)"""
-        counts = [FaultCount(*row) for row in self._database.rows(query)]
-        if any(count.bot not in range(len(self.config.bots)) for count in counts):
-            raise damaged(self.path, "a fault names no bot of the run")
-        return counts
-
-    def faulted(self, game: int, ids: "NDArray[integer[Any]]") -> "NDArray[bool_]":
-        """For each of these matches of a game entry, in id order, whether each seat faulted."""
-        import numpy as np
-
-        players = self.config.games[game].players
-        seats = [
-            np.isin(ids, self._database.rows("SELECT id FROM faults WHERE seat = ?", seat))
-            for seat in range(players)
-        ]
-        return np.column_stack(seats)
-
-    def incidents(self) -> list[Incident]:
-        return [Incident(*row) for row in self._database.rows("SELECT * FROM incidents ORDER BY rowid")]
+        return int(self._required("count")) if self._count is None else self._count
 
     def require_same_rules(self, game: str | None = None) -> None:
         """Refuse if a game, or any of the run's, now has other rules than it was played by."""
@@ -268,72 +249,63 @@ class RunReader:
         try:
             return games.of(entry)
         except games.MissingGame as error:
-            copy = game_file(self.path, entry.game)
+            copy = game_file(self.path, entry)
             offer = f" The run has a copy, which is code: read {copy} before you name it." * copy.is_file()
             raise games.MissingGame(f"cannot replay the run in {self.path}: {error}{offer}") from None
 
-    def _file(self) -> Path:
-        return database_file(self.path)
-
-    def _results_of(self, rows: list[Any]) -> Iterator[Result]:
-        faults = defaultdict(list)
-        query = "SELECT id, seat, kind, detail FROM faults WHERE id BETWEEN ? AND ? ORDER BY id, position"
-        for id_, *fault in self._database.rows(query, rows[0][0], rows[-1][0]):
-            faults[id_].append(Fault(*fault))
-        entries, bots = self.config.games, len(self.config.bots)
-        for id_, game, packed, luck in rows:
-            try:
-                result = schema.unpack_row(self.format, game, entries[game].players, packed, luck)
-            except (struct.error, LookupError, TypeError):
-                raise damaged(self.path, f"the result of match {id_} cannot be read") from None
-            if result.id != id_ or max(result.bots) >= bots:
-                raise damaged(self.path, f"the result of match {id_} makes no sense")
-            yield result._replace(faults=tuple(faults[id_])) if id_ in faults else result
-
-    def _id_after(self, rows: list[Any], first_id: int) -> int:
-        if rows[-1][0] < first_id:
-            raise damaged(self.path, "its matches are out of order")
-        return int(rows[-1][0]) + 1
-
-    def _no_such_match(self, id_: int) -> InputError:
-        count = self.count()
-        if not count:
-            return InputError(f"{self.path} has no match {id_}: it holds no matches yet.")
-        first, last = (self._database.value(f"SELECT {end}(id) FROM results") for end in ("min", "max"))
-        ids = f"the id {first}" if count == 1 else f"ids from {first} to {last}"
-        return InputError(
-            f"{self.path} has no match {id_}. It holds {counted(count, 'match', 'matches')}, with {ids}; "
-            "`tourney matches` lists them."
-        )
-
-    def _read_format(self) -> int:
-        if self._database.value("PRAGMA application_id") != schema.APPLICATION_ID:
-            raise damaged(self.path, f"{DATABASE} is not a file that tourney wrote")
-        if (found := self._database.value("PRAGMA user_version")) > schema.FORMAT:
+    def _require_known_format(self) -> None:
+        if (found := self._database.format) > schema.FORMAT:
             raise InputError(
-                f"the run in {self.path} has format {found}, from a newer tourney; this one reads up to "
+                f"{self.path} has format {found}, from a newer tourney; this one reads up to "
                 f"format {schema.FORMAT}. {UPGRADE}"
             )
-        return int(found)
 
-    def _fact_texts(self, *keys: str) -> dict[str, str]:
-        query = f"SELECT key, json, crc FROM facts WHERE key IN ({', '.join('?' * len(keys))})"
-        texts = {}
-        for key, stored, crc in self._database.rows(query, *keys):
-            if not isinstance(stored, bytes) or zlib.crc32(stored) != crc:
-                raise damaged(self.path, f"its {key} cannot be read")
-            texts[key] = stored.decode()
-        return texts
+    def _require_finished(self) -> None:
+        if self.catalogue.unfinished:
+            again = command_line("tourney", "league", "new", self.path, "--from", "RUN")
+            raise InputError(
+                f"the league in {self.path} is only half made. Unless `league new` is still at work, "
+                f"give it again: `{again}`."
+            )
 
     def _facts(self, *keys: str) -> dict[str, Any]:
-        return {key: json.loads(text) for key, text in self._fact_texts(*keys).items()}
+        return {key: json.loads(text) for key, text in self._database.facts(*keys).items()}
 
-    def _read_config(self) -> Config:
-        if (text := self._fact_texts("config").get("config")) is None:
+    def _refresh(self) -> None:
+        is_old = self._database.format < schema.FORMAT
+        texts = self._database.facts(
+            "config", "catalogue", "fingerprints", "count", "misstated_rules", "rulings"
+        )
+        try:
+            texts = migration.current_facts(texts, self.path) if is_old else texts
+            if texts.get("config", "") != self._config_text:
+                self._stored_config, self._config_text = self._read_config(texts), texts["config"]
+            self.config = self._stored_config
+            self.misstated_rules = json.loads(texts.get("misstated_rules", "{}"))
+            if "catalogue" in texts:
+                self.catalogue = from_json_value(Catalogue, json.loads(texts["catalogue"]))
+                self._show_matches(int(texts["count"]))
+            else:
+                self.catalogue = Catalogue.of_run(self.config, json.loads(texts["fingerprints"]))
+            if stored := json.loads(texts.get("rulings", "[]")):
+                rulings = tuple(from_json_value(Ruling, each) for each in stored)
+                self.catalogue = replace(self.catalogue, rulings=rulings)
+        except MALFORMED:
+            raise damaged(self.path, "its config or its catalogue cannot be read") from None
+        self._batches = None if self.catalogue.is_league else []
+
+    def _show_matches(self, count: int) -> None:
+        if self._count is None:
+            self._database.script(_SNAPSHOT)
+        self._database.rows("UPDATE snapshot SET last_id = ?", count)
+        self._count = count
+
+    def _read_config(self, texts: dict[str, str]) -> Config:
+        if "config" not in texts:
             raise damaged(self.path, "it lacks its config")
-        config = from_json(text)
+        config = from_json(texts["config"])
         for entry in config.games:
-            if not entry.game_hash and entry.game not in games.NAMES:
+            if games.is_unknown(entry):
                 raise InputError(
                     f"the run in {self.path} plays {entry.game}, from a newer tourney. {UPGRADE}"
                 )
@@ -346,15 +318,20 @@ class RunReader:
 
 
 def database_file(folder: Path) -> Path:
+    """Return the database of a run or a league, or say what else the folder is."""
     try:
-        if (folder / DATABASE).is_file():
-            return folder / DATABASE
-        if is_league(folder):
-            raise InputError(f"{folder} is a league, not a run. Play it with `tourney league play`.")
+        for file in (folder / LEAGUE_DATABASE, folder / DATABASE):
+            if file.is_file():
+                return file
         if (folder / TUNING).is_file():
             raise InputError(
                 f"{folder} is a tuning, which stores no matches but those of its closing duel. Give that "
                 "folder, duel-N inside it, or give the tuning to `tourney view`, `report` or `resume`."
+            )
+        if (folder / LEAGUE_CONFIG).is_file():
+            raise InputError(
+                f"{folder} holds no {LEAGUE_DATABASE}. If it had one, restore that. If not, "
+                f"`{command_line('tourney', 'league', 'play', folder)}` makes it a league."
             )
         if folder.is_dir():
             cause = f"it holds no {DATABASE}"
@@ -363,11 +340,3 @@ def database_file(folder: Path) -> Path:
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}. Check its name and permissions.") from None
     raise InputError(f"{folder} is not a run: {cause}. Give a folder that `tourney run` made, or `last`.")
-
-
-def _won(result: Result, bot: int) -> bool:
-    return any(seated == bot and rank == 1 for seated, rank in zip(result.bots, result.ranks, strict=True))
-
-
-def _bounded(id_: int) -> int:
-    return min(max(id_, 0), _MAX_ID)

@@ -1,15 +1,19 @@
-"""The tables of a run's file, and how a result is packed into a row."""
+"""Defines the tables of a run's or a league's database, and how a result is packed into a row."""
 
 from functools import cache
 from struct import Struct
 from typing import get_args
 from zlib import crc32
 
-from tourney.model import Ending, Result, exact_score
+from tourney.model import Course, Ending, Result, exact_score
 
 APPLICATION_ID = int.from_bytes(b"trny")
-FORMAT = 2
-"""Raised with any change to this file. Every earlier format must still open."""
+FORMAT = 3
+"""The number of today's format.
+
+It is increased with any change that store/migration.py must make to what was stored before.
+"""
+TUNING_FORMAT = 2
 
 # Results are apart from records, so that rating a run reads only a few dozen bytes for each match.
 TABLES = f"""
@@ -28,23 +32,29 @@ CREATE TABLE incidents (bot INTEGER NOT NULL, kind TEXT NOT NULL, detail TEXT NO
 COMMIT;
 """
 
+MATCH_TABLES = ("results", "records", "faults", "incidents")
+BATCHES_TABLE = """
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY, seed_hash TEXT NOT NULL, seed TEXT, first_id INTEGER NOT NULL,
+    matches INTEGER NOT NULL
+);
+"""
+
 FactRow = tuple[str, bytes, int]
 
 ENDINGS: tuple[Ending, ...] = get_args(Ending)
 
 # A packed row is little-endian and unpadded. These codes mean the same to `struct` and to numpy.
 MATCH_FIELDS = {"id": "I", "deal": "I", "ending": "B"}
-
-
-def seat_fields(run_format: int) -> dict[str, str]:
-    """Format 1 has room only for small whole scores, and differs in nothing else."""
-    scores = "h" if run_format == 1 else "d"
-    return {"bots": "H", "ranks": "B", "scores": scores, "moves": "I", "thinking_us": "q"}
+SEAT_FIELDS = {"bots": "H", "ranks": "B", "scores": "d", "moves": "I", "thinking_us": "q"}
+COURSE_FIELDS = {"start": "I", "beginning": "q", "steps": "q"}
+"""The fields that end a result's row if its game entry has a start."""
+_COURSE = Struct("<" + "".join(COURSE_FIELDS.values()))
 
 
 @cache
-def row_layout(run_format: int, players: int) -> Struct:
-    codes = [*MATCH_FIELDS.values(), *(code * players for code in seat_fields(run_format).values())]
+def row_layout(players: int) -> Struct:
+    codes = [*MATCH_FIELDS.values(), *(code * players for code in SEAT_FIELDS.values())]
     return Struct("<" + "".join(codes))
 
 
@@ -53,23 +63,33 @@ def luck_layout(players: int) -> Struct:
     return Struct(f"<{players}d")
 
 
+def may_seat(bot: int, most_players: int) -> str:
+    """Return an SQL test that every result of a bot passes. A few others from smaller tables pass too."""
+    first, index = Struct("<" + "".join(MATCH_FIELDS.values())).size + 1, Struct("<" + SEAT_FIELDS["bots"])
+    seats = (f"substr(packed, {first + seat * index.size}, {index.size})" for seat in range(most_players))
+    return f"X'{index.pack(bot).hex()}' IN ({', '.join(seats)})"
+
+
 def fact_row(key: str, text: str) -> FactRow:
-    """With a checksum, since damage to a seed or a name would otherwise pass for data."""
+    """Return a row of `facts`. It has a checksum, since a damaged seed would otherwise pass for data."""
     return key, text.encode(), crc32(text.encode())
 
 
-def pack_row(run_format: int, result: Result) -> tuple[int, int, bytes, bytes | None]:
-    id_, game, deal, bots, ranks, scores, moves, thinking_us, ending, _, luck = result
+def pack_row(result: Result) -> tuple[int, int, bytes, bytes | None]:
+    id_, game, deal, bots, ranks, scores, moves, thinking_us, ending, _, luck, course = result
     players = len(bots)
-    packed = row_layout(run_format, players).pack(
+    packed = row_layout(players).pack(
         id_, deal, ENDINGS.index(ending), *bots, *ranks, *scores, *moves, *thinking_us
     )
+    if course:
+        packed += _COURSE.pack(*course)
     return id_, game, packed, None if luck is None else luck_layout(players).pack(*luck)
 
 
-def unpack_row(run_format: int, game: int, players: int, packed: bytes, luck: bytes | None) -> Result:
-    """The result, without its faults."""
-    values = row_layout(run_format, players).unpack(packed)
+def unpack_row(game: int, players: int, packed: bytes, luck: bytes | None) -> Result:
+    """Return the result that a row holds, without its faults."""
+    layout = row_layout(players)
+    values, rest = layout.unpack_from(packed), packed[layout.size :]
     ranks, scores, moves, thinking_us = range(3 + players, len(values), players)
     return Result(
         values[0],
@@ -83,4 +103,5 @@ def unpack_row(run_format: int, game: int, players: int, packed: bytes, luck: by
         ENDINGS[values[2]],
         (),
         None if luck is None else luck_layout(players).unpack(luck),
+        Course(*_COURSE.unpack(rest)) if rest else None,
     )

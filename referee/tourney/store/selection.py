@@ -1,14 +1,11 @@
 """Picks out the matches of a run that a user asked for."""
 
-import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tourney._errors import InputError
 from tourney._text import did_you_mean, listed
-from tourney.game import _registry as games
-from tourney.game._review import Mistake, mistakes
 from tourney.model import Result
 from tourney.store import RunReader
 
@@ -20,13 +17,18 @@ _MOST_NAMED = 12
 
 @dataclass(frozen=True)
 class Selection:
+    """The filters by which a user picks matches: a bot, its losses, faults, and a game entry."""
+
     bot: str | None = None
     lost: bool = False
     faults: bool = False
     game: str | None = None
 
     def results(self, reader: RunReader) -> Iterator[Result]:
-        """In id order. A wrong name is refused at once, not when the first result is asked for."""
+        """Return the selected results in id order.
+
+        A wrong name is refused at once, not when the first result is asked for.
+        """
         config = reader.config
         if self.lost and self.bot is None:
             raise InputError("every match has a loser: say whose lost matches you want, with --bot NAME.")
@@ -44,32 +46,17 @@ def bot_index(reader: RunReader, name: str) -> int:
 
 
 def replayable(reader: RunReader, result: Result) -> "MatchRecord":
-    """The match's record, if the rules of today are those that it was played by."""
+    """Return the match's record, if the rules of today are those that it was played by."""
     reader.require_same_rules(reader.config.games[result.game].game)
     return reader.record(result.id)
 
 
-def by_mistake(
-    reader: RunReader,
-    results: Iterable[Result],
-    bot: str | None,
-    limit: int | None,
-    advance: Callable[[int], None],
-) -> list[tuple[Result, Mistake | None]]:
-    """Each match with the costliest choice of the bot, or of any; the costliest first."""
-
-    bot = bot and reader.full_name(bot)
-
-    def worst(result: Result) -> tuple[Result, Mistake | None]:
-        record = replayable(reader, result)
-        seats = [seat for seat, name in enumerate(record.bots) if bot in (None, name)]
-        advance(1)
-        if not games.of(record).judge and any(games.of(entry).judge for entry in reader.config.games):
-            return result, None
-        return result, max(mistakes(record, seats), key=lambda mistake: mistake.cost, default=None)
-
-    most = reader.count() if limit is None else limit
-    return heapq.nlargest(most, map(worst, results), key=lambda found: found[1].cost if found[1] else 0.0)
+def require_move(record: "MatchRecord", move: int, *, first: int = 1) -> None:
+    """Refuse the number of a move that a match does not have from its move `first` on."""
+    last = len(record.thinking_us)
+    if not first <= move <= last:
+        moves = f"Give a move from {first} to {last}" if first <= last else "It has none"
+        raise InputError(f"match {record.id} has no move {move}. {moves}.")
 
 
 def _place(what: str, name: str, names: Sequence[str]) -> int:

@@ -1,1 +1,1 @@
-"""Private. Commands that work beside a run: check, verify, scaffold and rerun."""
+"""Holds the work of the commands that act beside a run, such as check, verify, scaffold and rerun."""

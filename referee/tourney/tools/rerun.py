@@ -1,7 +1,7 @@
 """Plays one match of a run again, and says how it went beside the first time."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -10,27 +10,44 @@ from tourney._errors import BotFailure, InputError
 from tourney._text import command_line
 from tourney.botfiles.changes import changed_files, changed_settings
 from tourney.botfiles.copies import Copies
-from tourney.config import read_again
 from tourney.config.model import Bot
-from tourney.game._engine import CHANCE
-from tourney.game._replay import Replay, scores_of
+from tourney.engine.base import CHANCE
+from tourney.engine.replay import Replay, scores_of
+from tourney.intake.arguments import read_again
+from tourney.intake.positions import starter_of
+from tourney.model import Start
 from tourney.runner.options import Options
 from tourney.runner.start import start_one
 from tourney.store import RunReader
+from tourney.store.selection import require_move
 from tourney.v1.record_pb2 import MatchRecord
+from tourney.worker.messages import Debugging
 
 
-def rerun(run: RunReader, match: int, out: Path | None, options: Options, *, as_played: bool = False) -> Path:
+def rerun(
+    run: RunReader,
+    match: int,
+    out: Path | None,
+    options: Options,
+    *,
+    as_played: bool = False,
+    sandbox: bool | None = None,
+    pause_at: int | None = None,
+) -> Path:
     """Play the match as a new run, with the bots as they are now or, with `as_played`, from their copies."""
     result, record, config = run.result(match), run.record(match), run.config
     run.require_same_rules(record.game)
     if run.is_public:
         raise InputError(f"{run.path} is a published copy, which has no bots to play with.")
-    if config.contest and not run.complete:
-        raise InputError("a contest's seed is secret until it ends, so its matches cannot be rerun yet.")
+    if run.hides_seed:
+        raise InputError("this run's seed is secret until it ends, so its matches cannot be rerun yet.")
     entry = config.games[result.game]
+    if entry.start:
+        steps = starter_of(entry).indexes_of(step.choice for step in Replay(record) if step.in_start)
+        entry = replace(entry, start=Start.from_steps([steps]))
     seated = [config.bots[bot] for bot in result.bots]
     bots = [_as_played(run, bot) if as_played else _as_now(run, bot, options) for bot in seated]
+    options = _for_debugging(options, bots, record, pause_at, f"{run.path}:{match}")
     one_match = replace(
         config,
         name=f"{config.name}-match-{match}",
@@ -40,8 +57,33 @@ def rerun(run: RunReader, match: int, out: Path | None, options: Options, *, as_
         contest=False,
         left_out=(),
     )
-    copy = config.contest or any(_is_copied(run, bot.name) for bot in seated)
+    if sandbox is False:
+        one_match = replace(one_match, sandbox=False, no_sandbox=True)
+    copy = config.policy.bots_are_entries or any(_is_copied(run, bot.name) for bot in seated)
     return start_one(one_match, out, options, deal=result.deal, redeal=record.redeal, copy=copy)
+
+
+def _for_debugging(
+    options: Options, bots: Sequence[Bot], record: MatchRecord, pause_at: int | None, stored_match: str
+) -> Options:
+    """Add the pause. A bot on stdio is started even if it is attached, so by default it waits at once."""
+    first = record.start_moves + 1
+    if pause_at is not None:
+        if not options.attach:
+            raise InputError("--pause-at waits for a debugger, so name the bot to debug with --attach.")
+        # A forfeit leaves one more move unanswered.
+        if not (record.faults and pause_at == len(record.thinking_us) + 1):
+            require_move(record, pause_at, first=first)
+    by_pid = tuple(bot.name for bot in bots if bot.name in options.attach and bot.protocol == "stdio")
+    if pause_at is None and not by_pid:
+        return options
+    attach = [name for name in options.attach if name not in by_pid]
+    replay = Replay(record)
+    for _ in replay:
+        pass
+    events = tuple(map(replay.game.encode_event, replay.state.events))
+    debugging = Debugging(pause_at or first, by_pid, stored_match, events)
+    return replace(options, attach=attach, debugging=debugging)
 
 
 def compare_rerun(run: RunReader, match: int, again: RunReader) -> Iterator[str]:
@@ -63,7 +105,7 @@ def compare_rerun(run: RunReader, match: int, again: RunReader) -> Iterator[str]
 
 
 def _is_copied(run: RunReader, name: str) -> bool:
-    if run.league:
+    if run.catalogue.is_league:
         return any(bot.name == name and bot.dir for bot in run.config.bots)
     return name in run.facts.copied
 
@@ -92,7 +134,10 @@ def _as_played(run: RunReader, bot: Bot) -> Bot:
 
 
 def _differences(run: RunReader, old: Bot, again: RunReader, new: Bot) -> list[str]:
-    """A run that stores no versions knows its bots only by their settings and their fingerprints."""
+    """Return phrases for what changed in a bot between a run and its rerun.
+
+    A run that stores no versions knows its bots only by their settings and their fingerprints.
+    """
     if old.house or old.remote:
         return ["its weights changed"] if old.version not in ("", new.version) else []
     if run.facts.programs.get(old.name, {}).items() <= again.facts.programs.get(new.name, {}).items():

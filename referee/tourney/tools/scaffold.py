@@ -26,16 +26,35 @@ class Starter:
     title: str
     strategy: str
     batching: str
-    """The strategy file's setting for how many matches to play at once."""
+    """The strategy file's setting for how many matches to play at once. A bot on stdio has none."""
     needs: str
-    """What to install, in words."""
+    """What the user must install, in words."""
     programs: tuple[str, ...]
-    """What must be on the PATH to build and run it."""
+    """The programs that must be on the PATH to build and run the starter."""
     lint: tuple[str, ...]
+    protocol: str = "grpc"
+
+    @property
+    def folder(self) -> str:
+        return self.name if self.protocol == "grpc" else f"{self.name}-{self.protocol}"
+
+    @property
+    def advice(self) -> str:
+        """The README's paragraph on what the protocol asks of the strategy."""
+        if self.protocol == "stdio":
+            return (
+                "The bot answers on stdout, so print with `std::cerr` or `std::cout`, and not with `printf`."
+            )
+        return (
+            "The bot plays many matches at once, which is much faster. If it thinks by the clock,\n"
+            f"set `{self.batching}` in the strategy file to 1."
+        )
 
     def missing_programs(self) -> list[str]:
         return [program for program in self.programs if shutil.which(program) is None]
 
+
+_CPP_LINT = ("clang-tidy --quiet -p build src/*.cc", "clang-format --dry-run --Werror src/*")
 
 STARTERS = (
     Starter(
@@ -91,31 +110,51 @@ STARTERS = (
         needs="a C++17 compiler, CMake, and gRPC "
         "(on Debian and Ubuntu: libgrpc++-dev, libprotobuf-dev and protobuf-compiler-grpc)",
         programs=("cmake", "protoc", "grpc_cpp_plugin"),
-        lint=("clang-tidy --quiet -p build src/*.cc", "clang-format --dry-run --Werror src/*"),
+        lint=_CPP_LINT,
+    ),
+    Starter(
+        name="cpp",
+        protocol="stdio",
+        title="C++",
+        strategy="src/strategy.cc",
+        batching="",
+        needs="a C++17 compiler, CMake, and the JSON library of nlohmann "
+        "(on Debian and Ubuntu: nlohmann-json3-dev)",
+        programs=("cmake",),
+        lint=_CPP_LINT,
     ),
 )
 
 
-def starter_for(language: str) -> Starter:
-    for starter in STARTERS:
+def starter_for(language: str, protocol: str = "grpc") -> Starter:
+    starters = [starter for starter in STARTERS if starter.protocol == protocol]
+    for starter in starters:
         if language.lower() in (starter.name, starter.title.lower()):
             return starter
+    choices = ", ".join(starter.name for starter in starters)
+    if protocol == "stdio":
+        raise InputError(f"there is no starter for {language!r} on stdio. Choose --lang {choices}.")
     raise InputError(
-        f"there is no starter for {language!r}. Choose --lang from {', '.join(s.name for s in STARTERS)}; "
+        f"there is no starter for {language!r}. Choose --lang from {choices}; "
         "for another language, `tourney proto DIR` writes the proto files."
     )
 
 
-def write_starter(folder: Path, starter: Starter) -> None:
-    """Write a self-contained bot. The folder may hold hidden files, as a new git repository does."""
+def write_starter(folder: Path, starter: Starter, kit: Mapping[Path, bytes] | None = None) -> None:
+    """Write a self-contained bot, with the files of a `kit` in place of the usual ones.
+
+    The folder may hold hidden files, as a new git repository does.
+    """
     starters = shipped("bots/starters")
     files = {
-        **dict(_sources(starters / starter.name)),
+        **dict(_sources(starters / starter.folder)),
         **dict(_sources(starters / "common")),
         **{"proto" / path: content for path, content in _proto_files().items()},
+        **(kit or {}),
     }
     readme = Template(files[Path("README.md")].decode())
-    files[Path("README.md")] = readme.substitute(vars(starter), lint="\n".join(starter.lint)).encode()
+    text = readme.substitute(vars(starter), lint="\n".join(starter.lint), advice=starter.advice)
+    files[Path("README.md")] = text.encode()
     try:
         for entry in sorted(folder.iterdir()) if folder.is_dir() else ():
             if not entry.name.startswith(".") or Path(entry.name) in files:

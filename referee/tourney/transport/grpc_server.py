@@ -1,21 +1,18 @@
-"""The server, which admits a bot by its token."""
+"""Runs the gRPC server, which admits a bot by its token."""
 
 import asyncio
-import hashlib
 import ssl
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import grpc
-from google.protobuf.message import DecodeError
 
 from tourney._errors import InputError, TourneyError
 from tourney.config.model import Listen
 from tourney.transport.grpc_stream import Context, GrpcStream
 from tourney.transport.introspection import Introspection
-from tourney.transport.stream import Stream
-from tourney.v1.session_pb2 import BotMessage, Hello
+from tourney.transport.tokens import MAX_AWAITING_HELLO, Tokens, read_hello
+from tourney.v1.session_pb2 import Hello
 
 SERVICE = "tourney.v1.Referee"
 
@@ -43,22 +40,19 @@ _OPTIONS_FOR_REMOTE_BOTS = [
     ("grpc.http2.max_pings_without_data", 0),
 ]
 _HELLO_SECONDS = 10.0
-_MAX_AWAITING_HELLO = 256
-
-Admit = Callable[[Stream], bool]
-"""Takes a stream that showed its token, or refuses it."""
 
 
-class Server:
-    def __init__(self, *, for_strangers: bool = False) -> None:
-        """A server for strangers drops connections that say no Hello, or that have gone dead."""
+class GrpcServer:
+    """Serves the referee's gRPC service. A server for strangers drops connections that are silent or dead."""
+
+    def __init__(self, tokens: Tokens, *, for_strangers: bool = False) -> None:
         options = _OPTIONS + (_OPTIONS_FOR_REMOTE_BOTS if for_strangers else _OPTIONS_FOR_LOCAL_BOTS)
         self._server = grpc.aio.server(options=options)
         play: Any = grpc.stream_stream_rpc_method_handler(self._play)
         referee = grpc.method_handlers_generic_handler(SERVICE, {"Play": play})
         self._server.add_generic_rpc_handlers([referee, Introspection(SERVICE)])
         self._hello_seconds = _HELLO_SECONDS if for_strangers else None
-        self._expected: dict[bytes, Admit] = {}
+        self._tokens = tokens
         self._awaiting_hello: dict[asyncio.Timeout, None] = {}
 
     async def start(self, listen: Listen) -> str:
@@ -82,24 +76,16 @@ class Server:
     async def stop(self, grace: float | None = None) -> None:
         await self._server.stop(grace)
 
-    def expect(self, token: str, admit: Admit) -> None:
-        """Offer each stream that shows this token to `admit`, until the token is revoked."""
-        self._expected[_digest(token)] = admit
-
-    def revoke(self, token: str) -> None:
-        self._expected.pop(_digest(token), None)
-
     async def _play(self, _requests: object, context: Context) -> None:
         stream = GrpcStream(await self._hello(context))
-        admit = self._expected.get(_digest(stream.hello.token))
-        if admit is None or not admit(stream):
+        if not self._tokens.admit(stream):
             await context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is wrong, or has been used")
         await stream.serve(context)
 
     async def _hello(self, context: Context) -> Hello:
         # The stream that has been silent longest makes room,
         # so that no number of silent streams can keep a real bot out.
-        if len(self._awaiting_hello) >= _MAX_AWAITING_HELLO:
+        if len(self._awaiting_hello) >= MAX_AWAITING_HELLO:
             oldest = next(iter(self._awaiting_hello))
             del self._awaiting_hello[oldest]
             if not oldest.expired():
@@ -109,16 +95,13 @@ class Server:
             async with patience:
                 self._awaiting_hello[patience] = None
                 data: Any = await context.read()
-            message = BotMessage.FromString(data if isinstance(data, bytes) else b"")
         except TimeoutError:
             await context.abort(grpc.StatusCode.DEADLINE_EXCEEDED, "no Hello came in time")
-        except DecodeError:
-            message = BotMessage()
         finally:
             self._awaiting_hello.pop(patience, None)
-        if not message.HasField("hello") or message.moves:
+        if (hello := read_hello(data if isinstance(data, bytes) else b"")) is None:
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a Hello alone")
-        return message.hello
+        return hello
 
 
 def _require_pair(certificate: str, key: str) -> None:
@@ -129,8 +112,3 @@ def _require_pair(certificate: str, key: str) -> None:
         raise InputError(
             f"{key} is not the key of {certificate}. Both must be PEM, and the key without a password."
         ) from None
-
-
-def _digest(token: str) -> bytes:
-    """Tokens are looked up by their hash, so that the time a look-up takes tells nothing of them."""
-    return hashlib.sha256(token.encode()).digest()

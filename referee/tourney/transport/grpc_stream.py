@@ -1,4 +1,4 @@
-"""One admitted bot's gRPC stream."""
+"""Carries messages over the gRPC stream of one admitted bot."""
 
 import asyncio
 from contextlib import suppress
@@ -13,7 +13,10 @@ Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class GrpcStream(Stream):
-    """It reads and writes in separate tasks, because a write blocks for good once the bot stops reading."""
+    """One bot's gRPC stream.
+
+    It reads and writes in separate tasks, because a write blocks for good once the bot stops reading.
+    """
 
     def __init__(self, hello: Hello) -> None:
         super().__init__(hello)

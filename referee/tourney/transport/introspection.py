@@ -1,4 +1,4 @@
-"""gRPC's reflection and health services, for tools such as grpcurl."""
+"""Provides gRPC's reflection and health services, for tools such as grpcurl."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -36,4 +36,4 @@ class Introspection(grpc.GenericRpcHandler):
         self._handlers += handlers
 
     def add_registered_method_handlers(self, service: str, handlers: object) -> None:
-        """The generic handlers serve the same methods."""
+        """Do nothing, since the generic handlers serve the same methods."""

@@ -1,10 +1,13 @@
-"""The lines of `protocol: stdio`: a question for each observation, and a move for each answer."""
+"""Writes and reads the lines of `protocol: stdio`.
+
+Each observation becomes a question, and each answer a move.
+"""
 
 import json
 import math
 from typing import Any
 
-from tourney.game._json import view_json
+from tourney.engine.message_json import message_json
 from tourney.referee.session import Failure
 from tourney.v1.session_pb2 import MatchStart, Move, Observation
 
@@ -27,7 +30,7 @@ def question(opening: str, observation: Observation) -> bytes:
     return (
         f'{opening}, "move_time_ms": {observation.move_time_ms}, "bank_ms": {observation.bank_ms}, '
         f'"legal_move_count": {observation.legal_move_count}, '
-        f'"view": {view if isinstance(view, str) else view_json(view)}}}\n'
+        f'"view": {view if isinstance(view, str) else message_json(view)}}}\n'
     ).encode()
 
 

@@ -1,4 +1,4 @@
-"""A stream over a bot's stdin and stdout. It turns the referee's messages into lines, and back."""
+"""Provides a stream over a bot's stdin and stdout. It turns the referee's messages into lines, and back."""
 
 import asyncio
 import os
@@ -11,19 +11,24 @@ from tourney.transport.stream import Stream
 from tourney.v1.session_pb2 import BotMessage, Hello, RefereeMessage
 
 _MAX_LINE_BYTES = 1_000_000
-_READ_BYTES = 1 << 16
 _SECONDS_TO_FLUSH = 2.0
 
 
 class StdioStream(Stream, asyncio.Protocol):
-    """Make one with `open`, start the bot on its `bot_ends`, and then call `release_bot_ends`."""
+    """A stream to a bot over its stdin and stdout.
+
+    Make one with `open`, start the bot on its `bot_ends`, and then call `release_bot_ends`.
+    """
 
     def __init__(self) -> None:
         super().__init__(Hello(max_matches=1, accepts_params=True, ignores_ends=True))
         self.bot_ends: tuple[int, int]
         """The bot's stdin and stdout: file descriptors, or on Windows handles."""
         self.greeted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        """Done at the bot's first line, which stands for a Hello. See `failure` for whether it was sound."""
+        """A future that is done at the bot's first line, which stands for a Hello.
+
+        `failure` says whether that line was sound.
+        """
         self._input: asyncio.WriteTransport
         self._output: asyncio.ReadTransport
         self._bot_files: list[Any] = []
@@ -35,15 +40,16 @@ class StdioStream(Stream, asyncio.Protocol):
 
     @classmethod
     async def open(cls, first_question: bytes) -> "StdioStream":
-        """`first_question` is a RefereeMessage for a match with the id 0, whose answer is not passed on."""
+        """Make the pipes, and send the first question.
+
+        `first_question` is a RefereeMessage for a match with the id 0, whose answer is not passed on.
+        """
         loop, stream = asyncio.get_running_loop(), cls()
         (its_input, our_input), (our_output, its_output) = _pipes()
         stream._bot_files = [its_input, its_output]
         stream.bot_ends = its_input.fileno(), its_output.fileno()
         stream._input, _ = await loop.connect_write_pipe(asyncio.Protocol, our_input)
         stream._output, _ = await loop.connect_read_pipe(lambda: stream, our_output)
-        # By default each read allocates 256 KiB, which takes longer than the rest of a move.
-        vars(stream._output)["max_size"] = _READ_BYTES
         stream.send(first_question)
         return stream
 

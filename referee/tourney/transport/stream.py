@@ -1,4 +1,4 @@
-"""What the rest of tourney knows of a connection to a bot, whichever way it talks."""
+"""Defines what the rest of tourney knows of a connection to a bot, whichever way it talks."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -15,9 +15,9 @@ class Stream(ABC):
         self.hello = hello
         self.on_message: Callable[[bytes], None] = lambda data: None
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        """Done once nothing more will be read."""
+        """A future that is done once nothing more will be read."""
         self.failure: Failure | None = None
-        """Set if the stream ended because the bot sent something that is no message."""
+        """The fault, if the stream ended because the bot sent something that is no message."""
 
     @property
     @abstractmethod

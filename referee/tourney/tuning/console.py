@@ -13,13 +13,18 @@ _PARAMS_SHOWN = 3
 
 
 class TuningConsole(Console):
+    """Shows a tuning's progress on stderr."""
+
     def __init__(self, *, show_progress: bool = True) -> None:
         super().__init__(show_progress=show_progress)
         self._tuning: Tuning
         self._seconds_before = 0.0
 
     def tuning_began(self, tuning: Tuning) -> None:
-        """From now on an interruption leaves a tuning that can be resumed."""
+        """Report that the tuning has begun.
+
+        From now on an interruption leaves a tuning that can be resumed.
+        """
         self._tuning, self.run, settings = tuning, tuning.path, tuning.settings
         self._total, self._done_before = settings.matches or 0, tuning.matches
         self._began, self._seconds_before = monotonic(), tuning.seconds

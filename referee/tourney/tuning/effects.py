@@ -13,30 +13,43 @@ from tourney.tuning.optimiser import Floats, Pair, luck_weight
 # that about twice as likely as the plain test says.
 _FALSE_ALARMS = 0.05 / 2
 _FEWEST_DEALS_A_TERM = 5
+# A regression takes memory by the square of its terms, and time by their cube.
+_MOST_TERMS = 500
 
 
 class Effect(NamedTuple):
+    """How much one param changed the score."""
+
     size: float
-    """The score between the best and the worst of the values that were tried, by the fit."""
+    """The difference in score between the best and the worst of the values that were tried, by the fit."""
     mattered: bool
-    """Whether that is more than noise would give."""
+    """Whether the effect is larger than noise would give."""
 
 
 def effects(ranges: Sequence[Range], pairs: Sequence[Pair]) -> list[Effect]:
-    """One regression explains each deal's lead by a parabola for each number and a level for each choice."""
+    """Estimate each param's effect, by a regression with a parabola for a number and a level for a choice.
+
+    With too many terms for one regression, each param gets its own, and the other params count as noise.
+    """
     if not pairs:
         return [Effect(0.0, False)] * len(ranges)
+    columns = list(zip(*(values for pair in pairs for values in (pair.first, pair.second)), strict=True))
+    terms = map(_terms, ranges, columns)
+    level = _FALSE_ALARMS / len(ranges)
+    if sum(len(each.values) if isinstance(each, Choice) else 2 for each in ranges) <= _MOST_TERMS:
+        return _regress(list(terms), pairs, level)
+    return [effect for each in terms for effect in _regress([each], pairs, level)]
+
+
+def _regress(terms: Sequence[Floats], pairs: Sequence[Pair], level: float) -> list[Effect]:
+    """Fit the terms of some params to the leads. `level` is the chance of a false alarm for each param."""
     deals = np.array([len(pair.leads) for pair in pairs])
     raw, luck = np.concatenate([[pair.leads, pair.luck] for pair in pairs], axis=1)
     leads = raw - luck_weight(raw @ luck, luck @ luck) * luck
-    terms = [
-        _terms(each, [values[index] for pair in pairs for values in (pair.first, pair.second)])
-        for index, each in enumerate(ranges)
-    ]
     design = np.hstack([each[::2] - each[1::2] for each in terms])
     products = (design.T * deals) @ design
     if len(leads) < _FEWEST_DEALS_A_TERM * np.linalg.matrix_rank(products):
-        return [Effect(0.0, False)] * len(ranges)
+        return [Effect(0.0, False)] * len(terms)
     inverse = np.linalg.pinv(products, hermitian=True, rcond=1e-9)
     starts = np.cumsum(deals) - deals
     fit = inverse @ design.T @ np.add.reduceat(leads, starts)
@@ -53,7 +66,7 @@ def effects(ranges: Sequence[Range], pairs: Sequence[Pair]) -> list[Effect]:
         evidence = fit[own] @ np.linalg.pinv(block, hermitian=True, rcond=1e-9) @ fit[own]
         freedom = max(int(np.linalg.matrix_rank(design[:, own])), 1)
         size = min(float(np.ptp(each @ fit[own])), 1.0)
-        found.append(Effect(size, bool(evidence > _chi_square_bound(freedom, _FALSE_ALARMS / len(ranges)))))
+        found.append(Effect(size, bool(evidence > _chi_square_bound(freedom, level))))
     return found
 
 
@@ -65,6 +78,6 @@ def _terms(values: Range, tried: Sequence[Any]) -> Floats:
 
 
 def _chi_square_bound(freedom: int, chance: float) -> float:
-    """Wilson and Hilferty's approximation of the value that is passed with this chance."""
+    """Return the value that is passed with this chance, by Wilson and Hilferty's approximation."""
     shift = 2 / (9 * freedom)
     return float(freedom * (1 - shift - NormalDist().inv_cdf(chance) * shift**0.5) ** 3)

@@ -19,7 +19,7 @@ Values = tuple[Any, ...]
 Floats = NDArray[np.float64]
 
 LAG = 2
-"""A generation is chosen without the results of so many before it, so that no worker waits for those."""
+"""How many of the latest generations are ignored when the next is chosen, so that no worker waits."""
 
 # Lengths are shares of a param's span. Both shrink once the deals played pass _SETTLING_DEALS.
 _RADIUS, _RADIUS_DECAY = 0.25, 0.15
@@ -27,7 +27,7 @@ _STEP, _STEP_DECAY = 0.04, 0.6
 _SETTLING_DEALS = 50
 _LONGEST_MOVE = 0.125
 # The estimate is a mean of the centres, weighted by this power of the deals played.
-_RECENCY = 2
+_RECENCY_EXPONENT = 2
 # A slope is clear at so many standard errors. If it turns within so many generations, the centre overshot.
 _CLEAR, _SOON = 2.3, 10
 _SMALLEST_SCALE = 0.01
@@ -41,12 +41,12 @@ class Pair(NamedTuple):
 
     first: Values
     second: Values
-    leads: Sequence[float]
-    luck: Sequence[float]
+    leads: list[float]
+    luck: list[float]
 
 
 def generation_size(deals_before: int) -> int:
-    """In deals. Generations grow, so that a long tuning plays in large batches and can fill a cluster."""
+    """Return the next generation's deals. They grow, so a long tuning batches well and can fill a cluster."""
     return max(_SMALLEST_GENERATION, round(deals_before * math.log(2) / _GENERATIONS_TO_DOUBLE))
 
 
@@ -57,16 +57,19 @@ def deals_by_pair(deals: int, *, restarts: bool) -> list[int]:
 
 
 def luck_weight(products: float, squares: float) -> float:
-    """How much of the measured luck to take out. Less than all is best where the value function is weak."""
+    """Return the share of the measured luck to take out. With a weak value function, that is below 1."""
     return min(max(products / squares, 0.0), 1.0) if squares else 0.0
 
 
 class Optimiser:
-    """Its state follows from the generations that it was told of, and asking changes nothing."""
+    """Proposes pairs of candidates, and estimates the best params from their results.
 
-    def __init__(self, ranges: Sequence[Range], start: Values) -> None:
+    Its state follows from the generations that it was told of, and asking changes nothing.
+    """
+
+    def __init__(self, ranges: Sequence[Range], start: Values, *, by_points: bool = False) -> None:
         self._searches = [
-            _SpanSearch(each, value) if isinstance(each, Span) else _ChoiceSearch(each, value)
+            _SpanSearch(each, value) if isinstance(each, Span) else _ChoiceSearch(each, value, by_points)
             for each, value in zip(ranges, start, strict=True)
         ]
         self._deals = 0
@@ -84,7 +87,7 @@ class Optimiser:
         results = np.concatenate([[pair.leads, pair.luck] for pair in generation], axis=1)
         deals = results.shape[1]
         self._deals += deals
-        kept = (1 - deals / self._deals) ** _RECENCY
+        kept = (1 - deals / self._deals) ** _RECENCY_EXPONENT
         self._moments = kept * self._moments + results @ results.T
         self._weight = kept * self._weight + deals
         mix = np.array([1, -luck_weight(self._moments[0, 1], self._moments[1, 1])])
@@ -99,7 +102,10 @@ class Optimiser:
 
     @property
     def estimate(self) -> Values:
-        """It is not the best candidate seen, which is mostly the luckiest."""
+        """The best params as estimated now.
+
+        They are not the best candidate seen, which is mostly the luckiest.
+        """
         return tuple(search.estimate for search in self._searches)
 
     def _slowing(self, decay: float) -> float:
@@ -108,7 +114,7 @@ class Optimiser:
 
 class _Lesson(NamedTuple):
     leads: Floats
-    """For each pair, the sum over its deals, in units of one deal's spread."""
+    """For each pair, the sum of the leads over its deals, in units of one deal's spread."""
     deals: Sequence[int]
     kept: float
     """How much all earlier generations still count."""
@@ -119,9 +125,9 @@ class _SpanSearch:
         self._span = span
         self._centre = self._mean = span.place(start) if is_number(start) else 0.5  # type: ignore[arg-type]
         self._scale = 1.0
-        """Of its radius and steps. It falls where clear results show a narrow peak."""
+        """The scale of the search's radius and steps. It falls where clear results show a narrow peak."""
         self._clear_slopes = 0
-        """How many in a row had one sign, with that sign."""
+        """How many clear slopes in a row had one sign, as a number with that sign."""
         self._since_clear = 0
 
     def ask(self, pairs: int, radius: float, rng: np.random.Generator) -> list[tuple[float, float]]:
@@ -167,8 +173,8 @@ class _SpanSearch:
 class _ChoiceSearch:
     """Fits a strength to each value, by regression on the leads, and pits the likely best against a rival."""
 
-    def __init__(self, choice: Choice, start: object) -> None:
-        self._choice = choice
+    def __init__(self, choice: Choice, start: object, by_points: bool) -> None:
+        self._choice, self._by_points = choice, by_points
         size = len(choice.values)
         self._start = choice.index(start if start in choice else choice.middle)
         self._meetings = np.zeros((size, size))
@@ -179,6 +185,10 @@ class _ChoiceSearch:
         # Drawn wider than the fit says, since what is best depends on the other params, which are moving.
         noise = 2 * rng.standard_normal((2 * pairs, len(strengths))) @ np.linalg.cholesky(covariance).T
         picks = (strengths + noise).argmax(axis=1).reshape(pairs, 2)
+        if self._by_points:
+            # A value may lose a little in most deals and gain much in a few, so none is ever given up.
+            any_value = rng.integers(len(strengths), size=pairs)
+            picks[:, 1] = np.where(picks[:, 0] == picks[:, 1], any_value, picks[:, 1])
         return [(self._choice.values[first], self._choice.values[second]) for first, second in picks]
 
     def tell(self, tried: Sequence[tuple[Any, Any]], lesson: _Lesson, step: float) -> None:
@@ -190,7 +200,10 @@ class _ChoiceSearch:
 
     @property
     def estimate(self) -> Any:
-        """The start keeps its place until another value is ahead of it by a standard error."""
+        """The best value as estimated now.
+
+        The starting value keeps its place until another is ahead of it by a standard error.
+        """
         strengths, covariance = self._fit()
         start = self._start
         variances = covariance.diagonal() + covariance[start, start] - 2 * covariance[start]

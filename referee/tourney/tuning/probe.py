@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import replace
+from time import monotonic
 
 import numpy as np
 
 from tourney._errors import InputError
-from tourney._text import listed
+from tourney._text import duration, listed
 from tourney.config.ranges import Range, Span
 from tourney.model import unpack
 from tourney.runner.options import Options
-from tourney.runner.trials import Trials
-from tourney.tuning.folder import Settings
-from tourney.tuning.pairs import Order, PairPlayer
+from tourney.runner.unstored import UnstoredMatches
+from tourney.tuning.folder import TuningSettings
+from tourney.tuning.optimiser import deals_by_pair, generation_size
+from tourney.tuning.pairs import PairPlayer, QueuedPair
 from tourney.v1.record_pb2 import MatchRecord
 
 # For each round, its pairs of candidates and the deals of each. Nearly every bot differs in the first.
@@ -20,7 +22,7 @@ _ROUNDS = ((1, 1), (1, 1), (2, 3), (4, 3), (8, 3), (8, 6))
 _ROUNDS_AT_THE_ENDS = (0, 2)
 
 
-def probed(settings: Settings, options: Options) -> Settings:
+def probed(settings: TuningSettings, options: Options) -> TuningSettings:
     """Return the settings to search with, or refuse a bot that plays the same whatever its params."""
     bot, probe = settings.table.bots[0], _Probe(options)
     if not probe.finds_a_difference(settings, range(3)):
@@ -44,13 +46,32 @@ def probed(settings: Settings, options: Options) -> Settings:
     if probe.restarts and not bot.limits.fresh_process:
         how = "run(bot, accepts_params=True)" if bot.script else "Hello.accepts_params"
         options.observer.status(
-            f"{bot.name} is restarted for each candidate. It is tuned faster if it reads its params "
-            f"in each match, and says so with {how}."
+            f"{bot.name} is restarted for each candidate, {_cost_of_restarts(settings, options)}. It needs "
+            f"no restarts if it reads its params in each match, and says so with {how}."
         )
     return replace(settings, probe_matches=probe.matches)
 
 
+def _cost_of_restarts(settings: TuningSettings, options: Options) -> str:
+    """Time one restart, and say what the search's restarts will cost."""
+    began = monotonic()
+    # The workers still hold the probe's last candidates, so this restarts the bot.
+    UnstoredMatches(settings.table, options, luck=False).close()
+    seconds = monotonic() - began
+    if settings.matches is None:
+        return f"which takes {seconds:.1f} seconds"
+    deals = pairs = 0
+    while 2 * deals < settings.matches:
+        pairs += len(deals_by_pair(size := generation_size(deals), restarts=True))
+        deals += size
+    # In self-play, the two candidates of a pair start together.
+    in_all = duration(seconds * pairs * (1 if settings.self_play else 2))
+    return f"which takes {seconds:.1f} seconds. For {2 * pairs:,} candidates that is about {in_all} a worker"
+
+
 class _Probe:
+    """Plays far-apart candidates on the same deals, to see whether the play differs."""
+
     def __init__(self, options: Options) -> None:
         self.matches = 0
         self.restarts = False
@@ -59,9 +80,9 @@ class _Probe:
         self._options = options
         self._faults: list[str] = []
 
-    def finds_a_difference(self, settings: Settings, rounds: range) -> bool:
-        with Trials(settings.table, self._options, luck=False, keep_records=True) as trials:
-            player = PairPlayer(settings, trials)
+    def finds_a_difference(self, settings: TuningSettings, rounds: range) -> bool:
+        with UnstoredMatches(settings.table, self._options, luck=False, keep_records=True) as unstored:
+            player = PairPlayer(settings, unstored)
             self.restarts = self.restarts if self.matches else player.restarts
             for round_ in rounds:
                 pairs, deals = _ROUNDS[round_]
@@ -69,10 +90,14 @@ class _Probe:
                 if self.matches + 2 * (pairs * deals + 1) > (settings.matches or math.inf):
                     self.was_cut_short = True
                     break
-                orders = _add_round(player, settings, round_)
-                self._faults += [fault for order in orders for fault in player.outcome(order).faults]
-                plays = [_play_in(trials.records[id_]) for order in orders for id_ in order.ids]
+                played = [player.finish(queued) for queued in _add_round(player, settings, round_)]
+                self._faults += [fault for pair in played for fault in pair.faults]
+                plays = [_play_in(record) for pair in played for record in pair.records]
                 self.matches += len(plays)
+                if settings.table.policy.deal_per_match:
+                    # Matches on different deals differ in any case, so only faults can be seen.
+                    self.refuse_if_all_faulted(settings.table.bots[0].name)
+                    return True
                 if plays[::2] != plays[1::2]:
                     return True
                 if round_ >= 3:
@@ -92,20 +117,20 @@ def _play_in(packed: bytes) -> object:
     return list(record.events), list(record.ranks)
 
 
-def _add_round(player: PairPlayer, settings: Settings, round_: int) -> list[Order]:
+def _add_round(player: PairPlayer, settings: TuningSettings, round_: int) -> list[QueuedPair]:
     rng = np.random.default_rng([settings.table.seed, 0, round_])
     pairs, deals = _ROUNDS[round_]
     begin = sum(count * each for count, each in _ROUNDS[:round_])
-    orders = []
+    queued_pairs = []
     for deal in range(begin, begin + pairs * deals, deals):
         columns = [_far_apart(each, round_ in _ROUNDS_AT_THE_ENDS, rng) for each in settings.ranges.values()]
         first, second = zip(*columns, strict=True)
-        orders.append(player.add(first, second, range(deal, deal + deals)))
-    return orders
+        queued_pairs.append(player.add(first, second, range(deal, deal + deals)))
+    return queued_pairs
 
 
 def _far_apart(values: Range, at_the_ends: bool, rng: np.random.Generator) -> tuple[object, object]:
-    """Not always a span's ends, since a bot may well play alike at both."""
+    """Return two values that are far apart. They are not always a span's ends, where play may be alike."""
     if isinstance(values, Span):
         places = rng.permutation(2) if at_the_ends else (rng.random() + np.array([0, 0.5])) % 1
         return values.value(float(places[0])), values.value(float(places[1]))
@@ -113,8 +138,8 @@ def _far_apart(values: Range, at_the_ends: bool, rng: np.random.Generator) -> tu
     return values.values[first], values.values[second]
 
 
-def _restarted(settings: Settings) -> Settings:
-    """The settings with a new process of the tuned bot for every match."""
+def _restarted(settings: TuningSettings) -> TuningSettings:
+    """Return the settings with a new process of the tuned bot for every match."""
     table = settings.table
     copies = table.games[0].players if settings.self_play else 1
     fresh = [replace(bot, limits=replace(bot.limits, fresh_process=True)) for bot in table.bots[:copies]]

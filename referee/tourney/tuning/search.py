@@ -9,34 +9,39 @@ from time import monotonic
 import numpy as np
 
 from tourney.runner.options import Options
-from tourney.runner.trials import Trials
+from tourney.runner.unstored import UnstoredMatches
 from tourney.tuning.folder import Generation, Tuning
 from tourney.tuning.optimiser import LAG, Optimiser, deals_by_pair, generation_size
-from tourney.tuning.pairs import Order, Outcome, PairPlayer
+from tourney.tuning.pairs import PairPlayer, PlayedPair, QueuedPair
 
 
 class Search:
-    """What it plays follows from the seed and the stored generations, whatever the workers or interruptions.
+    """Plays a tuning's generations.
+
+    What it plays follows from the seed and the stored generations, whatever the workers or interruptions.
 
     `check` is called before a generation is stored, and raises if a bot has changed.
     """
 
-    def __init__(self, tuning: Tuning, trials: Trials, options: Options, check: Callable[[], None]) -> None:
+    def __init__(
+        self, tuning: Tuning, unstored: UnstoredMatches, options: Options, check: Callable[[], None]
+    ) -> None:
         settings = tuning.settings
         self._tuning = tuning
         self._observer = options.observer
         self._check = check
-        self._trials = trials
-        self._player = PairPlayer(settings, trials)
-        self._optimiser = Optimiser(list(settings.ranges.values()), tuple(settings.start.values()))
+        self._unstored = unstored
+        self._player = PairPlayer(settings, unstored)
+        ranges, start = list(settings.ranges.values()), tuple(settings.start.values())
+        self._optimiser = Optimiser(ranges, start, by_points=bool(settings.table.games[0].points))
         self._told = 0
-        self._waiting: deque[list[Order]] = deque()
+        self._waiting: deque[list[QueuedPair]] = deque()
         self._deals_asked = tuning.deals
         self._began = monotonic() - tuning.seconds
         self._seconds = min(settings.seconds or math.inf, tuning.seconds + (options.seconds or math.inf))
 
     def play(self) -> None:
-        """Until the budget or this call's time is spent, but for one generation at least."""
+        """Play generations until the budget or this call's time is spent, but at least one."""
         stored, deadline = self._tuning.generations, math.inf
         while True:
             # Each generation is chosen from the same earlier ones after a resume as without.
@@ -64,35 +69,35 @@ class Search:
             return False
         shares = deals_by_pair(deals, restarts=self._player.restarts)
         candidates = self._optimiser.ask(len(shares), np.random.default_rng([settings.table.seed, 1, number]))
-        orders = []
+        queued_pairs = []
         for (first, second), share in zip(candidates, shares, strict=True):
             deal = settings.probe_matches // 2 + self._deals_asked
-            orders.append(self._player.add(first, second, range(deal, deal + share)))
+            queued_pairs.append(self._player.add(first, second, range(deal, deal + share)))
             self._deals_asked += share
-        self._waiting.append(orders)
+        self._waiting.append(queued_pairs)
         return True
 
     def _play_generation(self, deadline: float) -> bool:
-        """Play and store the next, or return False if the deadline comes first."""
-        matches, outcomes = self._tuning.matches, []
-        for order in self._waiting.popleft():
-            if not self._trials.play(order.ids, deadline):
+        """Play and store the next generation, or return False if the deadline comes first."""
+        matches, played = self._tuning.matches, []
+        for queued in self._waiting.popleft():
+            if not self._unstored.play(queued.ids, deadline):
                 return False
-            outcomes.append(self._player.outcome(order))
-            matches += len(order.ids)
+            played.append(self._player.finish(queued))
+            matches += len(queued.ids)
             self._observer.progress(matches)
-        self._store(outcomes)
+        self._store(played)
         return True
 
-    def _store(self, outcomes: list[Outcome]) -> None:
+    def _store(self, played: list[PlayedPair]) -> None:
         tuning = self._tuning
         self._check()
         for earlier in tuning.generations[self._told :]:
             self._optimiser.tell(earlier.pairs)
-        pairs = [outcome.pair for outcome in outcomes]
+        pairs = [each.pair for each in played]
         self._optimiser.tell(pairs)
         self._told = len(tuning.generations) + 1
-        faults = [fault for outcome in outcomes for fault in outcome.faults]
+        faults = [fault for each in played for fault in each.faults]
         if faults and not any(generation.faults for generation in tuning.generations):
             self._observer.warn(f"A candidate faulted ({faults[0]}). That counts as a loss.")
         seconds = math.ceil(1000 * (monotonic() - self._began)) / 1000

@@ -8,17 +8,17 @@ from typing import Unpack
 
 from tourney._errors import InputError
 from tourney._text import did_you_mean
-from tourney._values import BadValue, quoted
-from tourney.config import Bot, GameEntry, load_for_duel, with_params
-from tourney.config.arguments import Overrides
+from tourney._values import BadValue, from_python, quoted
+from tourney.config import Bot, GameEntry
+from tourney.config.field_types import read_start
 from tourney.config.names import first_free, folded
 from tourney.config.places import short_path
 from tourney.config.ranges import MAX_TUNED, Range, from_written, is_one_value, read_range
 from tourney.config.reader import Source
-from tourney.game import _registry
-from tourney.game._options import rule_values
-from tourney.runner.duel_setup import duel_config
-from tourney.tuning.folder import Settings
+from tourney.engine import registry
+from tourney.intake.arguments import Overrides, load_for_duel, with_params
+from tourney.runner.duel_setup import can_take_luck_out, duel_config
+from tourney.tuning.folder import TuningSettings
 from tourney.tuning.words import assignments
 
 DEFAULT_MATCHES = 4000
@@ -35,15 +35,14 @@ def tuning_settings(
     matches: int | None = None,
     seconds: float | None = None,
     **given: Unpack[Overrides],
-) -> Settings:
-    """`params` are values of a document: ranges, and values to hold."""
+) -> TuningSettings:
+    """Make the settings of a tuning. `params` are values of a document: ranges, and values to hold."""
     check_budget(matches)
     plain = load_for_duel(source, [argument], **given)
     (bot,), (entry,) = plain.bots, plain.games
     ranges, held = _ranges(bot, params)
     unset = [name for name in ranges if name not in bot.params]
     bot = _at_start(with_params(bot, held), ranges, warn)
-    given["seed"] = plain.seed
 
     fill = against[0] if against and entry.players > 2 else None
     duel = duel_config(source, argument, argument, fill=fill, **given)
@@ -55,31 +54,36 @@ def tuning_settings(
     if remote := [each.name for each in others if each.remote]:
         raise InputError(f"{quoted(remote[0])} is remote, and a tuning starts all its bots itself.")
 
-    engine = _registry.of(entry)
-    if plain.luck:
-        engine.load_judge()  # Says so if there is none.
-    seated = partial(replace, duel, name=f"tune-{bot.name}")
-    return Settings(
+    # A contest would leave out a bot that fails, and a tuning needs all of its bots.
+    seated = partial(replace, duel, name=f"tune-{bot.name}", contest=False)
+    return TuningSettings(
         config=seated(bots=(bot, start, *fillers)),
         table=seated(bots=(bot, *_renamed(others, [bot]))),
         self_play=not against,
         ranges=ranges,
         unset=unset,
-        luck=engine.judge is not None and plain.luck is not False,
+        luck=can_take_luck_out(entry, is_asked=bool(plain.luck)) and plain.luck is not False,
         matches=DEFAULT_MATCHES if matches is None and seconds is None else matches,
         seconds=seconds if matches is None else None,
-        game_arguments=_game_arguments(entry),
+        game_arguments=_game_arguments(entry) + _start_arguments(given.get("start")),
     )
 
 
 def _game_arguments(entry: GameEntry) -> list[str]:
-    engine, file = _registry.of(entry), _registry.trusted_file(entry.game_hash)
+    engine, file = registry.of(entry), registry.trusted_file(entry.game_hash)
     words = ["--game", short_path(Path(file.path)) if file else entry.game]
     if entry.players != engine.players[0]:
         words += ["--players", str(entry.players)]
-    usual = rule_values(engine, {})
-    changed = {name: value for name, value in entry.rules.items() if value != usual[name]}
+    changed = engine.changed_rules(entry.rules)
     return words + [word for rule in assignments(changed) for word in ("--rule", rule)]
+
+
+def _start_arguments(start: object) -> list[str]:
+    if start is None:
+        return []
+    written = read_start(from_python(start))
+    words = written if isinstance(written, tuple) else [f"{{random_moves: {written}}}"]
+    return [word for each in words for word in ("--start", each)]
 
 
 def check_budget(matches: int | None) -> None:
@@ -107,7 +111,7 @@ def _ranges(bot: Bot, params: Mapping[str, object]) -> tuple[dict[str, Range], d
 
 
 def _at_start(bot: Bot, ranges: Mapping[str, Range], warn: Callable[[str], None]) -> Bot:
-    """The bot with the middle of its range for each tuned param that it lacks."""
+    """Return the bot with the middle of its range for each tuned param that it lacks."""
     middles = {name: each.middle for name, each in ranges.items() if name not in bot.params}
     for name, each in ranges.items():
         if name in middles and (guess := did_you_mean(name, bot.params.keys() - ranges.keys(), 0.75)):
@@ -118,7 +122,7 @@ def _at_start(bot: Bot, ranges: Mapping[str, Range], warn: Callable[[str], None]
 
 
 def _renamed(bots: Sequence[Bot], earlier: Sequence[Bot]) -> list[Bot]:
-    """The bots, with names that differ from each other and from those of the earlier ones."""
+    """Return the bots, with names that differ from each other and from those of the earlier ones."""
     taken, renamed = {folded(bot.name) for bot in earlier}, []
     for bot in bots:
         renamed.append(replace(bot, name=first_free([bot.name], taken)))

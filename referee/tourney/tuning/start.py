@@ -1,32 +1,35 @@
 """Starts and resumes tunings: a probe, the search, and the closing duel."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 from tourney._errors import InputError, TourneyError
-from tourney._text import command_line, listed
 from tourney.botfiles.freeze import freeze
-from tourney.botfiles.versions import FileWatch
-from tourney.config import Bot, Config, with_params
+from tourney.config import Bot, Config
+from tourney.config.model import secret_seed
+from tourney.intake.arguments import with_params
 from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
 from tourney.report.duel import duel_summary
 from tourney.runner import prepare
 from tourney.runner import start as runs
 from tourney.runner.duel import Duel
 from tourney.runner.duel_setup import new_duel, start_duel
+from tourney.runner.moves import after_moves, find_moves
 from tourney.runner.open_pool import open_pool
 from tourney.runner.options import Options
-from tourney.runner.trials import Trials
+from tourney.runner.unstored import UnstoredMatches
+from tourney.runner.version_guard import VersionGuard
 from tourney.store import RunReader
 from tourney.store import folder as run_folder
 from tourney.store.database import unwritable
-from tourney.store.writer import locked
+from tourney.store.lock import locked
 from tourney.tuning import folder
 from tourney.tuning.console import TuningConsole
-from tourney.tuning.folder import Settings, Tuning
+from tourney.tuning.folder import Tuning, TuningSettings
 from tourney.tuning.probe import probed
 from tourney.tuning.search import Search
 from tourney.tuning.setup import check_budget
@@ -34,7 +37,7 @@ from tourney.tuning.setup import check_budget
 _SMALLEST_DUEL_CAP = 2000
 
 
-def start(settings: Settings, out: Path | None, console: TuningConsole, options: Options) -> Path:
+def start(settings: TuningSettings, out: Path | None, console: TuningConsole, options: Options) -> Path:
     """Play a new tuning, in `out` or a new folder under runs/. It becomes `last`."""
     if out:
         run_folder.require_unused(out)
@@ -52,7 +55,7 @@ def start(settings: Settings, out: Path | None, console: TuningConsole, options:
             tuning.save(settings)
             run_folder.remember_as_last(path)
             _copy_if_needed(settings.config.bots[0], path)
-            _finish(tuning, console, options)
+            _finish(tuning, console, options, guard_of(tuning, options))
     return path
 
 
@@ -62,6 +65,7 @@ def resume(path: Path, console: TuningConsole, options: Options, matches: int | 
     if options.attach:
         raise InputError("a tuning starts all its bots itself, so it does not take --attach.")
     with folder.opened(path) as tuning:
+        _follow_moves(tuning)
         settings = tuning.settings
         if matches is not None:
             if matches < tuning.matches:
@@ -70,22 +74,32 @@ def resume(path: Path, console: TuningConsole, options: Options, matches: int | 
         elif options.seconds and tuning.budget_is_spent:
             tuning.settings = replace(settings, matches=None, seconds=tuning.seconds + options.seconds)
         with _with_pool(settings.table, options) as options:
+            guard = guard_of(tuning, options)
             if not (tuning.budget_is_spent and _duel_has_begun(tuning)):
-                change_check(tuning, options)()
+                guard.check_all(tuning.settings.matches)
                 lineup = prepare.line_up(settings.table, options)
                 tuning.save(replace(tuning.settings, table=lineup.config, fingerprints=lineup.fingerprints))
-            _finish(tuning, console, options)
+            _finish(tuning, console, options, guard)
 
 
-def _finish(tuning: Tuning, console: TuningConsole, options: Options) -> None:
+def _follow_moves(tuning: Tuning) -> None:
+    """Store the new paths of the bots, if they were moved along with the tuning."""
+    settings = tuning.settings
+    if moves := find_moves(settings.table, settings.fingerprints, tuning.path):
+        config, table = after_moves(settings.config, moves), after_moves(settings.table, moves)
+        tuning.save(replace(settings, config=config, table=table))
+
+
+def _finish(tuning: Tuning, console: TuningConsole, options: Options, guard: VersionGuard) -> None:
     console.tuning_began(tuning)
     settings = tuning.settings
     if not tuning.budget_is_spent:
-        trials = Trials(settings.table, options, luck=settings.luck)
-        try:
-            Search(tuning, trials, options, change_check(tuning, options)).play()
-        finally:
-            trials.close(hurry=True)
+        unstored = UnstoredMatches(settings.table, options, luck=settings.luck)
+        with guard.watching():
+            try:
+                Search(tuning, unstored, options, partial(guard.check, matches=settings.matches)).play()
+            finally:
+                unstored.close(hurry=True)
     console.search_ended()
     _close(tuning, console, replace(options, seconds=options.seconds or settings.seconds))
 
@@ -93,7 +107,10 @@ def _finish(tuning: Tuning, console: TuningConsole, options: Options) -> None:
 def _close(tuning: Tuning, console: TuningConsole, options: Options) -> None:
     """Play the estimate against the start, on deals that no search and no earlier duel has seen."""
     config, path = tuning.settings.config, tuning.duel_path
-    seed = int.from_bytes(sha256(f"{config.seed} {tuning.matches}".encode()).digest()[:16])
+    number = path.name.removeprefix("duel-")
+    seed = int.from_bytes(sha256(f"{config.seed} {number}".encode()).digest()[:16])
+    if config.policy.secret_seed:
+        seed = secret_seed()  # The tuning's own seed is shown.
     bots = (with_params(config.bots[0], tuning.params), *config.bots[1:])
     cap = min(max(2 * tuning.matches, _SMALLEST_DUEL_CAP), 10**9)
     duel = new_duel(config, DEFAULT_MARGIN, DEFAULT_ERROR, tuning.settings.luck and None)
@@ -105,7 +122,7 @@ def _close(tuning: Tuning, console: TuningConsole, options: Options) -> None:
             else:
                 start_duel(duel, replace(config, bots=bots, seed=seed), cap, path, options, remember=False)
         except BaseException:
-            if duel.matches:
+            if duel.verdict.matches:
                 _save_verdict(tuning, duel)
             raise
     _save_verdict(tuning, duel)
@@ -117,7 +134,7 @@ def _save_verdict(tuning: Tuning, duel: Duel) -> None:
 
 
 def _copy_if_needed(bot: Bot, tuning: Path) -> None:
-    """Commands take a file or a folder as a BOT, so one that needs keys of a config gets a folder."""
+    """Copy a bot that needs keys of a config into the tuning, since the printed commands take a folder."""
     keys = {key.partition(".")[0] for key in bot.overrides}
     needs_keys = keys & {"command", "python", "build", "env"} or (bot.owns_dir and "script" in keys)
     if needs_keys or not bot.source:
@@ -131,7 +148,7 @@ def _duel_has_begun(tuning: Tuning) -> bool:
 
 @contextmanager
 def _with_pool(config: Config, options: Options) -> Iterator[Options]:
-    """One pool serves the probe, the search and the duel."""
+    """Open the one pool that serves the probe, the search and the duel."""
     pool = open_pool(config, options)
     try:
         yield replace(options, pool=pool)
@@ -141,27 +158,10 @@ def _with_pool(config: Config, options: Options) -> Iterator[Options]:
     pool.close()
 
 
-def change_check(tuning: Tuning, options: Options) -> Callable[[], None]:
-    """Return a function that stops the search if a bot's sources have changed, as a run does."""
+def guard_of(tuning: Tuning, options: Options) -> VersionGuard:
+    """Return the guard that stops the search if a bot's files change."""
+    table = tuning.settings.table
     # Of a bot's copies in several seats, the first is watched.
-    bots = {
-        (bot.dir, bot.script, bot.command): bot for bot in reversed(tuning.settings.table.bots) if bot.dir
-    }
-    watches = {bot.name: FileWatch(bot, tuning.settings.fingerprints[bot.name], {}) for bot in bots.values()}
-
-    def check() -> None:
-        if not (changed := sorted(name for name, watch in watches.items() if watch.changed())):
-            return
-        subject = f"the files of {listed(changed)} have changed or moved since the tuning began"
-        if not options.allow_changed:
-            more = ["--matches", tuning.settings.matches] if tuning.settings.matches else []
-            insist = command_line("tourney", "resume", tuning.path, *more, "--allow-changed")
-            raise TourneyError(
-                f"{subject}. The search so far is stored. Undo the change and resume, or start a new tuning, "
-                f"or go on all the same with:\n  {insist}"
-            )
-        options.observer.warn(f"{subject}; the search will mix versions.")
-        for name in changed:
-            del watches[name]
-
-    return check
+    bots = {(bot.dir, bot.script, bot.command): bot for bot in reversed(table.bots) if bot.dir}
+    watched = replace(table, bots=tuple(bots.values()))
+    return VersionGuard(watched, tuning.path, options, tuning.settings.fingerprints, {})

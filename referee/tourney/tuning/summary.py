@@ -1,8 +1,9 @@
-"""What is said of a tuning: to people, and to programs."""
+"""Describes a tuning's result, in words and as JSON."""
 
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import fields
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,17 +16,20 @@ from tourney.config import GameEntry
 from tourney.config.forms import HOUSE_BOTS
 from tourney.config.places import short_path
 from tourney.config.ranges import Span
+from tourney.model import Verdict
 from tourney.report import layout
-from tourney.report.duel import percent
-from tourney.store import file_name
+from tourney.report.duel import describe_range, describe_result, percent
+from tourney.report.words import points_disagree
+from tourney.store import RunReader, file_name
 from tourney.store.folder import LEAGUE_DATABASE
-from tourney.store.league import LeagueReader
 from tourney.tuning.effects import effects
 from tourney.tuning.folder import BOT_COPY, NO_VERDICT, Tuning
 from tourney.tuning.words import argument, assignments, range_text
 
 
 class Summary:
+    """A tuning's result: its params, which of them mattered, and the closing duel's verdict."""
+
     def __init__(self, tuning: Tuning) -> None:
         self.tuning = tuning
         ranges = tuning.settings.ranges
@@ -53,22 +57,22 @@ class Summary:
 
     @property
     def sentence(self) -> str:
-        duel, name = self.duel, self.tuning.name
-        if not duel["matches"]:
+        name = self.tuning.name
+        if not self.duel["matches"]:
             matches = counted(self.tuning.matches, "match", "matches")
             return f"These are the estimates after {matches}, and no duel has tested them yet."
-        score, low, high = (percent(duel[key]) for key in ("score", "score_low", "score_high"))
-        luck = " with luck taken out" if duel["luck_taken_out"] else ""
-        sure = f"and we are {1 - duel['error']:.0%} sure that its true score is between {low} and {high}"
-        if duel["score_low"] <= 0 and duel["score_high"] >= 1:
-            sure = "which is too few to tell its true score"
-        matches = counted(duel["matches"], "match", "matches")
-        figures = f"scores {score} against the starting params{luck}, over {matches} on fresh deals, {sure}."
-        if duel["verdict"] == "first":
+        verdict = Verdict(**{each.name: self.duel[each.name] for each in fields(Verdict)})
+        luck = " with luck taken out" if verdict.luck_taken_out else ""
+        matches = counted(verdict.matches, "match", "matches")
+        result = f"scores {percent(verdict.score)} against the starting params{luck}"
+        if verdict.points is not None:
+            result = describe_result(verdict, "the starting params")
+        figures = f"{result}, over {matches} on fresh deals, {describe_range(verdict)}."
+        if verdict.verdict == "first":
             return f"The tuned {name} is stronger: it {figures}"
-        if duel["verdict"] == "second":
+        if verdict.verdict == "second":
             return f"No gain was shown, and the tuned {name} is weaker: it {figures}"
-        return f"No gain was shown{'' if duel['complete'] else ' so far'}: the tuned {name} {figures}"
+        return f"No gain was shown{'' if self.duel['complete'] else ' so far'}: the tuned {name} {figures}"
 
     def remarks(self) -> Iterator[str]:
         tuning = self.tuning
@@ -77,6 +81,9 @@ class Summary:
             yield f"Candidates faulted in {self.faults:,} of {tuning.matches:,} matches, first with {first}"
         if self.duel["matches"] and (faults := self.duel["faults"][0]):
             yield f"The tuned params faulted in {counted(faults, 'match', 'matches')} of the closing duel."
+        if favoured := self.duel["points_favour"]:
+            sides = ["the tuned bot", "the starting one"]
+            yield points_disagree(*(sides if favoured == "first" else sides[::-1]))
         if self.duel["complete"] and self.duel["verdict"] in ("even", "undecided") and not self.mattered:
             yield (
                 "No param was shown to matter. That takes more matches or wider ranges, "
@@ -92,7 +99,7 @@ class Summary:
             yield f"A wider range may gain more for {listed(at_an_end, 8)}, which ended near the edge."
 
     def commands(self) -> Iterator[tuple[str, list[str]]]:
-        """What to do next: a reason, and its commands."""
+        """Yield what the user can do next, each as a reason and its commands."""
         tuning, duel = self.tuning, self.duel
         if not (tuning.budget_is_spent and duel["complete"]):
             yield "Go on with:", [command_line("tourney", "resume", tuning.path)]
@@ -103,7 +110,7 @@ class Summary:
             yield from self._ways_to_keep()
 
     def lines(self) -> Iterator[str]:
-        """For a terminal."""
+        """Yield the summary as lines for a terminal."""
         tuning, width = self.tuning, layout.screen_width()
         rows = [
             (
@@ -112,7 +119,7 @@ class Summary:
                 range_text(values),
                 argument(tuning.settings.start[name]),
                 argument(tuning.params[name]),
-                f"{100 * self.effects[name].size:.1f} points" if name in self.mattered else "not shown",
+                self._effect(name) if name in self.mattered else "not shown",
             )
             for name, values in tuning.settings.ranges.items()
         ]
@@ -125,6 +132,10 @@ class Summary:
         for reason, commands in self.commands():
             yield reason
             yield from map(layout.command, commands)
+
+    def _effect(self, name: str) -> str:
+        size, points = self.effects[name].size, self.tuning.settings.config.games[0].points
+        return f"{size * points.width:.3g} points a match" if points else f"{100 * size:.1f} points"
 
     def _is_at_an_end(self, name: str) -> bool:
         values = self.tuning.settings.ranges[name]
@@ -169,9 +180,9 @@ def _unused(stem: str) -> str:
 
 
 def _league_of(entry: GameEntry) -> Path | None:
-    """A league that plays this game, in the working directory or just below it."""
+    """Find a league that plays this game, in the working directory or just below it."""
     for file in sorted([*Path().glob(LEAGUE_DATABASE), *Path().glob(f"*/{LEAGUE_DATABASE}")]):
-        with suppress(TourneyError, OSError), LeagueReader(file.parent) as league:
+        with suppress(TourneyError, OSError), RunReader(file.parent) as league:
             if any(each.game == entry.game for each in league.config.games):
                 return file.parent
     return None

@@ -1,4 +1,4 @@
-"""How a tuning's params and opponents are written."""
+"""Puts a tuning's params and opponents into words."""
 
 import json
 from collections.abc import Mapping
@@ -8,11 +8,11 @@ from typing import Any
 from tourney._text import listed
 from tourney._values import BadValue, Unquoted, json_value
 from tourney.config.ranges import Choice, Range
-from tourney.tuning.folder import Settings
+from tourney.tuning.folder import TuningSettings
 
 
 def argument(value: object) -> str:
-    """A value as --param takes it."""
+    """Write a value as --param takes it."""
     if isinstance(value, str) and value == value.strip() and value.isprintable() and value[:1] not in "[{\"'":
         with suppress(BadValue):
             if json_value(Unquoted(value)) == value:
@@ -28,7 +28,7 @@ def range_text(values: Range) -> str:
     return ",".join(map(argument, values.values)) if isinstance(values, Choice) else values.written
 
 
-def opposition(settings: Settings) -> str:
+def opposition(settings: TuningSettings) -> str:
     if settings.self_play:
         return "in self-play"
     table = settings.table

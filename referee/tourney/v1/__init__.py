@@ -1,1 +1,1 @@
-"""The protocol's messages, generated from proto/ by scripts/generate_protocol.py."""
+"""Holds the protocol's messages, generated from proto/ by scripts/generate_protocol.py."""

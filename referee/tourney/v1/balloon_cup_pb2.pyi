@@ -90,7 +90,7 @@ class BalloonCupCard(_message.Message):
     def __init__(self, colour: _Optional[_Union[BalloonCupColour, str]] = ..., value: _Optional[int] = ...) -> None: ...
 
 class BalloonCupView(_message.Message):
-    __slots__ = ("seat", "rules", "tiles", "hand", "players", "open_trophies", "discards", "deck_size", "bag", "phase", "active_seat", "idle_turns", "legal_moves")
+    __slots__ = ("seat", "rules", "tiles", "hand", "players", "open_trophies", "discards", "deck_size", "bag", "phase", "active_seat", "idle_turns", "legal_moves", "deduced")
     SEAT_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
     TILES_FIELD_NUMBER: _ClassVar[int]
@@ -104,6 +104,7 @@ class BalloonCupView(_message.Message):
     ACTIVE_SEAT_FIELD_NUMBER: _ClassVar[int]
     IDLE_TURNS_FIELD_NUMBER: _ClassVar[int]
     LEGAL_MOVES_FIELD_NUMBER: _ClassVar[int]
+    DEDUCED_FIELD_NUMBER: _ClassVar[int]
     seat: int
     rules: BalloonCupRules
     tiles: _containers.RepeatedCompositeFieldContainer[BalloonCupTile]
@@ -117,7 +118,8 @@ class BalloonCupView(_message.Message):
     active_seat: int
     idle_turns: int
     legal_moves: _containers.RepeatedCompositeFieldContainer[BalloonCupMove]
-    def __init__(self, seat: _Optional[int] = ..., rules: _Optional[_Union[BalloonCupRules, _Mapping]] = ..., tiles: _Optional[_Iterable[_Union[BalloonCupTile, _Mapping]]] = ..., hand: _Optional[_Iterable[_Union[BalloonCupCard, _Mapping]]] = ..., players: _Optional[_Iterable[_Union[BalloonCupPlayer, _Mapping]]] = ..., open_trophies: _Optional[_Iterable[_Union[BalloonCupTrophy, _Mapping]]] = ..., discards: _Optional[_Iterable[_Union[BalloonCupCard, _Mapping]]] = ..., deck_size: _Optional[int] = ..., bag: _Optional[_Iterable[_Union[BalloonCupColour, str]]] = ..., phase: _Optional[_Union[BalloonCupPhase, str]] = ..., active_seat: _Optional[int] = ..., idle_turns: _Optional[int] = ..., legal_moves: _Optional[_Iterable[_Union[BalloonCupMove, _Mapping]]] = ...) -> None: ...
+    deduced: _containers.RepeatedCompositeFieldContainer[BalloonCupCard]
+    def __init__(self, seat: _Optional[int] = ..., rules: _Optional[_Union[BalloonCupRules, _Mapping]] = ..., tiles: _Optional[_Iterable[_Union[BalloonCupTile, _Mapping]]] = ..., hand: _Optional[_Iterable[_Union[BalloonCupCard, _Mapping]]] = ..., players: _Optional[_Iterable[_Union[BalloonCupPlayer, _Mapping]]] = ..., open_trophies: _Optional[_Iterable[_Union[BalloonCupTrophy, _Mapping]]] = ..., discards: _Optional[_Iterable[_Union[BalloonCupCard, _Mapping]]] = ..., deck_size: _Optional[int] = ..., bag: _Optional[_Iterable[_Union[BalloonCupColour, str]]] = ..., phase: _Optional[_Union[BalloonCupPhase, str]] = ..., active_seat: _Optional[int] = ..., idle_turns: _Optional[int] = ..., legal_moves: _Optional[_Iterable[_Union[BalloonCupMove, _Mapping]]] = ..., deduced: _Optional[_Iterable[_Union[BalloonCupCard, _Mapping]]] = ...) -> None: ...
 
 class BalloonCupTile(_message.Message):
     __slots__ = ("size", "terrain", "cubes", "sides")

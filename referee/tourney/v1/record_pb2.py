@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tourney.v1 import session_pb2 as tourney_dot_v1_dot_session__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tourney/v1/record.proto\x12\ntourney.v1\x1a\x18tourney/v1/session.proto\"\x94\x03\n\x0bMatchRecord\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04game\x18\x03 \x01(\t\x12 \n\x05rules\x18\x04 \x01(\x0b\x32\x11.tourney.v1.Rules\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\r\x12\x0c\n\x04\x62ots\x18\x06 \x03(\t\x12\r\n\x05ranks\x18\x07 \x03(\r\x12\x0e\n\x06scores\x18\x08 \x03(\x05\x12\"\n\x06\x65nding\x18\t \x01(\x0e\x32\x12.tourney.v1.Ending\x12!\n\x06\x66\x61ults\x18\n \x03(\x0b\x32\x11.tourney.v1.Fault\x12!\n\x06\x65vents\x18\x0b \x03(\x0b\x32\x11.tourney.v1.Event\x12\x13\n\x0bthinking_us\x18\x0c \x03(\r\x12\x1f\n\x05notes\x18\r \x03(\x0b\x32\x10.tourney.v1.Note\x12\x0e\n\x06redeal\x18\x0e \x01(\r\x12(\n\x07metrics\x18\x0f \x03(\x0b\x32\x17.tourney.v1.MoveMetrics\x12\x13\n\x0breal_scores\x18\x10 \x03(\x01\x12\x11\n\tgame_hash\x18\x11 \x01(\t\")\n\x04Note\x12\x13\n\x0bmove_number\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\"\x86\x01\n\x0bMoveMetrics\x12\x13\n\x0bmove_number\x18\x01 \x01(\r\x12\x33\n\x06values\x18\x02 \x03(\x0b\x32#.tourney.v1.MoveMetrics.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x31\n\ntourney.v1B\x0bRecordProtoP\x01Z\x14tourney/v1;tourneyv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tourney/v1/record.proto\x12\ntourney.v1\x1a\x18tourney/v1/session.proto\"\xcd\x03\n\x0bMatchRecord\x12\n\n\x02id\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04game\x18\x03 \x01(\t\x12 \n\x05rules\x18\x04 \x01(\x0b\x32\x11.tourney.v1.Rules\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\r\x12\x0c\n\x04\x62ots\x18\x06 \x03(\t\x12\r\n\x05ranks\x18\x07 \x03(\r\x12\x0e\n\x06scores\x18\x08 \x03(\x05\x12\"\n\x06\x65nding\x18\t \x01(\x0e\x32\x12.tourney.v1.Ending\x12!\n\x06\x66\x61ults\x18\n \x03(\x0b\x32\x11.tourney.v1.Fault\x12!\n\x06\x65vents\x18\x0b \x03(\x0b\x32\x11.tourney.v1.Event\x12\x13\n\x0bthinking_us\x18\x0c \x03(\r\x12\x1f\n\x05notes\x18\r \x03(\x0b\x32\x10.tourney.v1.Note\x12\x0e\n\x06redeal\x18\x0e \x01(\r\x12(\n\x07metrics\x18\x0f \x03(\x0b\x32\x17.tourney.v1.MoveMetrics\x12\x13\n\x0breal_scores\x18\x10 \x03(\x01\x12\x11\n\tgame_hash\x18\x11 \x01(\t\x12\x13\n\x0bstart_steps\x18\x12 \x01(\r\x12\x13\n\x0bstart_moves\x18\x13 \x01(\r\x12\r\n\x05start\x18\x14 \x01(\r\")\n\x04Note\x12\x13\n\x0bmove_number\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\"\x86\x01\n\x0bMoveMetrics\x12\x13\n\x0bmove_number\x18\x01 \x01(\r\x12\x33\n\x06values\x18\x02 \x03(\x0b\x32#.tourney.v1.MoveMetrics.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x31\n\ntourney.v1B\x0bRecordProtoP\x01Z\x14tourney/v1;tourneyv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,11 +36,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MOVEMETRICS_VALUESENTRY']._loaded_options = None
   _globals['_MOVEMETRICS_VALUESENTRY']._serialized_options = b'8\001'
   _globals['_MATCHRECORD']._serialized_start=66
-  _globals['_MATCHRECORD']._serialized_end=470
-  _globals['_NOTE']._serialized_start=472
-  _globals['_NOTE']._serialized_end=513
-  _globals['_MOVEMETRICS']._serialized_start=516
-  _globals['_MOVEMETRICS']._serialized_end=650
-  _globals['_MOVEMETRICS_VALUESENTRY']._serialized_start=605
-  _globals['_MOVEMETRICS_VALUESENTRY']._serialized_end=650
+  _globals['_MATCHRECORD']._serialized_end=527
+  _globals['_NOTE']._serialized_start=529
+  _globals['_NOTE']._serialized_end=570
+  _globals['_MOVEMETRICS']._serialized_start=573
+  _globals['_MOVEMETRICS']._serialized_end=707
+  _globals['_MOVEMETRICS_VALUESENTRY']._serialized_start=662
+  _globals['_MOVEMETRICS_VALUESENTRY']._serialized_end=707
 # @@protoc_insertion_point(module_scope)

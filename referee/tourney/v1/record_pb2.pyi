@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class MatchRecord(_message.Message):
-    __slots__ = ("id", "name", "game", "rules", "deal", "bots", "ranks", "scores", "ending", "faults", "events", "thinking_us", "notes", "redeal", "metrics", "real_scores", "game_hash")
+    __slots__ = ("id", "name", "game", "rules", "deal", "bots", "ranks", "scores", "ending", "faults", "events", "thinking_us", "notes", "redeal", "metrics", "real_scores", "game_hash", "start_steps", "start_moves", "start")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
@@ -25,6 +25,9 @@ class MatchRecord(_message.Message):
     METRICS_FIELD_NUMBER: _ClassVar[int]
     REAL_SCORES_FIELD_NUMBER: _ClassVar[int]
     GAME_HASH_FIELD_NUMBER: _ClassVar[int]
+    START_STEPS_FIELD_NUMBER: _ClassVar[int]
+    START_MOVES_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
     id: int
     name: str
     game: str
@@ -42,7 +45,10 @@ class MatchRecord(_message.Message):
     metrics: _containers.RepeatedCompositeFieldContainer[MoveMetrics]
     real_scores: _containers.RepeatedScalarFieldContainer[float]
     game_hash: str
-    def __init__(self, id: _Optional[int] = ..., name: _Optional[str] = ..., game: _Optional[str] = ..., rules: _Optional[_Union[_session_pb2.Rules, _Mapping]] = ..., deal: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., ranks: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[int]] = ..., ending: _Optional[_Union[_session_pb2.Ending, str]] = ..., faults: _Optional[_Iterable[_Union[_session_pb2.Fault, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[_session_pb2.Event, _Mapping]]] = ..., thinking_us: _Optional[_Iterable[int]] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., redeal: _Optional[int] = ..., metrics: _Optional[_Iterable[_Union[MoveMetrics, _Mapping]]] = ..., real_scores: _Optional[_Iterable[float]] = ..., game_hash: _Optional[str] = ...) -> None: ...
+    start_steps: int
+    start_moves: int
+    start: int
+    def __init__(self, id: _Optional[int] = ..., name: _Optional[str] = ..., game: _Optional[str] = ..., rules: _Optional[_Union[_session_pb2.Rules, _Mapping]] = ..., deal: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., ranks: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[int]] = ..., ending: _Optional[_Union[_session_pb2.Ending, str]] = ..., faults: _Optional[_Iterable[_Union[_session_pb2.Fault, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[_session_pb2.Event, _Mapping]]] = ..., thinking_us: _Optional[_Iterable[int]] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., redeal: _Optional[int] = ..., metrics: _Optional[_Iterable[_Union[MoveMetrics, _Mapping]]] = ..., real_scores: _Optional[_Iterable[float]] = ..., game_hash: _Optional[str] = ..., start_steps: _Optional[int] = ..., start_moves: _Optional[int] = ..., start: _Optional[int] = ...) -> None: ...
 
 class Note(_message.Message):
     __slots__ = ("move_number", "text")

@@ -26,7 +26,7 @@ from tourney.v1 import balloon_cup_pb2 as tourney_dot_v1_dot_balloon__cup__pb2
 from tourney.v1 import pickomino_pb2 as tourney_dot_v1_dot_pickomino__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tourney/v1/session.proto\x12\ntourney.v1\x1a\x1ctourney/v1/balloon_cup.proto\x1a\x1atourney/v1/pickomino.proto\"b\n\nBotMessage\x12 \n\x05hello\x18\x01 \x01(\x0b\x32\x11.tourney.v1.Hello\x12\x1f\n\x05moves\x18\x02 \x03(\x0b\x32\x10.tourney.v1.Move\x12\x11\n\tends_done\x18\x03 \x01(\r\"\x8b\x01\n\x0eRefereeMessage\x12\"\n\x04\x65nds\x18\x01 \x03(\x0b\x32\x14.tourney.v1.MatchEnd\x12&\n\x06starts\x18\x02 \x03(\x0b\x32\x16.tourney.v1.MatchStart\x12-\n\x0cobservations\x18\x03 \x03(\x0b\x32\x17.tourney.v1.Observation\"o\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x13\n\x0bmax_matches\x18\x02 \x01(\r\x12\x14\n\x0cwants_events\x18\x03 \x01(\x08\x12\x16\n\x0e\x61\x63\x63\x65pts_params\x18\x04 \x01(\x08\x12\x14\n\x0cignores_ends\x18\x05 \x01(\x08\"\x8b\x01\n\nMatchStart\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x0f\n\x07players\x18\x04 \x01(\r\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12 \n\x05rules\x18\x06 \x01(\x0b\x32\x11.tourney.v1.Rules\x12\x0e\n\x06params\x18\x07 \x01(\t\"\x86\x01\n\x05Rules\x12\x32\n\x0b\x62\x61lloon_cup\x18\n \x01(\x0b\x32\x1b.tourney.v1.BalloonCupRulesH\x00\x12/\n\tpickomino\x18\x0b \x01(\x0b\x32\x1a.tourney.v1.PickominoRulesH\x00\x12\x10\n\x06\x63ustom\x18\x0c \x01(\tH\x00\x42\x06\n\x04game\"\x8c\x02\n\x0bObservation\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\r\x12\x18\n\x10legal_move_count\x18\x03 \x01(\r\x12\x14\n\x0cmove_time_ms\x18\x04 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x05 \x01(\r\x12!\n\x06\x65vents\x18\x06 \x03(\x0b\x32\x11.tourney.v1.Event\x12\x31\n\x0b\x62\x61lloon_cup\x18\n \x01(\x0b\x32\x1a.tourney.v1.BalloonCupViewH\x00\x12.\n\tpickomino\x18\x0b \x01(\x0b\x32\x19.tourney.v1.PickominoViewH\x00\x12\x10\n\x06\x63ustom\x18\x0c \x01(\tH\x00\x42\x06\n\x04view\"\x86\x01\n\x05\x45vent\x12\x32\n\x0b\x62\x61lloon_cup\x18\n \x01(\x0b\x32\x1b.tourney.v1.BalloonCupEventH\x00\x12/\n\tpickomino\x18\x0b \x01(\x0b\x32\x1a.tourney.v1.PickominoEventH\x00\x12\x10\n\x06\x63ustom\x18\x0c \x01(\tH\x00\x42\x06\n\x04game\"\xb8\x01\n\x04Move\x12\x16\n\x0eobservation_id\x18\x01 \x01(\r\x12\x0f\n\x05index\x18\x02 \x01(\rH\x00\x12\x0f\n\x05\x65rror\x18\x03 \x01(\tH\x00\x12\x0c\n\x04note\x18\x04 \x01(\t\x12.\n\x07metrics\x18\x05 \x03(\x0b\x32\x1d.tourney.v1.Move.MetricsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06\x63hoice\"\xcc\x01\n\x08MatchEnd\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\r\n\x05ranks\x18\x02 \x03(\r\x12\x0e\n\x06scores\x18\x03 \x03(\x05\x12!\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x11.tourney.v1.Event\x12 \n\x05\x66\x61ult\x18\x05 \x01(\x0b\x32\x11.tourney.v1.Fault\x12\x11\n\tabandoned\x18\x06 \x01(\x08\x12\"\n\x06\x65nding\x18\x07 \x01(\x0e\x32\x12.tourney.v1.Ending\x12\x13\n\x0breal_scores\x18\x08 \x03(\x01\"_\n\x05\x46\x61ult\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12#\n\x04kind\x18\x02 \x01(\x0e\x32\x15.tourney.v1.FaultKind\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x13\n\x0b\x61\x66ter_moves\x18\x04 \x01(\r*]\n\x06\x45nding\x12\x16\n\x12\x45NDING_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x45NDING_FINISHED\x10\x01\x12\x12\n\x0e\x45NDING_STALLED\x10\x02\x12\x12\n\x0e\x45NDING_FORFEIT\x10\x03*\xd2\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46\x41ULT_KIND_CRASH\x10\x01\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x02\x12\x1b\n\x17\x46\x41ULT_KIND_ILLEGAL_MOVE\x10\x03\x12\x17\n\x13\x46\x41ULT_KIND_PROTOCOL\x10\x04\x12\x15\n\x11\x46\x41ULT_KIND_MEMORY\x10\x05\x12\x14\n\x10\x46\x41ULT_KIND_ERROR\x10\x06\x12\x18\n\x14\x46\x41ULT_KIND_WITHDRAWN\x10\x07\x32I\n\x07Referee\x12>\n\x04Play\x12\x16.tourney.v1.BotMessage\x1a\x1a.tourney.v1.RefereeMessage(\x01\x30\x01\x42\x32\n\ntourney.v1B\x0cSessionProtoP\x01Z\x14tourney/v1;tourneyv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tourney/v1/session.proto\x12\ntourney.v1\x1a\x1ctourney/v1/balloon_cup.proto\x1a\x1atourney/v1/pickomino.proto\"b\n\nBotMessage\x12 \n\x05hello\x18\x01 \x01(\x0b\x32\x11.tourney.v1.Hello\x12\x1f\n\x05moves\x18\x02 \x03(\x0b\x32\x10.tourney.v1.Move\x12\x11\n\tends_done\x18\x03 \x01(\r\"\xb0\x01\n\x0eRefereeMessage\x12\"\n\x04\x65nds\x18\x01 \x03(\x0b\x32\x14.tourney.v1.MatchEnd\x12&\n\x06starts\x18\x02 \x03(\x0b\x32\x16.tourney.v1.MatchStart\x12-\n\x0cobservations\x18\x03 \x03(\x0b\x32\x17.tourney.v1.Observation\x12#\n\x05steps\x18\x04 \x03(\x0b\x32\x14.tourney.v1.SeatStep\"l\n\x08SeatStep\x12\x0e\n\x06\x65vents\x18\x01 \x03(\x0c\x12\x11\n\x04view\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x12\x12\n\nmove_words\x18\x03 \x03(\t\x12 \n\x05\x66\x61ult\x18\x04 \x01(\x0b\x32\x11.tourney.v1.FaultB\x07\n\x05_view\"o\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x13\n\x0bmax_matches\x18\x02 \x01(\r\x12\x14\n\x0cwants_events\x18\x03 \x01(\x08\x12\x16\n\x0e\x61\x63\x63\x65pts_params\x18\x04 \x01(\x08\x12\x14\n\x0cignores_ends\x18\x05 \x01(\x08\"\x8b\x01\n\nMatchStart\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x0f\n\x07players\x18\x04 \x01(\r\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12 \n\x05rules\x18\x06 \x01(\x0b\x32\x11.tourney.v1.Rules\x12\x0e\n\x06params\x18\x07 \x01(\t\"\x86\x01\n\x05Rules\x12\x32\n\x0b\x62\x61lloon_cup\x18\n \x01(\x0b\x32\x1b.tourney.v1.BalloonCupRulesH\x00\x12/\n\tpickomino\x18\x0b \x01(\x0b\x32\x1a.tourney.v1.PickominoRulesH\x00\x12\x10\n\x06\x63ustom\x18\x0c \x01(\tH\x00\x42\x06\n\x04game\"\x8c\x02\n\x0bObservation\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\r\x12\x18\n\x10legal_move_count\x18\x03 \x01(\r\x12\x14\n\x0cmove_time_ms\x18\x04 \x01(\r\x12\x0f\n\x07\x62\x61nk_ms\x18\x05 \x01(\r\x12!\n\x06\x65vents\x18\x06 \x03(\x0b\x32\x11.tourney.v1.Event\x12\x31\n\x0b\x62\x61lloon_cup\x18\n \x01(\x0b\x32\x1a.tourney.v1.BalloonCupViewH\x00\x12.\n\tpickomino\x18\x0b \x01(\x0b\x32\x19.tourney.v1.PickominoViewH\x00\x12\x10\n\x06\x63ustom\x18\x0c \x01(\tH\x00\x42\x06\n\x04view\"\x86\x01\n\x05\x45vent\x12\x32\n\x0b\x62\x61lloon_cup\x18\n \x01(\x0b\x32\x1b.tourney.v1.BalloonCupEventH\x00\x12/\n\tpickomino\x18\x0b \x01(\x0b\x32\x1a.tourney.v1.PickominoEventH\x00\x12\x10\n\x06\x63ustom\x18\x0c \x01(\tH\x00\x42\x06\n\x04game\"\xb8\x01\n\x04Move\x12\x16\n\x0eobservation_id\x18\x01 \x01(\r\x12\x0f\n\x05index\x18\x02 \x01(\rH\x00\x12\x0f\n\x05\x65rror\x18\x03 \x01(\tH\x00\x12\x0c\n\x04note\x18\x04 \x01(\t\x12.\n\x07metrics\x18\x05 \x03(\x0b\x32\x1d.tourney.v1.Move.MetricsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06\x63hoice\"\xcc\x01\n\x08MatchEnd\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\r\n\x05ranks\x18\x02 \x03(\r\x12\x0e\n\x06scores\x18\x03 \x03(\x05\x12!\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x11.tourney.v1.Event\x12 \n\x05\x66\x61ult\x18\x05 \x01(\x0b\x32\x11.tourney.v1.Fault\x12\x11\n\tabandoned\x18\x06 \x01(\x08\x12\"\n\x06\x65nding\x18\x07 \x01(\x0e\x32\x12.tourney.v1.Ending\x12\x13\n\x0breal_scores\x18\x08 \x03(\x01\"_\n\x05\x46\x61ult\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12#\n\x04kind\x18\x02 \x01(\x0e\x32\x15.tourney.v1.FaultKind\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x13\n\x0b\x61\x66ter_moves\x18\x04 \x01(\r*]\n\x06\x45nding\x12\x16\n\x12\x45NDING_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x45NDING_FINISHED\x10\x01\x12\x12\n\x0e\x45NDING_STALLED\x10\x02\x12\x12\n\x0e\x45NDING_FORFEIT\x10\x03*\xd2\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46\x41ULT_KIND_CRASH\x10\x01\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x02\x12\x1b\n\x17\x46\x41ULT_KIND_ILLEGAL_MOVE\x10\x03\x12\x17\n\x13\x46\x41ULT_KIND_PROTOCOL\x10\x04\x12\x15\n\x11\x46\x41ULT_KIND_MEMORY\x10\x05\x12\x14\n\x10\x46\x41ULT_KIND_ERROR\x10\x06\x12\x18\n\x14\x46\x41ULT_KIND_WITHDRAWN\x10\x07\x32I\n\x07Referee\x12>\n\x04Play\x12\x16.tourney.v1.BotMessage\x1a\x1a.tourney.v1.RefereeMessage(\x01\x30\x01\x42\x32\n\ntourney.v1B\x0cSessionProtoP\x01Z\x14tourney/v1;tourneyv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,32 +36,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\ntourney.v1B\014SessionProtoP\001Z\024tourney/v1;tourneyv1'
   _globals['_MOVE_METRICSENTRY']._loaded_options = None
   _globals['_MOVE_METRICSENTRY']._serialized_options = b'8\001'
-  _globals['_ENDING']._serialized_start=1631
-  _globals['_ENDING']._serialized_end=1724
-  _globals['_FAULTKIND']._serialized_start=1727
-  _globals['_FAULTKIND']._serialized_end=1937
+  _globals['_ENDING']._serialized_start=1778
+  _globals['_ENDING']._serialized_end=1871
+  _globals['_FAULTKIND']._serialized_start=1874
+  _globals['_FAULTKIND']._serialized_end=2084
   _globals['_BOTMESSAGE']._serialized_start=98
   _globals['_BOTMESSAGE']._serialized_end=196
   _globals['_REFEREEMESSAGE']._serialized_start=199
-  _globals['_REFEREEMESSAGE']._serialized_end=338
-  _globals['_HELLO']._serialized_start=340
-  _globals['_HELLO']._serialized_end=451
-  _globals['_MATCHSTART']._serialized_start=454
-  _globals['_MATCHSTART']._serialized_end=593
-  _globals['_RULES']._serialized_start=596
-  _globals['_RULES']._serialized_end=730
-  _globals['_OBSERVATION']._serialized_start=733
-  _globals['_OBSERVATION']._serialized_end=1001
-  _globals['_EVENT']._serialized_start=1004
-  _globals['_EVENT']._serialized_end=1138
-  _globals['_MOVE']._serialized_start=1141
-  _globals['_MOVE']._serialized_end=1325
-  _globals['_MOVE_METRICSENTRY']._serialized_start=1269
-  _globals['_MOVE_METRICSENTRY']._serialized_end=1315
-  _globals['_MATCHEND']._serialized_start=1328
-  _globals['_MATCHEND']._serialized_end=1532
-  _globals['_FAULT']._serialized_start=1534
-  _globals['_FAULT']._serialized_end=1629
-  _globals['_REFEREE']._serialized_start=1939
-  _globals['_REFEREE']._serialized_end=2012
+  _globals['_REFEREEMESSAGE']._serialized_end=375
+  _globals['_SEATSTEP']._serialized_start=377
+  _globals['_SEATSTEP']._serialized_end=485
+  _globals['_HELLO']._serialized_start=487
+  _globals['_HELLO']._serialized_end=598
+  _globals['_MATCHSTART']._serialized_start=601
+  _globals['_MATCHSTART']._serialized_end=740
+  _globals['_RULES']._serialized_start=743
+  _globals['_RULES']._serialized_end=877
+  _globals['_OBSERVATION']._serialized_start=880
+  _globals['_OBSERVATION']._serialized_end=1148
+  _globals['_EVENT']._serialized_start=1151
+  _globals['_EVENT']._serialized_end=1285
+  _globals['_MOVE']._serialized_start=1288
+  _globals['_MOVE']._serialized_end=1472
+  _globals['_MOVE_METRICSENTRY']._serialized_start=1416
+  _globals['_MOVE_METRICSENTRY']._serialized_end=1462
+  _globals['_MATCHEND']._serialized_start=1475
+  _globals['_MATCHEND']._serialized_end=1679
+  _globals['_FAULT']._serialized_start=1681
+  _globals['_FAULT']._serialized_end=1776
+  _globals['_REFEREE']._serialized_start=2086
+  _globals['_REFEREE']._serialized_end=2159
 # @@protoc_insertion_point(module_scope)

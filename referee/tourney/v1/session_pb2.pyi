@@ -49,14 +49,28 @@ class BotMessage(_message.Message):
     def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., ends_done: _Optional[int] = ...) -> None: ...
 
 class RefereeMessage(_message.Message):
-    __slots__ = ("ends", "starts", "observations")
+    __slots__ = ("ends", "starts", "observations", "steps")
     ENDS_FIELD_NUMBER: _ClassVar[int]
     STARTS_FIELD_NUMBER: _ClassVar[int]
     OBSERVATIONS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
     ends: _containers.RepeatedCompositeFieldContainer[MatchEnd]
     starts: _containers.RepeatedCompositeFieldContainer[MatchStart]
     observations: _containers.RepeatedCompositeFieldContainer[Observation]
-    def __init__(self, ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., observations: _Optional[_Iterable[_Union[Observation, _Mapping]]] = ...) -> None: ...
+    steps: _containers.RepeatedCompositeFieldContainer[SeatStep]
+    def __init__(self, ends: _Optional[_Iterable[_Union[MatchEnd, _Mapping]]] = ..., starts: _Optional[_Iterable[_Union[MatchStart, _Mapping]]] = ..., observations: _Optional[_Iterable[_Union[Observation, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[SeatStep, _Mapping]]] = ...) -> None: ...
+
+class SeatStep(_message.Message):
+    __slots__ = ("events", "view", "move_words", "fault")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    MOVE_WORDS_FIELD_NUMBER: _ClassVar[int]
+    FAULT_FIELD_NUMBER: _ClassVar[int]
+    events: _containers.RepeatedScalarFieldContainer[bytes]
+    view: bytes
+    move_words: _containers.RepeatedScalarFieldContainer[str]
+    fault: Fault
+    def __init__(self, events: _Optional[_Iterable[bytes]] = ..., view: _Optional[bytes] = ..., move_words: _Optional[_Iterable[str]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ...) -> None: ...
 
 class Hello(_message.Message):
     __slots__ = ("token", "max_matches", "wants_events", "accepts_params", "ignores_ends")

@@ -1,4 +1,4 @@
-"""The geometry of the overview's charts. Places are percentages, so that a chart fits any width."""
+"""Computes the geometry of the overview's charts. Places are percentages, so that a chart fits any width."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,6 +17,8 @@ MOST_LINES = 8
 
 @dataclass(frozen=True)
 class Axis:
+    """A chart's linear axis, from `low` to `high`."""
+
     low: float
     high: float
 
@@ -39,16 +41,20 @@ class Axis:
         ]
 
 
-class Line(NamedTuple):
+class RatingLine(NamedTuple):
+    """One bot's line in the chart of ratings over time, with the band of its interval, as SVG paths."""
+
     bot: int
     path: str
     band: str
 
 
 class History(NamedTuple):
+    """The chart of ratings over time: its two axes, and a line for each bot."""
+
     across: Axis
     up: Axis
-    lines: list[Line]
+    lines: list[RatingLine]
 
 
 def history_chart(snapshots: Sequence[Snapshot], bots: Sequence[int]) -> History | None:
@@ -75,13 +81,13 @@ def history_chart(snapshots: Sequence[Snapshot], bots: Sequence[int]) -> History
         ]
 
     lines = [
-        Line(bot, _path(points(bot, "value")), _path(points(bot, "low") + points(bot, "high")[::-1]))
+        RatingLine(bot, _path(points(bot, "value")), _path(points(bot, "low") + points(bot, "high")[::-1]))
         for bot in bots
     ]
     return History(across, up, lines)
 
 
-class Progress(NamedTuple):
+class VersionsChart(NamedTuple):
     """An entrant's ratings by the numbers of its versions, with SVG paths for them and their intervals."""
 
     across: Axis
@@ -91,7 +97,7 @@ class Progress(NamedTuple):
     ranges: str
 
 
-def progress_chart(ratings: Mapping[int, Estimate]) -> Progress:
+def progress_chart(ratings: Mapping[int, Estimate]) -> VersionsChart:
     across = Axis.around([min(ratings) - 0.2, max(ratings) + 0.2])
     up = Axis.around(end for rating in ratings.values() for end in rating)
 
@@ -102,7 +108,7 @@ def progress_chart(ratings: Mapping[int, Estimate]) -> Progress:
     ranges = [
         _path([point(revision, each.low), point(revision, each.high)]) for revision, each in ratings.items()
     ]
-    return Progress(across, up, ratings, path, "".join(ranges))
+    return VersionsChart(across, up, ratings, path, "".join(ranges))
 
 
 def _path(points: Sequence[str]) -> str:

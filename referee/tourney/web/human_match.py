@@ -1,85 +1,116 @@
 """Plays a person's matches. The person is one more seat: a gRPC client of the referee, like any bot."""
 
-import secrets
 import shutil
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 import grpc
 
-from tourney._errors import InputError
-from tourney._text import counted
-from tourney.config import Bot, Config, Limits, bots_from_arguments, game_entry
-from tourney.config.names import first_free, folded
-from tourney.game import _registry as games
+from tourney._errors import TourneyError
+from tourney._outputs import is_copy
+from tourney.config import Config
 from tourney.report.progress import Console
 from tourney.runner.options import Invitation, Options
 from tourney.runner.start import start_one
-from tourney.store import RunReader, folder
+from tourney.store import RunReader
 from tourney.v1.session_pb2 import BotMessage, Hello, Move
 from tourney.v1.session_pb2_grpc import RefereeStub
-from tourney.web.human_seat import HumanSeat
+from tourney.web.frames import Json
+from tourney.web.human_config import config_from
+from tourney.web.human_seat import HumanSeat, MatchSetup
+from tourney.web.routes import Query, Routes, whole_number
 
-_PERSON = "human"
+# On Windows, Ctrl-C cannot interrupt a wait for a lock.
+_WAKE_SECONDS = 0.2
 
 
-def config_for(
-    game: str, opponents: Sequence[str], seat: int, rules: Mapping[str, object], seed: int | None
-) -> Config:
-    """Return a config whose bots are in the order of their seats. `opponents` are BOT arguments."""
-    players = len(opponents) + 1
-    sizes = games.named(game).players
-    if players not in sizes:
-        wanted = (
-            counted(sizes[0] - 1, "bot") if len(sizes) == 1 else f"{sizes[0] - 1} to {sizes[-1] - 1} bots"
-        )
-        raise InputError(f"name {wanted} to play {game} against, not {len(opponents)}.")
-    if seat >= players:
-        raise InputError(
-            f"there is no seat {seat} at a table of {players}. Give a --seat from 0 to {players - 1}."
-        )
-    entry = game_entry(game, players, rules)
-    bots = list(bots_from_arguments(opponents, [entry], Limits()))
-    name = first_free([_PERSON], {folded(bot.name) for bot in bots})
-    bots.insert(seat, Bot(name, remote=True, games=(entry.name,)))
-    seed = secrets.randbits(48) if seed is None else seed
-    return Config(f"play-{entry.game}", (entry,), tuple(bots), seed, matches=1, workers=1)
+class MatchDropped(Exception):
+    """Raised when the person has left a match for another."""
+
+
+@dataclass(frozen=True)
+class _Request:
+    """A page's wish for a new match."""
+
+    config: Config
+    begun: threading.Event = field(default_factory=threading.Event)
 
 
 class HumanMatch(Console):
-    """Plays a config from `config_for` with the person in `seat`, as often as the person asks."""
+    """Plays a config of `human_config`, and then each match that the person asks for.
 
-    def __init__(self, config: Config, seat: int, on_ready: Callable[[], None]) -> None:
-        """`on_ready` is called once the bots of the first match have started."""
+    Only the thread that calls `play` and `wait_for_next` begins a match. The server's threads ask it to.
+    """
+
+    def __init__(self, config: Config, on_ready: Callable[[], None] | None = None) -> None:
+        """Prepare the seat. `on_ready` is called once the bots of the first match have started."""
         super().__init__(show_progress=False)
-        self._config, self._on_ready = config, on_ready
-        self._name = config.bots[seat].name
+        self._config = self._again = config
+        self._on_ready = on_ready
+        self._requests: SimpleQueue[_Request] = SimpleQueue()
         self._outbox: SimpleQueue[BotMessage | None] = SimpleQueue()
         self._client: threading.Thread | None = None
-        self.seat = HumanSeat(
-            config.games[0], [bot.name for bot in config.bots], seat, config.seed, self._send
-        )
+        self.seat = HumanSeat(_table_of(config), self._send, self._play_again)
+        self.is_ready = on_ready is None
+        """Whether the page is in use, so that it can show an error."""
+        self.is_playing = False
+        """Whether a match has begun and has not ended."""
+
+    def routes(self) -> Routes:
+        return {**self.seat.routes(), "POST /data/play-on": self._play_on_from_own_match}
 
     def play(self) -> Path:
         """Play one match, and return its run. A match that is broken off leaves nothing behind."""
-        self.run, self._outbox = None, SimpleQueue()
-        options = Options(self, attach=[self._name])
+        self.run, self._outbox, self.is_playing = None, SimpleQueue(), False
+        config = self._config
+        options = Options(self, attach=[bot.name for bot in config.bots if bot.remote])
+        # A build must not write into the copy that a contest or a league keeps.
+        built = [Path(bot.dir) for bot in config.bots if bot.build]
+        copy = any(is_copy(folder) for own in built for folder in (own, *own.parents))
         try:
-            path = start_one(replace(self._config, seed=self.seat.seed), None, options, remember=False)
-        except KeyboardInterrupt:
+            path = start_one(config, None, options, remember=False, copy=copy)
+        except TourneyError:
+            self.is_playing = False
+            raise
+        except (KeyboardInterrupt, MatchDropped):
             if self.run:
                 shutil.rmtree(self.run, ignore_errors=True)
             raise
         finally:
             self._outbox.put(None)
-        folder.remember_as_last(path)
-        if self._client:
-            self._client.join()
+            if self.run and config is self._again:
+                self._again = replace(config, seed=config.seed + 1)
+        self.is_playing = False
+        self._wait_for_the_last_message()
         return path
+
+    def wait_for_next(self) -> None:
+        """Wait until the person asks for another match, and prepare the seat for it."""
+        self._wait_for_the_last_message()
+        self.is_playing = False
+        while True:
+            with suppress(Empty):
+                request = self._requests.get(timeout=_WAKE_SECONDS)
+                break
+        self._config = request.config
+        self.seat.begin(_table_of(request.config))
+        request.begun.set()
+
+    def play_on(self, config: Config, query: Query, *, repeats: bool) -> Json:
+        """Begin a match of this config, unless that drops one without the person's consent.
+
+        With `repeats`, Play again plays this config from now on.
+        """
+        if self.seat.is_in_the_middle and "drop" not in query:
+            return {"begun": False}
+        if repeats:
+            self._again = config
+        self._requests.put(request := _Request(config))
+        return {"begun": request.begun.wait()}
 
     def invite(self, invitation: Invitation) -> None:
         self._client = threading.Thread(target=self._relay, args=[invitation.env], daemon=True)
@@ -87,17 +118,39 @@ class HumanMatch(Console):
 
     def started(self, run: RunReader, done: int) -> None:
         super().started(run, done)
-        if self.seat.seed == self._config.seed:
+        self.is_playing = True
+        if self._on_ready and not self.is_ready:
+            self.is_ready = True
             self._on_ready()
+
+    def progress(self, done: int) -> None:
+        if not (done or self._requests.empty()):
+            raise MatchDropped
+
+    def _play_again(self) -> None:
+        self._requests.put(_Request(self._again))
+
+    def _play_on_from_own_match(self, query: Query) -> Json:
+        with RunReader(self.seat.run_of(whole_number(query, "id"))) as run:
+            config = config_from(run, 1, whole_number(query, "move"), whole_number(query, "seat"))
+        return self.play_on(config, query, repeats=False)
+
+    def _wait_for_the_last_message(self) -> None:
+        if self._client:
+            self._client.join()
 
     def _send(self, move: Move) -> None:
         self._outbox.put(BotMessage(moves=[move]))
 
     def _relay(self, env: Mapping[str, str]) -> None:
-        self._outbox.put(BotMessage(hello=Hello(token=env["TOURNEY_TOKEN"], wants_events=True)))
+        self._outbox.put(BotMessage(hello=Hello(token=env["TOURNEY_TOKEN"])))
         channel = grpc.insecure_channel(env["TOURNEY_ADDRESS"], [("grpc.enable_http_proxy", 0)])
         # If the stream breaks, the run either raises the cause or stores it as this seat's fault.
         with channel, suppress(grpc.RpcError):
             referee = RefereeStub(channel)  # type: ignore[no-untyped-call]
             for message in referee.Play(iter(self._outbox.get, None)):
                 self.seat.hear(message)
+
+
+def _table_of(config: Config) -> MatchSetup:
+    return MatchSetup(config.games[0], [bot.name for bot in config.bots], config.person or 0)

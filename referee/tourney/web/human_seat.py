@@ -1,128 +1,175 @@
 """Serves the pages of `tourney play`. Until a match is over, they get only what the seat may know."""
 
-import secrets
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from tourney._errors import InputError
 from tourney._text import printable
 from tourney.config.model import GameEntry
-from tourney.game import _registry as games
-from tourney.game._replay import Replay
-from tourney.report.words import describe_entry
+from tourney.engine import registry as games
+from tourney.report.words import describe_entry, describe_fault
 from tourney.store import RunReader
-from tourney.v1.session_pb2 import Event, Move, Observation, RefereeMessage
-from tourney.web.frames import FrameWriter, Json, describe_move
+from tourney.v1.session_pb2 import Fault, FaultKind, Move, Observation, RefereeMessage, SeatStep
+from tourney.web.frames import Events, FrameWriter, Json, describe_move
+from tourney.web.hints import hint_for
 from tourney.web.match_list import match_row
 from tourney.web.page import page, render
 from tourney.web.replays import faults_of, replay_of
-from tourney.web.server import Query, Routes, only_for, whole_number
-from tourney.web.shadow_match import Moment, ShadowMatch
+from tourney.web.routes import Query, Routes, whole_number
 
 # A page's request is held back this long while there is no news.
 _PATIENCE_SECONDS = 20.0
-# On Windows, Ctrl-C cannot interrupt a wait for a lock.
-_WAKE_SECONDS = 0.2
+# A note holds 1,000 bytes, and a letter takes up to four.
+_NOTE_LETTERS = 250
+
+
+class MatchSetup(NamedTuple):
+    """What a person's match is a match of, who sits at it, and where the person sits."""
+
+    entry: GameEntry
+    names: Sequence[str]
+    seat: int
 
 
 class HumanSeat:
     """Stands between the referee's stream and the browser, for one match after another. Threads share it."""
 
     def __init__(
-        self, entry: GameEntry, names: Sequence[str], seat: int, seed: int, send: Callable[[Move], None]
+        self, table: MatchSetup, send: Callable[[Move], None], play_again: Callable[[], None] = lambda: None
     ) -> None:
-        self._entry, self._seat, self._send = entry, seat, send
-        self._names = [printable(name) for name in names]
-        self._game = games.of(entry)
+        """Begin the first match. `send` gets the person's moves, and `play_again` asks for a new match."""
+        self._send, self._on_play_again = send, play_again
         self._changed = threading.Condition()
         self._edition = 0
         self._round = 0
-        self._begin(seed)
+        self._runs: dict[int, Path] = {}
+        """The run of each round that is over."""
+        self.begin(table)
 
-    def _begin(self, seed: int) -> None:
-        self.seed = seed
-        """The seed that the referee must use for the present match."""
+    def begin(self, table: MatchSetup) -> None:
+        """Clear the table for the next match."""
+        with self._changed:
+            self._clear(table)
+            self._publish()
+
+    def _clear(self, table: MatchSetup) -> None:
         self._round += 1
-        self._shadow = ShadowMatch(self._entry, seed, self._seat)
-        self._writer = FrameWriter(self._game, self._game.rules(self._entry.rules), self._names, self._seat)
-        self._view = b""
+        self._entry, self._seat, self._game = table.entry, table.seat, games.of(table.entry)
+        self._names = [printable(name) for name in table.names]
+        self._rules = self._game.rules(self._entry.rules)
+        self._writer = FrameWriter(self._game, self._rules, self._names, self._seat)
+        self._view: bytes | None = None
+        self._steps: list[Events] = []
+        """The steps that are in no frame yet."""
+        self._steps_seen: list[Any] = []
+        """The event of each move and outcome, as the seat saw it."""
+        self._move_words: Sequence[str] = ()
         self._frames: list[Json] = []
+        self._notices: list[str] = []
         self._turn: Json | None = None
-        self._has_moved = False
+        self._asked_view: Any = None
+        self._has_moved = self._wants_another = False
         self._result: Json | None = None
-        self._reader: RunReader | None = None
+        self._problem = ""
+
+    @property
+    def is_in_the_middle(self) -> bool:
+        """Whether the person has made a move in a match that is not over."""
+        return self._has_moved and not (self._result or self._problem)
 
     def routes(self) -> Routes:
-        game, subject = self._game, secrets.token_hex(8)
-        setup = {
-            "served": True,
-            "playing": True,
-            "subject": subject,
-            "title": describe_entry(self._entry),
-            "game": game.name,
-            "board": game.field,
-        }
-        rules = render("templates/rules_dialog.html", game=game, rules=self._entry.rules)
-        routes: Routes = {
-            "GET /": lambda _: page(game.title, setup, rules=rules),
+        return {
+            "GET /": self._page,
             "GET /data/seat": self._news,
             "POST /data/move": self._move,
+            "POST /data/hint": self._hint,
             "POST /data/again": self._play_again,
             "GET /data/replay": self._replay,
         }
-        return only_for(subject, routes)
 
     def hear(self, message: RefereeMessage) -> None:
+        """Take in what the referee has sent the seat."""
         with self._changed:
-            for end in message.ends:
-                self._hear(end.events)
+            for step in message.steps:
+                self._hear_step(step)
             for observation in message.observations:
                 self._ask(observation)
             self._publish()
 
     def finish(self, reader: RunReader) -> None:
         """Show the result of the stored match. Only from here on may the page see its record."""
-        game, result, record = self._game, reader.result(1), reader.record(1)
-        replay = Replay(record)
-        for _ in replay:
-            pass
+        result, record = reader.result(1), reader.record(1)
         with self._changed:
-            # The referee sends no end if a bot forfeits before the person's first turn.
-            unheard = game.as_seen(map(game.event_in, record.events), self._seat)[self._shadow.heard :]
-            self._add(self._shadow.hear(unheard))
-            if (last := game.encode_view(replay.state, self._seat)) != self._view:
-                self._add([Moment([], last)])
-            self._reader, self._turn = reader, None
+            self._runs[self._round], self._turn = reader.path, None
             self._result = {
                 **match_row(reader.config, result),
-                "unit": game.score_unit,
+                "id": self._round,
+                "unit": self._game.score_unit,
                 "faults": faults_of(result, record),
                 "person": self._seat,
             }
             self._publish()
 
-    def wait_for_play_again(self) -> None:
+    def fail(self, problem: str) -> None:
+        """Show why the match could not be played, and let the person try again."""
         with self._changed:
-            while self._result:
-                self._changed.wait(_WAKE_SECONDS)
+            self._problem, self._turn = printable(problem, keep_lines=True), None
+            self._publish()
+
+    def run_of(self, round_: int) -> Path:
+        """Return the run of a match that is over."""
+        if round_ not in self._runs:
+            raise InputError("The replay shows every card, so it has to wait for the end of the match.")
+        return self._runs[round_]
+
+    def _page(self, _: Query) -> str:
+        with self._changed:
+            game, entry = self._game, self._entry
+        setup = {
+            "served": True,
+            "playing": True,
+            "plays_on": "#",
+            "title": describe_entry(entry),
+            "game": game.name,
+            "board": game.field,
+        }
+        return page(
+            game.title, setup, rules=render("templates/rules_dialog.html", game=game, rules=entry.rules)
+        )
+
+    def _hear_step(self, step: SeatStep) -> None:
+        if step.HasField("fault"):
+            self._hear_fault(step.fault)
+            return
+        self._move_words = step.move_words
+        if step.events:
+            self._steps.append(list(map(self._game.event_type.FromString, step.events)))
+            self._steps_seen.append(self._steps[-1][0])
+        if step.HasField("view"):
+            self._show(step.view)
+
+    def _hear_fault(self, fault: Fault) -> None:
+        kind = FaultKind.Name(fault.kind).removeprefix("FAULT_KIND_").lower()
+        words = f"{describe_fault(self._names[fault.seat], kind)}."
+        is_forfeit = len(self._notices) + 1 >= len(self._names) - 1
+        self._notices.append(words if is_forfeit else f"{words} A stand-in plays its seat at random.")
+
+    def _show(self, view: bytes) -> None:
+        """Make a frame of the steps so far, unless the seat has noticed nothing."""
+        if self._steps or view != self._view:
+            self._frames.append(self._writer.frame(self._steps, [view]))
+            self._steps, self._view = [], view
 
     def _ask(self, observation: Observation) -> None:
-        view = self._game.view_in(observation)
-        self._hear(observation.events)
-        self._add(self._shadow.check(view))
+        view = self._game.view_in(observation, self._seat, self._rules, len(self._names))
         moves = [describe_move(self._game, move, self._seat) for move in view.legal_moves]
-        for move, words in zip(moves, self._shadow.move_words(), strict=False):
+        for move, words in zip(moves, self._move_words, strict=False):
             move["words"] = words
-        self._turn = {"id": observation.id, "moves": moves}
-
-    def _hear(self, events: Sequence[Event]) -> None:
-        self._add(self._shadow.hear(list(map(self._game.event_in, events))))
-
-    def _add(self, moments: Iterable[Moment]) -> None:
-        for steps, view in moments:
-            if view or self._view:
-                self._view = view or self._view
-                self._frames.append(self._writer.frame(steps, [self._view]))
+        # The referee sends words for the moves only while the seat has seen every step whole.
+        has_hint = self._game.has_sample or bool(self._move_words)
+        self._turn, self._asked_view = {"id": observation.id, "moves": moves, "has_hint": has_hint}, view
 
     def _publish(self) -> None:
         self._edition += 1
@@ -139,37 +186,60 @@ class HumanSeat:
             return {
                 "edition": self._edition,
                 "round": self._round,
+                "title": describe_entry(self._entry),
+                "has_start": self._entry.start is not None,
                 "names": self._names,
                 "seat": self._seat,
                 "frames": self._frames[known:],
                 "turn": self._turn,
                 "has_moved": self._has_moved,
                 "result": self._result,
+                "notices": list(self._notices),
+                "problem": self._problem,
             }
 
+    def _open_turn(self, query: Query) -> Json:
+        """Return the turn that a request is about, or refuse if that turn is over."""
+        number = whole_number(query, "turn")
+        if self._turn is None or self._turn["id"] != number or not self._is_for_this_match(query):
+            raise InputError("That turn is over. Reload the page.")
+        return self._turn
+
     def _move(self, query: Query) -> Json:
-        turn, index = whole_number(query, "turn"), whole_number(query, "index")
+        index = whole_number(query, "index")
         with self._changed:
-            if self._turn is None or self._turn["id"] != turn or not self._is_for_this_match(query):
-                raise InputError("That turn is over. Reload the page.")
-            if index >= len(self._turn["moves"]):
+            turn = self._open_turn(query)
+            if index >= len(turn["moves"]):
                 raise InputError("That is not a legal move. Reload the page.")
+            note = turn["hint"]["words"][:_NOTE_LETTERS] if "hint" in turn else ""
             self._turn, self._has_moved = None, True
-            self._add(self._shadow.play(index))
-            self._send(Move(observation_id=turn, index=index))
+            self._send(Move(observation_id=turn["id"], index=index, note=note))
             self._publish()
         return {}
 
-    def _play_again(self, query: Query) -> Json:
-        """Begin the next match. A request that comes twice, or before the result, changes nothing."""
+    def _hint(self, query: Query) -> Json:
+        """Add the best move to the turn. The hint goes into the record as the note of the person's move."""
         with self._changed:
-            if self._result and self._is_for_this_match(query):
-                self._begin(self.seed + 1)
+            turn = self._open_turn(query)
+            if not turn["has_hint"]:
+                raise InputError("There is no hint here: the game hides things, and defines no sample().")
+            if "hint" not in turn:
+                hint = hint_for(self._game, self._rules, len(self._names), self._asked_view, self._steps_seen)
+                words = f"Hint: {turn['moves'][hint.move]['words']}, {hint.reason}."
+                self._turn = {**turn, "hint": {"index": hint.move, "words": words}}
                 self._publish()
         return {}
 
-    def _replay(self, query: Query) -> Json:
+    def _play_again(self, query: Query) -> Json:
+        """Ask for the next match. A request that comes twice, or before the result, changes nothing."""
         with self._changed:
-            if (reader := self._reader) is None:
-                raise InputError("The replay shows every card, so it has to wait for the end of the match.")
-            return replay_of(reader, reader.result(whole_number(query, "id")), person=self._seat)
+            if (self._result or self._problem) and self._is_for_this_match(query) and not self._wants_another:
+                self._wants_another = True
+                self._on_play_again()
+        return {}
+
+    def _replay(self, query: Query) -> Json:
+        """Return the replay of a round. Its id is the round's number, so that Back finds the same match."""
+        round_ = whole_number(query, "id")
+        with RunReader(self.run_of(round_)) as reader:
+            return replay_of(reader, reader.result(1)) | {"id": round_}

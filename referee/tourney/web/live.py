@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from tourney._errors import InputError
+from tourney._text import printable
 from tourney.model import Result
 from tourney.report.leaderboard import Leaderboard, leaderboards
 from tourney.report.profile import Profiler
@@ -19,15 +20,17 @@ from tourney.web.overview import overview
 from tourney.web.page import page
 from tourney.web.profile import profile_page
 from tourney.web.replays import replay_of
-from tourney.web.server import Query, Routes, digest, only_for, whole_number
+from tourney.web.routes import Query, Routes, digest, whole_number
 from tourney.web.version_diff import version_diff
 
 # After rating the run, rest so many times as long, to leave the cores to its bots.
-_REST = 4
+_REST_RATIO = 4
 _MATCHES_IN_A_PROFILE = 100
 
 
 class LiveRun:
+    """Answers the questions of a page about a run or a league, which may still be growing."""
+
     def __init__(self, reader: RunReader) -> None:
         self._reader = reader
         self._rating = threading.Lock()
@@ -36,14 +39,15 @@ class LiveRun:
         self._edition = self._markup = ""
         self._rested_at = 0.0
 
-    def routes(self) -> Routes:
-        subject = _identity(self._reader)
-        setup = {"served": True, "playing": False, "subject": subject}
-        routes: Routes = {
+    def routes(self, plays_on: str = "") -> Routes:
+        """Return the routes. `plays_on` is the address of the page that plays on from a replay, if any."""
+        plays_on = "" if self._reader.is_public else plays_on
+        setup = {"served": True, "playing": False, "plays_on": plays_on}
+        return {
             "GET /": lambda _: page(
                 self._reader.config.name, {**filter_choices(self._reader.config), **setup}
             ),
-            "GET /profile": self._profile,
+            "GET /profile": lambda query: self._profile(query, plays_on),
             "GET /data/overview": self._overview,
             "GET /data/matches": self._matches,
             "GET /data/changes": self._changes,
@@ -51,11 +55,10 @@ class LiveRun:
                 self._reader, self._reader.result(whole_number(query, "id"))
             ),
         }
-        return only_for(subject, routes)
 
-    def _profile(self, query: Query) -> str:
+    def _profile(self, query: Query, plays_on: str) -> str:
         profiler = Profiler(self._reader, query.get("bot", ""), query.get("name"), _MATCHES_IN_A_PROFILE)
-        return profile_page(self._reader, profiler.bot, profiler.profiles(), _identity(self._reader))
+        return profile_page(self._reader, profiler.bot, profiler.profiles(), served=True, plays_on=plays_on)
 
     def _overview(self, query: Query) -> Json:
         """Return the overview's markup, or nothing if the page has it already."""
@@ -77,11 +80,11 @@ class LiveRun:
             self._tables = leaderboards(reader)
             self._markup = overview(reader, self._tables)
             self._revision, self._edition = revision, digest(self._markup)
-        self._rested_at = started + (1 + _REST) * (time.monotonic() - started)
+        self._rested_at = started + (1 + _REST_RATIO) * (time.monotonic() - started)
 
     def _changes(self, query: Query) -> Json:
         """Compare a version with the one named by `since`, or else with the one before it."""
-        if not (league := self._reader.league):
+        if not (league := self._reader.catalogue).is_league:
             raise InputError("Only a league has versions to compare.")
         if (new := self._chosen(query, "version", "bots")) is None:
             raise InputError("The address names no version.")
@@ -104,7 +107,10 @@ class LiveRun:
         }
 
     def _matches_of(self, bot: int, game: int | None, first: int, lost: bool) -> Iterator[Result]:
-        """Search the rated arrays, as the store would read a million rows to find that a bot never lost."""
+        """Return a bot's matches, found in the rated arrays.
+
+        The store would read a million rows to find that a bot never lost.
+        """
         if not self._tables:
             self._overview({})
         ids = []
@@ -116,19 +122,11 @@ class LiveRun:
         return map(self._reader.result, np.sort(np.concatenate(ids)).tolist())
 
     def _chosen(self, query: Query, key: str, kind: str) -> int | None:
-        names: list[str] = filter_choices(self._reader.config)[kind]
+        """Return the index among the config's "bots" or "games" of the one that the query names, if any."""
+        names = [printable(each.name) for each in getattr(self._reader.config, kind)]
         if key not in query:
             return None
         if query[key] not in names:
-            raise InputError(
-                f"{query[key]!r} is not one of this {'league' if self._reader.league else 'run'}'s {kind}."
-            )
+            folder = "league" if self._reader.catalogue.is_league else "run"
+            raise InputError(f"{query[key]!r} is not one of this {folder}'s {kind}.")
         return names.index(query[key])
-
-
-def _identity(reader: RunReader) -> str:
-    """Return a name for the run that outlasts the server, and that another run in its folder lacks."""
-    config = reader.config
-    # A league's bots and games change while it stays the same league.
-    played = () if reader.league else (config.games, reader.fingerprints)
-    return digest(repr((reader.path.resolve(), config.name, config.seed, played)))

@@ -1,4 +1,4 @@
-"""Matches as the rows of a list."""
+"""Turns matches into the rows of a list."""
 
 from tourney._text import printable
 from tourney.config.model import Config
@@ -10,9 +10,12 @@ PAGE_SIZE = 25
 
 
 def filter_choices(config: Config) -> Json:
+    """Return the names by which the list can be filtered."""
+    bots = [printable(bot.name) for bot in config.bots]
     return {
         "games": [printable(entry.name) for entry in config.games],
-        "bots": [printable(bot.name) for bot in config.bots],
+        # The order of a contest's bots could be that of the names behind their aliases.
+        "bots": sorted(bots) if config.policy.private_entries else bots,
     }
 
 

@@ -1,4 +1,4 @@
-"""The front page: ratings, their charts, and faults. It needs no script, so a mail reader shows it too."""
+"""Makes the front page: ratings, their charts, and faults. It needs no script, so a mail reader shows it."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -9,13 +9,16 @@ from markupsafe import Markup
 from tourney._text import gist
 from tourney.ratings import Estimate, HeadToHead, Upset, history, upsets
 from tourney.report.grade_sheet import about_score
-from tourney.report.grades import grades
 from tourney.report.leaderboard import Leaderboard
-from tourney.report.words import about_run, about_table, describe_entry
+from tourney.report.rulings import describe_ruling, ruling_time
+from tourney.report.standing import Standing
+from tourney.report.words import SHARE_OF_THE_RANGE, about_run, about_table, describe_entry
 from tourney.store import FaultCount, RunReader
 from tourney.web import charts
+from tourney.web.bracket import shown_bracket
 from tourney.web.entrants import entrants
 from tourney.web.page import render
+from tourney.web.seeds import seeds_panel
 
 _HISTORY_POINTS = 24
 # Each point of the history rates its matches afresh, so a long run gets fewer.
@@ -33,28 +36,40 @@ def overview(
     tables: Sequence[Leaderboard],
     replays: Collection[int] | None = None,
     redact: Callable[[str], str] = str,
+    diffs: Collection[str] | None = None,
 ) -> Markup:
-    """Link to the matches in `replays`, or to all. Apply `redact` to what bots wrote."""
+    """Return the overview, with `redact` applied to what bots wrote.
+
+    It links to the matches in `replays` and the versions in `diffs`. None stands for all.
+    """
     config = reader.config
-    left_out = [(entry.name, redact(entry.reason)) for entry in config.left_out]
+    left_out = [(entry.name, redact(entry.reason)) for entry in config.notably_left_out]
     # Those on left-out entries come first, and get a panel of their own.
-    remarks = about_run(reader)[len(left_out) :]
+    remarks = about_run(reader, with_rulings=False)[len(left_out) :]
     return render(
         "templates/overview.html",
         config=config,
-        stored=sum(len(table.ids) for table in tables),
+        stored=reader.count(),
         total=reader.total,
         played_with=reader.version,
         remarks=[redact(remark.text) for remark in remarks if remark.is_warning],
         footnotes=[redact(remark.text) for remark in remarks if not remark.is_warning],
-        overall=grades(reader, tables) if config.contest and len(tables) > 1 else None,
+        overall=Standing.of(reader, tables) if config.policy.ranks_entrants and len(tables) > 1 else None,
         about_score=about_score,
-        league=reader.league,
-        entrants=entrants(reader, tables, redact),
+        share_of_the_range=SHARE_OF_THE_RANGE,
+        league=reader.catalogue if reader.catalogue.is_league else None,
+        entrants=entrants(reader, tables),
         sections=[_section(reader, game, table) for game, table in enumerate(tables)],
         left_out=[(name, gist(reason), reason) for name, reason in left_out],
         faults=[faults_in_detail(reader, count, redact) for count in reader.fault_counts()],
+        bracket=shown_bracket(reader),
+        rulings=reader.catalogue.rulings,
+        describe_ruling=describe_ruling,
+        ruling_time=ruling_time,
         replays=replays,
+        diffs=diffs,
+        seed=reader.public_seed,
+        seeds=seeds_panel(reader),
     )
 
 
@@ -77,7 +92,7 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     ratings = table.ratings
     points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
     # A league is drawn by versions, since one that was added late has no history by matches.
-    snapshots = () if reader.league else history(table.results, ratings.method, points)
+    snapshots = () if reader.catalogue.is_league else history(table.results, ratings.method, points)
     seats = [Estimate(*(min(max(end, 0), 1) for end in seat)) for seat in ratings.seats]
     move_times = charts.move_times(reader.columns(game))
     return _Section(
@@ -85,9 +100,9 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
         table=table,
         sentences=about_table(table),
         upsets=greatest_upsets(table),
-        rating_axis=charts.Axis.around(end for row in ratings.standings for end in (row.mu_low, row.mu_high)),
+        rating_axis=charts.Axis.around(end for row in ratings.rows for end in row.strength),
         meetings={(meeting.bot, meeting.opponent): meeting for meeting in ratings.head_to_head},
-        history=charts.history_chart(snapshots, [row.bot for row in ratings.standings]),
+        history=charts.history_chart(snapshots, [row.bot for row in ratings.rows]),
         seats=seats,
         seat_axis=charts.Axis.around([0.48, 0.52, *(end for seat in seats for end in seat)]),
         move_times=move_times,

@@ -15,6 +15,7 @@ from functools import lru_cache
 from types import NoneType
 from typing import Any
 
+from tourney.engine.memo import Memo
 from tourney.web.page import compact
 
 # With these limits, every number of a column is exact in JavaScript.
@@ -22,6 +23,7 @@ _MOST_DIGITS = 6
 _LARGEST = 1e9
 _FEWEST_FOR_DIFFERENCES = 8
 _LIST = object()
+_SEQUENCES = (list, tuple)
 # Sentences recur far more often once their numbers are taken out. A "#" marks the place of each.
 _NUMBER = re.compile("[1-9][0-9]{0,5}|0|#")
 
@@ -42,7 +44,11 @@ def _encode(column: list[Any], body: bytearray) -> list[Any]:
     A column is all the values that one path of keys leads to.
     """
     kinds = set(map(type, column))
-    values, children = (column, {}) if kinds <= {int, float, bool, NoneType} else _split(column)
+    children: dict[str, list[Any]]
+    if kinds <= {int, float, bool, NoneType}:
+        values, children = column, {}
+    else:
+        values, children = (kinds == {dict} and _split_table(column)) or _split(column)
     meaning, encoded = (kinds <= {int, float} and _as_numbers(values)) or _as_entries(values)
     body += _varints([len(encoded)]) + encoded
     return [meaning, *([name, *_encode(child, body)] for name, child in children.items() if child)]
@@ -56,13 +62,17 @@ def _split(column: list[Any]) -> tuple[list[Any], dict[str, list[Any]]]:
     """
     values: list[Any] = []
     children: dict[str, list[Any]] = defaultdict(list)
+    layouts: dict[tuple[Any, ...], tuple[tuple[str, ...], list[list[Any]]]] = {}
     for value in column:
         if isinstance(value, dict):
-            keys = tuple(map(str, value))
-            values.append(keys)
-            for key, item in zip(keys, value.values(), strict=True):
-                children["" if key.isdigit() and key.isascii() else key].append(item)
-        elif isinstance(value, list | tuple):
+            if (layout := layouts.get(tuple(value))) is None:
+                keys = tuple(map(str, value))
+                its_children = [children["" if key.isdigit() and key.isascii() else key] for key in keys]
+                layout = layouts[tuple(value)] = keys, its_children
+            values.append(layout[0])
+            for child, item in zip(layout[1], value.values(), strict=True):
+                child.append(item)
+        elif isinstance(value, _SEQUENCES):
             values.append(_LIST)
             children["1"].append(len(value))
             children[""] += value
@@ -75,7 +85,15 @@ def _split(column: list[Any]) -> tuple[list[Any], dict[str, list[Any]]]:
     return values, children
 
 
-@lru_cache(maxsize=1024)
+def _split_table(column: list[dict[Any, Any]]) -> tuple[list[Any], dict[str, list[Any]]] | None:
+    """Split objects as `_split` does, but all at once. They must have the same keys, and only names."""
+    keys, *other_layouts = set(map(tuple, column))
+    if other_layouts or not all(isinstance(key, str) and key.isidentifier() for key in keys):
+        return None
+    return [keys] * len(column), {key: list(map(operator.itemgetter(key), column)) for key in keys}
+
+
+@lru_cache(maxsize=4096)
 def _without_numbers(text: str) -> tuple[str, tuple[int, ...]]:
     return _NUMBER.sub("#", text), tuple(-1 if each == "#" else int(each) for each in _NUMBER.findall(text))
 
@@ -87,7 +105,8 @@ def _as_numbers(values: Sequence[float]) -> tuple[Any, bytes] | None:
         return None
     for scale in (10**digits for digits in range(_MOST_DIGITS + 1)):
         if all(round(value * scale) / scale == value for value in distinct):
-            plain = [round(value * scale) for value in values]
+            whole = {value: round(value * scale) for value in distinct}
+            plain = list(map(whole.__getitem__, values))
             if len(plain) < _FEWEST_FOR_DIFFERENCES:
                 return scale, _varints(plain)
             differences = list(map(operator.sub, plain, [0, *plain]))
@@ -98,21 +117,21 @@ def _as_numbers(values: Sequence[float]) -> tuple[Any, bytes] | None:
 
 def _as_entries(values: Sequence[Any]) -> tuple[Any, bytes]:
     """List each distinct value once. A value's number is its place in the list, or -1 when it is new."""
-    places: dict[tuple[type, Any], int] = {}
-    numbers = []
-    for value in values:
-        key = (type(value), value)  # True equals 1.
-        numbers.append(places.get(key, -1))
-        places.setdefault(key, len(places))
+    keys = list(zip(map(type, values), values, strict=True))  # True equals 1.
+    places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    numbers, first = list(map(places.__getitem__, keys)), 0
+    for place in range(len(places)):
+        first = numbers.index(place, first)
+        numbers[first] = -1
     entries: list[Any] = [{} if value is _LIST else value for _, value in places]
     return entries, _varints(numbers) if len(entries) > 1 else b""
 
 
 def _varints(numbers: Iterable[int]) -> bytes:
-    return b"".join(map(_varint, numbers))
+    return b"".join(map(_varint.__getitem__, numbers))
 
 
-@lru_cache(maxsize=4096)
+@Memo
 def _varint(number: int) -> bytes:
     """Encode a signed number as protobuf does: the sign in the lowest bit, and seven bits to a byte."""
     encoded = bytearray()

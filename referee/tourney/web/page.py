@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from tourney._text import counted, printable
+from tourney._text import counted, gist, printable
 from tourney._version import __version__
 from tourney.web.frames import Json
 
@@ -40,6 +40,12 @@ def page(title: str, setup: Json, **parts: Markup) -> str:
     )
 
 
+def notice_page(title: str, panel: Markup) -> str:
+    """Return a page with one panel, which stands in for a page of a site that has yet to be written."""
+    setup = {"served": False, "playing": False, "uploads": True}
+    return page(title, setup, overview=render("templates/notice.html", title=title, panel=panel))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -51,7 +57,7 @@ def _environment() -> Environment:
         finalize=_visible,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(breakable=_breakable, counted=counted, printable=printable)
+    environment.filters.update(breakable=_breakable, counted=counted, gist=gist, printable=printable)
     environment.globals["version"] = __version__
     return environment
 

@@ -1,4 +1,4 @@
-"""The page of a bot's profile: one HTML file, with replays of the moves that it points to."""
+"""Makes the page of a bot's profile: one HTML file, with replays of the moves that it points to."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -10,39 +10,48 @@ from tourney.report import profile_text
 from tourney.report.profile import GameProfile
 from tourney.report.profile_moves import STAGES
 from tourney.report.words import describe_entry, figure
+from tourney.reviews.cores import on_all_cores
 from tourney.store import RunReader
 from tourney.web.charts import Axis
 from tourney.web.frames import Json
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
-from tourney.web.packing import pack
 from tourney.web.page import page, render
 from tourney.web.redact import redactor
-from tourney.web.replays import replay_of
+from tourney.web.replays import packing_job
 
 # Each replay adds a few kB and takes a moment to make, so only the costliest mistakes have examples.
 _MISTAKES_WITH_EXAMPLES = 4
 
 
 def profile_page(
-    reader: RunReader, bot: str, profiles: Sequence[tuple[GameEntry, GameProfile]], subject: str | None = None
+    reader: RunReader,
+    bot: str,
+    profiles: Sequence[tuple[GameEntry, GameProfile]],
+    *,
+    served: bool = False,
+    plays_on: str = "",
 ) -> str:
-    """A page with a `subject` is served by `tourney view`, and asks it for matches and replays."""
+    """Return the whole page. A `served` page asks its server for matches and replays, and holds none."""
     config = reader.config
     setup = {
         **filter_choices(config),
-        "served": bool(subject),
+        "served": served,
         "playing": False,
+        "plays_on": plays_on,
+        "for_entrants": reader.is_public,
         "profile_of": printable(bot),
+        "profile_game": printable(profiles[0][0].name) if len(profiles) == 1 else "",
     }
-    setup |= {"subject": subject} if subject else _held_matches(reader, profiles)
-    heading = render("templates/profile_heading.html", name=bot, run=config.name, served=bool(subject))
+    if not served:
+        setup |= _held_matches(reader, profiles)
+    heading = render("templates/profile_heading.html", name=bot, run=config.name, served=served)
     return page(f"{config.name} / {bot}", setup, overview=heading + profile_markup(bot, profiles))
 
 
 def profile_markup(
     bot: str, profiles: Sequence[tuple[GameEntry, GameProfile]], held: Collection[int] | None = None
 ) -> Markup:
-    """Link to the matches that are `held`, or to all."""
+    """Return the profile as part of a page. It links to the matches that are `held`, or to all."""
     return render(
         "templates/profile.html",
         name=bot,
@@ -62,7 +71,9 @@ def _held_matches(reader: RunReader, profiles: Sequence[tuple[GameEntry, GamePro
     return {
         "page_size": PAGE_SIZE,
         "matches": [match_row(reader.config, result) for result in results],
-        "replays": {result.id: pack(replay_of(reader, result, redact)) for result in results},
+        "replays": dict(
+            zip(ids, on_all_cores(packing_job(reader, each, redact) for each in results), strict=True)
+        ),
     }
 
 

@@ -1,154 +1,191 @@
-"""A small HTTP server that listens on loopback and answers only its own pages."""
+"""Runs the one web server, which is uvicorn, and serves `view` and `play` under a secret address."""
 
+import asyncio
 import re
+import secrets
 import socket
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import partial
-from hashlib import sha256
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import TCPServer
-from urllib.parse import parse_qsl
+from typing import NamedTuple
+
+import uvicorn
+from anyio import to_thread
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tourney._errors import InputError, TourneyError
 from tourney.web.page import compact
-
-Query = Mapping[str, str]
-Routes = Mapping[str, Callable[[Query], object]]
-"""The key is a method and a path, such as "GET /". A string is sent as HTML, and anything else as JSON."""
+from tourney.web.routes import Query, Routes
 
 _LOOPBACK = "127.0.0.1"
-# Any port, since a tunnel may change it. A name that an outsider points at loopback is what must not pass.
+# Any port passes, since a tunnel may change it. A name that an outsider points at loopback must not pass.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
-_STOP_POLL_SECONDS = 0.05
+_HEADERS = [
+    ("Cache-Control", "no-store"),
+    ("Content-Security-Policy", "frame-ancestors 'none'"),
+    ("Cross-Origin-Resource-Policy", "same-origin"),
+    ("Referrer-Policy", "same-origin"),
+    ("X-Content-Type-Options", "nosniff"),
+]
+_MOST_CONNECTIONS = 900
+_NOT_FOUND = "There is no such page. Open the whole address that tourney printed last."
 
 
-class _OtherSubjectError(TourneyError):
-    """The page that asks was sent by an earlier server on this port, and shows something else."""
+class Served(NamedTuple):
+    """The two addresses of a served page."""
 
+    address: str
+    ticket: str
+    """An address that leads to `address` once.
 
-def digest(text: str) -> str:
-    """Return a short name for a text, to serve as a subject or as the edition of some markup."""
-    return sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
-
-
-def only_for(subject: str, routes: Routes) -> Routes:
-    """Make the routes refuse a request that names another `subject`, such as another run.
-
-    They gain one by which a page learns that its server is back.
+    A browser is started with it, since other users can read a command line.
     """
 
-    def answer(route: Callable[[Query], object], query: Query) -> object:
-        if query.get("subject", subject) != subject:
-            raise _OtherSubjectError("This address now serves something other than what this page shows.")
-        return route(query)
 
-    return {
-        name: partial(answer, route) for name, route in {**routes, "GET /data/ping": lambda _: {}}.items()
-    }
+class Tls(NamedTuple):
+    """The PEM files for HTTPS."""
 
-
-def whole_number(query: Query, key: str, default: int | None = None) -> int:
-    text = query.get(key, "")
-    if not text and default is not None:
-        return default
-    if not re.fullmatch(r"[0-9]{1,18}", text):
-        raise InputError(f"The {key} in the address must be a whole number, not {text[:40]!r}.")
-    return int(text)
+    certificate: str
+    key: str
 
 
 @contextmanager
-def serving(routes: Routes, port: int = 0) -> Iterator[str]:
-    """Serve from other threads, and give the page's address. Port 0 is any that is free."""
+def serving(routes: Routes, port: int = 0) -> Iterator[Served]:
+    """Serve the routes under a new secret address. Port 0 means any free port."""
     try:
-        server = _Server(routes, port)
+        listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         raise InputError(
             f"cannot listen on port {port}: {error.strerror}. Give another --port, or none for any free one."
         ) from None
-    with server:
-        threading.Thread(target=server.serve_forever, args=[_STOP_POLL_SECONDS], daemon=True).start()
-        try:
-            yield f"http://{_LOOPBACK}:{server.server_address[1]}/"
-        finally:
-            server.shutdown()
+    root, pages = f"http://{_LOOPBACK}:{listener.getsockname()[1]}", _SecretPages(routes)
+    with listener, running(pages.app(), listener):
+        yield Served(f"{root}/{pages.secret}/", f"{root}/{pages.ticket}")
 
 
-class _Server(ThreadingHTTPServer):
-    # On Windows the option would let two servers share a port.
-    allow_reuse_address = not hasattr(socket, "SO_EXCLUSIVEADDRUSE")
-    request_queue_size = 64
+@contextmanager
+def running(app: ASGIApp, listener: socket.socket, tls: Tls | None = None) -> Iterator[None]:
+    """Run an application in a thread until the block ends. Ctrl-C stays with the main thread."""
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    config = uvicorn.Config(
+        app,
+        # "auto" would choose by what else happens to be installed.
+        loop="asyncio",
+        http=_Connection,
+        ws="none",
+        lifespan="off",
+        headers=_HEADERS,
+        ssl_certfile=tls and tls.certificate,
+        ssl_keyfile=tls and tls.key,
+        server_header=False,
+        proxy_headers=False,
+        # The terminal is kept for what the user needs.
+        log_config=None,
+        log_level="critical",
+        # A page may be waiting for news that will not come.
+        timeout_graceful_shutdown=0,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
 
-    def __init__(self, routes: Routes, port: int) -> None:
-        self.routes = routes
-        super().__init__((_LOOPBACK, port), _Handler)
 
-    def server_bind(self) -> None:
-        # HTTPServer would also look up the host's name, which can take seconds.
-        TCPServer.server_bind(self)
+class _Connection(H11Protocol):
+    """A connection that pushes out the oldest one if there are too many, so that idle clients block nobody.
 
+    One whose request has set `state.is_uploading` is spared.
+    """
 
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-    timeout = 30
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):  # The page was closed or reloaded.
-            super().handle()
-
-    def do_GET(self) -> None:
-        path, _, query = self.path.partition("?")
-        route = self.server.routes.get(f"{self.command} {path}")
-        if not self._comes_from_own_page(path):
-            return self._send(HTTPStatus.FORBIDDEN, "text/plain", "This server answers only its own pages.")
-        if route is None:
-            return self._send(HTTPStatus.NOT_FOUND, "text/plain", "There is no such page.")
-        try:
-            answer = route(dict(parse_qsl(query)))
-        except _OtherSubjectError as error:
-            return self._send(HTTPStatus.CONFLICT, "text/plain", str(error))
-        except TourneyError as error:
-            status = (
-                HTTPStatus.BAD_REQUEST if isinstance(error, InputError) else HTTPStatus.INTERNAL_SERVER_ERROR
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self.opened = time.monotonic()
+        super().connection_made(transport)
+        if len(self.connections) > _MOST_CONNECTIONS:
+            others = (
+                each for each in self.connections if isinstance(each, _Connection) and not each.is_spared
             )
-            return self._send(status, "text/plain", str(error))
-        except Exception:
-            # With no answer, the page would say that tourney has been stopped.
-            self._send(HTTPStatus.INTERNAL_SERVER_ERROR, "text/plain", "tourney hit a bug: see the terminal.")
-            raise
+            oldest = min(others, key=lambda each: each.opened)
+            self.connections.discard(oldest)
+            oldest.transport.abort()
+
+    @property
+    def is_spared(self) -> bool:
+        return bool(self.scope and self.scope["state"].get("is_uploading"))
+
+
+class _SecretPages:
+    """Answers only the requests that know its secret and come from its own pages."""
+
+    def __init__(self, routes: Routes) -> None:
+        # By a ping, a page learns that its server can be reached again.
+        self._ping: Routes = {"GET /data/ping": lambda _: {}}
+        self._routes = routes
+        self.secret, self.ticket = secrets.token_hex(16), secrets.token_hex(16)
+
+    def app(self) -> Starlette:
+        return Starlette(routes=[Route("/{path:path}", self._answer, methods=["GET", "POST"])])
+
+    async def _answer(self, request: Request) -> Response:
+        key, slash, rest = request.path_params["path"].partition("/")
+        if not _comes_from_own_page(request, is_front_page=not rest):
+            return text_response("This server answers only its own pages.", HTTPStatus.FORBIDDEN)
+        if _is_same(key, self.ticket):
+            self.ticket = secrets.token_hex(16)
+            return RedirectResponse(f"/{self.secret}/")
+        # The routes may grow while they are served.
+        route = {**self._routes, **self._ping}.get(f"{request.method} /{rest}")
+        if not _is_same(key, self.secret) or route is None:
+            return text_response(_NOT_FOUND, HTTPStatus.NOT_FOUND)
+        if not slash:
+            return RedirectResponse(f"/{self.secret}/")  # The page's links are relative to the slash.
+        # A page sends a filter that is not set as an empty value.
+        query = {name: value for name, value in request.query_params.items() if value}
+        try:
+            return await to_thread.run_sync(_response, route, query, abandon_on_cancel=True)
+        except asyncio.CancelledError:
+            return text_response("tourney has been stopped.", HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+def _is_same(given: str, secret: str) -> bool:
+    return given.isascii() and secrets.compare_digest(given, secret)
+
+
+def _comes_from_own_page(request: Request, is_front_page: bool) -> bool:
+    host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
+    if not _OWN_HOST.fullmatch(host):
+        return False
+    if origin is not None or request.method == "POST":
+        return origin == f"http://{host}"
+    # Any site may link to the page, but none may ask for its data.
+    return is_front_page or request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
+
+
+def _response(route: Callable[[Query], object], query: Query) -> Response:
+    try:
+        answer = route(query)
         if isinstance(answer, str):
-            return self._send(HTTPStatus.OK, "text/html", answer)
-        return self._send(HTTPStatus.OK, "application/json", compact(answer))
+            return text_response(answer, media_type="text/html")
+        return text_response(compact(answer), media_type="application/json")
+    except InputError as error:
+        return text_response(str(error), HTTPStatus.BAD_REQUEST)
+    except TourneyError as error:
+        return text_response(str(error), HTTPStatus.INTERNAL_SERVER_ERROR)
+    except Exception:
+        traceback.print_exc()
+        return text_response("tourney hit a bug: see the terminal.", HTTPStatus.INTERNAL_SERVER_ERROR)
 
-    def do_POST(self) -> None:
-        self.do_GET()
 
-    def log_message(self, format: str, *arguments: object) -> None:
-        """Log nothing: the terminal is kept for what the user needs."""
-
-    def _comes_from_own_page(self, path: str) -> bool:
-        host, origin = self.headers.get("Host", ""), self.headers.get("Origin")
-        if not _OWN_HOST.fullmatch(host):
-            return False
-        if origin is not None or self.command == "POST":
-            return origin == f"http://{host}"
-        # Any site may link to the page, but none may ask for its data.
-        return path == "/" or self.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
-
-    def _send(self, status: HTTPStatus, media_type: str, text: str) -> None:
-        body = text.encode(errors="backslashreplace")
-        self.send_response(status)
-        self.send_header("Content-Type", f"{media_type}; charset=utf-8")
-        self.send_header("Content-Length", str(len(body)))
-        for name, value in _HEADERS.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
+def text_response(text: str, status: HTTPStatus = HTTPStatus.OK, media_type: str = "text/plain") -> Response:
+    return Response(text.encode(errors="backslashreplace"), status, media_type=media_type)

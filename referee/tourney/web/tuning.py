@@ -1,4 +1,4 @@
-"""The page of a tuning: its verdict, which params mattered, and each param's path."""
+"""Makes the page of a tuning: its verdict, which params mattered, and each param's path."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from tourney.config.ranges import Range, Span, is_number
+from tourney.store.lock import is_locked
 from tourney.tuning import folder
 from tourney.tuning.folder import Tuning
 from tourney.tuning.summary import Summary
@@ -15,7 +16,7 @@ from tourney.tuning.words import argument, opposition, range_text
 from tourney.web.charts import Axis
 from tourney.web.frames import Json
 from tourney.web.page import page, render
-from tourney.web.server import Query, Routes, digest, only_for
+from tourney.web.routes import Query, Routes, digest
 
 _MOST_LEVELS = 10
 
@@ -26,25 +27,23 @@ class _Path(NamedTuple):
     levels: list[tuple[float, str]]
     line: str
     band: str
-    """Where the candidates lay; empty for a choice."""
+    """The band in which the candidates lay. It is empty for a choice."""
 
 
 def routes(path: Path) -> Routes:
-    settings = folder.read(path).settings  # A damaged tuning is refused before anything is served.
-    subject = digest(repr((path.resolve(), settings.config.seed)))
+    """Return the routes of a page that follows the tuning in a folder."""
+    folder.read(path)  # A damaged tuning is refused before anything is served.
 
     def news(query: Query) -> Json:
         markup = _overview(folder.read(path))
         return {} if query.get("known") == digest(markup) else {"edition": digest(markup), "markup": markup}
 
-    return only_for(
-        subject, {"GET /": lambda _: tuning_page(folder.read(path), subject), "GET /data/overview": news}
-    )
+    return {"GET /": lambda _: tuning_page(folder.read(path), served=True), "GET /data/overview": news}
 
 
-def tuning_page(tuning: Tuning, subject: str | None = None) -> str:
-    """It can be read without scripts. With a `subject` it is served, and follows the tuning."""
-    setup = {"served": bool(subject), "playing": False, "subject": subject}
+def tuning_page(tuning: Tuning, *, served: bool = False) -> str:
+    """Return the whole page, which can be read without scripts. A `served` page follows the tuning."""
+    setup = {"served": served, "playing": False}
     return page(f"Tuning of {tuning.name}", setup, overview=_overview(tuning))
 
 
@@ -66,6 +65,7 @@ def _overview(tuning: Tuning) -> Markup:
     return render(
         "templates/tuning.html",
         tuning=tuning,
+        is_running=is_locked(tuning.path),
         summary=summary,
         opposition=opposition(settings),
         params=params,

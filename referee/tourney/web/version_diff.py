@@ -1,16 +1,18 @@
 """Finds what changed between two versions of a league: params, other settings, and the lines of files."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from fnmatch import fnmatch
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from tourney._errors import InputError
 from tourney._text import printable
 from tourney.botfiles.changes import changed_settings
 from tourney.botfiles.copies import Copies
+from tourney.botfiles.kinds import ignored_by_git
 from tourney.config.model import Bot
 from tourney.store import RunReader
 from tourney.web.frames import Json
@@ -25,19 +27,18 @@ _CONTEXT_LINES = 3
 # These can hold the values of `env`, or other secrets.
 _UNSHOWN = ("bot.yaml", ".env", ".env.*", "*.env", "*.pem", "*.key")
 
-Line = tuple[str, int | None, int | None, str]
-"""A sign out of "-", "+" and " ", the line's old and new numbers, and its text."""
+DiffLine = tuple[str, int | None, int | None, str]
+"""One line of a diff: a sign out of "-", "+" and " ", the line's old and new numbers, and its text."""
 
 
 class _NotCompared(Exception):
-    """It says why a file's lines are not shown."""
+    """Raised to say why a file's lines are not shown."""
 
 
-def version_diff(league: RunReader, old: int, new: int, redact: Callable[[str], str] = str) -> Json:
-    """Compare two versions. Apply `redact` to the values of params."""
-    if league.config.contest:
+def version_diff(league: RunReader, old: int, new: int, *, for_sharing: bool = False) -> Json:
+    """Compare two versions. A diff `for_sharing` has no line of a file that git ignores."""
+    if league.config.policy.private_entries:
         raise InputError("A contest's pages never show what is in a bot.")
-    assert league.league
     before, after = league.config.bots[old], league.config.bots[new]
     copies = Copies(league.path, league.config)
     hashes = [{} if bot.house else copies.hashes(bot) for bot in (before, after)]
@@ -57,21 +58,35 @@ def version_diff(league: RunReader, old: int, new: int, redact: Callable[[str], 
         sides = [
             bot if name in (found or ()) else None for bot, found in zip((before, after), hashes, strict=True)
         ]
-        files.append(_file(copies, name, sides, room))
+        is_ignored = for_sharing and any(_is_ignored(copies, bot, name) for bot in sides if bot)
+        files.append(_file(copies, name, sides, room, is_ignored))
         room -= sum(map(len, files[-1]["hunks"]))
     if len(changed) > _MOST_FILES:
         remarks.append(f"Only the first {_MOST_FILES} of {len(changed):,} changed files are listed.")
     return {
         "old": printable(before.name),
         "new": printable(after.name),
-        "message": printable(league.league.versions[new].message, keep_lines=True),
-        "params": list(_params(before, after, redact)),
+        "message": printable(league.catalogue.versions[new].message, keep_lines=True),
+        "params": list(_params(before, after)),
         "remarks": list(map(printable, remarks)),
         "files": files,
     }
 
 
-def _params(before: Bot, after: Bot, redact: Callable[[str], str]) -> Iterator[list[str | None]]:
+def _is_ignored(copies: Copies, bot: Bot, name: str) -> bool:
+    """Tell whether a .gitignore lists a file: one in the version's copy, or one around the original."""
+    original = Path(os.path.normpath(Path(bot.dir, name)))
+    places = []
+    for folder in original.parents:
+        places.append((folder, original))
+        if (folder / ".git").exists():
+            break
+    if copy := copies.file(bot, name):
+        places += [(folder, copy) for folder in copy.parents[: name.count("/") + 1]]
+    return any(ignored_by_git(folder)(file) for folder, file in places if (folder / ".gitignore").is_file())
+
+
+def _params(before: Bot, after: Bot) -> Iterator[list[str | None]]:
     """Yield the name and both values of each param that differs. One that is not set has None."""
 
     def shown(bot: Bot, name: str) -> str | None:
@@ -81,14 +96,16 @@ def _params(before: Bot, after: Bot, redact: Callable[[str], str]) -> Iterator[l
 
     for name in sorted(before.params.keys() | after.params.keys()):
         if (old := shown(before, name)) != (new := shown(after, name)):
-            yield [printable(name), old and printable(redact(old)), new and printable(redact(new))]
+            yield [printable(name), old and printable(old), new and printable(new)]
 
 
-def _file(copies: Copies, name: str, sides: Sequence[Bot | None], room: int) -> Json:
+def _file(copies: Copies, name: str, sides: Sequence[Bot | None], room: int, is_ignored: bool) -> Json:
     """Compare a file in at most `room` lines. Its `sides` are the versions, or None where it is absent."""
     status = "added" if sides[0] is None else "removed" if sides[1] is None else "changed"
-    hunks: list[list[Line]] = []
+    hunks: list[list[DiffLine]] = []
     try:
+        if is_ignored:
+            raise _NotCompared("Its lines are not shown, since git ignores it.")
         if room <= 0:
             raise _NotCompared("Its lines are left out, as the page is long enough.")
         old, new = (_lines(copies, bot, name) if bot else [] for bot in sides)
@@ -120,9 +137,9 @@ def _lines(copies: Copies, bot: Bot, name: str) -> list[str]:
     return [line.decode(errors="backslashreplace") for line in lines]
 
 
-def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[list[Line]]:
+def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[list[DiffLine]]:
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
-        hunk: list[Line] = []
+        hunk: list[DiffLine] = []
         for kind, old_start, old_end, new_start, new_end in group:
             if kind == "equal":
                 offset = new_start - old_start

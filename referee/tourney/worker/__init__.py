@@ -1,1 +1,1 @@
-"""Private. All that a worker's process does: it keeps bots alive and plays units of matches."""
+"""Does the work of a worker's process: it keeps bots alive and plays units of matches."""

@@ -18,7 +18,7 @@ _MAX_UNSENT = 64
 
 
 class MachineFailure(Exception):
-    """A bot's process was lost through no fault of the bot's."""
+    """Raised when a bot's process was lost through no fault of the bot's."""
 
     def __init__(self, ending: Exit, words: str) -> None:
         # If it cannot pass, the output is the keeper's or the sandbox's, and names the cause.
@@ -27,7 +27,7 @@ class MachineFailure(Exception):
 
 
 class Listener(Protocol):
-    """Is told what happens on a connection while its bot sits at a table."""
+    """Receives what happens on a connection while its bot sits at a table."""
 
     def heard(self, bot: int, data: bytes) -> None: ...
     def lost(self, bot: int, failure: Failure) -> None: ...
@@ -35,7 +35,10 @@ class Listener(Protocol):
 
 
 class Connection:
-    """A session's `Line`. A guest's has no process."""
+    """Joins one bot's stream and process, and serves as its session's `Line`.
+
+    A guest's connection has no process.
+    """
 
     def __init__(
         self,
@@ -60,7 +63,7 @@ class Connection:
         self._rewrite: Callable[[bytes], bytes] | None = None
         self._watcher = asyncio.create_task(self._watch())
         stream.on_message = self._hear
-        self.answered()
+        self.leave()
 
     def sit(self, listener: Listener, bot: int) -> None:
         """Pass what happens to a listener, which knows this bot by that index."""
@@ -68,6 +71,8 @@ class Connection:
 
     def leave(self) -> None:
         self._listener = None
+        if self._pausable:
+            self._pausable.rest()
 
     def rewrite_messages(self, rewrite: Callable[[bytes], bytes] | None) -> None:
         """Change each message on its way to the bot, to test how it copes."""
@@ -78,13 +83,15 @@ class Connection:
         if wants_answer and self._stopwatch:
             self._stopwatch.start()
         if wants_answer and self._pausable:
-            self._pausable.resume()
+            self._pausable.resume_for_a_move()
 
     def answered(self) -> None:
         if self._pausable:
             self._pausable.pause()
 
     def measure(self, seconds: float, observations: int, *, heard: bool) -> Spent:
+        if self._pausable and not heard:
+            self._pausable.resume()
         if self._stopwatch:
             return self._stopwatch.read(seconds, observations, heard=heard)
         return Spent(seconds, seconds)

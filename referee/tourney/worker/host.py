@@ -9,14 +9,20 @@ from tourney.worker.clock import TICK, Clock
 from tourney.worker.connection import Connection
 
 Summon = Callable[[int], Awaitable[Connection | Failure | None]]
-"""Returns a bot's connection, or why it does not start, or None if it is a guest that is away."""
+"""A function that fetches a bot's connection.
+
+It may instead return why the bot does not start, or None for a guest that is away.
+"""
 
 
 class Host:
-    """The `Listener` of the connections at one referee's table."""
+    """Drives one referee, and listens to the connections of the bots at its table."""
 
     def __init__(self, referee: Referee, on_tick: Callable[[], None] = lambda: None) -> None:
-        """`on_tick` is called at least every TICK of play, while the bots' clocks stand still."""
+        """Host a referee.
+
+        `on_tick` is called at least every TICK of play, while the bots' clocks stand still.
+        """
         self.referee = referee
         self._on_tick = on_tick
         self._connections: dict[int, Connection] = {}
@@ -46,6 +52,10 @@ class Host:
     def stop(self) -> None:
         """Abandon the open matches, so that `play` returns once the bots have answered."""
         self._act(lambda now: self.referee.stop())
+
+    def proceed(self) -> None:
+        """Let the referee go on after it was changed from outside."""
+        self._act(lambda now: None)
 
     def heard(self, bot: int, data: bytes) -> None:
         self._act(lambda now: self.referee.receive(bot, data, now))

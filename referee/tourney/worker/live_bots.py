@@ -1,7 +1,6 @@
-"""A worker's bot processes, which live across matches, units and runs."""
+"""Keeps a worker's bot processes, which live across matches, units and runs."""
 
 import asyncio
-import tempfile
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -9,16 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._errors import BotFailure
-from tourney.config.model import Bot, Listen
-from tourney.game import _registry as games
+from tourney.config.model import Bot
+from tourney.engine import registry as games
 from tourney.process.bot_process import launch
 from tourney.referee.session import Failure
 from tourney.sandbox.settings import Sandbox, hidden_paths
 from tourney.store.folder import output_file
-from tourney.transport import Server
 from tourney.worker.connection import Connection
+from tourney.worker.entrances import Entrances
 from tourney.worker.messages import Setup
-from tourney.worker.startup import start_grpc, start_stdio
+from tourney.worker.startup import start_connecting, start_stdio
 
 _SECONDS_TO_EXIT = 1.0
 
@@ -52,20 +51,16 @@ class LiveBots:
     def __init__(self) -> None:
         self._setup: Setup
         self._sandbox: Sandbox | None = None
-        self._servers: dict[bool, tuple[Server, str]] = {}
-        """Each with its address, by whether it is the one for sandboxed bots."""
-        self._socket_folder: tempfile.TemporaryDirectory[str] | None = None
+        self._entrances = Entrances()
         self._live: dict[str, _Live] = {}
-        """Least recently used first."""
+        """The running bots, the least recently used first."""
 
     async def serve(self, setup: Setup) -> None:
-        """From now on, bots are indexes into this config."""
-        self._setup, sandboxed = setup, setup.config.sandbox
-        if sandboxed not in self._servers:
-            server = Server()
-            address = f"unix://{self._socket()}" if sandboxed else "127.0.0.1:0"
-            self._servers[sandboxed] = server, await server.start(Listen(address))
-        sandbox = Sandbox(self._socket(), hidden_paths(setup.config, setup.run)) if sandboxed else None
+        """Switch to the run of this setup. From now on, bots are indexes into its config."""
+        self._setup, sandboxed = setup, setup.config.needs_sandbox
+        sandbox = None
+        if sandboxed:
+            sandbox = Sandbox(self._entrances.socket_folder, hidden_paths(setup.config, setup.run))
         if sandbox and sandbox != self._sandbox:
             await self._change_sandbox(sandbox)
         self._sandbox = sandbox
@@ -92,10 +87,7 @@ class LiveBots:
     async def close(self) -> None:
         """End every bot within about a second."""
         await asyncio.gather(*(live.connection.close(_SECONDS_TO_EXIT) for live in self._live.values()))
-        for server, _ in self._servers.values():
-            await server.stop()
-        if self._socket_folder:
-            self._socket_folder.cleanup()
+        await self._entrances.close()
 
     async def make_room(self, needed: Collection[int]) -> None:
         """End the bots that have been idle longest, so that these can all be live."""
@@ -105,11 +97,12 @@ class LiveBots:
         await asyncio.gather(*(_end(self._live.pop(name).connection) for name in spare[:too_many]))
 
     async def get(self, index: int) -> Connection | Failure:
-        """The bot's connection, to a new process if need be, or why it does not start."""
+        """Return the bot's connection, to a new process if need be, or why it does not start."""
         setup, bot = self._setup, self._with_games(self._setup.config.bots[index])
         # Only the runner reads these two, so they may differ from one run to the next.
         spec = replace(bot, games=(), limits=replace(bot.limits, faults_in_a_row=0))
-        wanted = _Launch(spec, self._sandbox, setup.config.contest, setup.echo)
+        sandbox = self._sandbox if setup.config.sandboxes(bot) else None
+        wanted = _Launch(spec, sandbox, setup.config.policy.pauses_bots, setup.echo)
         log = output_file(setup.run, bot.name, setup.worker) if setup.run else None
         if live := self._live.pop(bot.name, None):
             session = live.connection.session
@@ -119,35 +112,32 @@ class LiveBots:
                 self._live[bot.name] = live
                 return live.connection
             await _end(live.connection)
-        started = await self._start(bot, log)
+        started = await self._start(bot, log, sandbox)
         if isinstance(started, Connection):
             self._live[bot.name] = _Live(wanted, started)
         return started
 
     def _with_games(self, bot: Bot) -> Bot:
-        """The bot with the files of the custom games that it may need. Another version of one restarts it."""
+        """Return the bot with the files of the custom games that it may need.
+
+        Another version of one restarts it.
+        """
         variables = games.bot_variables(self._setup.config.games, is_house_bot=bool(bot.house))
         return replace(bot, env={**bot.env, **variables}) if variables else bot
 
-    def _socket(self) -> Path:
-        # Not under TMPDIR, which may be too long for a socket's path.
-        self._socket_folder = self._socket_folder or tempfile.TemporaryDirectory(
-            prefix="tourney-", dir="/tmp"
-        )
-        return Path(self._socket_folder.name, "referee")
-
-    async def _start(self, bot: Bot, log: Path | None) -> Connection | Failure:
+    async def _start(self, bot: Bot, log: Path | None, sandbox: Sandbox | None) -> Connection | Failure:
         setup = self._setup
-        start = partial(launch, bot, log=log, sandbox=self._sandbox, echo=setup.echo)
-        pause = setup.config.contest
+        start = partial(launch, bot, log=log, sandbox=sandbox, echo=setup.echo)
+        pause = setup.config.policy.pauses_bots
         try:
             if bot.protocol == "stdio":
                 played = (entry for entry in setup.config.games if entry.name in bot.games)
                 return await start_stdio(
                     bot, start, next(played, setup.config.games[0]), pause_between_moves=pause
                 )
-            return await start_grpc(
-                bot, start, *self._servers[setup.config.sandbox], pause_between_moves=pause
+            where = await self._entrances.variables_for(bot, sandboxed=sandbox is not None)
+            return await start_connecting(
+                bot, start, self._entrances.tokens, where, pause_between_moves=pause
             )
         except BotFailure as failure:
             return Failure("crash", failure.reason)

@@ -1,4 +1,4 @@
-"""Bots that someone else starts, and that connect when they like."""
+"""Receives guests, which are bots that someone else starts and that connect when they like."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from functools import partial
 
 from tourney.config.model import Config
 from tourney.referee.session import Failure
-from tourney.transport import Server, Stream
+from tourney.transport import GrpcServer, Stream, Tokens
 from tourney.worker.connection import Connection
 from tourney.worker.messages import Guests, Listening, Presence, Report
 
@@ -14,13 +14,17 @@ _SECONDS_TO_LEAVE = 1.0
 
 
 class Lobby:
-    """Waits for a guest without limit, but for a remote one that drops only for its start-up limit."""
+    """Waits for guests to connect.
+
+    There is no time limit, except that a remote bot that drops has only its start-up limit to come back.
+    """
 
     def __init__(self, config: Config, guests: Guests, report: Callable[[Report], None]) -> None:
         self._config = config
         self._guests = guests
         self._report = report
-        self._server = Server(for_strangers=not guests.attached)
+        self._tokens = Tokens()
+        self._server = GrpcServer(self._tokens, for_strangers=not guests.attached)
         self._connections: dict[int, Connection] = {}
         self._given_up: set[int] = set()
 
@@ -29,7 +33,7 @@ class Lobby:
 
     async def open(self) -> None:
         for bot, token in self._guests.tokens.items():
-            self._server.expect(token, partial(self._admit, bot))
+            self._tokens.expect(token, partial(self._admit, bot))
         self._report(Listening(await self._server.start(self._guests.listen)))
 
     async def close(self) -> None:

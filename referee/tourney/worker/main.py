@@ -1,9 +1,10 @@
-"""A worker process: it carries out the orders that come through a pipe, and exits when that pipe closes."""
+"""Runs a worker process, which carries out the orders that come through a pipe and exits when that closes."""
 
 import asyncio
 import gc
 import json
 import os
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -14,17 +15,20 @@ from typing import IO
 
 from tourney._errors import InputError, TourneyError
 from tourney.config.model import Limits
+from tourney.engine.repeats import transcripts
 from tourney.process.capacity import allow_many_files, usable_cores
 from tourney.referee.pace import Pace
 from tourney.referee.session import Failure
 from tourney.worker import messages
 from tourney.worker.connection import Connection, MachineFailure
+from tourney.worker.debugged_player import DebuggedPlayer
 from tourney.worker.live_bots import LiveBots
 from tourney.worker.lobby import Lobby
 from tourney.worker.messages import (
     Broken,
     Died,
     Done,
+    GoOn,
     Guests,
     Leave,
     Order,
@@ -41,6 +45,8 @@ _MOST_PACES = 4096
 
 
 class Worker:
+    """Carries out the runner's orders one after another, and keeps the bots alive between them."""
+
     def __init__(self, report: Callable[[Report], None]) -> None:
         self._report = report
         self._live_bots = LiveBots()
@@ -70,6 +76,10 @@ class Worker:
         if self._player:
             self._player.stop()
 
+    def go_on(self) -> None:
+        if isinstance(self._player, DebuggedPlayer):
+            self._player.go_on()
+
     async def dismiss(self) -> None:
         await self._live_bots.dismiss()
 
@@ -97,7 +107,7 @@ class Worker:
                     failures[bot] = started.detail
                 elif started.stream.hello.accepts_params:
                     accept_params.add(bot)
-        return Tried(failures, frozenset(accept_params))
+        return Tried(failures, frozenset(accept_params), transcripts(order.setup.config.games))
 
     async def _play(self, unit: Unit) -> Done:
         config, first = unit.setup.config, unit.fixtures[0]
@@ -106,7 +116,10 @@ class Worker:
         for bot in unit.unbatched & paces.keys():
             paces[bot].stay_at_one()
         await self._live_bots.make_room(first.bots)
-        self._player = UnitPlayer(config, unit, paces, self._report)
+        if debugging := unit.setup.debugging:
+            self._player = DebuggedPlayer(config, unit, paces, self._report, debugging)
+        else:
+            self._player = UnitPlayer(config, unit, paces, self._report)
         try:
             return await self._player.play(self._summon)
         finally:
@@ -117,7 +130,10 @@ class Worker:
 
 
 def _with_params(unit: Unit) -> Setup:
-    """A bot that reads its params only at its start has the same in all of a unit's matches."""
+    """Return the unit's setup with its first match's params given to the bots.
+
+    A bot that reads its params only at its start has the same in all of a unit's matches.
+    """
     config, first = unit.setup.config, unit.fixtures[0]
     bots = list(config.bots)
     for bot, params in zip(first.bots, first.params, strict=False):
@@ -127,7 +143,10 @@ def _with_params(unit: Unit) -> Setup:
 
 @lru_cache(maxsize=_MOST_PACES)
 def _pace(game: str, bot: str, limits: Limits) -> Pace:
-    """What was learnt of a bot's speed holds for its later processes and runs too."""
+    """Return a bot's cached `Pace`.
+
+    So what was learnt of its speed holds for its later processes and runs.
+    """
     return Pace(limits.move, limits.open_matches)
 
 
@@ -144,6 +163,8 @@ async def _work(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
                 loop.call_soon_threadsafe(serving.cancel)
             elif isinstance(order, Stop):
                 loop.call_soon_threadsafe(worker.stop_unit)
+            elif isinstance(order, GoOn):
+                loop.call_soon_threadsafe(worker.go_on)
             else:
                 loop.call_soon_threadsafe(orders.put_nowait, order)
         # Even if the loop is stuck: the bots' keepers end them when we are gone.
@@ -172,4 +193,8 @@ def main(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
     # Matches make many objects but no cycles, so the collector has little to find.
     gc.freeze()
     gc.set_threshold(20_000)
-    asyncio.run(_work(orders_pipe, reports_pipe))
+    if sys.platform == "win32":
+        from asyncio import run
+    else:
+        from uvloop import run  # It makes a round trip on a socket or a pipe three times cheaper.
+    run(_work(orders_pipe, reports_pipe))

@@ -2,41 +2,45 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from tourney.config.model import Bot, GameEntry
 from tourney.process.bot_process import BotProcess
 from tourney.referee.first_question import first_question
 from tourney.referee.session import Failure
-from tourney.transport import Server, StdioStream, Stream
+from tourney.transport import StdioStream, Stream, Tokens
 from tourney.worker.connection import Connection, failure_of, last_words
 
 _STEP = 0.25
 
 Launch = Callable[..., Awaitable[BotProcess]]
-"""`bot_process.launch`, with all given but `env` and `stdio`. It may raise BotFailure."""
+"""A function that starts a bot: `bot_process.launch`, with all given but `env` and `stdio`.
+
+It may raise BotFailure.
+"""
 
 
-async def start_grpc(
-    bot: Bot, launch: Launch, server: Server, address: str, *, pause_between_moves: bool
+async def start_connecting(
+    bot: Bot, launch: Launch, tokens: Tokens, where: Mapping[str, str], *, pause_between_moves: bool
 ) -> Connection | Failure:
+    """Start a bot that connects and says Hello. `where` holds the variables that tell it the addresses."""
     token = secrets.token_urlsafe(24)
     greeted: asyncio.Future[Stream] = asyncio.get_running_loop().create_future()
     early: list[bytes] = []
 
     def admit(stream: Stream) -> bool:
-        server.revoke(token)
+        tokens.revoke(token)
         stream.on_message = lambda data: early.append(data) if len(early) < 4 else None
         greeted.set_result(stream)
         return True
 
-    server.expect(token, admit)
+    tokens.expect(token, admit)
     try:
-        process = await launch(env={"TOURNEY_ADDRESS": address, "TOURNEY_TOKEN": token})
+        process = await launch(env={**where, "TOURNEY_TOKEN": token})
         await _wait_for(greeted, process, bot.limits.startup)
     finally:
-        server.revoke(token)
+        tokens.revoke(token)
     if not greeted.done():
         if process.exited.done():
             return failure_of(process.exited.result(), ", before it said Hello" + last_words(process))
@@ -52,7 +56,7 @@ async def start_grpc(
 async def start_stdio(
     bot: Bot, launch: Launch, entry: GameEntry, *, pause_between_moves: bool
 ) -> Connection | Failure:
-    """The bot's first line is a position of the game `entry`."""
+    """Start a bot that talks in lines, and wait for its answer to a position of the game `entry`."""
     stream = await StdioStream.open(first_question(bot, entry))
     try:
         try:

@@ -13,15 +13,17 @@ from tourney.games.balloon_cup.rules.pieces import (
     without,
 )
 
+HAS_SECRETS = True
+
 
 def check_pieces(state):
     on_table = b"".join(side for tile in state.tiles for side in tile.sides)
     cards = [*state.hands[0], *state.hands[1], *state.deck, *state.discards, *on_table]
     assert sorted(cards) == list(state.rules.cards)
-    for hand, shown in zip(state.hands, state.shown, strict=True):
+    for seat, hand in enumerate(state.hands):
         assert len(hand) == HAND_SIZE if state.to_move >= 0 else len(hand) <= HAND_SIZE
         assert hand == sorted(hand)
-        assert Counter(shown) <= Counter(hand)
+        assert Counter(state.shown[seat]) <= Counter(state.deduced(seat)) <= Counter(hand)
     for tile in state.tiles:
         assert len(tile.cubes) in (0, tile.size) or tile.size in state.unfilled
         for side in tile.sides:
@@ -47,11 +49,11 @@ def _check_cubes(state):
 
 
 def reshuffle_hidden(state, seat, random):
-    """The same position, but the other seat's unshown cards are dealt afresh from them and the deck."""
+    """The same position, but the other seat's unknown cards are dealt afresh from them and the deck."""
     twin, other = state.copy(), 1 - seat
-    secret = without(bytes(state.hands[other]), state.shown[other])
+    secret = without(bytes(state.hands[other]), state.deduced(other))
     unseen = random.sample(list(secret + state.deck), k=len(secret + state.deck))
-    twin.hands[other] = sorted([*state.shown[other], *unseen[: len(secret)]])
+    twin.hands[other] = sorted([*state.deduced(other), *unseen[: len(secret)]])
     twin.deck = bytes(unseen[len(secret) :])
     if state.to_move == other:
         # That a seat has exchanged and can now place is public, so such a hand must stay one that can.

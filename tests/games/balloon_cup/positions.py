@@ -4,9 +4,9 @@ A colour is a letter: Red, Yellow, Green, Blue, grEy, Wild. Cards are "r7 e13", 
 """
 
 from tests.games.playing import NAMES, rules_of
-from tourney.game._engine import CHANCE
+from tourney.engine.base import CHANCE
 from tourney.games.balloon_cup import BALLOON_CUP
-from tourney.games.balloon_cup.rules.moves import Place
+from tourney.games.balloon_cup.rules.moves import Placement
 from tourney.games.balloon_cup.rules.pieces import CUBES, HAND_SIZE, TROPHY_COST, card_of, without
 from tourney.games.balloon_cup.rules.tiles import MOUNTAIN, PLAIN, Tile
 
@@ -30,7 +30,7 @@ def mountain(colours, first="", second=""):
 
 
 def place(card, tile, side):
-    return Place(cards(card)[0], tile, side)
+    return Placement(cards(card)[0], tile, side)
 
 
 def position(

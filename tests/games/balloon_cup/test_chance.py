@@ -5,7 +5,7 @@ from itertools import islice, permutations
 
 from tests.games.balloon_cup.positions import cards, cubes, events_of
 from tests.games.playing import at_random, positions, rules_of
-from tourney.game._chance import DealRng
+from tourney.engine.chance import DealRng
 from tourney.games.balloon_cup import BALLOON_CUP
 from tourney.games.balloon_cup.rules.chance import next_card, next_cube
 from tourney.games.balloon_cup.rules.pieces import without

@@ -1,16 +1,9 @@
-"""The script that fits the value function. Compiling it takes most of a minute."""
+"""The script that fits the value function."""
 
 import numpy as np
 import pytest
 
-from tourney.game._engine import CHANCE, OVER
-from tourney.games.balloon_cup.codec import read_rules
-from tourney.games.balloon_cup.rules.moves import Place
-from tourney.games.balloon_cup.rules.pieces import EVERY_CARD
-from tourney.games.balloon_cup.rules.state import State
 from tourney.games.balloon_cup.value import features, network
-from tourney.games.balloon_cup.value.prospects import blind_prospects
-from tourney.games.balloon_cup.value.rows import ROW, next_to_place, row_of
 
 pytestmark = pytest.mark.slow
 
@@ -25,47 +18,21 @@ def script():
 @pytest.fixture(scope="module")
 def lessons(script):
     generator, networks, self_play = np.random.default_rng(0), network.load(), script.self_play
-    each = [
-        self_play.new_matches(name, options, 4, generator) for name, options, _ in script.fitting.VARIANTS
-    ]
-    matches = np.concatenate(each, dtype=each[0].dtype)
-    steps = list(self_play.play(matches, self_play.best_play(networks.blind, 0.2, generator)))
+    variants = script.fitting.VARIANTS
+    matches = [match for name, options, _ in variants for match in self_play.new_matches(name, options, 4)]
+    steps = list(self_play.play(matches, self_play.best_play(networks.blind, 0.2, generator), generator))
     return self_play.joined(list(self_play.lessons_of(matches, steps, networks.open, 0.8, generator)))
 
 
-@pytest.mark.parametrize("variant", range(6))
-def test_the_compiled_rows_are_the_judges(script, variant):
-    from tourney.games.balloon_cup.compiled import rules
-
-    name, options, _ = script.fitting.VARIANTS[variant]
-    generator, only = np.random.default_rng(variant), np.zeros(1, np.int64)
-    matches = script.self_play.new_matches(name, options, 1, generator)
-    state = State(read_rules(script.self_play.rules_of(name, options)))
-    rows, prospects = np.empty(200, ROW), np.empty(200, script.compiled_rows.PROSPECT)
-    actions = np.empty(200, np.int64)
-    while state.to_move != OVER:
-        script.compiled_rows.write_open_rows(matches, only, rows, actions)
-        assert rows[0].tobytes() == row_of(state, next_to_place(state))
-        if state.to_move == CHANCE:
-            outcome = rules.draw(matches[0])
-            rules.resolve(matches[0], outcome)
-            state.resolve(outcome + 1 if state.unfilled else EVERY_CARD[outcome])
-            continue
-        legal = actions[: rules.legal_actions(matches[0], actions)].tolist()
-        weighed = script.compiled_rows.write_prospects(matches, only, rows, prospects)[-1]
-        ours = {legal.index(prospects[place]["action"]): rows[place].tobytes() for place in range(weighed)}
-        for move, _, row in blind_prospects(state):
-            if row and move in ours and isinstance(state.legal_moves()[move], Place):
-                assert ours[move] == row
-        move = generator.integers(len(legal))
-        rules.move(matches[0], legal[move])
-        state.play(state.legal_moves()[move])
-
-
-def test_the_compiled_features_are_the_judges(script, lessons):
-    both = script.compiled_features.features_of(lessons.rows), features.features_of(lessons.rows)
-    for compiled, plain in zip(*both, strict=True):
-        np.testing.assert_allclose(compiled, plain, atol=1e-5)
+def test_the_lessons_agree_with_the_stored_networks(script):
+    generator, networks, self_play = np.random.default_rng(1), network.load(), script.self_play
+    matches = self_play.new_matches("balloon-cup", {}, 30)
+    steps = list(self_play.play(matches, self_play.best_play(networks.blind, 0, generator), generator))
+    both = self_play.lessons_of(matches, steps, networks.open, 0.8, generator)
+    for weights, (rows, wins, tile_wins) in zip(networks, both, strict=True):
+        layers, known = network.forward(weights, features.features_of(rows)), ~np.isnan(tile_wins)
+        assert np.corrcoef(layers.win_chance, wins)[0, 1] > 0.8
+        assert np.corrcoef(layers.outlooks[0].T[known], tile_wins[known])[0, 1] > 0.4
 
 
 def test_it_follows_the_true_gradient(script, lessons):

@@ -2,18 +2,19 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
 from tests.games.balloon_cup.positions import cards, mountain, place, plain, position, view_of
 from tests.games.variants import VARIANTS
-from tourney.game._engine import CHANCE
+from tourney.engine.base import CHANCE
 from tourney.games.balloon_cup import BALLOON_CUP, codec
-from tourney.games.balloon_cup.rules.moves import Place, Trade
+from tourney.games.balloon_cup.rules.moves import Placement, Trade
 from tourney.games.balloon_cup.rules.pieces import GREY, RED
 from tourney.games.balloon_cup.value.prospects import prospects
-from tourney.games.balloon_cup.value.rows import next_to_place, row_of
+from tourney.games.balloon_cup.value.rows import ROW, for_next_to_place, next_to_place, row_of
 
-JUDGE = BALLOON_CUP.judge()
+JUDGE = BALLOON_CUP.load_judge()
 OURS = [variant for variant in VARIANTS if variant.game.field == "balloon_cup"]
 
 
@@ -87,7 +88,7 @@ def test_luck_has_a_mean_of_zero_whatever_the_other_seat_places_next(variant):
     for state in reversed(states):
         after = state.copy()
         after.resolve(state.outcomes()[0][0])
-        if tried < 2 and after.to_move >= 0 and isinstance(move := after.legal_moves()[0], Place):
+        if tried < 2 and after.to_move >= 0 and isinstance(move := after.legal_moves()[0], Placement):
             lucks = [luck_before(state, card, move) * probability for card, probability in state.outcomes()]
             assert sum(lucks) == pytest.approx(0, abs=1e-6)
             tried += any(lucks)
@@ -120,6 +121,28 @@ def test_a_choice_is_judged_alike_whatever_the_other_seat_holds(variant):
     assert JUDGE.choice_values(states) == JUDGE.choice_values(guesses)
     pairs = zip(states, guesses, strict=True)
     assert any(JUDGE.move_values(state) != JUDGE.move_values(guess) for state, guess in pairs)
+
+
+@pytest.mark.parametrize("variant", OURS, ids=str)
+def test_a_row_of_either_seat_turns_into_that_of_the_seat_that_places_next(variant):
+    states = list(variant.snapshots(30))
+    wanted = b"".join(row_of(state, next_to_place(state)) for state in states)
+    for seat in (0, 1):
+        rows = np.frombuffer(b"".join(row_of(state, seat) for state in states), ROW)
+        assert for_next_to_place(rows)[0].tobytes() == wanted
+
+
+@pytest.mark.slow
+def test_a_review_finds_nearly_every_cost_that_guesses_for_all_moves_give():
+    states = [state for variant in OURS for state in variant.snapshots(30) if state.to_move >= 0]
+    played = [Random(place).randrange(len(state.legal_moves())) for place, state in enumerate(states)]
+    whole, screened = JUDGE.choice_values(states), JUDGE.choice_values(states, played)
+    missed = []
+    for move, exact, rough in zip(played, whole, screened, strict=True):
+        for valued in (move, rough.index(max(rough))):
+            assert rough[valued] == pytest.approx(exact[valued], abs=1e-5)
+        missed.append(max(exact) - max(rough))
+    assert np.mean(missed) < 0.001
 
 
 def test_a_choice_is_judged_on_the_cards_that_the_other_seat_has_shown():

@@ -2,7 +2,7 @@
 
 from tests.games.balloon_cup.laws import check_pieces
 from tests.games.balloon_cup.positions import cards, cubes, place, plain, play, position, view_of
-from tourney.game._engine import OVER
+from tourney.engine.base import OVER
 from tourney.games.balloon_cup import PINATA
 from tourney.games.balloon_cup.rules.moves import DECLINE, Claim, Trade
 from tourney.games.balloon_cup.rules.pieces import BLUE, GREEN, GREY, RED, YELLOW
@@ -99,13 +99,13 @@ def race_of_claims():
 def test_the_loser_who_claims_grey_first_then_claims_yellow_and_wins():
     state = play(race_of_claims(), Claim(GREY, (GREEN,)))
     play(state, Claim(YELLOW, (BLUE,)))
-    assert (state.to_move, state.standing().ranks) == (OVER, (2, 1))
+    assert (state.to_move, state.placings().ranks) == (OVER, (2, 1))
 
 
 def test_the_loser_who_claims_yellow_first_hands_the_winner_grey():
     state = play(race_of_claims(), Claim(YELLOW, (BLUE,)))
     play(state, Claim(GREY, (YELLOW,)))
-    assert (state.to_move, state.standing().ranks) == (OVER, (1, 2))
+    assert (state.to_move, state.placings().ranks) == (OVER, (1, 2))
 
 
 def test_the_winner_is_asked_again_after_a_pass_if_the_loser_claims():

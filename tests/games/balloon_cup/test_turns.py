@@ -19,7 +19,8 @@ from tests.games.balloon_cup.positions import (
     view_of,
 )
 from tests.games.playing import rules_of
-from tourney.game._engine import CHANCE, OVER, Standing
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.state import Placings
 from tourney.games.balloon_cup import BALLOON_CUP
 from tourney.games.balloon_cup.codec import read_cards
 from tourney.games.balloon_cup.rules.pieces import BLUE, COLOUR, COLOURS, GREY, RED, TROPHY_COST
@@ -106,7 +107,7 @@ def test_trophies_go_cheapest_first_and_the_third_wins_at_once():
     state = position(plain("be", "b1", "b3 e4"), hands=("e1", ""), held=("bbbee", ""), trophies=("ry", "g"))
     play(state, place("e1", 2, 0))
     assert (state.to_move, state.trophies[0], state.cubes[0]) == (OVER, cubes("rye"), cubes("bbbb"))
-    assert state.standing() == Standing(ranks=(1, 2), scores=(3, 1), stalled=False)
+    assert state.placings() == Placings(ranks=(1, 2), scores=(3, 1), stalled=False)
 
 
 def test_a_player_who_cannot_place_may_discard_any_four_cards_or_fewer():
@@ -201,7 +202,7 @@ def test_forty_turns_with_no_card_placed_stall_the_match(held, trophies, ranks):
         assert state.to_move == turn % 2
         play(state, ())
     assert state.to_move == OVER
-    assert state.standing() == Standing(ranks, tuple(map(len, trophies)), stalled=True)
+    assert state.placings() == Placings(ranks, tuple(map(len, trophies)), stalled=True)
 
 
 def test_a_placed_card_starts_the_count_of_idle_turns_afresh():

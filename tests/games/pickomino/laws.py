@@ -2,7 +2,9 @@
 
 from itertools import chain
 
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine.base import CHANCE, OVER
+
+HAS_SECRETS = False
 
 
 def check_pieces(state):

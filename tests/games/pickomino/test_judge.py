@@ -7,9 +7,9 @@ import pytest
 from scripts import fit_pickomino
 from tests.games.pickomino.positions import position
 from tests.games.playing import at_random, play_record, positions
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER
-from tourney.game._review import match_luck
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.chance import DealRng
+from tourney.engine.review import match_luck
 from tourney.games.pickomino import PICKOMINO
 from tourney.games.pickomino.value import solver
 from tourney.games.pickomino.value.batch_solver import solve_all
@@ -17,7 +17,7 @@ from tourney.games.pickomino.value.judge import PickominoJudge, final_values
 from tourney.games.pickomino.value.network import SHARES, WINS
 from tourney.sdk import odds
 
-JUDGE = PICKOMINO.judge()
+JUDGE = PICKOMINO.load_judge()
 
 
 def test_the_last_turn_is_judged_exactly():

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from tests.games.pickomino.positions import dice, position, view_of
-from tourney.game._engine import CHANCE
+from tourney.engine.base import CHANCE
 from tourney.sdk import odds
 
 

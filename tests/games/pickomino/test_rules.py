@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from tests.games.pickomino.positions import dice, position, view_of
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.chance import DealRng
 from tourney.games.pickomino import PICKOMINO
 from tourney.games.pickomino.rules.moves import FAIL, ROLL, TAKE
 from tourney.games.pickomino.rules.table import worms_on
@@ -160,7 +160,7 @@ def test_the_last_tile_of_the_grill_ends_the_game_and_the_highest_tile_breaks_a_
     state = position("WWWW", "2111", stacks=[[21], [25]], grill=[22])
     stop(state, "2")
     assert state.to_move == OVER
-    assert state.standing() == ((2, 1), (2, 2), False)
+    assert state.placings() == ((2, 1), (2, 2), False)
 
 
 def test_a_steal_does_not_end_the_game():
@@ -171,7 +171,7 @@ def test_a_steal_does_not_end_the_game():
 
 def test_all_places_follow_one_order_and_players_with_no_tile_share_theirs():
     state = position(stacks=[[], [29], [21, 25], [], [22, 23, 24, 26]], grill=[])
-    assert state.standing().ranks == (4, 2, 3, 4, 1)
+    assert state.placings().ranks == (4, 2, 3, 4, 1)
 
 
 def test_after_1000_turns_the_match_stalls_and_with_no_tiles_is_a_draw():
@@ -180,13 +180,13 @@ def test_after_1000_turns_the_match_stalls_and_with_no_tiles_is_a_draw():
     state.resolve(dice("11111111"))
     stop(state, "1")
     assert state.to_move == OVER
-    assert state.standing() == ((1, 1), (0, 0), True)
+    assert state.placings() == ((1, 1), (0, 0), True)
 
 
 def test_a_game_that_ends_in_its_1000th_turn_has_not_stalled():
     state = position("WWWW", "2111", grill=[22], turns=999)
     stop(state, "2")
-    assert state.standing() == ((1, 2), (1, 0), False)
+    assert state.placings() == ((1, 2), (1, 0), False)
 
 
 def test_a_view_shows_the_whole_position():

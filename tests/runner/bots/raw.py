@@ -3,10 +3,9 @@
 import json
 import os
 import queue
+import socket
 import sys
 import time
-
-import grpc
 
 from tourney.v1.session_pb2 import BotMessage, Hello, Move, RefereeMessage
 
@@ -36,11 +35,33 @@ BREACHES = {
     "end-of-stream": lambda id_: [None],
 }
 
+
+def over_grpc():
+    import grpc
+
+    outbox = queue.SimpleQueue()
+    channel = grpc.insecure_channel(os.environ["TOURNEY_ADDRESS"])
+    return outbox.put, channel.stream_stream("/tourney.v1.Referee/Play")(iter(outbox.get, None)), channel
+
+
+def over_the_socket():
+    connection = socket.socket(socket.AF_UNIX)
+    connection.connect(os.environ["TOURNEY_SOCKET"])
+    incoming = connection.makefile("rb")
+
+    def send(data):
+        if data is None:
+            connection.shutdown(socket.SHUT_WR)
+        else:
+            connection.sendall(len(data).to_bytes(4, "big") + data)
+
+    headers = iter(lambda: incoming.read(4), b"")
+    return send, (incoming.read(int.from_bytes(header, "big")) for header in headers), connection
+
+
 sends = json.loads(os.environ["TOURNEY_PARAMS"])["sends"]
-outbox = queue.SimpleQueue()
-outbox.put(hello())
-channel = grpc.insecure_channel(os.environ["TOURNEY_ADDRESS"])
-stream = channel.stream_stream("/tourney.v1.Referee/Play")(iter(outbox.get, None))
+send, stream, _kept_open = over_the_socket() if "TOURNEY_SOCKET" in os.environ else over_grpc()
+send(hello())
 if sends == "nothing":
     time.sleep(100)
 seen = 0
@@ -49,5 +70,5 @@ for message in map(RefereeMessage.FromString, stream):
     for observation in message.observations:
         seen += 1
         for data in BREACHES[sends](observation.id) if seen == 2 else [moves(good(observation.id))]:
-            outbox.put(data)
+            send(data)
 sys.exit(0)

@@ -8,7 +8,7 @@ import pytest
 from tests.runner.playing import config, unruly, wait_until
 from tourney import TourneyError
 from tourney.botfiles.archives import pack
-from tourney.config import load
+from tourney.intake.loading import load
 from tourney.model import Fixture
 from tourney.runner.pools.cluster import bundle
 from tourney.worker.messages import Setup, Unit

@@ -1,5 +1,6 @@
 """The tests share one cluster, and the last of them takes it apart."""
 
+import asyncio
 import os
 import shutil
 import sys
@@ -24,7 +25,8 @@ from tests.runner.playing import (
 )
 from tests.support import tourney
 from tests.tuning.throwing import search_of, thrower, tuned
-from tourney import Arena, duel, open_run
+from tourney import Arena, InputError, duel, open_run
+from tourney.runner.pools.pool import Cluster
 
 pytestmark = pytest.mark.slow
 
@@ -139,12 +141,31 @@ def test_a_stranger_is_refused(here, cluster):
         ({}, ["--attach=greedy"], "cannot play on a cluster"),
         ({}, ["--cluster=127.0.0.1:abc"], "takes HOST:PORT"),
         ({}, ["--cluster-ca=config.yaml"], "TLS needs"),
-        ({"sandbox": True, "build_network": True}, [], "leave its sandbox"),
     ],
 )
 def test_what_a_cluster_cannot_do_is_refused(here, cluster, keys, options, cause):
     config, address = config_file(here, "greedy", "random", **keys), cluster.address.replace("tls:", "tcp:")
     assert cause in tourney("run", config, "--cluster", address, *options, code=2).stderr
+
+
+@pytest.mark.parametrize("address", ["tcp://head.invalid:8786", "192.0.2.1:8786", "[2001:db8::1]:8786"])
+def test_plain_tcp_beyond_loopback_is_refused_before_any_connection(monkeypatch, address):
+    client = pytest.importorskip("tourney.runner.pools.cluster.client")
+    for name in ("socket", "Client"):
+        monkeypatch.delattr(client, name)  # So nothing can be contacted, even without the refusal.
+    with pytest.raises(InputError, match="needs TLS"):
+        asyncio.run(client.connect(Cluster(address)))
+
+
+def test_a_sandboxed_bot_stays_in_the_sandbox(here, cluster, sandbox):
+    (here / "ann").mkdir()
+    (here / "ann/bot.yaml").write_text(
+        "protocol: stdio\nbuild: sh bot.sh\ncommand: sh bot.sh\nsandbox: true\n"
+    )
+    (here / "ann/bot.sh").write_text(f"touch {here}/escaped\nwhile read -r line; do echo 0; done\n")
+    tourney("run", config_file(here, "ann", "random", seed=2**64), "--out", "run", *cluster.options())
+    assert [match["faults"] for match in open_run("run").matches()] == [[], []]
+    assert not (here / "escaped").exists()
 
 
 def test_no_bot_outlives_a_killed_runner(here, cluster):

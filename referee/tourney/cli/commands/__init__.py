@@ -1,1 +1,4 @@
-"""One thin module for each command. They import the rest inside the function, to keep `--help` quick."""
+"""Holds one thin module for each command.
+
+Each imports the rest inside its function, to keep `--help` quick.
+"""

@@ -1,4 +1,4 @@
-"""`tourney check`."""
+"""Defines `tourney check`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +12,7 @@ from tourney._text import counted, printable
 from tourney.cli import options
 
 if TYPE_CHECKING:
-    from tourney.tools.check.steps import Finding
+    from tourney.tools.check.steps import StepResult
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 _MARGIN = " " * 9
@@ -21,7 +21,11 @@ _MARGIN = " " * 9
 @click.command("check")
 @click.argument("bot")
 @click.option(
-    "--game", "wanted", multiple=True, metavar="GAME", help="Only this game.  [default: all that it lists]"
+    "--game",
+    "wanted",
+    multiple=True,
+    metavar="GAME",
+    help="Test only this game.  [default: all games that the bot lists]",
 )
 @options.players_option
 @options.rule_option
@@ -31,8 +35,14 @@ _MARGIN = " " * 9
     metavar="FILE",
     help="Rehearse this config's games, limits and sandbox, with the bot as one of its entries.",
 )
+@options.no_sandbox_option
 def command(
-    bot: str, wanted: tuple[str, ...], players: int | None, rules: dict[str, object], config: Path | None
+    bot: str,
+    wanted: tuple[str, ...],
+    players: int | None,
+    rules: dict[str, object],
+    config: Path | None,
+    sandbox: bool | None,
 ) -> None:
     """Test that a bot follows the protocol, and say how to fix it.
 
@@ -43,7 +53,7 @@ def command(
         raise click.UsageError("--config says what is played, so leave out --game, --players and --rule.")
     failures = []
 
-    def show(finding: "Finding") -> None:
+    def show(finding: "StepResult") -> None:
         label = click.style(f"{finding.outcome:<9}", fg=_COLOURS[finding.outcome])
         if finding.outcome == "ok":
             click.echo(label + printable(finding.step + (f": {finding.detail}" if finding.detail else "")))
@@ -57,9 +67,9 @@ def command(
     if config:
         from tourney.tools.check.rehearsal import rehearse
 
-        name = rehearse(bot, config, show)
+        name = rehearse(bot, config, show, sandbox=sandbox)
     else:
-        name = _check(bot, wanted, players, rules, show)
+        name = _check(bot, wanted, players, rules, sandbox, show)
     verdict = f"failed {counted(len(failures), 'step')}" if failures else "is ready to play"
     click.echo(printable(f"{name} {verdict}."))
     raise SystemExit(1 if failures else 0)
@@ -70,16 +80,19 @@ def _check(
     wanted: tuple[str, ...],
     players: int | None,
     rules: dict[str, object],
-    show: "Callable[[Finding], None]",
+    sandbox: bool | None,
+    show: "Callable[[StepResult], None]",
 ) -> str:
-    from tourney.config import bots_from_arguments, game_entry
+    from tourney.config import game_entry
     from tourney.config.model import Limits
-    from tourney.game import _registry as games
+    from tourney.engine import registry as games
+    from tourney.intake.arguments import bots_from_arguments
     from tourney.tools.check.exercises import CheckedGame
     from tourney.tools.check.steps import check
 
-    custom = [named for named in (game_entry(name, players, rules) for name in wanted) if named.game_hash]
-    (entry,) = bots_from_arguments([bot], custom and [*custom, *map(game_entry, games.NAMES)], Limits())
+    asked = [game_entry(name, players, rules) for name in wanted]
+    offered = asked and [*asked, *map(game_entry, games.NAMES)]
+    (entry,) = bots_from_arguments([bot], offered, Limits(), sandbox=sandbox)
     if entry.remote:
         raise InputError(f"{entry.name} is remote, and only a bot that tourney can start can be checked.")
     names = list({games.named(name).name: name for name in wanted}.values()) or entry.games or games.NAMES

@@ -1,8 +1,9 @@
-"""`tourney export`."""
+"""Defines `tourney export`."""
 
 import sys
 from collections.abc import Iterable
 from itertools import islice
+from operator import length_hint
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,18 +25,41 @@ if TYPE_CHECKING:
     type=click.Choice(["match", "move"]),
     default="match",
     show_default=True,
-    help="A line for each whole record, or for each view and the move chosen.",
+    help="Print a line for each match, or for each move.",
 )
-@click.option("--cost", is_flag=True, help="With --per move, add the chance to win that each move gave away.")
+@click.option(
+    "--cost", is_flag=True, help="With `--per move`, add the chance to win that each move gave away."
+)
 @options.format_option("jsonl", "npz")
-@click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="The file for --format npz.")
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="FILE", help="The file to write, for `--format npz`."
+)
+@options.private_option("Also export a contest's real names, notes, metrics and details of faults.")
+@click.option("--match", type=int, metavar="ID", help="Only this match.")
+@click.option("--move", type=int, metavar="N", help="Only this move of --match. It implies `--per move`.")
 @options.match_filters
 def command(
-    run: str, per: str, cost: bool, form: str, out: Path | None, limit: int | None, **filters: Any
+    run: str,
+    per: str,
+    cost: bool,
+    form: str,
+    out: Path | None,
+    private: bool,
+    match: int | None,
+    move: int | None,
+    limit: int | None,
+    **filters: Any,
 ) -> None:
     """Print a run's records or moves as JSON Lines, or write its moves as numpy arrays."""
+    from tourney.store import RunReader, find_run
+    from tourney.store.public import PublicReader, has_private_entries
     from tourney.store.selection import Selection
 
+    if move is not None and (match is None or form == "npz"):
+        raise InputError("--move prints one line of one match, so it needs --match, and no --format npz.")
+    if match is not None and any(filters.values()):
+        raise InputError("--match names one match, so it takes no other filter.")
+    per = per if move is None else "move"
     if cost and per != "move":
         raise InputError("--cost is the cost of each move, so it needs --per move.")
     if form == "npz" and per != "move":
@@ -44,9 +68,14 @@ def command(
         raise InputError("--format npz needs a file whose name ends in .npz, such as --out moves.npz.")
     if form != "npz" and out:
         raise InputError("--out is for --format npz. To keep JSON Lines, send them to a file with >.")
-    with options.read(run) as reader:
-        results = islice(Selection(**filters).results(reader), limit)
-        if out:
+    path = find_run(run)
+    with PublicReader(path) if not private and has_private_entries(path) else RunReader(path) as reader:
+        results = islice(
+            Selection(**filters).results(reader) if match is None else [reader.result(match)], limit
+        )
+        if match is not None and move is not None:
+            _print_move(reader, match, move, cost)
+        elif out:
             _write_arrays(reader, list(results), out, cost)
         else:
             _print_lines(reader, results, per, cost)
@@ -54,16 +83,30 @@ def command(
 
 
 def _print_lines(reader: "RunReader", results: Iterable["Result"], per: str, cost: bool) -> None:
-    from tourney.game._json import message_dict
+    from tourney.engine.message_json import message_dict
     from tourney.report.formats import move_lines, write_json_lines
-    from tourney.store.selection import replayable
 
     if per == "match":
         write_json_lines((message_dict(reader.record(result.id)) for result in results), sys.stdout)
     else:
-        for result in results:
-            sys.stdout.writelines(move_lines(replayable(reader, result), cost=cost))
+        # A bar is shown only for the slow kind, and never among the lines themselves.
+        shows_bar = cost and not sys.stdout.isatty()
+        results = list(results) if shows_bar else results
+        with options.progress("Reviewing moves", length_hint(results)) as advance:
+            for lines in move_lines(reader, results, cost=cost):
+                sys.stdout.writelines(lines)
+                advance(1)
         sys.stdout.flush()
+
+
+def _print_move(reader: "RunReader", match: int, move: int, cost: bool) -> None:
+    from tourney.report.formats import move_lines
+    from tourney.store.selection import replayable, require_move
+
+    record = replayable(reader, reader.result(match))
+    require_move(record, move, first=record.start_moves + 1)
+    [lines] = move_lines(reader, [reader.result(match)], cost=cost)
+    click.echo(next(islice(lines, move - record.start_moves - 1, None)), nl=False)
 
 
 def _write_arrays(reader: "RunReader", results: list["Result"], out: Path, cost: bool) -> None:

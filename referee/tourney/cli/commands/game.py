@@ -1,4 +1,4 @@
-"""`tourney game`."""
+"""Defines `tourney game`."""
 
 import re
 import sys
@@ -26,9 +26,9 @@ def command() -> None:
 @command.command("list")
 def list_games() -> None:
     """List the games that can be played by name."""
-    from tourney.game import _registry as games
-    from tourney.game._custom import openspiel, plugins
-    from tourney.game._options import table_sizes
+    from tourney.engine import registry as games
+    from tourney.engine.custom import openspiel, plugins
+    from tourney.engine.options import table_sizes
     from tourney.report import layout
 
     rows, problems, width = [], [], layout.screen_width()
@@ -58,7 +58,7 @@ def new_game(name: str) -> None:
     """Write a working game to start from, as NAME.py."""
     from tourney._files import shipped
     from tourney._text import spelt_like
-    from tourney.game import _registry as games
+    from tourney.engine import registry as games
 
     path = Path(name if games.is_file_name(name) else f"{name}.py")
     words = re.findall("[a-z0-9]+", path.stem.lower())
@@ -92,20 +92,20 @@ def check_game(name: str, players: int | None, rules: dict[str, object]) -> None
     It tries the table sizes and rule choices that --players and --rule leave open.
     The exit code is 1 if a law is broken.
     """
-    from tourney.game import _registry as games
-    from tourney.game._custom.blame import GameError
-    from tourney.game._laws import Trial, laws_of
+    from tourney.engine import registry as games
+    from tourney.engine.base import GameError
+    from tourney.engine.laws import Playtest, laws_of
     from tourney.report.words import describe_entry
 
     entries = _variants(name, players, rules)
     game = games.of(entries[0])
-    trials = [
-        Trial(game, entry.players, entry.rules, place, len(entries)) for place, entry in enumerate(entries)
+    playtests = [
+        Playtest(game, entry.players, entry.rules, place, len(entries)) for place, entry in enumerate(entries)
     ]
     for says, law in laws_of(game).items():
-        for entry, trial in zip(entries, trials, strict=True):
+        for entry, playtest in zip(entries, playtests, strict=True):
             try:
-                law(trial)
+                law(playtest)
             except GameError as error:
                 detail = printable(f"{error.problem}\nFound in {describe_entry(entry)}.", keep_lines=True)
                 click.echo(f"{click.style('failed', fg='red')}   {says}\n{indent(detail, ' ' * 9)}")
@@ -122,13 +122,19 @@ def check_game(name: str, players: int | None, rules: dict[str, object]) -> None
 @options.rule_option
 @click.option(
     "--matches",
+    metavar="N",
     type=click.IntRange(0),
     default=1,
     show_default=True,
-    help="Whole matches for each set of rules.",
+    help="The number of whole matches for each set of rules.",
 )
 @click.option(
-    "--seed", type=click.IntRange(0), default=0, show_default=True, help="Another gives other matches."
+    "--seed",
+    metavar="N",
+    type=click.IntRange(0),
+    default=0,
+    show_default=True,
+    help="Another seed gives other matches.",
 )
 def write_vectors(name: str, players: int | None, rules: dict[str, object], matches: int, seed: int) -> None:
     """Print test vectors for your own copy of a game's rules.
@@ -148,13 +154,12 @@ def _variants(name: str, players: int | None, rules: dict[str, object]) -> "list
     from dataclasses import replace
 
     from tourney.config import game_entry
-    from tourney.game import _registry as games
-    from tourney.game._options import variants
+    from tourney.engine import registry as games
+    from tourney.engine.options import variants
 
     entry = game_entry(name, players, rules)
     game = games.of(entry)
-    # Not every value of an OpenSpiel game's parameters goes with the others.
-    if game.name.startswith(games.OPENSPIEL):
+    if not game.options_combine:
         return [entry]
     fixed = {option: entry.rules[option] for option in rules}
     return [replace(entry, players=size, rules=options) for size, options in variants(game, players, fixed)]

@@ -1,4 +1,4 @@
-"""`tourney log`."""
+"""Defines `tourney log`."""
 
 import click
 
@@ -12,7 +12,8 @@ from tourney.cli import options
 @click.option(
     "--seat", type=int, metavar="N", help="Show only what this seat could know. Seats count from 0."
 )
-def command(run: str, match: int, seat: int | None) -> None:
+@click.option("--move", type=int, metavar="N", help="Show only this move, and the view before it.")
+def command(run: str, match: int, seat: int | None, move: int | None) -> None:
     """Tell one match, move by move.
 
     It shows notes, metrics, slow moves, faults and strokes of luck, and marks
@@ -22,7 +23,7 @@ def command(run: str, match: int, seat: int | None) -> None:
     from tourney.report import layout
     from tourney.report.match_log import Story
     from tourney.report.words import describe_entry
-    from tourney.store.selection import replayable
+    from tourney.store.selection import replayable, require_move
 
     with options.read(run) as reader:
         result = reader.result(match)
@@ -31,5 +32,8 @@ def command(run: str, match: int, seat: int | None) -> None:
         seats = listed([f"{number} ({name})" for number, name in enumerate(record.bots)])
         raise InputError(f"match {match} has no seat {seat}. Its seats are {seats}.")
     title = f"Match {match}: {describe_entry(reader.config.games[result.game])}, deal {result.deal}"
-    limits = [reader.config.bots[bot].limits for bot in result.bots]
-    layout.show(Story(record, limits, seat, layout.screen_width()).lines(title))
+    limits = [None if bot == reader.config.person else reader.config.bots[bot].limits for bot in result.bots]
+    if move is not None:
+        require_move(record, move)
+    story = Story(record, limits, seat, layout.screen_width())
+    layout.show(story.lines(title) if move is None else story.one_move(title, move))

@@ -1,4 +1,4 @@
-"""`tourney matches`."""
+"""Defines `tourney matches`."""
 
 import sys
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     type=click.Choice(["id", "mistake"]),
     default="id",
     show_default=True,
-    help="By id, or by the costliest choice of --bot (or of any bot), the worst first.",
+    help="The order. `mistake` sorts by the costliest choice of --bot, or of any bot, with the worst first.",
 )
 @options.format_option("table", "jsonl", "csv")
 def command(run: str, limit: int | None, sort: str, form: str, **filters: Any) -> None:
@@ -54,10 +54,12 @@ def command(run: str, limit: int | None, sort: str, form: str, **filters: Any) -
 
 def _rows(reader: "RunReader", selection: "Selection", sort: str, limit: int | None) -> Iterator["Row"]:
     from tourney.report.formats import match_row, with_mistake
-    from tourney.store.selection import by_mistake
 
     if sort == "id":
         return (match_row(reader.config, result) for result in islice(selection.results(reader), limit))
-    with options.progress("Reviewing moves", sum(1 for _ in selection.results(reader))) as advance:
-        ordered = by_mistake(reader, selection.results(reader), selection.bot, limit, advance)
+    from tourney.reviews.ranking import by_mistake
+
+    results = list(selection.results(reader))
+    with options.progress("Reviewing moves", len(results)) as advance:
+        ordered = by_mistake(reader, results, selection.bot, limit, advance)
     return (with_mistake(match_row(reader.config, result), mistake) for result, mistake in ordered)

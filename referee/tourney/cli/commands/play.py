@@ -1,9 +1,9 @@
-"""`tourney play`."""
+"""Defines `tourney play`."""
 
 import click
 
-from tourney._text import printable
-from tourney.cli import options, web_server
+from tourney._errors import InputError
+from tourney.cli import human_play, options, web_server
 
 
 @click.command("play")
@@ -18,14 +18,31 @@ from tourney.cli import options, web_server
     help="Your seat. Seat 0 moves first.",
 )
 @options.rule_option
-@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="The same seed gives the same luck.")
+@options.start_option
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="The seed that fixes the luck. Play again takes the next seed.  [default: random]",
+)
+@options.no_sandbox_option
+@click.option(
+    "--move-time",
+    default="1s",
+    show_default=True,
+    metavar="TIME",
+    help="A bot's time for a move, unless its bot.yaml sets one.",
+)
 @web_server.server_options
 def command(
     game: str,
     bots: tuple[str, ...],
     seat: int,
     rules: dict[str, object],
+    start: object,
     seed: int | None,
+    sandbox: bool | None,
+    move_time: str,
     port: int,
     browser: bool,
 ) -> None:
@@ -33,21 +50,17 @@ def command(
 
     You have no clock. Each match is stored as a run of its own.
     """
-    from tourney.report.words import command_for
-    from tourney.store import RunReader
-    from tourney.web.human_match import HumanMatch, config_for
+    from tourney._values import BadValue, seconds
+    from tourney.config.model import Limits
+    from tourney.web.human_config import config_for
+    from tourney.web.human_match import HumanMatch
     from tourney.web.server import serving
 
-    config = config_for(game, bots, seat, rules, seed)
-    human_match = HumanMatch(config, seat, on_ready=lambda: web_server.announce(address, browser))
-    with serving(human_match.seat.routes(), port) as address:
-        while True:
-            with RunReader(human_match.play()) as reader:
-                try:
-                    human_match.seat.finish(reader)
-                    view = printable(command_for(reader, "view"))
-                    click.echo(f"The match is stored. To see it later:\n  {view}", err=True)
-                    click.echo("Play again in the page, or press Ctrl-C to stop.", err=True)
-                    human_match.seat.wait_for_play_again()
-                except KeyboardInterrupt:
-                    return  # Between matches, Ctrl-C is how the command is meant to end.
+    try:
+        limits = Limits(move=seconds(move_time))
+    except BadValue as error:
+        raise InputError(f"--move-time: {error}") from None
+    config = config_for(game, bots, seat, rules, seed, sandbox, limits, start)
+    human_match = HumanMatch(config, on_ready=lambda: web_server.announce(served, browser))
+    with serving(human_match.routes(), port) as served:
+        human_play.play_until_stopped(human_match, remember=True)

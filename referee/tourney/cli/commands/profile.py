@@ -1,19 +1,23 @@
-"""`tourney profile`."""
+"""Defines `tourney profile`."""
 
 import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tourney._text import printable
 from tourney.cli import options, page_file
 
+if TYPE_CHECKING:
+    from tourney.store import RunReader
+
 
 @click.command("profile")
 @options.run_argument
-@click.option("--bot", required=True, metavar="NAME", help="Whose profile to show.")
+@click.option("--bot", required=True, metavar="NAME", help="The bot to profile.")
 @click.option("--game", metavar="NAME", help="Only this game entry.")
 @click.option(
     "--limit",
@@ -21,13 +25,14 @@ from tourney.cli import options, page_file
     default=100,
     show_default=True,
     metavar="N",
-    help="Review the moves of at most so many matches of each game entry.",
+    help="Review a random sample of at most N matches of each game entry. Scores and faults come from "
+    "all matches.",
 )
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Also write it as a web page, with replays of the costliest moves.",
+    help="Also write the profile as a web page, with replays of the costliest moves.",
 )
 @options.format_option("table", "json")
 def command(run: str, bot: str, game: str | None, limit: int, out: Path | None, form: str) -> None:
@@ -42,7 +47,7 @@ def command(run: str, bot: str, game: str | None, limit: int, out: Path | None, 
 
     if out:
         page_file.check_name(out)
-    with options.read(run) as reader:
+    with _open_for_page(run, bot) if out else options.read(run) as reader:
         profiler = Profiler(reader, bot, game, limit)
         with options.progress("Reviewing moves", profiler.matches_to_review) as advance:
             profiles = profiler.profiles(advance)
@@ -60,3 +65,14 @@ def command(run: str, bot: str, game: str | None, limit: int, out: Path | None, 
 
             page_file.write(out, profile_page(reader, bot, profiles))
             click.echo(f"Wrote {printable(str(out))}.", err=True)
+
+
+def _open_for_page(run: str, bot: str) -> "RunReader":
+    """Open a folder for a page to share. Of a contest, it shows what this bot's entrant may see."""
+    from tourney.store import find_run
+    from tourney.store.public import PublicReader, open_for_sharing
+
+    reader = open_for_sharing(find_run(run))
+    if isinstance(reader, PublicReader):
+        reader.reveal(reader.entrant_called(bot))
+    return reader

@@ -1,4 +1,4 @@
-"""`tourney publish`."""
+"""Defines `tourney publish`."""
 
 from pathlib import Path
 
@@ -15,13 +15,13 @@ def command(run: str, out: Path) -> None:
     """Copy a run without anything private, so that anyone can verify it.
 
     The copy has every move, result and seed. It has no entrant's code, output, notes, metrics, params,
-    env or messages, and no details of faults.
+    env or messages, and no details of faults. Entrants that a platform has named appear under their aliases.
     """
     from tourney.store import find_run
-    from tourney.store.public import open_public
+    from tourney.store.public import PublicReader
     from tourney.tools.publish import publish
 
-    with open_public(find_run(run)) as reader:
+    with PublicReader(find_run(run)) as reader:
         publish(reader, out)
         options.warn_if_incomplete(reader)
         click.echo(

@@ -1,4 +1,4 @@
-"""`tourney ratings`."""
+"""Defines `tourney ratings`."""
 
 import sys
 
@@ -15,8 +15,7 @@ from tourney.model import METHODS, Method
 @click.option(
     "--method",
     type=click.Choice(METHODS),
-    help="TrueSkill fitted to all results at once; the same with luck taken out; TrueSkill in match order; "
-    "or Elo-scaled ratings.  [default: the config's, or trueskill]",
+    help="The rating method. `adjusted` takes the luck out.  [default: the config's, or trueskill]",
 )
 @click.option("--luck", is_flag=True, help="Measure the luck of the matches that lack it, and store it.")
 def command(run: str, form: str, method: Method | None, luck: bool) -> None:

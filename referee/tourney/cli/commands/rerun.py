@@ -1,4 +1,4 @@
-"""`tourney rerun`."""
+"""Defines `tourney rerun`."""
 
 from pathlib import Path
 
@@ -11,10 +11,22 @@ from tourney.cli import options, playing
 @click.command("rerun")
 @options.run_argument
 @click.argument("match", type=int)
-@click.option("--as-played", is_flag=True, help="Use the bots' copies, which contests and leagues keep.")
+@click.option(
+    "--as-played", is_flag=True, help="Play the copies of the bots that a contest or a league has kept."
+)
 @playing.out_option
 @playing.attach_option
-def command(run: str, match: int, as_played: bool, out: Path | None, attach: tuple[str, ...]) -> None:
+@click.option("--pause-at", type=int, metavar="MOVE", help="With --attach, wait for Enter before this move.")
+@options.no_sandbox_option
+def command(
+    run: str,
+    match: int,
+    as_played: bool,
+    out: Path | None,
+    attach: tuple[str, ...],
+    pause_at: int | None,
+    sandbox: bool | None,
+) -> None:
     """Play one match again, and show the bots' output.
 
     It is a new run with the same deal, seating and bot seeds, and the bots as they are now.
@@ -28,7 +40,7 @@ def command(run: str, match: int, as_played: bool, out: Path | None, attach: tup
     with options.read(run) as reader:
         with playing.watched(console, "table"):
             how = Options(console, workers=1, attach=attach, echo=True)
-            path = rerun(reader, match, out, how, as_played=as_played)
+            path = rerun(reader, match, out, how, as_played=as_played, sandbox=sandbox, pause_at=pause_at)
         with RunReader(path) as again:
             lines = list(compare_rerun(reader, match, again))
     lines += ["Read it with:", "  " + command_line("tourney", "log", path, 1)]

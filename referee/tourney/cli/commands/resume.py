@@ -1,4 +1,4 @@
-"""`tourney resume`."""
+"""Defines `tourney resume`."""
 
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     "--matches",
     type=click.IntRange(1),
     metavar="N",
-    help="Extend to N matches a table, or a tuning to N in all.",
+    help="Extend to N matches: for each table, for each bot of a sample or a Swiss, or in all for a "
+    "duel or a tuning.",
 )
 @playing.workers_option
 @options.format_option("table", "json")
@@ -34,7 +35,10 @@ def command(
     allow_changed: bool,
     cluster: "Cluster | None",
 ) -> None:
-    """Finish a run or a tuning, or extend it."""
+    """Finish a run or a tuning, or extend it.
+
+    It plays the missing matches, with the stored config and seed.
+    """
     from tourney.report.duel import DuelConsole
     from tourney.report.progress import Console
     from tourney.runner.duel import Duel
@@ -57,5 +61,5 @@ def command(
         how = Options(console, workers, attach, allow_changed, cluster, seconds=seconds)
         resume(path, how, matches=matches, until=duel.follow if duel else None)
     playing.show(path, form, duel)
-    if duel and not duel.meets_requirement:
+    if duel and not duel.verdict.meets(duel.settings.require):
         raise SystemExit(1)

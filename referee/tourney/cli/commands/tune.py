@@ -1,4 +1,4 @@
-"""`tourney tune`."""
+"""Defines `tourney tune`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -8,7 +8,7 @@ import click
 from tourney.cli import options, playing, tunings
 
 if TYPE_CHECKING:
-    from tourney.config.arguments import Overrides
+    from tourney.intake.arguments import Overrides
     from tourney.runner.pools.pool import Cluster
 
 
@@ -21,24 +21,36 @@ if TYPE_CHECKING:
     multiple=True,
     callback=options.read_pairs,
     metavar="NAME=LOW..HIGH",
-    help="A param to tune. Also NAME=LOW..HIGH:log, NAME=a,b,c, or NAME=VALUE to hold it. Repeatable.",
+    help="A param to tune. Other forms are NAME=LOW..HIGH:log, NAME=a,b,c, and NAME=VALUE to hold it "
+    "fixed. Repeatable.",
 )
 @click.option(
-    "--against", multiple=True, metavar="BOT", help="An opponent. Repeatable.  [default: self-play]"
+    "--against",
+    multiple=True,
+    metavar="BOT",
+    help="Tune against this bot. Repeatable: the opponents take turns.  [default: self-play]",
 )
 @click.option(
     "--matches",
     type=int,
     metavar="N",
-    help="The total before the closing duel.  [default: 4000, without --for]",
+    help="The number of matches before the closing duel.  [default: 4000, without --for]",
 )
-@playing.for_option("Search for so long, such as 10m. The closing duel may take as long again.")
+@playing.for_option(
+    "Search for this time, such as 10m, or until --matches is reached. The closing duel may take "
+    "as long again."
+)
 @click.option(
-    "--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules, limits and bots' keys."
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Take the rules, the limits, the seed and the bots' keys from this config.",
 )
 @options.players_option
 @options.rule_option
+@options.start_option
 @playing.seed_option
+@options.no_sandbox_option
 @playing.out_option
 @playing.workers_option
 @options.format_option("table", "json")

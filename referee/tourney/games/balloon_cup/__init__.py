@@ -1,11 +1,108 @@
-"""Private. Balloon Cup and its re-issue Piñata, which one engine plays."""
+"""Defines the engines of Balloon Cup and of its re-issue Piñata, which share their code."""
 
-from dataclasses import replace
-from functools import cache
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache, lru_cache
+from random import Random
+from typing import Any
 
-from tourney.game._engine import Arrays, Engine, Judge, Vectors
+from tourney.engine.arrays import Arrays
+from tourney.engine.base import OptionValue
+from tourney.engine.built_in import BuiltInEngine
+from tourney.engine.state import Judge, State
+from tourney.engine.vectors import Vectors
 from tourney.games.balloon_cup import codec, text
-from tourney.v1.balloon_cup_pb2 import BalloonCupEvent, BalloonCupView
+from tourney.games.balloon_cup.rules.moves import Move
+from tourney.v1.balloon_cup_pb2 import BalloonCupEvent, BalloonCupMove, BalloonCupView
+
+
+class BalloonCupEngine(BuiltInEngine):
+    """The engine of Balloon Cup."""
+
+    name = "balloon-cup"
+    title = "Balloon Cup"
+    players = range(2, 3)
+    options = codec.BALLOON_CUP_OPTIONS
+    score_unit = ("trophy", "trophies")
+    most_points = 5
+    field = "balloon_cup"
+    view_type = BalloonCupView
+    move_type = BalloonCupMove
+    event_type = BalloonCupEvent
+
+    def rules(self, options: Mapping[str, OptionValue]) -> Any:
+        return codec.balloon_cup_rules(options)
+
+    def start(self, rules: Any, players: int) -> State:
+        return codec.start(rules, players)
+
+    def sample(self, view: Any, random: Random) -> State:
+        return codec.sample(view, random)
+
+    def encode_view(self, state: Any, seat: int) -> bytes:
+        return codec.encode_view(state, seat)
+
+    def encode_event(self, event: Any) -> bytes:
+        return codec.encode_event(event)
+
+    def hide(self, encoded: bytes, seat: int) -> bytes:
+        return codec.hide(encoded, seat)
+
+    def step_of(self, event: Any) -> Hashable | None:
+        return codec.step_of(event)
+
+    def describe_events(self, events: Sequence[Any], names: Sequence[str], you: int | None = None) -> str:
+        return text.describe_events(events, names, you)
+
+    def describe_dealing(self, events: Sequence[Any], names: Sequence[str]) -> tuple[str, str] | None:
+        return text.describe_dealing(events, names)
+
+    def describe_move(self, move: Any, seat: int) -> str:
+        return text.describe_move(move, seat)
+
+    def describe_moves(self, state: Any) -> list[str]:
+        seat = state.to_move
+        return [_move_in_words(move, seat) for move in state.legal_moves()]
+
+    def describe_view(self, view: Any, names: Sequence[str]) -> str:
+        return text.describe_view(view, names)
+
+    def kind_of_move(self, view: Any, move: Any) -> str:
+        return text.kind_of_move(view, move)
+
+    def name_mistake(self, view: Any, played: Any, better: Any) -> str:
+        return text.name_mistake(view, played, better)
+
+    def features(self, event: Any) -> frozenset[str]:
+        return text.features(event)
+
+    def load_judge(self) -> Judge:
+        return _judge()
+
+    def arrays(self) -> Arrays:
+        from tourney.games.balloon_cup.arrays import ARRAYS
+
+        return ARRAYS
+
+    def vectors(self) -> Vectors:
+        from tourney.games.balloon_cup.vectors import BalloonCupVectors
+
+        return BalloonCupVectors(self)
+
+
+class PinataEngine(BalloonCupEngine):
+    """The engine of Piñata, which is Balloon Cup with wild cards, no ties and no trading."""
+
+    name = "pinata"
+    title = "Piñata"
+    options = codec.PINATA_OPTIONS
+
+    def rules(self, options: Mapping[str, OptionValue]) -> Any:
+        return codec.pinata_rules(options)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _move_in_words(move: Move, seat: int) -> str:
+    return text.describe_move(BalloonCupMove.FromString(codec.encode_move(move)), seat)
 
 
 @cache
@@ -15,47 +112,5 @@ def _judge() -> Judge:
     return load()
 
 
-def _arrays() -> Arrays:
-    from tourney.games.balloon_cup.arrays import ARRAYS
-
-    return ARRAYS
-
-
-def _vectors() -> Vectors:
-    from tourney.games.balloon_cup.vectors import VECTORS
-
-    return VECTORS
-
-
-BALLOON_CUP = Engine(
-    name="balloon-cup",
-    title="Balloon Cup",
-    rules_version=1,
-    players=range(2, 3),
-    options=codec.BALLOON_CUP_OPTIONS,
-    score_unit=("trophy", "trophies"),
-    house_bots=("random", "greedy", "planner", "expert"),
-    field="balloon_cup",
-    view_type=BalloonCupView,
-    event_type=BalloonCupEvent,
-    rules=codec.balloon_cup_rules,
-    start=codec.start,
-    encode_view=codec.encode_view,
-    encode_event=codec.encode_event,
-    step_of=codec.step_of,
-    hide=codec.hide,
-    describe_events=text.describe_events,
-    describe_move=text.describe_move,
-    describe_view=text.describe_view,
-    features=text.features,
-    kind_of_move=text.kind_of_move,
-    name_mistake=text.name_mistake,
-    sample=codec.sample,
-    judge=_judge,
-    arrays=_arrays,
-    vectors=_vectors,
-)
-
-PINATA = replace(
-    BALLOON_CUP, name="pinata", title="Piñata", options=codec.PINATA_OPTIONS, rules=codec.pinata_rules
-)
+BALLOON_CUP = BalloonCupEngine()
+PINATA = PinataEngine()

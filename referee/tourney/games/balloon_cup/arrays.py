@@ -1,12 +1,11 @@
-"""Positions and moves as numbers, with the viewer's seat before the other. See docs/pettingzoo.md."""
+"""Writes positions and moves as numbers, with the viewer's seat before the other. See docs/pettingzoo.md."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, permutations
 
-from tourney.game._engine import Arrays, Part
-from tourney.game._memo import Memo
-from tourney.game._tallies import starts_of, tally
+from tourney.engine.arrays import Arrays, Part, starts_of, tally
+from tourney.engine.memo import Memo
 from tourney.games.balloon_cup.codec import read_move, read_view
 from tourney.games.balloon_cup.rules.moves import (
     BAG_TRADING,
@@ -18,7 +17,7 @@ from tourney.games.balloon_cup.rules.moves import (
     WILD_TRADING,
     Claim,
     Move,
-    Place,
+    Placement,
     Rules,
     Trade,
     exchanges,
@@ -110,13 +109,13 @@ def _rules(rules: Rules) -> bytes:
     return bytes([*trade, *placement, rules.no_ties]) + _values[bytes(rules.wild_values)]
 
 
-def _places(seat: int) -> list[Place]:
+def _places(seat: int) -> list[Placement]:
     sides = (seat, 1 - seat)
-    return [Place(card, tile, side) for card in EVERY_CARD for tile in TILE_SIZES for side in sides]
+    return [Placement(card, tile, side) for card in EVERY_CARD for tile in TILE_SIZES for side in sides]
 
 
 def _claims() -> Iterator[Claim]:
-    """Every way to pay for which the box holds enough cubes."""
+    """Yield every way to claim a trophy with spare cubes for which the box holds enough cubes."""
     for trophy in COLOURS:
         others = [colour for colour in COLOURS if colour != trophy]
         for missing in range(1, TROPHY_COST[trophy] + 1):
@@ -148,7 +147,10 @@ def _actions(state: State) -> list[int]:
 
 
 def _exchange_actions(hand: Sequence[Card]) -> dict[Move, int]:
-    """Of equal wild cards, the earliest in the hand are discarded."""
+    """Return the action of each exchange of this hand.
+
+    Of equal wild cards, the earliest in the hand are discarded.
+    """
     found: dict[Move, int] = {}
     for action, slots in enumerate(SLOTS, FIRST_EXCHANGE):
         found.setdefault(tuple([hand[slot] for slot in slots]), action)

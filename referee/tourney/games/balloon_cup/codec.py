@@ -1,4 +1,4 @@
-"""Between the rules of Balloon Cup and its messages.
+"""Converts between the rules of Balloon Cup and its messages.
 
 A piece that recurs is encoded once, and a view is a join of such pieces, of which a move changes few. The
 rules number colours, terrains, phases and options as the protocol does.
@@ -9,9 +9,9 @@ from functools import cache, lru_cache
 from random import Random
 from typing import Any
 
-from tourney.game._engine import Option
-from tourney.game._memo import Memo
-from tourney.game._wire import encode, message_tag, nested, packed, varint
+from tourney.engine.base import Option
+from tourney.engine.memo import Memo
+from tourney.engine.wire import encode, message_tag, nested, packed, varint
 from tourney.games.balloon_cup.rules import events
 from tourney.games.balloon_cup.rules.moves import (
     BAG_TRADING,
@@ -23,7 +23,7 @@ from tourney.games.balloon_cup.rules.moves import (
     Claim,
     Decline,
     Move,
-    Place,
+    Placement,
     Rules,
     Trade,
     exchanges,
@@ -112,7 +112,7 @@ def read_cards(messages: Iterable[pb.BalloonCupCard]) -> bytes:
 
 
 def _card_field(field_number: int) -> Callable[[Card], bytes]:
-    """Encodes a card as an entry of this repeated field."""
+    """Make a function that encodes a card as an entry of this repeated field."""
 
     def entry(card: Card) -> bytes:
         return nested(field_number, encode(pb.BalloonCupCard, **_card_fields(card)))
@@ -125,7 +125,7 @@ _EXCHANGED = _card_field(pb.BalloonCupExchange.CARDS_FIELD_NUMBER)
 
 def encode_move(move: Move) -> bytes:
     match move:
-        case Place(card, tile, side):
+        case Placement(card, tile, side):
             return encode(pb.BalloonCupMove, place={"card": _card_fields(card), "tile": tile, "side": side})
         case Trade(give, take):
             return encode(pb.BalloonCupMove, trade={"give": give, "take": take})
@@ -140,7 +140,7 @@ def encode_move(move: Move) -> bytes:
 def read_move(message: pb.BalloonCupMove) -> Move:
     match message.WhichOneof("action"):
         case "place":
-            return Place(_read_card(message.place.card), message.place.tile, message.place.side)
+            return Placement(_read_card(message.place.card), message.place.tile, message.place.side)
         case "exchange":
             return tuple(read_cards(message.exchange.cards))
         case "trade":
@@ -156,6 +156,7 @@ def read_move(message: pb.BalloonCupMove) -> Move:
 
 _IN_HAND = _card_field(View.HAND_FIELD_NUMBER)
 _DISCARDED = _card_field(View.DISCARDS_FIELD_NUMBER)
+_DEDUCED = _card_field(View.DEDUCED_FIELD_NUMBER)
 _ON_SIDE = _card_field(Side.CARDS_FIELD_NUMBER)
 _SHOWN = _card_field(Player.SHOWN_FIELD_NUMBER)
 
@@ -177,6 +178,7 @@ def encode_view(state: State, seat: int) -> bytes:
         _deck_size[len(state.deck)],
         _bag[state.bag],
         _question[state.phase, state.seat, state.idle_turns],
+        _deduced[state.deduced(1 - seat)],
     ]
     if seat == state.to_move:
         moves = state.moves
@@ -187,7 +189,7 @@ def encode_view(state: State, seat: int) -> bytes:
 
 
 def _heads(field_number: int) -> Memo[int, bytes]:
-    """What stands before a field's bytes, by their length."""
+    """Make a cache of what stands before a field's bytes, by their length."""
     return Memo(lambda length: message_tag(field_number) + varint(length))
 
 
@@ -251,6 +253,11 @@ def _discards(cards: bytes) -> bytes:
 
 
 @Memo
+def _deduced(cards: bytes) -> bytes:
+    return b"".join(map(_DEDUCED, cards))
+
+
+@Memo
 def _deck_size(size: int) -> bytes:
     return encode(View, deck_size=size)
 
@@ -291,7 +298,7 @@ def _exchange_form() -> tuple[bytes, int]:
 
 
 def read_view(view: View) -> State:
-    """The position as far as the view shows it: with no deck, no other hand and no moves."""
+    """Return the position as far as the view shows it: with no deck, no other hand and no moves."""
     state = State(read_rules(view.rules))
     state.tiles = list(map(_read_tile, view.tiles))
     state.unfilled = ()
@@ -306,11 +313,14 @@ def read_view(view: View) -> State:
 
 
 def sample(view: View, random: Random) -> State:
-    """The other seat holds the cards that it has shown, and is dealt the rest from those unseen."""
+    """Return a position with this view. The other seat holds the deduced cards, and is dealt the rest."""
     state, other = read_view(view), 1 - view.seat
-    own, others = bytes(state.hands[view.seat]), list(state.shown[other])
+    state.known = state.shown[:]
+    # A view that was saved or written by hand may have no deduced cards.
+    state.known[other] = read_cards(view.deduced) or state.shown[other]
+    own, others = bytes(state.hands[view.seat]), list(state.known[other])
     on_table = b"".join(side for tile in state.tiles for side in tile.sides)
-    unseen = list(without(state.rules.cards, own + state.shown[other] + on_table + state.discards))
+    unseen = list(without(state.rules.cards, own + state.known[other] + on_table + state.discards))
     while len(others) < view.players[other].hand_size:
         others.append(unseen.pop(int(random.random() * len(unseen))))
     state.hands[other], state.deck = sorted(others), bytes(unseen)
@@ -365,7 +375,7 @@ def _scored_tile(size: int, terrain: int) -> bytes:
 
 @lru_cache(maxsize=4096)
 def hide(encoded: bytes, seat: int) -> bytes:
-    """Only the cards that the other seat draws are secret."""
+    """Return an event as a seat saw it. Only the cards that the other seat draws are secret."""
     event = Event.FromString(encoded)
     if event.seat != seat and event.HasField("drew_card"):
         return encode(Event, seat=event.seat, drew_card={})

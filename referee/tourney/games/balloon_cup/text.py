@@ -1,8 +1,9 @@
-"""Events, moves and views in plain words."""
+"""Puts Balloon Cup's events, moves and views into words."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from tourney.engine.addressing import Actor, actors
 from tourney.games.balloon_cup.rules.moves import TRIPLE
 from tourney.games.balloon_cup.rules.pieces import BLUE, GREEN, GREY, RED, VALUES, WILD, YELLOW
 from tourney.games.balloon_cup.rules.tiles import FLIPPED, MOUNTAIN, PLAIN
@@ -13,35 +14,48 @@ _TERRAINS = {PLAIN: "plain", MOUNTAIN: "mountain"}
 _WINNING_SUM = {PLAIN: "low", MOUNTAIN: "high"}
 
 
-def describe_events(events: Sequence[pb.BalloonCupEvent], names: Sequence[str]) -> str:
+def describe_events(events: Sequence[pb.BalloonCupEvent], names: Sequence[str], you: int | None) -> str:
     first, *rest = events
+    seats = actors(names, you)
     if first.moved.HasField("exchange") and rest:
         # The hand is shown before the discard, but a step's own event leads the record.
-        hand = _cards(rest.pop(0).showed_hand.cards)
-        discards = _cards(first.moved.exchange.cards) or "nothing"
-        opening = f"{names[first.seat]} cannot place, shows {hand}, and discards {discards}."
+        actor, hand = seats[first.seat], _cards(rest.pop(0).showed_hand.cards)
+        discards = f"{actor.verb('discard')} {_cards(first.moved.exchange.cards) or 'nothing'}"
+        opening = f"{actor.subject} cannot place, {actor.verb('show')} {hand}, and {discards}."
     else:
-        opening = _sentence(first, names)
-    return " ".join([opening, *(_sentence(event, names) for event in rest)])
+        opening = _sentence(first, seats)
+    return " ".join([opening, *(_sentence(event, seats) for event in rest)])
 
 
-def _sentence(event: pb.BalloonCupEvent, names: Sequence[str]) -> str:
-    name = names[event.seat]
+def describe_dealing(events: Sequence[pb.BalloonCupEvent], names: Sequence[str]) -> tuple[str, str] | None:
+    return _dealing(events[0], Actor(names[events[0].seat])) if len(events) == 1 else None
+
+
+def _dealing(event: pb.BalloonCupEvent, actor: Actor) -> tuple[str, str] | None:
+    """Return who gets a card or a cube, and which. Any other event gives None."""
+    if event.HasField("drew_card"):
+        drawn = event.drew_card
+        return actor.does("draw"), _card(drawn.card) if drawn.HasField("card") else "a card"
+    if event.HasField("drew_cube"):
+        return f"Tile {event.drew_cube.tile} gets", f"a {_COLOURS[event.drew_cube.colour]} cube"
+    return None
+
+
+def _sentence(event: pb.BalloonCupEvent, seats: Sequence[Actor]) -> str:
+    actor = seats[event.seat]
+    if dealing := _dealing(event, actor):
+        return f"{' '.join(dealing)}."
     match event.WhichOneof("what"):
         case "moved":
-            verb, rest = _move(event.moved, event.seat, "its own", f"{names[1 - event.seat]}'s")
-            return f"{name} {verb}{'es' if verb == 'pass' else 's'}{rest}."
-        case "drew_card":
-            drawn = event.drew_card
-            return f"{name} draws {_card(drawn.card) if drawn.HasField('card') else 'a card'}."
-        case "drew_cube":
-            return f"Tile {event.drew_cube.tile} gets a {_COLOURS[event.drew_cube.colour]} cube."
+            verb, rest = _move(event.moved, event.seat, actor.own, seats[1 - event.seat].possessive)
+            return f"{actor.does(verb)}{rest}."
         case "showed_hand":
-            return f"{name} still cannot place, and shows {_cards(event.showed_hand.cards)}."
+            hand = _cards(event.showed_hand.cards)
+            return f"{actor.subject} still cannot place, and {actor.verb('show')} {hand}."
         case "won_tile":
-            return _scoring(event.won_tile, event.seat, name)
+            return _scoring(event.won_tile, event.seat, actor)
         case "took_trophy":
-            return f"{name} takes the {_COLOURS[event.took_trophy.colour]} trophy."
+            return f"{actor.does('take')} the {_COLOURS[event.took_trophy.colour]} trophy."
         case "removed_tile":
             return f"The bag cannot fill tile {event.removed_tile.tile}, which leaves the game."
         case "reshuffled":
@@ -50,11 +64,12 @@ def _sentence(event: pb.BalloonCupEvent, names: Sequence[str]) -> str:
             return "No card fits anywhere: the table is cleared, and the tiles are filled afresh."
 
 
-def _scoring(scoring: pb.BalloonCupScoring, seat: int, name: str) -> str:
+def _scoring(scoring: pb.BalloonCupScoring, seat: int, actor: Actor) -> str:
     own, other = scoring.totals[seat], scoring.totals[1 - seat]
     how = f"{own} to {other}" if own != other else f"tied at {own}, by placing the last card"
     return (
-        f"{name} wins the {_TERRAINS[scoring.terrain]}, {how}, and takes {_cubes(scoring.cubes)}. "
+        f"{actor.does('win')} the {_TERRAINS[scoring.terrain]}, {how}, "
+        f"and {actor.verb('take')} {_cubes(scoring.cubes)}. "
         f"Tile {scoring.tile} flips to a {_TERRAINS[FLIPPED[scoring.terrain]]}."
     )
 
@@ -64,7 +79,7 @@ def describe_move(move: pb.BalloonCupMove, seat: int) -> str:
 
 
 def _move(move: pb.BalloonCupMove, seat: int, own: str, others: str) -> tuple[str, str]:
-    """The verb, and what follows it."""
+    """Return a move's verb, and the words that follow it."""
     match move.WhichOneof("action"):
         case "place":
             whose = own if move.place.side == seat else others
@@ -110,7 +125,7 @@ def _name_misplacement(
 
 
 def _helps_the_opponent(view: pb.BalloonCupView, place: pb.BalloonCupPlace) -> bool:
-    """Tell whether a card is bad for the side that it goes on if that is one's own, or else good for it."""
+    """Tell whether a placement puts a bad card on the mover's own side, or a good card on the other side."""
     above_middle = place.card.value - (VALUES[0] + VALUES[-1]) // 2
     is_mountain = view.tiles[place.tile - 1].terrain == MOUNTAIN
     good_for_side = above_middle if is_mountain else -above_middle
@@ -127,6 +142,8 @@ def describe_view(view: pb.BalloonCupView, names: Sequence[str]) -> str:
         f"Deck: {view.deck_size}; discards: {_cards(view.discards) or 'none'}",
         f"Hand of {names[view.seat]}: {_cards(view.hand) or 'empty'}",
     ]
+    if len(view.deduced) > len(view.players[1 - view.seat].shown):
+        lines.append(f"By counting, {names[1 - view.seat]} must hold: {_cards(view.deduced)}")
     return "\n".join(lines)
 
 

@@ -1,12 +1,14 @@
-"""Positions and moves as numbers, with the seats in turn order from the viewer. See docs/pettingzoo.md."""
+"""Writes positions and moves as numbers, with the seats in turn order from the viewer.
+
+See docs/pettingzoo.md.
+"""
 
 from array import array
 from collections.abc import Iterable
 from functools import lru_cache
 
-from tourney.game._engine import Arrays, Part
-from tourney.game._memo import Memo
-from tourney.game._tallies import starts_of, tally
+from tourney.engine.arrays import Arrays, Part, starts_of, tally
+from tourney.engine.memo import Memo
 from tourney.games.pickomino.codec import read_move, read_table
 from tourney.games.pickomino.rules.dice import DICE, FACES, Dice, total
 from tourney.games.pickomino.rules.moves import ROLL
@@ -57,7 +59,7 @@ def _kept(kept: Dice) -> bytes:
 
 @lru_cache(maxsize=1024)
 def _table(table: Table, seat: int) -> bytes:
-    """The parts from `grill` to `seated`."""
+    """Return the parts of an observation from `grill` to `seated`, which show where the tiles lie."""
     players = len(table.stacks)
     stacks = [*table.stacks[seat:], *table.stacks[:seat], *[()] * (SEATS - players)]
     tops, depths, worms = zip(*map(_stack.__getitem__, stacks), strict=True)

@@ -1,4 +1,4 @@
-"""Between Pickomino's rules and its messages.
+"""Converts between Pickomino's rules and its messages.
 
 A piece that recurs is encoded once, and a view or an event is a join of such pieces. The rules number faces
 and actions as the protocol does.
@@ -9,9 +9,9 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from tourney.game._engine import Option
-from tourney.game._memo import Memo
-from tourney.game._wire import encode, packed
+from tourney.engine.base import Option
+from tourney.engine.memo import Memo
+from tourney.engine.wire import encode, packed
 from tourney.games.pickomino.rules.dice import WORM, Dice, total
 from tourney.games.pickomino.rules.moves import Move
 from tourney.games.pickomino.rules.state import Event, Moved, Pickomino, Rolled, Took
@@ -21,12 +21,12 @@ from tourney.v1.pickomino_pb2 import PickominoView as View
 
 OPTIONS = {
     "lower_tile": Option(
-        "highest", "which lower tile may be taken when the exact one cannot", choices=("highest", "any")
+        "highest", "Which lower tile may be taken when the exact one cannot.", choices=("highest", "any")
     ),
     "steal": Option(
-        "forced", "whether a player who could steal may take a lower tile", choices=("forced", "optional")
+        "forced", "Whether a player who could steal may take a lower tile.", choices=("forced", "optional")
     ),
-    "short": Option(False, "whether a returned tile that is the highest is turned too"),
+    "short": Option(False, "Whether a returned tile that is the highest is turned too."),
 }
 
 
@@ -52,7 +52,10 @@ def read_table(view: View) -> Table:
 
 
 def sample(view: View, random: Random) -> Pickomino:
-    """Nothing is hidden, so the view is the position."""
+    """Return the position that a view shows.
+
+    Nothing is hidden in Pickomino, so nothing is drawn at random.
+    """
     state = Pickomino(read_table(view), view.active_seat, view.turns, bytes(view.kept))
     if view.roll:
         state.resolve(bytes(view.roll))
@@ -104,7 +107,7 @@ def _kept(kept: Dice) -> bytes:
 
 @Memo
 def _before_roll(count: int) -> bytes:
-    """What stands before the faces of a roll, which are their own encoding."""
+    """Return the encoded bytes that stand before the faces of a roll. The faces are their own encoding."""
     return encode(View, roll=[WORM] * count)[:-count]
 
 

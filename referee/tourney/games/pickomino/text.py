@@ -1,7 +1,8 @@
-"""Pickomino in words."""
+"""Puts Pickomino's events, moves and views into words."""
 
 from collections.abc import Iterable, Sequence
 
+from tourney.engine.addressing import actors
 from tourney.games.pickomino.rules.dice import WORM, groups, handful
 from tourney.games.pickomino.rules.moves import ROLL, TAKE
 from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoFailure, PickominoMove, PickominoView
@@ -9,22 +10,22 @@ from tourney.v1.pickomino_pb2 import PickominoEvent, PickominoFailure, Pickomino
 _NUMBERS = ("no", "a", "two", "three", "four", "five", "six", "seven", "eight")
 
 
-def describe_events(events: Sequence[PickominoEvent], names: Sequence[str]) -> str:
-    step, last = events[0], events[-1]
-    name = names[step.seat]
+def describe_events(events: Sequence[PickominoEvent], names: Sequence[str], you: int | None) -> str:
+    step, last, seats = events[0], events[-1], actors(names, you)
+    actor = seats[step.seat]
     if step.HasField("rolled"):
-        rolled = f"{name} rolls {_dice(step.rolled.dice)}"
+        rolled = f"{actor.does('roll')} {_dice(step.rolled.dice)}"
         return f"{rolled}: nothing new to keep. {_failure(last.failed)}" if last is not step else f"{rolled}."
     move = step.moved
-    keeps = f"{name} keeps {_group(move.face, move.dice)}, making {move.total},"
+    keeps = f"{actor.does('keep')} {_group(move.face, move.dice)}, making {move.total},"
     if move.action == ROLL:
-        return f"{keeps} and goes on."
+        return f"{keeps} and {actor.verb('go')} on."
     if move.action != TAKE:
-        return f"{keeps} and stops with nothing to take. {_failure(last.failed)}"
+        return f"{keeps} and {actor.verb('stop')} with nothing to take. {_failure(last.failed)}"
     tile = f"tile {move.tile} ({_worms(move.worms)})"
     if move.steals:
-        return f"{keeps} and steals {tile} from {names[last.took.from_seat]}."
-    return f"{keeps} and takes {tile}."
+        return f"{keeps} and {actor.verb('steal')} {tile} from {seats[last.took.from_seat].object}."
+    return f"{keeps} and {actor.verb('take')} {tile}."
 
 
 def describe_move(move: PickominoMove, seat: int) -> str:

@@ -1,13 +1,49 @@
-"""What the test vectors need to know of Pickomino. docs/games/vectors.md lists the cases."""
+"""Provides what the test vectors need to know of Pickomino. docs/games/vectors.md lists the cases."""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from random import Random
 
-from tourney.game._engine import Vectors
+from tourney.engine.base import CHANCE
+from tourney.engine.built_in import BuiltInVectors
 from tourney.games.pickomino.rules.dice import DICE, FACES, WORM
 from tourney.games.pickomino.rules.moves import FAIL, ROLL, Move, kept_after
 from tourney.games.pickomino.rules.state import MAX_TURNS, Event, Failed, Moved, Pickomino, Rolled, Took
 from tourney.games.pickomino.rules.table import TILES, Table
+from tourney.v1.pickomino_pb2 import PickominoRules
+
+_ALWAYS_POSSIBLE = {
+    *("end", "stall", "equal scores", "steal", "steal above the grill", "own top tile", "lower tile"),
+    *("total over 36", "nothing to take", "no worm", "all dice kept", "all faces kept", "failed roll"),
+    *("tile returned", "highest tile returned", "one turn left", "end on the last turn", "tie broken"),
+    "tie broken by a buried tile",
+}
+
+
+class PickominoVectors(BuiltInVectors):
+    """Steers and describes matches of Pickomino for its test vectors."""
+
+    def expected_cases(self, rules: PickominoRules) -> set[str]:
+        return _ALWAYS_POSSIBLE | ({"steal declined"} if rules.optional_steal else set())
+
+    def steered_step(self, state: Pickomino, random: Random) -> bytes | None:
+        """Now and then roll only fives or only worms, which leads to the highest totals."""
+        if state.to_move == CHANCE and random.random() < 0.1:
+            return bytes([random.choice((WORM - 1, WORM))]) * (DICE - len(state.kept))
+        return None
+
+    def cases(self, before: Pickomino, events: Sequence[Event]) -> Iterator[str]:
+        return _cases(before, events)
+
+    def near_a_stall(self, state: Pickomino) -> bool:
+        players = len(state.table.stacks)
+        if any(state.table.stacks):
+            state.turns += (MAX_TURNS - 1 - state.turns) // players * players
+        return any(state.table.stacks)
+
+    def near_a_late_end(self, state: Pickomino) -> None:
+        if len(state.table.grill) == 1 and state.active == (MAX_TURNS - 1) % len(state.table.stacks):
+            state.turns = MAX_TURNS - 1
 
 
 def _cases(before: Pickomino, events: Sequence[Event]) -> Iterator[str]:
@@ -56,17 +92,3 @@ def _cases_between_turns(table: Table, turns: int) -> Iterator[str]:
     if ties := [(won, lost) for won, lost in pairs if worms[won] == worms[lost] and ranks[won] < ranks[lost]]:
         is_buried = any(table.top(won) < table.top(lost) for won, lost in ties)
         yield "tie broken by a buried tile" if is_buried else "tie broken"
-
-
-def _near_a_stall(state: Pickomino) -> None:
-    players = len(state.table.stacks)
-    if any(state.table.stacks):
-        state.turns += (MAX_TURNS - 1 - state.turns) // players * players
-
-
-def _near_a_late_end(state: Pickomino) -> None:
-    if len(state.table.grill) == 1 and state.active == (MAX_TURNS - 1) % len(state.table.stacks):
-        state.turns = MAX_TURNS - 1
-
-
-VECTORS = Vectors(lambda state: {}, _cases, _near_a_stall, _near_a_late_end)

@@ -4,7 +4,9 @@ pip works in a virtualenv that also sees tourney's own packages, so it installs 
 """
 
 import compileall
+import os
 import py_compile
+import re
 import shutil
 import site
 import subprocess
@@ -15,7 +17,25 @@ import venv
 from importlib.util import find_spec
 from pathlib import Path
 
+import chardet
+
 _LIBRARIES = Path(".libraries")
+_TOURNEY = re.compile(
+    r"(?im)^(tourney[-_.]referee\b.*|.*#egg=tourney[-_]referee\b.*|#.*\(tourney[-_]referee=.*\n-e .*)$"
+)
+"""The ways in which `pip freeze` names tourney itself, which every bot already has."""
+_SITECUSTOMIZE = """\
+import os, site, sys
+
+here = os.path.dirname(__file__)
+sys.path[:] = [folder for folder in sys.path if folder != here]
+sys.path.insert(next((i for i, f in enumerate(sys.path) if f.endswith("-packages")), len(sys.path)), here)
+site.addsitedir(here)
+"""
+"""The text of a sitecustomize module, which Python runs at its start.
+
+It gives the folder the place and the .pth files of a site-packages.
+"""
 
 
 def _pip() -> str:
@@ -31,6 +51,13 @@ def _pip() -> str:
     sys.exit("The Python that runs tourney has no pip. The organiser must install it there.")
 
 
+def _without_tourney(name: str) -> str:
+    """Return the requirements in a file of this name, in any letter case."""
+    content = Path(max(file for file in os.listdir() if file.lower() == name)).read_bytes()
+    text = content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace")
+    return _TOURNEY.sub("", "\n".join(text.splitlines()))
+
+
 def _install(requirements: str, scratch: str) -> None:
     venv.create(scratch, symlinks=sys.platform != "win32")
     places = sysconfig.get_paths("venv", {"base": scratch, "platbase": scratch})
@@ -38,11 +65,20 @@ def _install(requirements: str, scratch: str) -> None:
     (link := Path(places["purelib"], "_tourney.pth")).write_text("\n".join(ours), encoding="utf-8")
     options = ["--quiet", "--no-input", "--no-cache-dir", "--no-compile", "--disable-pip-version-check"]
     python = str(Path(places["scripts"], "python"))
-    if code := subprocess.call([python, "-I", _pip(), "install", *options, "-r", requirements]):
+    # It lies beside the original, since paths in it start there.
+    (wanted := Path(f".{requirements}")).write_text(_without_tourney(requirements), encoding="utf-8")
+    code = subprocess.call([python, "-I", _pip(), "install", *options, "-r", wanted])
+    wanted.unlink()
+    if code:
         sys.exit(code)
     link.unlink()
     shutil.rmtree(_LIBRARIES, ignore_errors=True)
     shutil.move(places["purelib"], _LIBRARIES)
+    (_LIBRARIES / "sitecustomize.py").write_text(_SITECUSTOMIZE)
+    # Under plain pip a backport such as `pathlib` is never imported. Here it would be, while Python starts.
+    for path in _LIBRARIES.iterdir():
+        if path.name.removesuffix(".py") in sys.stdlib_module_names:
+            path.rename(path.with_name(f"{path.name}.unused"))
     # This keeps the folder out of the bot's version.
     (_LIBRARIES / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
     # A sandbox is read-only in play. Without times in them, these files are the same for every entry.

@@ -18,10 +18,15 @@ if __name__ == "__main__":
     )
     sys.path.insert(last_standard + 1, os.path.dirname(os.path.realpath(sys.argv[0])))
     try:
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        if sys.argv[0].lower().endswith(".ipynb"):
+            from _run_notebook import run_notebook  # type: ignore[import-not-found]
+
+            run_notebook(sys.argv[0], last_standard + 1)
+        else:
+            runpy.run_path(sys.argv[0], run_name="__main__")
     except Exception as error:
         frames = error.__traceback__
-        while frames and frames.tb_frame.f_code.co_filename != sys.argv[0]:
+        while frames and not frames.tb_frame.f_code.co_filename.startswith((sys.argv[0], "<ipython-input")):
             frames = frames.tb_next  # The author's traceback begins in the author's file.
         sys.excepthook(type(error), error.with_traceback(frames), frames)
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""Gives way to the real package `tourney`, without putting the packages beside that on the path."""
+"""Replaces itself with the real package `tourney`, without putting the packages beside that on the path."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Private. The keeper: a small process that runs one command and watches all that it starts.
+"""Holds the keeper, a small process that runs one command and watches all that it starts.
 
 It saves the output, holds the whole tree of processes to its limits, and kills the tree when the
 command ends or when the pipe from its owner (a worker or the runner) closes, however the owner dies.

@@ -13,6 +13,8 @@ _PR_SET_CHILD_SUBREAPER = 36
 _LISTING_SECONDS = 0.25
 _MOST_SWEEPS = 8
 
+_load_files: list[int] = []
+
 
 class Child:
     """The command, run by a keeper that adopts every orphan below it. Raises OSError if it cannot start."""
@@ -85,7 +87,7 @@ class Child:
         return False
 
     def machine_failure(self, code: int) -> tuple[str, bool] | None:
-        """If the machine ended the command with this code, return the cause, and whether it may pass."""
+        """Return the cause if the machine ended the command, with whether another try may succeed."""
         if code == -signal.SIGKILL and _oom_kills() > self._oom_kills_before:
             return "the machine ran out of memory; use fewer workers or lower `limits.memory`", True
         if self._sandbox_status >= 0 and b"exit-code" not in os.pread(self._sandbox_status, 4096, 0):
@@ -95,7 +97,10 @@ class Child:
 
 
 class Threads:
-    """Totals in seconds over threads that come and go. What one does after its last reading is missed."""
+    """Sums the CPU and waiting seconds of threads that come and go.
+
+    What a thread does after its last reading is missed.
+    """
 
     def __init__(self) -> None:
         self.ran = self.waited = 0.0
@@ -126,6 +131,7 @@ class Tree:
         self._newest_pid = b""
         self._listed_at = 0.0
         self._paused: set[int] = set()
+        self._left_paused: set[int] = set()
         self._cpu = self._cpu_of_reaped = 0.0
         self._times: dict[int, float] | None = None
         self._at_rest: tuple[list[int], int] | None = None
@@ -134,7 +140,7 @@ class Tree:
 
     def _current(self) -> list[int]:
         """List the pids, parents first. The last listing holds if the machine has started nothing since."""
-        newest, now = _read("/proc/loadavg").rpartition(b" ")[2], time.monotonic()
+        newest, now = _load_average().rpartition(b" ")[2], time.monotonic()
         if newest != self._newest_pid or now > self._listed_at + _LISTING_SECONDS:
             self._pids, self._newest_pid, self._listed_at = self._list(), newest, now
         return self._pids
@@ -151,7 +157,7 @@ class Tree:
         _signal(self._list()[spared:], signal.SIGTERM)
 
     def kill(self) -> bool:
-        """Kill them all, and tell whether there was anything to kill."""
+        """Kill all the processes, and tell whether there was anything to kill."""
         for pid in (pids := self._list()):
             with suppress(OSError):  # By group, since no fork outruns a signal to a group.
                 os.killpg(os.getpgid(pid), signal.SIGKILL)
@@ -159,7 +165,7 @@ class Tree:
         return bool(pids)
 
     def pause(self) -> None:
-        """Stop them all, and then those that they started meanwhile."""
+        """Suspend all the processes, and then those that they started meanwhile."""
         for _ in range(_MOST_SWEEPS):
             running = set(self._current()) - self._paused
             if not running:
@@ -167,11 +173,13 @@ class Tree:
             _signal(running, signal.SIGSTOP)
             self._paused |= running
 
-    def resume(self) -> None:
-        if self._paused and time.monotonic() > self._listed_at + _LISTING_SECONDS:
-            self._paused &= set(self._list())  # In a long pause one may be killed, and its pid reused.
-        _signal(self._paused, signal.SIGCONT)
-        self._paused.clear()
+    def resume(self, *, spared: int = 0) -> None:
+        """Let the paused processes run again, except for the first `spared` of the tree."""
+        stopped, self._paused = self._paused | self._left_paused, set()
+        if stopped and time.monotonic() > self._listed_at + _LISTING_SECONDS:
+            stopped &= set(self._current())  # In a long pause one may be killed, and its pid reused.
+        self._left_paused = stopped.intersection(self._pids[:spared])
+        _signal(stopped - self._left_paused, signal.SIGCONT)
 
     def measure(self, memory_limit: float) -> tuple[list[int], int]:
         """Return each process's bytes of memory, and the number of threads in all.
@@ -188,8 +196,14 @@ class Tree:
             self._at_rest = self._measure(self._pids, memory_limit)
         return self._at_rest
 
+    def is_at_rest(self) -> bool:
+        """Tell whether none of the processes has run since they were measured at rest."""
+        return self._at_rest is not None and {pid: _own_cpu(pid) for pid in self._pids} == self._times
+
     def _measure(self, pids: list[int], memory_limit: float) -> tuple[list[int], int]:
-        """Mapped files do not count, since the kernel can drop them.
+        """Measure each process's memory, and count the threads.
+
+        Mapped files do not count, since the kernel can drop them.
 
         Sharing pages out among their holders is slow, so it is done only where it could decide the matter.
         """
@@ -216,7 +230,17 @@ class Tree:
 
 def runnable_threads() -> int:
     """Count the machine's threads that are on a core, or waiting for one."""
-    return int(_read("/proc/loadavg").partition(b"/")[0].rpartition(b" ")[2] or 0)
+    return int(_load_average().partition(b"/")[0].rpartition(b" ")[2] or 0)
+
+
+def _load_average() -> bytes:
+    """Read /proc/loadavg. Each pause does that twice, so the file stays open."""
+    try:
+        if not _load_files:
+            _load_files.append(os.open("/proc/loadavg", os.O_RDONLY))
+        return os.pread(_load_files[0], 256, 0)
+    except OSError:
+        return b""
 
 
 def _anonymous_file() -> int:
@@ -283,5 +307,7 @@ def _oom_kills() -> int:
 
 def _signal(pids: Iterable[int], number: int) -> None:
     for pid in pids:
-        with suppress(OSError):
+        try:  # noqa: SIM105 (`suppress` would cost as much as the signal, twice in each move of a contest)
             os.kill(pid, number)
+        except OSError:
+            pass

@@ -9,24 +9,28 @@ from collections.abc import Callable, Iterator
 from threading import Event, Thread
 
 from . import messages
-from .messages import MARK, Job, Sender
+from .messages import BUBBLEWRAP_PROCESSES, MARK, Job, Sender
 from .output import Output
 from .system import Child, Tree
 
 _FASTEST_ALLOCATION = 4e9
-"""Bytes a second. The next look at memory comes before the limit could be reached at this rate."""
+"""The fastest that a bot is assumed to take memory, in bytes a second.
+
+The next look at memory comes before the limit could be reached at this rate.
+"""
 _SHORTEST_WAIT = 0.01
 _LONGEST_WAIT = 0.25
 _LONGEST_WAIT_WHEN_COUNTING = 0.03
-_BUBBLEWRAP_PROCESSES = 2
-"""The first so many processes of a sandbox are not the bot's."""
+_WAIT_AT_REST = 1.0
 _CLEAN_UP_SECONDS = 5.0
-"""Seconds to wait for what should take none: a killed process to go, or the disk to take a write."""
+"""The longest wait for what should be instant: a killed process to go, or the disk to take a write."""
 
 _cpu_time = getattr(time, "thread_time", time.process_time)  # Builds for an old macOS lack the first.
 
 
 class Keeper:
+    """Runs one job, holds it to its limits, and reports to the process that owns the keeper."""
+
     def __init__(self, job: Job, owner: Sender) -> None:
         self._job = job
         self._owner = owner
@@ -39,6 +43,7 @@ class Keeper:
         self._terminate_at = self._kill_at = math.inf
         self._peak = 0
         self._was_over = False
+        self._is_resting = False
 
     def run(self, requests: "Iterator[messages.Message]") -> None:
         self._catch_signals()
@@ -109,6 +114,9 @@ class Keeper:
                 self._owner.send(messages.TAIL, self._output.tail)
             elif kind == messages.LOG:
                 self._output.log = value
+            elif kind == messages.REST:
+                self._is_resting = value
+                self._wake.set()
             elif kind == messages.STOP:
                 now = time.monotonic()
                 self._kill_at = min(self._kill_at, now + value)
@@ -127,13 +135,15 @@ class Keeper:
                 self._terminate_at = math.inf
                 self._exit_fields["stopped"] = True
                 # The end of bubblewrap would kill the rest at once.
-                self._tree.terminate(spared=_BUBBLEWRAP_PROCESSES if self._job.sandbox_files else 0)
+                self._tree.terminate(spared=BUBBLEWRAP_PROCESSES if self._job.sandbox_files else 0)
             wait = self._enforce_limits()
             self._wake.wait(min(wait, self._terminate_at - now, self._kill_at - now))
             self._wake.clear()
 
     def _enforce_limits(self) -> float:
         """Measure the tree, have it killed if it is over a limit, and return the seconds to the next look."""
+        if self._is_resting and self._tree.is_at_rest():
+            return _WAIT_AT_REST  # A large field has hundreds of paused bots.
         began = _cpu_time()
         limit = self._job.memory or math.inf
         sizes, threads = self._tree.measure(limit)
@@ -145,7 +155,7 @@ class Keeper:
         if max(sizes, default=0) > limit or (held > limit and self._was_over):
             self._exit_fields["memory_limit"] = limit
             self._kill_at = 0
-        elif self._job.processes and threads - _BUBBLEWRAP_PROCESSES > self._job.processes:
+        elif self._job.processes and threads - BUBBLEWRAP_PROCESSES > self._job.processes:
             self._exit_fields["process_limit"] = self._job.processes
             self._kill_at = 0
         self._was_over = held > limit

@@ -1,4 +1,4 @@
-"""What a keeper and its owner tell each other. Both run the same Python, so `marshal` will do."""
+"""Defines the messages between a keeper and its owner. Both run the same Python, so `marshal` will do."""
 
 import marshal
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ RUN = "run"  # the fields of a Job
 STOP = "stop"  # seconds of grace
 SEND_TAIL = "send tail"
 LOG = "log"  # the file for further output, or None
+REST = "rest"  # whether the command is paused for long, so that it needs few looks
 
 # From the keeper.
 STARTED = "started"  # the keeper's pid
@@ -27,10 +28,16 @@ PEAK = "peak"  # the most memory held so far
 ENDED = "ended"  # the fields of an Exit
 
 GREETING = b"\0keeper\n"
-"""The keeper sends this before its first report. All before it is what Python printed while starting."""
+"""The marker that the keeper sends before its first report.
+
+All before it is what Python printed while starting.
+"""
 
 MARK = "TOURNEY_KEEPER"
 """An environment variable by which a process is known as ours after it has left the tree."""
+
+BUBBLEWRAP_PROCESSES = 2
+"""The number of processes at the top of a sandbox's tree that are bubblewrap's, and not the bot's."""
 
 
 class Job(SimpleNamespace):
@@ -48,7 +55,7 @@ class Job(SimpleNamespace):
     kernel_counts_processes: bool = False
     """Whether the kernel holds the command to `processes`, so that the keeper need not count often."""
     sandbox_files: dict[int, bytes] | None = None
-    """Set if the command is bubblewrap: what it reads, by file descriptor."""
+    """If the command is bubblewrap, the content of each file descriptor that it reads."""
     sandbox_status: int = -1
     """The file descriptor on which bubblewrap reports."""
 

@@ -8,13 +8,15 @@ from threading import Event, Lock
 
 LOG_LIMIT = 1_000_000
 _END_BYTES = LOG_LIMIT // 4
-"""A log that passes its limit is cut to so many bytes of its start and of its end."""
+"""How many bytes of its start and of its end a log keeps when it passes its limit."""
 GAP = b"\n[... output left out ...]\n"
 TAIL_BYTES = 4000
 _SAVE_EVERY = 0.05
 
 
 class Output:
+    """Collects a command's output. It keeps the last lines in memory, and saves the rest to a log."""
+
     def __init__(self, log: str | None) -> None:
         self.tail = b""
         self.log = log
@@ -24,7 +26,7 @@ class Output:
         self._drained = False
 
     def drain(self, pipe: int, echo: Callable[[bytes], None] | None) -> None:
-        """Read until the last writer has gone."""
+        """Read the command's output from a pipe until the last writer has gone."""
         while chunk := os.read(pipe, 1 << 16):
             self.tail = (self.tail + chunk[-TAIL_BYTES:])[-TAIL_BYTES:]
             with self._lock:
@@ -41,7 +43,7 @@ class Output:
         self._wake.set()
 
     def save(self) -> None:
-        """Write what comes, until `finish`. What the disk refuses is lost."""
+        """Write the output to the log as it comes, until `finish`. What the disk refuses is lost."""
         last = False
         while not last:
             self._wake.wait()
@@ -57,7 +59,10 @@ class Output:
 
 
 def _append(path: str, chunk: bytearray) -> None:
-    """The file itself holds all the state, so the limit holds over any number of restarts."""
+    """Append output to a log, and cut the log if it passes its limit.
+
+    The file itself holds all the state, so the limit holds over any number of restarts.
+    """
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b") as log:
         size = log.seek(0, os.SEEK_END)

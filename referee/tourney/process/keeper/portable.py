@@ -16,7 +16,7 @@ UNREADABLE = (psutil.Error, OSError, SystemError)
 
 
 class Child:
-    """The command. Raises OSError if it cannot start."""
+    """The running command of a keeper. Raises OSError if it cannot start."""
 
     def __init__(self, job: Job, output: int) -> None:
         stdin, stdout = job.stdio or (subprocess.DEVNULL, output)
@@ -38,7 +38,7 @@ class Child:
         return code
 
     def reap(self) -> bool:
-        """Orphans go to the system, so there is never anything to reap."""
+        """Return True, for nothing left to reap. Here the system adopts orphans."""
         return True
 
     def machine_failure(self, code: int) -> tuple[str, bool] | None:
@@ -96,7 +96,8 @@ class Tree:
         _apply(psutil.Process.suspend, running)
         self._paused += running
 
-    def resume(self) -> None:
+    def resume(self, *, spared: int = 0) -> None:
+        """Let the paused processes run again. `spared` is for the sandbox, which only Linux has."""
         _apply(psutil.Process.resume, self._paused)
         self._paused = []
 
@@ -112,6 +113,10 @@ class Tree:
                 with suppress(*UNREADABLE):
                     held[process] = process.memory_full_info().uss
         return list(held.values()), 0
+
+    def is_at_rest(self) -> bool:
+        """Return False, since only Linux tells cheaply whether a process has run."""
+        return False
 
     def usage(self) -> tuple[float, float]:
         cpu = {}

@@ -1,1 +1,1 @@
-"""Private. Sets of workers, on this machine or on a cluster."""
+"""Provides pools of workers, on this machine or on a cluster."""

@@ -1,4 +1,4 @@
-"""Workers that are processes of this machine."""
+"""Runs workers as processes of this machine."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ from time import monotonic
 from tourney._errors import TourneyError
 from tourney.process.exits import Exit
 from tourney.worker import messages
-from tourney.worker.messages import Died, Done, Leave, Order, Report, Stop, Tried
+from tourney.worker.messages import Died, Done, GoOn, Leave, Order, Report, Stop, Tried
 
 _SECONDS_TO_EXIT = 1.3
 # A worker bounds its bots' time by `limits.end`. This is for a worker that is stuck.
@@ -23,7 +23,10 @@ SECONDS_TO_STOP = 2.0
 
 
 class WorkerProcess:
-    """A plain subprocess: `multiprocessing` would import the user's main module again, and fails under Dask.
+    """One worker's process.
+
+    It is a plain subprocess, since `multiprocessing` would import the user's main module again, and fails
+    under Dask.
 
     It exits when its stdin closes, so it never outlives us.
     """
@@ -51,10 +54,13 @@ class WorkerProcess:
         self._orders, self._reports = self._process.stdin, self._process.stdout
 
     def begin(self, on_report: Callable[[Report], None]) -> None:
-        """`on_report` is called from another thread, and last of all with a Died."""
+        """Start to read the worker's reports.
+
+        `on_report` is called from another thread, and last of all with a Died.
+        """
         threading.Thread(target=self._listen, args=[on_report], daemon=True).start()
 
-    def give(self, order: Order | Stop | Leave) -> None:
+    def give(self, order: Order | Stop | GoOn | Leave) -> None:
         # If it has died, `_listen` reports that.
         with suppress(OSError, ValueError):
             messages.write(self._orders, order)
@@ -64,7 +70,7 @@ class WorkerProcess:
             self._orders.close()
 
     def discard(self) -> None:
-        """End one that has not begun."""
+        """End a worker for which `begin` was never called."""
         self._process.kill()
         self._process.communicate()
 
@@ -95,7 +101,10 @@ class WorkerProcess:
 
 
 def end_all(workers: Collection[WorkerProcess], *, hurry: bool) -> None:
-    """Unless there is a hurry, or an interruption makes one, their bots may first finish their ends."""
+    """End these workers.
+
+    Unless there is a hurry, or an interruption makes one, their bots may first finish their ends.
+    """
     try:
         if not hurry:
             for worker in workers:
@@ -118,7 +127,10 @@ _SPARES: list[WorkerProcess] = []
 
 @contextmanager
 def early_worker() -> Iterator[None]:
-    """For the next pool. Its imports then run beside ours, which a short run feels."""
+    """Start a worker ahead of time for the next pool.
+
+    Its imports then run beside ours, which speeds up a short run.
+    """
     with suppress(TourneyError):
         _SPARES.append(WorkerProcess())
     try:
@@ -129,7 +141,10 @@ def early_worker() -> Iterator[None]:
 
 
 class LocalPool:
-    """A worker starts with its first order, so a short run pays for few."""
+    """A pool of worker processes on this machine.
+
+    A worker starts with its first order, so a short run pays for few.
+    """
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -143,6 +158,10 @@ class LocalPool:
             process.begin(lambda report: self._reports.put((worker, process, report)))
         self._busy.add(worker)
         self._workers[worker].give(order)
+
+    def go_on(self, worker: int) -> None:
+        """Let a worker go on with the match that has paused."""
+        self._workers[worker].give(GoOn())
 
     def next_report(self, timeout: float) -> tuple[int, Report] | None:
         try:

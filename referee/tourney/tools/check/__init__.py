@@ -1,1 +1,1 @@
-"""`tourney check`: puts one bot through named steps."""
+"""Does the work of `tourney check`, which puts one bot through named steps."""

@@ -14,8 +14,8 @@ from tourney.worker.host import Host
 from tourney.worker.live_bots import LiveBots
 
 
-class Failed(Exception):
-    """The bot failed a step."""
+class StepFailed(Exception):
+    """Raised when the bot failed a step."""
 
     def __init__(self, failure: Failure, where: str = "") -> None:
         self.kind = failure.kind
@@ -23,6 +23,8 @@ class Failed(Exception):
 
 
 class Examiner:
+    """Plays exercises with one bot's process, and measures its time and memory."""
+
     def __init__(self, bot: Bot, live_bots: LiveBots) -> None:
         self.bot = bot
         self.seconds: list[float] = []
@@ -36,10 +38,10 @@ class Examiner:
         """Return the bot's connection, which after a failure is to a new process."""
         earlier, self._connection = self._connection, None
         if earlier and earlier.session.failure:
-            raise Failed(earlier.session.failure, "Between two matches")
+            raise StepFailed(earlier.session.failure, "Between two matches")
         connection = await self._live_bots.get(0)
         if isinstance(connection, Failure):
-            raise Failed(connection)
+            raise StepFailed(connection)
         self._connection = connection
         return connection
 
@@ -64,7 +66,9 @@ class Examiner:
             if referee.incidents:
                 _, kind, detail = referee.incidents[0]
                 self._connection = None
-                raise Failed(Failure(kind, detail), f"In {len(exercises)} matches of {exercises[0]} at once")
+                raise StepFailed(
+                    Failure(kind, detail), f"In {len(exercises)} matches of {exercises[0]} at once"
+                )
             connection = await self.connect()
             connection.rewrite_messages(rewrite)
             return connection
@@ -78,7 +82,7 @@ class Examiner:
         for match in matches.values():
             if match.failure:
                 self._connection = None
-                raise Failed(match.failure, f"In {match.exercise}, at its move {len(match.chosen) + 1}")
+                raise StepFailed(match.failure, f"In {match.exercise}, at its move {len(match.chosen) + 1}")
         if len(exercises) == 1:
             self.seconds += matches[1].seconds
         return [match.chosen for match in matches.values()]

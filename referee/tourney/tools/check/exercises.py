@@ -1,4 +1,7 @@
-"""The matches that a bot is checked on. They are the same every time, and its opponents move at random."""
+"""Makes the matches that a bot is checked on.
+
+They are the same every time, and its opponents move at random.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -7,13 +10,16 @@ from itertools import cycle, islice
 from math import inf
 from random import Random
 from time import monotonic
+from typing import Any
 
 from tourney.config.model import Bot, Config, GameEntry
-from tourney.game import _registry as games
-from tourney.game._engine import OVER, Option, OptionValue
-from tourney.model import FaultKind, Fixture
+from tourney.engine import registry as games
+from tourney.engine.base import CHANCE, OVER, Option, OptionValue, State
+from tourney.engine.chance import DealRng
+from tourney.intake.positions import starter_of
+from tourney.model import FaultKind, Fixture, Start
 from tourney.referee.encoding import GameCodec
-from tourney.referee.match import Match
+from tourney.referee.match import RefereedMatch
 from tourney.referee.session import Failure
 
 _MOVES_TO_SEARCH = 12_000
@@ -33,8 +39,7 @@ class CheckedGame:
         self.entry = entry
         game = games.of(entry)
         self.title = game.title if entry.name == entry.game else entry.name
-        # Not every value of an OpenSpiel game's parameters goes with the others.
-        is_fixed = exactly or game.name.startswith(games.OPENSPIEL)
+        is_fixed = exactly or not game.options_combine
         self.table_sizes = [self.entry.players] if players or is_fixed else list(game.players)
         self.variants = [self.entry] + [
             replace(self.entry, rules={**self.entry.rules, key: value})
@@ -47,12 +52,12 @@ class CheckedGame:
 
 @dataclass(frozen=True)
 class Exercise:
+    """One match that a bot is checked on: its game entry, its deal and the bot's seat."""
+
     entry: GameEntry
     deal: int
     seat: int | None
-    """None means the seat that is to move after the opening."""
-    opening: int = 0
-    """So many moves are made at random, for every seat, before the bot takes over."""
+    """The bot's seat. None means the seat that is to move after the entry's start."""
     most_moves: int = 10_000
     about: str = ""
 
@@ -71,11 +76,11 @@ class Exercise:
         return game.title + players + "".join(f" ({each})" for each in changed) + self.about
 
 
-class ExerciseMatch(Match):
+class ExerciseMatch(RefereedMatch):
     """A match in which the referee asks only the exercise's seat. The others move at random at once."""
 
     def __init__(self, exercise: Exercise, bot: Bot, match_id: int = 1, seconds: float = inf) -> None:
-        """The match is abandoned at the bot's first move after `seconds`."""
+        """Set up the exercise's match. The match is abandoned at the bot's first move after `seconds`."""
         fixture = exercise.fixture(match_id)
         super().__init__(exercise.config(bot), GameCodec(exercise.entry), fixture, redeal=0)
         self.exercise = exercise
@@ -86,8 +91,6 @@ class ExerciseMatch(Match):
         self._deadline = monotonic() + seconds
         self._random = Random(exercise.deal)
         self.advance()
-        for _ in range(exercise.opening):
-            self.move_at_random()
         self._seat = self.to_move if exercise.seat is None else exercise.seat
         self._let_others_move()
 
@@ -109,12 +112,12 @@ class ExerciseMatch(Match):
         else:
             super().advance()
 
-    def move_at_random(self) -> None:
+    def _move_at_random(self) -> None:
         super().play(int(self._random.random() * len(self.legal_moves)), 0)
 
     def _let_others_move(self) -> None:
         while self.to_move not in (OVER, self._seat):
-            self.move_at_random()
+            self._move_at_random()
 
 
 def whole_matches(game: CheckedGame) -> list[Exercise]:
@@ -131,32 +134,46 @@ def twin_matches(game: CheckedGame, moves: int) -> list[Exercise]:
     return [Exercise(game.entry, deal, seat=deal % 2, most_moves=moves) for deal in range(4)]
 
 
-def rare_positions(game: CheckedGame, bot: Bot) -> dict[str, list[Exercise]]:
+def rare_positions(game: CheckedGame) -> dict[str, list[Exercise]]:
     """Find the positions just before and just after each of the game's rare events."""
     found: dict[str, list[Exercise]] = {}
     for entry in game.variants:
-        for feature, exercise in _search(entry, bot):
+        for feature, deal, positions in _search(entry):
             if feature not in found:
-                exercise = replace(exercise, about=f", at a rare position ({feature})")
-                found[feature] = [exercise, replace(exercise, opening=exercise.opening + 1)]
+                about = f", at a rare position ({feature})"
+                indexes = map(starter_of(entry).indexes_of, positions)
+                entries = (replace(entry, start=Start.from_steps([steps])) for steps in indexes)
+                found[feature] = [Exercise(each, deal, None, most_moves=2, about=about) for each in entries]
     return found
 
 
-def _search(entry: GameEntry, bot: Bot) -> Iterator[tuple[str, Exercise]]:
+def _search(entry: GameEntry) -> Iterator[tuple[str, int, list[list[Any]]]]:
+    """Play at random. Yield each rare event, its deal, and the steps up to the moves before and after it."""
     game = games.of(entry)
     features = cache(lambda event: game.features(game.event_type.FromString(event)))
     moves = deal = 0
-    # Only a built-in game names its rare events.
-    while moves < _MOVES_TO_SEARCH and not game.game_hash:
-        match, opening = ExerciseMatch(Exercise(entry, deal, seat=None), bot), 0
-        events = match.state.events
-        while match.to_move != OVER:
-            seen = len(events)
-            match.move_at_random()
-            for feature in sorted(set().union(*map(features, map(game.encode_event, events[seen:])))):
-                yield feature, Exercise(entry, deal, None, opening, most_moves=2)
-            opening += 1
-        moves, deal = moves + opening + 1, deal + 1
+    while moves < _MOVES_TO_SEARCH and game.has_features:
+        state = game.start(game.rules(entry.rules), entry.players)
+        luck, random = DealRng(0, game.name, deal), Random(deal)
+        taken = _draw_chance(state, luck)
+        while state.to_move != OVER:
+            before, seen, legal = len(taken), len(state.events), state.legal_moves()
+            taken.append(legal[int(random.random() * len(legal))])
+            state.play(taken[-1])
+            taken += _draw_chance(state, luck)
+            for feature in sorted(set().union(*map(features, map(game.encode_event, state.events[seen:])))):
+                yield feature, deal, [taken[:before], taken[:]]
+            moves += 1
+        moves, deal = moves + 1, deal + 1
+
+
+def _draw_chance(state: State, luck: DealRng) -> list[Any]:
+    """Resolve chance until a seat is to move, and return the outcomes."""
+    outcomes = []
+    while state.to_move == CHANCE:
+        outcomes.append(state.draw(luck))
+        state.resolve(outcomes[-1])
+    return outcomes
 
 
 def _other_values(option: Option) -> list[OptionValue]:

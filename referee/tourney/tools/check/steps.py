@@ -1,4 +1,4 @@
-"""The steps of a check, in order. Each returns what it saw, or raises Failed or _Doubt."""
+"""Defines the steps of a check, in order. Each returns what it saw, or raises Failed or _Doubt."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -11,11 +11,11 @@ from google.protobuf.message import Message
 from tourney._errors import BotFailure, TourneyError
 from tourney._text import counted
 from tourney.config.model import Bot, Config
-from tourney.game._wire import nested
+from tourney.engine.wire import nested
 from tourney.model import FaultKind
-from tourney.process.build import build
+from tourney.process.build import build, require_sandbox
 from tourney.referee.session import Failure
-from tourney.tools.check.examiner import Examiner, Failed
+from tourney.tools.check.examiner import Examiner, StepFailed
 from tourney.tools.check.exercises import (
     CheckedGame,
     Exercise,
@@ -57,7 +57,9 @@ _HOW_TO_CONNECT = (
 )
 
 
-class Finding(NamedTuple):
+class StepResult(NamedTuple):
+    """The result of one step of a check: ok, a warning or a failure, with what was seen and the fix."""
+
     step: str
     outcome: Literal["ok", "warning", "failed"]
     detail: str = ""
@@ -65,7 +67,7 @@ class Finding(NamedTuple):
 
 
 class _Doubt(Exception):
-    """A warning: what was seen, and the fix."""
+    """Raised by a step to give a warning, with what was seen and the fix."""
 
 
 class _Steps:
@@ -83,7 +85,10 @@ class _Steps:
         return f"it takes up to {counted(most, 'match', 'matches')} at once"
 
     async def plays(self, game: CheckedGame, *, to_the_end: bool) -> str:
-        """Only a match that is played `to_the_end` shows whether a slow bot's bank lasts."""
+        """Check that the bot plays matches of a game.
+
+        Only a match that is played `to_the_end` shows whether a slow bot's bank lasts.
+        """
         exercises = from_every_seat(game) if to_the_end else whole_matches(game)
         seconds = inf if to_the_end else _SECONDS_FOR_A_MATCH
         chosen = [await self._examiner.play([each], seconds=seconds) for each in exercises]
@@ -95,7 +100,7 @@ class _Steps:
     async def meets_rare_positions(self) -> str:
         met = set()
         for game in self._games:
-            for feature, exercises in rare_positions(game, self._bot).items():
+            for feature, exercises in rare_positions(game).items():
                 for exercise in exercises:
                     await self._examiner.play([exercise])
                 met.add(feature)
@@ -114,7 +119,7 @@ class _Steps:
             alone = await self._play_twice(game, exercises)
             if await self._examiner.play(exercises) != alone and not self._differs_in[game]:
                 detail = f"In {exercises[0]} it chose other moves in matches side by side than in each alone."
-                raise Failed(Failure("protocol", detail))
+                raise StepFailed(Failure("protocol", detail))
         return "" if not any(self._differs_in.values()) else "its answers are valid; its moves vary anyway"
 
     async def ignores_unknown_fields(self) -> str:
@@ -140,7 +145,7 @@ class _Steps:
         assert connection.process
         await connection.dismiss()
         if not connection.process.exited.done():
-            raise Failed(Failure("timeout", f"It was still running {self._bot.limits.end:g} s later."))
+            raise StepFailed(Failure("timeout", f"It was still running {self._bot.limits.end:g} s later."))
         if (ending := connection.process.exited.result()).code:
             raise _Doubt(
                 f"It {ending.describe()}.{connection.last_words()}", "The end of the stream is no error."
@@ -161,7 +166,7 @@ class _Steps:
         return seen
 
     async def _play_twice(self, game: CheckedGame, exercises: list[Exercise]) -> list[list[int]]:
-        """Return its moves in each match alone, and note whether they repeat in the opposite order."""
+        """Return the bot's moves in each match alone, and note whether they repeat in the opposite order."""
         first, second = [
             [(await self._examiner.play([exercise]))[0] for exercise in order]
             for order in (exercises, exercises[::-1])
@@ -186,20 +191,24 @@ def _with_unknown_fields(encoded: bytes) -> bytes:
     return message.SerializeToString()
 
 
-def check(bot: Bot, games: Sequence[CheckedGame], report: Callable[[Finding], None]) -> None:
+def check(bot: Bot, games: Sequence[CheckedGame], report: Callable[[StepResult], None]) -> None:
+    """Build a bot in its own folder, and take every step with it."""
+    if bot.sandbox:
+        require_sandbox()
     try:
-        build(bot, sandbox=False, network=True)
+        build(bot, sandbox=bot.sandbox, network=False)
     except BotFailure as failure:
-        report(Finding("builds", "failed", failure.reason, "Run that step in its folder until it passes."))
+        fix = "" if bot.sandbox else "Run that step in its folder until it passes."
+        report(StepResult("builds", "failed", failure.reason, fix))
         return
-    report(Finding("builds", "ok", "" if bot.build else "it has no build step"))
+    report(StepResult("builds", "ok", "" if bot.build else "it has no build step"))
     examine(Config("check", tuple(game.entry for game in games), (bot,), seed=0), games, report)
 
 
 def examine(
     config: Config,
     games: Sequence[CheckedGame],
-    report: Callable[[Finding], None],
+    report: Callable[[StepResult], None],
     *,
     is_rehearsal: bool = False,
 ) -> None:
@@ -211,24 +220,24 @@ def examine(
 
 
 async def _examine(
-    config: Config, games: Sequence[CheckedGame], report: Callable[[Finding], None], is_rehearsal: bool
+    config: Config, games: Sequence[CheckedGame], report: Callable[[StepResult], None], is_rehearsal: bool
 ) -> None:
     (bot,) = config.bots
     in_lines = bot.protocol == "stdio"
     fixes = _FIXES_FOR_STDIO if in_lines else _FIXES
-    if is_rehearsal and config.contest:
+    if is_rehearsal and config.policy.bots_are_entries:
         fixes = fixes | _FIXES_IN_A_CONTEST
 
     async def take(
         name: str, step: Awaitable[str], fix: str = "", advice: str = "", costs: bool = True
     ) -> bool:
         try:
-            report(Finding(name, "ok", await step))
+            report(StepResult(name, "ok", await step))
         except _Doubt as doubt:
-            report(Finding(name, "warning", *doubt.args))
-        except Failed as failed:
+            report(StepResult(name, "warning", *doubt.args))
+        except StepFailed as failed:
             report(
-                Finding(
+                StepResult(
                     name, "failed" if costs else "warning", str(failed), fix or fixes[failed.kind] + advice
                 )
             )

@@ -9,6 +9,25 @@ const COSTLIEST = 5;
 // A smaller cost would be shown as nothing.
 const LEAST_COST = 0.0005;
 
+/** Returns the index of the best legal move, if it looks better than the one that was played. */
+export function betterChoice({ values, best, cost }) {
+  return values && cost >= LEAST_COST ? best : null;
+}
+
+/** Sets the played move beside the better one, if there is one. It stands under the board. */
+export function comparison(replay, decision) {
+  const line = (label, index, mark) =>
+    html(
+      "p",
+      null,
+      html("b", null, html("i", { class: mark }), ` ${label}`),
+      html("span", null, capitalised(replay.options[decision.options[index]].words)),
+      html("span", { class: "number" }, percent(decision.values[index], 1)),
+    );
+  const better = betterChoice(decision);
+  return better !== null && [line("Played", decision.chosen, "previewed"), line("Better", better, "better")];
+}
+
 function option(replay, decision, index, { onPoint, onPress }) {
   const { words, move } = replay.options[decision.options[index]];
   const value = decision.values?.[index];
@@ -26,7 +45,9 @@ function option(replay, decision, index, { onPoint, onPress }) {
   );
 }
 
-function aboutMove({ seat, cost, options, by_stand_in: byStandIn, thinking_us: time }, person, judged) {
+function aboutMove(decision, person, judged) {
+  const { seat, cost, options, by_stand_in: byStandIn, in_start: inStart, thinking_us: time } = decision;
+  if (inStart) return ["This move is part of the start."];
   const thought = byStandIn ? "A stand-in moves, after the bot’s fault." : `Thought for ${duration(time)}.`;
   const verdict = cost < LEAST_COST ? "No move looks better." : `It costs ${percent(cost, 1)} of the chance to win.`;
   return [seat !== person && thought, " ", judged && options.length > 1 && verdict];
@@ -37,10 +58,10 @@ function aboutMove({ seat, cost, options, by_stand_in: byStandIn, thinking_us: t
  * `onPoint` gets the move that is pointed at, or null; `onPress` gets one that is pressed.
  */
 export function decisionPanel(replay, decision, shows, listeners) {
-  const { seat, number, note, options, chosen } = decision;
+  const { seat, number, note, options, chosen, best } = decision;
   const values = shows.values && decision.values;
   const order = [...options.keys()];
-  if (values) order.sort((one, other) => values[other] - values[one]);
+  if (values) order.sort((one, other) => values[other] - values[one] || (other === best) - (one === best));
   const choice = () => [
     html("p", { class: "played" }, capitalised(replay.options[options[chosen]].words)),
     html("p", { class: "quiet small" }, aboutMove(decision, replay.person, Boolean(values))),
@@ -90,7 +111,8 @@ export function costliest(frames, seat) {
   return costly.sort((one, other) => costs[other] - costs[one]).slice(0, COSTLIEST);
 }
 
-export function costlyMoves(title, frames, marks, onChoose) {
+/** Lists the costliest moves. With `onRetry`, which gets a frame too, each has a button to try it again. */
+export function costlyMoves(title, frames, marks, onChoose, onRetry) {
   const jump = (index, order) => {
     const { number, cost } = frames[index].decision;
     const label = [
@@ -98,7 +120,8 @@ export function costlyMoves(title, frames, marks, onChoose) {
       `Move ${number}`,
       html("span", { class: "quiet" }, change(-cost, 1)),
     ];
-    return button(label, () => onChoose(index));
+    const choose = button(label, () => onChoose(index));
+    return onRetry ? html("p", { class: "row" }, choose, button("Try this move again", () => onRetry(index))) : choose;
   };
   const none = html("span", { class: "quiet" }, "None: no other move ever looked better.");
   return html("div", { class: "row costly" }, html("h3", null, title), marks.length ? marks.map(jump) : none);

@@ -1,5 +1,6 @@
 // Chooses the page that the address asks for.
 
+import { stepBracket } from "scripts/bracket.js";
 import { showChanges } from "scripts/changes.js";
 import { fill, html } from "scripts/dom.js";
 import { startMatchList } from "scripts/matches.js";
@@ -88,5 +89,6 @@ themeButton.hidden = false;
 themeButton.addEventListener("click", switchTheme);
 document.documentElement.dataset.theme = forBrowser.get("theme") ?? "";
 addEventListener("hashchange", route);
+addEventListener("keydown", stepBracket);
 route();
 if (!setup.playing) startHome();

@@ -32,12 +32,13 @@ function row(match, { bot, only }) {
   const link = html("a", { href, "aria-label": `Replay of match ${match.id}` }, "▸\u00a0", number);
   const hasReplay = source.hasReplay(match.id);
   const stalled = match.ending === "stalled" && html("span", { class: "tag" }, match.ending);
+  const gameOnPhone = setup.games.length > 1 && html("p", { class: "narrow-only quiet small" }, botName(match.name));
   return html(
     "tr",
     { class: hasReplay && "opens", "data-key": `match-${match.id}` },
     html("th", { scope: "row", class: "number" }, hasReplay ? link : number),
     setup.games.length > 1 && html("td", { class: "wide-only game-name" }, botName(match.name)),
-    html("td", null, html("div", { class: "entrants" }, seats(match), stalled)),
+    html("td", null, gameOnPhone, html("div", { class: "entrants" }, seats(match), stalled)),
     html("td", { class: "number wide-only" }, match.deal),
     html("td", { class: "number wide-only" }, match.moves),
   );
@@ -75,7 +76,7 @@ function choices() {
 
 /** Fills `element`. Returns `refresh`, which reads the list again, and `showBot`, which filters it. */
 export function startMatchList(element) {
-  const saved = forTab.get(STORAGE_KEY) ?? { bot: setup.profile_of };
+  const saved = forTab.get(STORAGE_KEY) ?? { bot: setup.profile_of, name: setup.profile_game };
   // A report may have been written anew, with other bots.
   const known = ([key, options]) => [key, options.some(([value]) => value === saved[key]) ? saved[key] : ""];
   const filter = Object.fromEntries(Object.entries(choices()).map(known));

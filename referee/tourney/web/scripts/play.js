@@ -36,11 +36,17 @@ function rulesDialog() {
   return rules;
 }
 
+function playAgain(round) {
+  return ask("again", { round }, { method: "POST" }).catch((error) => showTrouble(error.message));
+}
+
 /** Shows one match. Play again makes a new one of these. */
 class PlayPage {
   #table = html("div", { class: "table" });
   #status = html("p", { class: "played", role: "status" });
   #caption = html("p", { class: "caption", "aria-live": "polite" });
+  #notices = html("div", { class: "notices", "aria-live": "assertive" });
+  #hint = html("p", { class: "row hint", "aria-live": "polite" });
   #result = html("div", { class: "result" });
   #moves = html("div", { class: "commentary" });
   #log = new Log();
@@ -49,6 +55,8 @@ class PlayPage {
   #news = {};
   #pace = forBrowser.get("pace") ?? PACES[1][0];
   #listOpen = false;
+  #hasHints = false;
+  #noticesShown = "";
   // The part of the page in which the last move was made by keyboard. It gets the focus on the next turn.
   #keyboardIn = null;
   #lastPicked = null;
@@ -73,7 +81,7 @@ class PlayPage {
     const columns = html(
       "div",
       { class: "columns play" },
-      html("div", { class: "main" }, prompt, this.#table),
+      html("div", { class: "main" }, prompt, this.#notices, this.#table, this.#hint),
       html("aside", null, this.#result, this.#moves, tools, panel("Log", this.#log.element)),
     );
     for (const type of ["click", "keydown"]) columns.addEventListener(type, ignoreRepeats, { capture: true });
@@ -89,9 +97,13 @@ class PlayPage {
     this.#draw();
     for (let edition = 0; ; edition = this.#news.edition) {
       const news = await this.#nextNews(edition, signal);
+      // Another tab has played on in a different game, which needs its own board and rules.
+      if (news.title !== setup.title) location.reload();
       if (news.round !== (this.#news.round ?? news.round)) return;
       if (news.edition === this.#news.edition) continue;
-      await this.#showFrames(news, edition === 0 && (news.has_moved || news.result));
+      this.#showNotices(news);
+      const isInStart = news.has_start && !news.has_moved;
+      await this.#showFrames(news, isInStart || (edition === 0 && (news.has_moved || news.result)));
       await this.#moveMade;
       signal.throwIfAborted();
       this.#news = news;
@@ -111,6 +123,23 @@ class PlayPage {
         await pause(RETRY_MS);
       }
     }
+  }
+
+  /** Says at once, whatever the pace, that a bot has faulted or that the match cannot be played. */
+  #showNotices({ notices, problem, result, round }) {
+    const shown = JSON.stringify([notices, problem, Boolean(result)]);
+    if (shown === this.#noticesShown) return;
+    this.#noticesShown = shown;
+    fill(
+      this.#notices,
+      !result && notices.map((words) => html("p", { class: "notice" }, words)),
+      problem &&
+        panel(
+          "The match cannot be played",
+          html("pre", { tabindex: 0 }, problem),
+          button("Try again", () => playAgain(round), { class: "primary" }),
+        ),
+    );
   }
 
   async #showFrames(news, catchingUp) {
@@ -163,7 +192,7 @@ class PlayPage {
   #draw() {
     const { turn, result, names, seat } = this.#news;
     const frame = this.#frames.at(-1);
-    if (!frame) return fill(this.#status, "Waiting for the bots…");
+    if (!frame) return fill(this.#status, !this.#news.problem && "Waiting for the bots…");
     const offer = turn && {
       moves: turn.moves,
       picked: this.#picked,
@@ -172,8 +201,12 @@ class PlayPage {
     };
     const { views, before, events } = frame;
     const labels = namesOf({ bots: names, person: seat });
-    const scene = { game: setup.game, names: labels, seat, views, before, events, offer, over: Boolean(result) };
-    fill(this.#table, this.board.draw(scene));
+    const moves = turn?.moves.map(({ move }) => move) ?? [];
+    const better = moves[turn?.hint?.index];
+    const table = { game: setup.game, names: labels, person: seat, seat, over: Boolean(result) };
+    fill(this.#table, this.board.draw({ ...table, views, before, events, moves, better, offer }));
+    this.#hasHints = turn?.has_hint ?? this.#hasHints;
+    fill(this.#hint, this.#hasHints && !result && this.#hintLine(turn));
     fill(this.#caption, told(frame));
     fill(this.#status, result ? outcome(result) : turn ? "Your move" : "Playing…");
     fill(this.#result, result && this.#resultPanel(result, views[0]));
@@ -184,9 +217,20 @@ class PlayPage {
     }
   }
 
+  #hintLine(turn) {
+    const words = html("span", null, turn?.hint?.words);
+    const request = () => {
+      if (turn.hint) return;
+      fill(words, "Thinking…");
+      const query = { round: this.#news.round, turn: turn.id };
+      ask("hint", query, { method: "POST" }).catch((error) => fill(words, error.message));
+    };
+    const title = "The match’s record notes each hint";
+    return [button("Hint", request, { disabled: !turn, title, "data-key": "hint" }), words];
+  }
+
   #resultPanel(result, view) {
-    const again = () =>
-      ask("again", { round: this.#news.round }, { method: "POST" }).catch((error) => showTrouble(error.message));
+    const again = () => playAgain(this.#news.round);
     const detail = (fault) =>
       fault.detail &&
       html(

@@ -1,13 +1,14 @@
 // The page of one replay.
 
 import { AddressBar, linkTo } from "scripts/address.js";
-import { costliest, costlyMoves, decisionPanel, faultPanel } from "scripts/commentary.js";
+import { betterChoice, comparison, costliest, costlyMoves, decisionPanel, faultPanel } from "scripts/commentary.js";
 import { Controls } from "scripts/controls.js";
 import { button, fill, html, panel, reveal, seatName, select } from "scripts/dom.js";
 import { frameAt, frameOfFault, momentOf, seenBy, unfold } from "scripts/frames.js";
 import { drawGraph } from "scripts/graph.js";
 import { Log, told } from "scripts/log.js";
 import { MetricGraph } from "scripts/metrics.js";
+import { playOn } from "scripts/play_on.js";
 import { fit, rescale, takeOverScreen } from "scripts/presentation.js";
 import { namesOf, outcome, reasons, standings } from "scripts/result.js";
 import { loadBoard, setup, source } from "scripts/source.js";
@@ -19,6 +20,7 @@ function keyHelp() {
     { class: "quiet keys" },
     html("span", null, html("i", { class: "fresh" }), " just moved"),
     html("span", null, html("i", { class: "previewed" }), " about to move"),
+    html("span", null, html("i", { class: "better" }), " better"),
     html("span", null, key("←"), key("→"), " step"),
     html("span", null, key("Shift"), " by ten"),
     html("span", null, key("Space"), " play"),
@@ -41,10 +43,12 @@ function copyButton(addressBar) {
 class ReplayPage {
   #table = html("div", { class: "table" });
   #caption = html("p", { class: "caption", "aria-live": "polite" });
+  #comparison = html("div", { class: "comparison" });
   #commentary = html("div", { class: "commentary" });
   #chances = html("div", { class: "chances" });
   #faults = html("div", { class: "faults" });
   #rotation = html("a", { class: "button" });
+  #playOn = button("Play on from here", () => this.#playFrom(this.controls.at));
   #graph = null;
   // The legal move that was pressed, which stays marked on the board.
   #pressed = null;
@@ -67,7 +71,7 @@ class ReplayPage {
     this.addressBar = new AddressBar(signal);
     this.controls = new Controls(this.frames.length, () => this.#draw(), signal);
     this.log = new Log(this.#jump);
-    this.metrics = new MetricGraph(this.frames, this.names, (index) => this.controls.seek(index), this.#showBoard);
+    this.metrics = new MetricGraph(this.frames, this.names, (index) => this.controls.seek(index), this.showBoard);
     signal.addEventListener("abort", () => this.#presentation?.abort());
     const [move, step] = ["move", "step"].map((key) => Number.parseInt(address.get(key), 10) || 0);
     this.controls.at = fault ? frameOfFault(this.frames, fault) : frameAt(this.frames, move, step);
@@ -78,10 +82,29 @@ class ReplayPage {
   /** Goes to a frame from elsewhere on the page, and brings the board into view. */
   #jump = (index) => {
     this.controls.seek(index);
-    this.#showBoard();
+    this.showBoard();
   };
 
-  #showBoard = () => this.#table.scrollIntoView({ block: "nearest" });
+  /** Brings the board into view, and as much as fits of what stands under it. */
+  showBoard = () => {
+    for (const part of [this.#caption, this.#comparison, this.#table]) part.scrollIntoView({ block: "nearest" });
+  };
+
+  /** Returns the next move to be made from a frame on, if there is one. */
+  #nextDecision(index) {
+    return this.frames.find((frame, place) => place >= index && frame.decision)?.decision;
+  }
+
+  /** Returns the seat in which to play on: the person's own, the one that is seen from, or the mover's. */
+  #seatFor(decision) {
+    return this.replay.person ?? this.seat ?? decision.seat;
+  }
+
+  #playFrom(index) {
+    const decision = this.#nextDecision(index);
+    this.controls.stop();
+    playOn(this.replay.id, decision.number, this.#seatFor(decision));
+  }
 
   /** The value function sees the whole position, so its figures would betray what a seat has not seen. */
   get #hidesValues() {
@@ -96,7 +119,8 @@ class ReplayPage {
       html("h1", null, `Match ${replay.id.toLocaleString("en")}`),
       html("p", { class: "quiet" }, `${replay.title} · deal ${replay.deal} · ${outcome(replay)}`),
     );
-    const main = html("div", { class: "main" }, this.#caption, this.#table, this.controls.element);
+    const scene = html("div", { class: "scene" }, this.#table, this.#comparison, this.#caption);
+    const main = html("div", { class: "main" }, this.controls.element, scene);
     const log = panel("Log", this.log.element);
     fill(
       this.stage,
@@ -121,6 +145,7 @@ class ReplayPage {
       (replay.has_secrets || this.seat !== null) && select("See", viewpoints, this.seat ?? "", see),
       replay.rotation !== null &&
         (source.hasReplay(replay.rotation) ? this.#rotation : html("span", { class: "quiet" }, missing)),
+      setup.plays_on && this.#playOn,
       button("Present", () => this.#present(true), { title: "Fill the screen, and give nothing away" }),
       setup.playing ? html("a", { class: "button", href: "#" }, "Back to play") : copyButton(this.addressBar),
     ];
@@ -178,7 +203,7 @@ class ReplayPage {
     // Most people open a match to learn why it was lost.
     const seat = this.followed ?? this.seat ?? replay.person ?? replay.ranks.indexOf(Math.max(...replay.ranks));
     const marks = costliest(frames, seat);
-    this.#graph = drawGraph(replay, frames, seat, marks, (index) => this.controls.seek(index), this.#showBoard);
+    this.#graph = drawGraph(replay, frames, seat, marks, (index) => this.controls.seek(index), this.showBoard);
     const follow = (other) => {
       this.followed = other;
       this.#drawChances();
@@ -190,12 +215,13 @@ class ReplayPage {
         "data-key": `graph-${other}`,
       });
     const whose = seat === replay.person ? "Your costliest moves" : `Costliest moves of ${names[seat]}`;
+    const retry = setup.plays_on && seat === replay.person && ((index) => this.#playFrom(index));
     fill(
       this.#chances,
       panel(
         ["Chance to win", html("span", { class: "row tabs" }, names.map(tab))],
         this.#graph.element,
-        costlyMoves(whose, frames, marks, this.#jump),
+        costlyMoves(whose, frames, marks, this.#jump, retry),
         this.#graph.explanation,
       ),
     );
@@ -220,6 +246,10 @@ class ReplayPage {
     this.addressBar.show(linkTo({ match: replay.id, move, step: step || null, ...view, present: presenting }));
     if (presenting) return;
     this.#rotation.href = linkTo({ match: replay.rotation, ...view });
+    const next = this.#nextDecision(at);
+    this.#playOn.disabled = !next;
+    this.#playOn.title = next ? `Play in the seat of ${replay.bots[this.#seatFor(next)]}` : "The match is over";
+    fill(this.#comparison, frames[at].decision && !this.#hidesValues && comparison(replay, frames[at].decision));
     fill(this.#commentary, atEnd ? this.#resultPanel() : this.#decisionPanel(at - step));
     reveal(this.#commentary.querySelector(".chosen"));
     this.#graph?.point(at);
@@ -248,7 +278,7 @@ class ReplayPage {
       this.controls.stop();
       this.#pressed = move;
       this.#drawBoard();
-      this.#showBoard();
+      this.showBoard();
     };
     return decisionPanel(this.replay, decision, shows, { onPoint, onPress });
   }
@@ -261,11 +291,12 @@ class ReplayPage {
     const { replay, seat, controls } = this;
     const { views, before, events, decision } = seenBy(this.frames[controls.at], seat);
     const foretells = decision && !this.#presentation && this.#showsChoice(decision);
-    const played = foretells ? replay.options[decision.options[decision.chosen]].move : undefined;
-    const preview = pointedAt ?? this.#pressed ?? played;
+    const moves = foretells ? decision.options.map((option) => replay.options[option].move) : [];
+    const preview = pointedAt ?? this.#pressed ?? moves[decision?.chosen];
+    const better = foretells && !this.#hidesValues ? moves[betterChoice(decision)] : undefined;
     const over = controls.at === controls.last;
-    const scene = { game: replay.game, names: this.names, seat, views, before, events, preview, over };
-    fill(this.#table, this.board.draw(scene));
+    const table = { game: replay.game, names: this.names, person: replay.person, seat };
+    fill(this.#table, this.board.draw({ ...table, views, before, events, moves, preview, better, over }));
     if (this.#presentation) rescale(this.#table);
   }
 }
@@ -275,6 +306,7 @@ export async function showReplay(stage, address, signal) {
   const board = await loadBoard(replay.board);
   if (signal.aborted) return;
   document.title = `Match ${replay.id} · ${document.title}`;
-  new ReplayPage(stage, replay, board, address, signal);
+  const page = new ReplayPage(stage, replay, board, address, signal);
   scrollTo(0, 0);
+  if (address.has("move")) page.showBoard();
 }

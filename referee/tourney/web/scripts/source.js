@@ -1,40 +1,37 @@
 // Where the data comes from: a report holds it, and a served page asks its server.
 
-import { button, fill, pause } from "scripts/dom.js";
+import { fill, pause } from "scripts/dom.js";
 import { unpack } from "scripts/unpack.js";
 
 export const setup = JSON.parse(document.getElementById("setup").textContent);
 
-/** Tells this page's run from another that the same tab may show later. */
-const subject = setup.subject ?? "";
-
 /** Names this page in the browser's storage. */
-export const pageKey = subject + location.pathname + location.search;
+export const pageKey = location.pathname + location.search;
 
 const RETRY_MS = 1000;
-const OTHER_SUBJECT = 409;
+// Each server has a secret address of its own, so another server on this port knows none of this page's.
+const OTHER_SERVER = 404;
 // A tunnel or a proxy answers these while the server is out of its reach.
 const UNREACHABLE = [502, 503, 504];
 const NO_ANSWER = setup.playing
-  ? "tourney does not answer. This page keeps trying, and your match is safe while tourney play runs."
-  : "tourney does not answer. This page keeps trying, and goes on once the run is served here again.";
+  ? "tourney does not answer. This page keeps trying, and your match is safe while tourney runs."
+  : "tourney does not answer. This page keeps trying. If you start tourney again, open its new address.";
 
 /** Shows a message over the page, or with none, takes it away. */
-export function showTrouble(...message) {
+export function showTrouble(message) {
   const banner = document.getElementById("trouble");
-  banner.hidden = !message.length;
+  banner.hidden = !message;
   // A screen reader would read it out at every try.
-  if (banner.firstChild?.data !== message[0]) fill(banner, message);
+  if (banner.firstChild?.data !== message) fill(banner, message);
 }
 
 /** Returns the server's answer, or says why there is none and returns null. */
 async function attempt(path, query, options) {
   try {
-    const response = await fetch(`data/${path}?${new URLSearchParams({ ...query, subject })}`, options);
+    const response = await fetch(`data/${path}?${new URLSearchParams(query)}`, options);
     const text = await response.text();
-    if (response.status === OTHER_SUBJECT) {
-      const open = () => location.assign("./");
-      showTrouble(text, button("Show it", open));
+    if (response.status === OTHER_SERVER) {
+      showTrouble("This page's server has stopped. Open the address that tourney printed last.");
     } else if (UNREACHABLE.includes(response.status)) {
       showTrouble(NO_ANSWER);
     } else {
@@ -79,7 +76,9 @@ const embedded = {
 
   async replay(id) {
     if (this.hasReplay(id)) return unpack(setup.replays[id]);
-    throw new Error(`This report holds no replay of match ${id}. "tourney view" shows every match of a run.`);
+    // An entrant does not have the run's folder.
+    const advice = setup.for_entrants ? "" : ' "tourney view" shows every match of a run.';
+    throw new Error(`This report holds no replay of match ${id}.${advice}`);
   },
 
   async changes(version, since) {

@@ -18,7 +18,7 @@ function asScored(tile, { before, events }) {
 }
 
 function side(tile, seat, scene) {
-  const { game, names, events, preview, offer, views } = scene;
+  const { game, names, events, preview, better, offer, views } = scene;
   const { cards, total } = tile.sides[seat];
   const landsHere = (place) => place?.tile === tile.size && place.side === seat && place.card;
   const justPlaced = events.map((event) => landsHere(event.moved?.place)).find(Boolean);
@@ -30,7 +30,7 @@ function side(tile, seat, scene) {
   return html(
     onclick ? "button" : "div",
     {
-      class: ["side", `seat-${seat}`, onclick && "target"],
+      class: ["side", `seat-${seat}`, onclick && "target", landsHere(better?.place) && "better"],
       onclick,
       "data-next": Boolean(onclick),
       role: !onclick && "group",
@@ -72,7 +72,7 @@ function heap(cubes) {
 }
 
 function hand(seat, view, scene) {
-  const { game, preview, offer, events } = scene;
+  const { game, preview, better, offer, events } = scene;
   const { shown, hand_size: size } = view.players[seat];
   const cards = scene.views.find((each) => each.seat === seat)?.hand;
   if (!cards)
@@ -80,7 +80,7 @@ function hand(seat, view, scene) {
       shown.map((each) => card(each, game, { class: ["shown"] })),
       repeat(size - shown.length, cardBack),
     ];
-  const leaving = (seat === view.active_seat && (preview?.exchange?.cards ?? [preview?.place?.card])) || [];
+  const leaving = (move) => (seat === view.active_seat ? (move?.exchange?.cards ?? [move?.place?.card]) : []);
   const drawn = events.filter((event) => event.seat === seat).map((event) => event.drew_card?.card);
   const among = (some, wanted) => some.some((each) => sameCard(each, wanted));
   return cards.map((each, place) => {
@@ -89,7 +89,8 @@ function hand(seat, view, scene) {
     return card(each, game, {
       class: [
         among(shown, each) && "shown",
-        among(leaving, each) && "previewed",
+        among(leaving(preview), each) && "previewed",
+        among(leaving(better), each) && "better",
         drawn.length < size && among(drawn, each) && "fresh",
         picked && "picked",
         offer && !onclick && "idle",
@@ -170,7 +171,7 @@ export function tieBreak(view, seats) {
 
 export function draw(scene) {
   const [view] = scene.views;
-  const bottom = scene.seat ?? 0;
+  const bottom = scene.seat ?? scene.person ?? 0;
   const top = 1 - bottom;
   return html(
     "div",

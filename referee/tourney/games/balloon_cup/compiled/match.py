@@ -1,4 +1,4 @@
-"""A match as one record, and what the numbers of cards and actions stand for.
+"""Defines a match as one numpy record, and what the numbers of cards and actions stand for.
 
 Cards, colours and tiles are counted from 0, in the order of an observation. A heap holds how many there are
 of each card or colour.

@@ -1,4 +1,4 @@
-"""Which actions are legal. It follows `rules/moves.py`.
+"""Finds the legal actions in compiled code. It follows `rules/moves.py`.
 
 A set of sides has two bits for each tile, as in `rules/tiles.py`. Each `list_` function adds actions to
 the `count` that `found` holds, and returns the new count.
@@ -41,7 +41,7 @@ _SIDES_EXCEPT = np.array(
 
 @inner
 def fits(match: Match, card: int, tile: int, side: int) -> bool:
-    """Whether the side has room for the card, and the card makes no forbidden tie."""
+    """Return whether the side has room for the card, and the card makes no forbidden tie."""
     return bool(_has_room(match, COLOUR[card], tile, side) and VALUE[card] != _tying_value(match, tile))
 
 
@@ -52,7 +52,10 @@ def _has_room(match: Match, colour: int, tile: int, side: int) -> int:
 
 @inner
 def _tying_value(match: Match, tile: int) -> int:
-    """If ties are forbidden and only one card is missing, the value that would make the sums equal; or 0."""
+    """Return the value that would make a tile's sums equal, if ties are forbidden and one card is missing.
+
+    Otherwise return 0.
+    """
     first, second = match.room[tile, 0, WILD], match.room[tile, 1, WILD]
     value = (match.totals[tile, 0] - match.totals[tile, 1]) * (second - first)
     return int(value * (match.no_ties & (first + second == 1)))
@@ -60,8 +63,11 @@ def _tying_value(match: Match, tile: int) -> int:
 
 @inner
 def _room(match: Match) -> tuple[int, int]:
-    """Two numbers. One is a set of sides for each colour: those that have room for such a card. The other is
-    a set of tiles for each value: those that it would tie."""
+    """Return two bit sets that say where cards fit.
+
+    The first has, for each colour, the sides with room for such a card. The second has, for each value, the
+    tiles that it would tie.
+    """
     sides = ties = 0
     for tile in range(TILES):
         for side in range(2):
@@ -75,7 +81,7 @@ def _room(match: Match) -> tuple[int, int]:
 
 @inner
 def _fitting_sides(room: tuple[int, int], card: int) -> int:
-    """`fits` for all sides at once."""
+    """Return the bit set of the sides that a card fits, which is `fits` for all sides at once."""
     sides, ties = room
     tied_tiles = ties >> TILES * VALUE[card] & (1 << TILES) - 1
     return int(sides >> _SIDES * COLOUR[card] & _SIDES_EXCEPT[tied_tiles])
@@ -91,7 +97,7 @@ def _sides_for_hand(match: Match, room: tuple[int, int]) -> int:
 
 @inner
 def _allowed_sides(match: Match, room: tuple[int, int]) -> int:
-    """Where the rule of placement lets the seat put a card."""
+    """Return the bit set of the sides on which the placement rule lets the seat put a card."""
     sides: int = SIDES_OF_SEAT[match.seat]
     if match.placement == FULL_SIDE:
         for tile in range(TILES):
@@ -126,7 +132,7 @@ def list_places(match: Match, found: NDArray[Any], count: int) -> int:
 
 @inner
 def is_jammed(match: Match) -> bool:
-    """Whether no card off the table fits anywhere."""
+    """Return whether no card off the table fits anywhere."""
     for card in range(CARDS):
         off_table = match.deck[card] + match.discards[card]
         for slot in range(HAND_SIZE):
@@ -139,7 +145,10 @@ def is_jammed(match: Match) -> bool:
 
 @inner
 def list_exchanges(match: Match, found: NDArray[Any], count: int) -> int:
-    """Of equal wild cards, one is discarded only with those before it."""
+    """Append the legal exchanges to `found`, and return the new count.
+
+    Of equal wild cards, one is discarded only with those before it.
+    """
     repeats = 0
     for slot in range(1, HAND_SIZE):
         if match.hands[match.seat, slot] == match.hands[match.seat, slot - 1]:
@@ -159,7 +168,10 @@ def is_taken(match: Match, colour: int) -> bool:
 
 @inner
 def _spare_triples(match: Match, colour: int) -> int:
-    """Cubes are spare once their colour's trophy is taken."""
+    """Count the seat's triples of spare cubes of a colour.
+
+    Cubes are spare once their colour's trophy is taken.
+    """
     return int(match.cubes[match.seat, colour] // TRIPLE) if is_taken(match, colour) else 0
 
 
@@ -207,7 +219,10 @@ def can_claim(match: Match) -> bool:
 
 @inner
 def _may_claim(match: Match, claim: int) -> bool:
-    """A triple stands for each missing cube, and no more are paid."""
+    """Tell whether the seat may make this claim.
+
+    A triple stands for each missing cube, and no more are paid.
+    """
     trophy = CLAIMED[claim]
     missing = TROPHY_COST[trophy] - match.cubes[match.seat, trophy]
     for colour in range(COLOURS):

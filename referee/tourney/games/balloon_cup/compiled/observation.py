@@ -1,4 +1,4 @@
-"""What a seat may know of a match, in the layout of `arrays.py`."""
+"""Writes what a seat may know of a match, in the layout of `arrays.py`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ _FIRST_WILD = len(COLOURED_CARDS)
 
 @compiled
 def observe(match: Match, seat: int, numbers: NDArray[np.float32]) -> None:
-    """Fill in `numbers`, which holds zeros."""
+    """Write the seat's observation into `numbers`, which must hold zeros."""
     for slot in range(match.hand_sizes[seat]):
         card = match.hands[seat, slot]
         numbers[AT.hand + card] += 1

@@ -1,11 +1,11 @@
 """Reads the steps of a record into compiled code."""
 
-from tourney.game._engine import CHANCE
+from tourney.engine.base import CHANCE
 from tourney.games.balloon_cup.arrays import ACTIONS_OF_SEAT
 from tourney.games.balloon_cup.codec import step_of
 from tourney.games.balloon_cup.compiled.match import ACTION_COUNT, CARDS, COLOURS, DISCARDED, FIRST_EXCHANGE
 from tourney.games.balloon_cup.compiled.rules import drawable_cubes
-from tourney.games.balloon_cup.rules.moves import MOST_DISCARDS, Claim, Decline, Place, Trade
+from tourney.games.balloon_cup.rules.moves import MOST_DISCARDS, Claim, Decline, Placement, Trade
 from tourney.games.balloon_cup.rules.pieces import EVERY_CARD, HAND_SIZE
 from tourney.games.compiling import Match, inner
 from tourney.v1.balloon_cup_pb2 import BalloonCupEvent
@@ -14,7 +14,9 @@ _CARD_BITS = 6
 
 
 def read_step(event: BalloonCupEvent) -> tuple[int, int] | None:
-    """CHANCE and an outcome, or a seat and the code of its move; None if the event only follows from one.
+    """Return an event's step: CHANCE and an outcome, or a seat and the code of its move.
+
+    Return None if the event only follows from a step.
 
     A move's code is its action. An exchange's action depends on the hand, so its code lists the cards.
     """
@@ -23,7 +25,7 @@ def read_step(event: BalloonCupEvent) -> tuple[int, int] | None:
         return None
     if isinstance(step, int):
         return CHANCE, step - 1 if event.HasField("drew_cube") else EVERY_CARD.index(step)
-    if isinstance(step, Place | Trade | Claim | Decline):
+    if isinstance(step, Placement | Trade | Claim | Decline):
         return event.seat, ACTIONS_OF_SEAT[event.seat][step]
     if len(step) > MOST_DISCARDS:
         raise ValueError("no exchange has so many cards")
@@ -33,7 +35,7 @@ def read_step(event: BalloonCupEvent) -> tuple[int, int] | None:
 
 @inner
 def action_of(match: Match, code: int) -> int:
-    """The action for a move's code, or -1. It may not be legal."""
+    """Return the action for a move's code, or -1. It may not be legal."""
     if code < ACTION_COUNT:
         return code
     cards, slots = code - ACTION_COUNT, 0

@@ -1,11 +1,11 @@
-"""How moves and chance change a match. It follows `rules/state.py`, function by function."""
+"""Applies moves and chance to a match in compiled code. It follows `rules/state.py`, function by function."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine.base import CHANCE, OVER
 from tourney.games.balloon_cup.codec import read_rules
 from tourney.games.balloon_cup.compiled import moves
 from tourney.games.balloon_cup.compiled.match import (
@@ -124,7 +124,10 @@ def _place(match: Match, card: int, tile: int, side: int) -> None:
 
 @inner
 def _score(match: Match, tile: int) -> None:
-    """The higher sum wins a mountain and the lower a plain. The last to place wins a tie."""
+    """Score a full tile.
+
+    The higher sum wins a mountain and the lower a plain. The last to place wins a tie.
+    """
     first, second = match.totals[tile, 0], match.totals[tile, 1]
     winner = match.seat if first == second else int((second > first) == match.mountains[tile])
     for colour in range(COLOURS):
@@ -197,7 +200,10 @@ def _claim(match: Match, claim: int) -> None:
 
 @inner
 def _decline(match: Match) -> None:
-    """A winner who passes leaves the loser its claim, if any; then it is the loser's turn."""
+    """Pass on spending cubes.
+
+    After the winner's pass the loser may claim, and then it is the loser's turn.
+    """
     if match.phase != LOSER_CLAIM:
         match.seat = 1 - match.seat
     match.phase = LOSER_CLAIM if match.phase == WINNER_CLAIM else TURN
@@ -225,7 +231,7 @@ def _take_trophy(match: Match, seat: int, colour: int) -> None:
 
 @inner
 def _go_on(match: Match) -> None:
-    """Find what comes next: a cube, a card, a question to a seat, or the end."""
+    """Advance the match to what comes next: a cube, a card, a question to a seat, or the end."""
     while match.phase != ENDED:
         if match.filling < match.filled_to:
             match.to_move = CHANCE
@@ -250,7 +256,7 @@ def _reshuffle(match: Match) -> None:
 
 @inner
 def _has_turn(match: Match) -> bool:
-    """Whether the seat can place or exchange. If not, the position has moved on instead."""
+    """Tell whether the seat can place or exchange. If it cannot, move the position on."""
     if match.idle_turns == STALL_TURNS:
         match.phase = ENDED
     elif moves.can_place(match):
@@ -268,7 +274,7 @@ def _has_turn(match: Match) -> bool:
 
 @inner
 def _has_offer(match: Match) -> bool:
-    """Whether spare cubes can do anything after a scoring. If not, the seat passes."""
+    """Tell whether the seat can spend spare cubes after a scoring. If it cannot, the seat passes."""
     if moves.can_trade(match) if match.phase == TRADE else moves.can_claim(match):
         return True
     _decline(match)
@@ -288,7 +294,7 @@ def _clear_table(match: Match) -> None:
 
 @inner
 def _check_supply(match: Match) -> None:
-    """If the bag cannot fill the next tile, it leaves the game with the larger ones that wait."""
+    """Take the next tile out of the game, with the larger ones that wait, if the bag cannot fill it."""
     supply = 0
     for colour in range(COLOURS):
         supply += min(match.bag[colour], _allowance(match, colour))
@@ -298,7 +304,10 @@ def _check_supply(match: Match) -> None:
 
 @inner
 def _allowance(match: Match, colour: int) -> int:
-    """After a jam the tiles show fewer cubes of a colour than its trophy costs, so a card is left over."""
+    """Return how many more cubes of a colour may be drawn.
+
+    After a jam the tiles show fewer cubes of a colour than its trophy costs, so a card is left over.
+    """
     if not match.after_jam:
         return int(CUBES[colour])
     allowance: int = TROPHY_COST[colour] - 1
@@ -312,13 +321,13 @@ def _allowance(match: Match, colour: int) -> int:
 
 @inner
 def drawable_cubes(match: Match, colour: int) -> int:
-    """How many of the cubes that chance picks among have this colour."""
+    """Return how many of the cubes that chance picks among have this colour."""
     return int(match.bag[colour]) if _allowance(match, colour) else 0
 
 
 @compiled
 def draw(match: Match) -> int:
-    """A colour while a tile waits for cubes, and otherwise a card."""
+    """Draw the outcome of chance: a cube's colour while a tile waits for cubes, and otherwise a card."""
     piece = 0
     if match.filling < match.filled_to:
         cubes = 0
@@ -374,7 +383,7 @@ def _add_cube(match: Match, tile: int, colour: int) -> None:
 
 @inner
 def _merit(match: Match, seat: int) -> tuple[int, int]:
-    """Most trophies wins, then most cubes."""
+    """Return a seat's trophies and cubes, by which seats are ranked in that order."""
     trophies = cubes = 0
     for colour in range(COLOURS):
         trophies += match.trophies[seat, colour]

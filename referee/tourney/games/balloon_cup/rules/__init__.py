@@ -1,1 +1,4 @@
-"""The rules of Balloon Cup and Piñata. `state` is the course of a turn, and `moves` says what is legal."""
+"""Implements the rules of Balloon Cup and Piñata.
+
+`state` is the course of a turn, and `moves` says what is legal.
+"""

@@ -1,11 +1,11 @@
-"""The kinds of move, and all that are legal of each kind. Their order is part of the protocol."""
+"""Defines the kinds of move, and lists the legal moves of each kind. Their order is part of the protocol."""
 
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
-from tourney.game._memo import Memo
+from tourney.engine.memo import Memo
 from tourney.games.balloon_cup.rules.pieces import (
     COLOUR,
     COLOURED_CARDS,
@@ -31,7 +31,7 @@ FREE, OWN_FIRST, FULL_SIDE = 1, 2, 3
 
 
 class Rules:
-    """The options in force."""
+    """The rule options in force in a match."""
 
     __slots__ = ("cards", "has_twins", "no_ties", "placement", "trade", "wild_values")
 
@@ -44,7 +44,9 @@ class Rules:
         self.has_twins = len(set(wild_values)) < len(wild_values)
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
+    """The move that puts a card on one side of a tile."""
+
     card: Card
     tile: int
     side: int
@@ -55,26 +57,32 @@ Exchange = tuple[Card, ...]
 
 
 class Trade(NamedTuple):
+    """The move that gives three spare cubes for one cube from the bag."""
+
     give: Colour
     take: Colour
 
 
 class Claim(NamedTuple):
+    """The move that takes a trophy by paying three spare cubes for each missing cube."""
+
     trophy: Colour
     triples: tuple[Colour, ...]
 
 
 class Decline(Enum):
+    """The move that passes on spending spare cubes."""
+
     DECLINE = "decline"
 
 
 DECLINE = Decline.DECLINE
 
-Move = Place | Exchange | Trade | Claim | Decline
+Move = Placement | Exchange | Trade | Claim | Decline
 
 
-def placements(hand: Iterable[Card], seat: int, tiles: Sequence[Tile], rules: Rules) -> list[Place]:
-    """By card, then tile, then side."""
+def placements(hand: Iterable[Card], seat: int, tiles: Sequence[Tile], rules: Rules) -> list[Placement]:
+    """List the legal placements, ordered by card, then tile, then side."""
     if rules.placement == FREE:
         return fits(hand, tiles, rules)
     own = SIDES_OF_SEAT[seat]
@@ -85,13 +93,13 @@ def placements(hand: Iterable[Card], seat: int, tiles: Sequence[Tile], rules: Ru
     return fits(hand, tiles, rules, own | opened)
 
 
-def fits(cards: Iterable[Card], tiles: Sequence[Tile], rules: Rules, allowed: int = 0xFF) -> list[Place]:
-    """Every way to put one of the cards on one of the allowed sides."""
+def fits(cards: Iterable[Card], tiles: Sequence[Tile], rules: Rules, allowed: int = 0xFF) -> list[Placement]:
+    """List every way to put one of the cards on one of the allowed sides."""
     one, two, three, four = tiles
     sides_for = (one.room | two.room | three.room | four.room).to_bytes(WILD + 1, "little")
     if rules.has_twins:
         cards = dict.fromkeys(cards)
-    found: list[Place] = []
+    found: list[Placement] = []
     for card in cards:
         found += _PLACES[card][sides_for[COLOUR[card]] & allowed]
     if rules.no_ties:
@@ -101,8 +109,8 @@ def fits(cards: Iterable[Card], tiles: Sequence[Tile], rules: Rules, allowed: in
     return found
 
 
-def _places_by_sides(card: Card) -> Memo[int, tuple[Place, ...]]:
-    places = [Place(card, size, side) for size in TILE_SIZES for side in (0, 1)]
+def _places_by_sides(card: Card) -> Memo[int, tuple[Placement, ...]]:
+    places = [Placement(card, size, side) for size in TILE_SIZES for side in (0, 1)]
     return Memo(lambda sides: tuple(place for place in places if sides & side_bit(place.tile, place.side)))
 
 
@@ -110,7 +118,7 @@ _PLACES = {card: _places_by_sides(card) for card in EVERY_CARD}
 
 
 def exchanges(hand: Sequence[Card]) -> list[Exchange]:
-    """By the number of cards, from none, and then in the hand's order."""
+    """List the legal exchanges, ordered by the number of cards, from none, and then in the hand's order."""
     found: list[Exchange] = []
     for count in range(MOST_DISCARDS + 1):
         found += combinations(hand, count)
@@ -118,7 +126,10 @@ def exchanges(hand: Sequence[Card]) -> list[Exchange]:
 
 
 def trades(cubes: bytes, taken: bytes, bag: bytes) -> list[Trade]:
-    """By the colour given, then the colour taken. `taken` is the trophies of both seats."""
+    """List the legal trades, ordered by the colour given, then the colour taken.
+
+    `taken` is the trophies of both seats.
+    """
     return [
         Trade(give, take)
         for give in COLOURS
@@ -129,7 +140,7 @@ def trades(cubes: bytes, taken: bytes, bag: bytes) -> list[Trade]:
 
 
 def claims(cubes: bytes, taken: bytes) -> list[Claim]:
-    """By trophy, then the colours of the triples."""
+    """List the legal claims, ordered by trophy, then the colours of the triples."""
     triples = {colour: count for colour in sorted(taken) if (count := cubes.count(colour) // TRIPLE)}
     return [
         Claim(trophy, paid)

@@ -1,4 +1,4 @@
-"""Cards, cubes and trophies.
+"""Defines the cards, the cubes and the trophies.
 
 A cube or a trophy is its colour's number, and a card is 16 * colour + value. So every heap of pieces is a
 `bytes`: cheap to copy, to search and to use as a key.
@@ -38,7 +38,7 @@ EVERY_CARD = COLOURED_CARDS + bytes(card_of(WILD, value) for value in VALUES)
 CUBES = COLOURED_CARDS.translate(COLOUR)
 
 ONE = tuple(bytes((piece,)) for piece in range(256))
-"""A heap of one piece."""
+"""For each piece, the heap that holds only that piece."""
 
 
 def total(cards: bytes) -> int:
@@ -50,7 +50,7 @@ def joined(heap: bytes, more: bytes) -> bytes:
 
 
 def without(heap: bytes, pieces: bytes | tuple[int, ...]) -> bytes:
-    """The heap less one of each of the pieces, as far as it has them."""
+    """Return the heap with one of each of these pieces removed, as far as it has them."""
     for piece in pieces:
         heap = heap.replace(ONE[piece], b"", 1)
     return heap

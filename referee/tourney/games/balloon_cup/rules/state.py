@@ -1,4 +1,4 @@
-"""The rules of play: a position, and how moves and chance change it."""
+"""Implements the rules of play: a position, and how moves and chance change it."""
 
 from bisect import insort
 from collections import Counter
@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from random import Random
 from typing import Self
 
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER, Standing
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.chance import DealRng
+from tourney.engine.state import Placings
 from tourney.games.balloon_cup.rules import chance, events
 from tourney.games.balloon_cup.rules.moves import (
     BAG_TRADING,
@@ -18,7 +19,7 @@ from tourney.games.balloon_cup.rules.moves import (
     Decline,
     Exchange,
     Move,
-    Place,
+    Placement,
     Rules,
     Trade,
     claims,
@@ -55,7 +56,7 @@ STALL_TURNS = 40
 
 
 class State:
-    """A position. Lists of two are by seat, and tile N is at index N - 1."""
+    """A position of Balloon Cup or Piñata. Lists of two are by seat, and tile N is at index N - 1."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -65,6 +66,8 @@ class State:
         self.bag = CUBES
         self.hands: list[list[Card]] = [[], []]
         self.shown = [b"", b""]
+        # What is left of each hand since the other seat last knew all of it: at a showing or a reshuffle.
+        self.known = [b"", b""]
         self.cubes = [b"", b""]
         self.trophies = [b"", b""]
         self.idle_turns = 0
@@ -88,7 +91,7 @@ class State:
 
     def play(self, move: Move) -> None:
         self.events.append(events.Moved(self.seat, move))
-        if isinstance(move, Place):
+        if isinstance(move, Placement):
             self._place(move)
         elif isinstance(move, Trade):
             self._trade(*move)
@@ -100,12 +103,13 @@ class State:
             self._exchange(move)
         self.go_on()
 
-    def _place(self, place: Place) -> None:
+    def _place(self, place: Placement) -> None:
         card, size, side = place
         seat = self.seat
         self.hands[seat].remove(card)
-        if card in self.shown[seat]:
-            self.shown[seat] = without(self.shown[seat], ONE[card])
+        if card in self.known[seat]:
+            self.known[seat] = self.known[seat].replace(ONE[card], b"", 1)
+            self.shown[seat] = self.shown[seat].replace(ONE[card], b"", 1)
         self.idle_turns = 0
         tile = self.tiles[size - 1] = self.tiles[size - 1].with_card(card, side)
         if tile.room:
@@ -114,7 +118,7 @@ class State:
             self._score(tile)
 
     def _score(self, tile: Tile) -> None:
-        """The higher sum wins a mountain and the lower a plain. The last to place wins a tie."""
+        """Score a tile. The higher sum wins a mountain, the lower a plain, and the last to place a tie."""
         first, second = totals = bytes(map(total, tile.sides))
         winner = self.seat if first == second else int((second > first) == (tile.terrain == MOUNTAIN))
         self.events.append(events.WonTile(winner, tile.size, tile.terrain, totals, tile.cubes))
@@ -129,13 +133,13 @@ class State:
     def _exchange(self, cards: Exchange) -> None:
         seat = self.seat
         self._show_hand()
-        self.shown[seat] = without(self.shown[seat], cards)
+        self.shown[seat] = self.known[seat] = without(self.shown[seat], cards)
         self.hands[seat] = list(self.shown[seat])
         self.discards += bytes(cards)
         self.phase = AFTER_EXCHANGE
 
     def _show_hand(self) -> None:
-        self.shown[self.seat] = hand = bytes(self.hands[self.seat])
+        self.shown[self.seat] = self.known[self.seat] = hand = bytes(self.hands[self.seat])
         self.events.append(events.ShowedHand(self.seat, hand))
 
     def _trade(self, give: Colour, take: Colour) -> None:
@@ -150,7 +154,10 @@ class State:
             self.seat, self.phase = 1 - self.seat, WINNER_CLAIM
 
     def _decline(self) -> None:
-        """A winner who passes leaves the loser its claim, if any; then it is the loser's turn."""
+        """Pass on spending cubes.
+
+        After the winner's pass the loser may claim, and then it is the loser's turn.
+        """
         if self.phase != LOSER_CLAIM:
             self.seat = 1 - self.seat
         self.phase = LOSER_CLAIM if self.phase == WINNER_CLAIM else TURN
@@ -171,8 +178,20 @@ class State:
             self.phase = ENDED
 
     def taken(self) -> bytes:
-        """The trophies of both seats. Cubes of these colours are spare."""
+        """Return the trophies of both seats. Cubes of these colours are spare."""
         return self.trophies[0] + self.trophies[1]
+
+    def deduced(self, seat: int) -> bytes:
+        """Return the cards of a seat's hand that the other seat can know by counting."""
+        if not self.deck:
+            return bytes(self.hands[seat])
+        known = self.known[seat]
+        if self.rules.has_twins and len(self.deck) < len(self.rules.wild_values):
+            # Equal cards that are too many for the deck alone must be in the hand.
+            unseen = Counter(bytes(self.hands[seat]) + self.deck)
+            surplus = Counter({card: count - len(self.deck) for card, count in unseen.items()})
+            return bytes(sorted((Counter(known) | surplus).elements()))
+        return known
 
     def go_on(self) -> None:
         """Find what comes next: a cube, a card, a question to a seat, or the end."""
@@ -185,6 +204,7 @@ class State:
             self.to_move = CHANCE
             if not self.deck:
                 self.events.append(events.Reshuffled())
+                self.known = list(map(bytes, self.hands))
                 self.deck, self.discards, self.shuffles = self.discards, b"", self.shuffles + 1
         elif moves := self._turn() if self.phase in (TURN, AFTER_EXCHANGE) else self._offers():
             self.to_move, self.moves = self.seat, moves
@@ -192,7 +212,7 @@ class State:
             self.go_on()
 
     def _turn(self) -> Sequence[Move]:
-        """The moves of a turn. If there are none, the position has moved on instead."""
+        """Return the moves of a turn. If there are none, the position has moved on instead."""
         hand = self.hands[self.seat]
         if self.idle_turns == STALL_TURNS:
             self.phase = ENDED
@@ -218,7 +238,7 @@ class State:
         return moves
 
     def _offers(self) -> Sequence[Move]:
-        """What spare cubes can do after a scoring. A seat that can do nothing is not asked."""
+        """List what spare cubes can do after a scoring. A seat that can do nothing is not asked."""
         offers = self._with_trades(()) if self.phase == TRADE else claims(self.cubes[self.seat], self.taken())
         if offers:
             return [*offers, DECLINE]
@@ -247,18 +267,19 @@ class State:
         self.unfilled, self.after_jam = sizes, self.after_jam and bool(sizes)
 
     def drawer(self) -> int:
-        """The seat that the next card goes to."""
+        """Return the seat that the next card goes to."""
         return 0 if len(self.hands[0]) < HAND_SIZE else 1
 
     def _pool(self) -> bytes:
-        """The pieces among which chance picks next."""
+        """Return the pieces among which chance picks next."""
         if self.after_jam:
             return drawable_after_jam(self.bag, self.tiles)
         return self.bag if self.unfilled else self.deck
 
     def outcomes(self) -> list[tuple[int, float]]:
         pool = self._pool()
-        return [(piece, count / len(pool)) for piece, count in sorted(Counter(pool).items())]
+        size = len(pool)
+        return [(piece, pool.count(piece) / size) for piece in sorted(set(pool))]
 
     def is_possible(self, outcome: object) -> bool:
         return isinstance(outcome, int) and outcome in tuple(self._pool())
@@ -272,7 +293,7 @@ class State:
         return chance.next_card(luck, self.deck, self.shuffles, self.drawer())
 
     def draw_at_random(self, random: Random) -> int:
-        pool = self._pool()
+        pool = sorted(self._pool())  # The compiled rules pick in this order too.
         return pool[int(random.random() * len(pool))]
 
     def resolve(self, outcome: int) -> None:
@@ -289,22 +310,21 @@ class State:
         self.events.append(events.DrewCube(size, colour))
         self.bag = self.bag.replace(ONE[colour], b"", 1)
         self.cubes_drawn[size - 1] += 1
-        tile = self.tiles[size - 1]
-        tile = self.tiles[size - 1] = Tile(size, tile.terrain, joined(tile.cubes, ONE[colour]))
+        tile = self.tiles[size - 1] = self.tiles[size - 1].with_cube(colour)
         if len(tile.cubes) == size:
             self._refill(self.unfilled[1:])
 
-    def standing(self) -> Standing:
-        """Most trophies wins, then most cubes."""
+    def placings(self) -> Placings:
+        """Rank the seats by their trophies, and then by their cubes."""
         first, second = ((len(self.trophies[seat]), len(self.cubes[seat])) for seat in (0, 1))
         ranks = (1 + (first < second), 1 + (second < first))
-        return Standing(ranks, (first[0], second[0]), stalled=self.idle_turns == STALL_TURNS)
+        return Placings(ranks, (first[0], second[0]), stalled=self.idle_turns == STALL_TURNS)
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
         twin.tiles, twin.cubes_drawn = self.tiles[:], self.cubes_drawn[:]
         twin.hands, twin.shown = [self.hands[0][:], self.hands[1][:]], self.shown[:]
-        twin.cubes, twin.trophies = self.cubes[:], self.trophies[:]
+        twin.known, twin.cubes, twin.trophies = self.known[:], self.cubes[:], self.trophies[:]
         twin.events = []
         return twin

@@ -1,4 +1,4 @@
-"""A tile, and which cards and cubes fit it.
+"""Defines a tile, and which cards and cubes fit it.
 
 A set of sides is a byte, with two bits for each tile. A *room* is such a set for each colour, in one number,
 so that the room of the whole table is the `|` of its tiles'.
@@ -6,7 +6,7 @@ so that the room of the whole table is the `|` of its tiles'.
 
 from collections.abc import Sequence
 
-from tourney.game._memo import Memo
+from tourney.engine.memo import Memo
 from tourney.games.balloon_cup.rules.pieces import (
     COLOUR,
     COLOURS,
@@ -15,6 +15,7 @@ from tourney.games.balloon_cup.rules.pieces import (
     WILD,
     Card,
     Colour,
+    joined,
     total,
     without,
 )
@@ -30,7 +31,10 @@ def side_bit(size: int, side: int) -> int:
 
 
 class Tile:
-    """A value that positions share: it is replaced, never changed. With no cubes it is out of the game."""
+    """One tile with its cubes and cards.
+
+    Positions share it, so it is replaced and never changed. With no cubes it is out of the game.
+    """
 
     __slots__ = ("cubes", "room", "sides", "size", "terrain")
 
@@ -49,12 +53,15 @@ class Tile:
         sides = (first, second + ONE[card]) if side else (first + ONE[card], second)
         return Tile(self.size, self.terrain, self.cubes, sides)
 
+    def with_cube(self, colour: Colour) -> "Tile":
+        return Tile(self.size, self.terrain, joined(self.cubes, ONE[colour]))
+
     def cards_missing(self) -> int:
         first, second = self.sides
         return 2 * self.size - len(first) - len(second)
 
     def tying_value(self) -> int | None:
-        """If only one card is missing, the value that would make the sums equal."""
+        """Return the card value that would make the sums equal, or None unless just one card is missing."""
         if self.cards_missing() != 1:
             return None
         first, second = self.sides
@@ -63,7 +70,7 @@ class Tile:
 
 @Memo
 def _room(cubes: bytes) -> Memo[bytes, int]:
-    """The room on seat 0's side, by the colours of the cards there.
+    """Return the room on seat 0's side, by the colours of the cards there.
 
     A side takes a card for each cube. A wild card stands for whichever colour the side ends up lacking.
     """
@@ -76,15 +83,18 @@ def _room(cubes: bytes) -> Memo[bytes, int]:
 
 
 def _allowance(colour: Colour, tiles: Sequence[Tile]) -> int:
-    """After a jam the tiles show fewer cubes of a colour than its trophy costs, so a card is left over."""
+    """Return how many more cubes of a colour may be drawn.
+
+    After a jam the tiles show fewer cubes of a colour than its trophy costs, so a card is left over.
+    """
     return TROPHY_COST[colour] - 1 - sum(tile.cubes.count(colour) for tile in tiles)
 
 
 def drawable_after_jam(bag: bytes, tiles: Sequence[Tile]) -> bytes:
-    """The cubes of which the next may be any."""
+    """Return the cubes of the bag among which chance may pick after a jam."""
     return bytes(cube for cube in bag if _allowance(cube, tiles))
 
 
 def supply_after_jam(bag: bytes, tiles: Sequence[Tile]) -> int:
-    """How many more cubes the bag can give."""
+    """Return how many more cubes the bag can give after a jam."""
     return sum(min(bag.count(colour), _allowance(colour, tiles)) for colour in COLOURS)

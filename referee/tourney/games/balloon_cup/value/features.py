@@ -1,4 +1,6 @@
-"""What the network is told of many rows at once. Pairs are (own, other), or (high side, low side).
+"""Computes the network's input features for many rows at once.
+
+Pairs are (own, other), or (high side, low side).
 
 The last axis of every array is the position, and most hold single bytes. So each numpy call runs along
 memory, and does dozens of positions in one instruction.
@@ -19,14 +21,14 @@ Numbers = NDArray[Any]
 
 
 class Features(NamedTuple):
-    """The first axis of each is the feature."""
+    """The network's input for many positions. The first axis of each array is the feature."""
 
     tiles: Floats
-    """By tile: the lead, and what each hand, the deck and the discards can still add."""
+    """The features by tile: the lead, and what each hand, the deck and the discards can still add."""
     stakes: Floats
-    """By tile: its cubes of each colour, then what winning it would bring each seat."""
+    """The stakes by tile: its cubes of each colour, then what winning it would bring each seat."""
     colours: Floats
-    """By colour: the race for its trophy, and where its cards are."""
+    """The features by colour: the race for its trophy, and where its cards are."""
     general: Floats
 
 
@@ -39,7 +41,9 @@ _SIZES = np.eye(len(TILE_SIZES), dtype=np.int8)[..., None]
 
 
 def _tables() -> tuple[Numbers, Numbers]:
-    """Two tables whose last axis is a set of values of one colour, with a bit for each.
+    """Build two look-up tables of what a set of cards can gain: its two best cards, and sums over all.
+
+    The last axis is a set of values of one colour, with a bit for each.
 
     The first has the gains of its two best cards, upwards and downwards. The second has its size, the sum
     of its gains upwards and downwards, and the same for only the part of each gain beyond 3.
@@ -121,11 +125,11 @@ class Races(NamedTuple):
     """How near each seat is to the trophies. The seat is the first axis."""
 
     missing: Numbers
-    """By colour: the cubes that it lacks."""
+    """For each colour, how many cubes the seat lacks for the trophy."""
     trophies: Numbers
-    """Now, and if it won each tile: the trophies that it could take at once, with trades."""
+    """The trophies that the seat could take at once, with trades: now, and if it won each tile."""
     distance: Numbers
-    """Now, and if it won each tile: the fewest cubes that it would lack to win the match."""
+    """The fewest cubes that the seat would lack to win the match: now, and if it won each tile."""
 
 
 def _races(held: Numbers, trophies: Numbers, tile_cubes: Numbers, can_trade: Numbers) -> Races:
@@ -170,7 +174,10 @@ def _tiles(tiles: Tiles, cards: Numbers, sizes: Numbers, stakes: Floats, no_ties
     places = np.stack([lacking > 0, lacking > 1], axis=1).view(np.uint8).reshape(2, 10, 4, -1)
 
     def at_places(offers: list[Numbers]) -> Numbers:
-        """Each offer is by side, first or second place, and colour. The result is by tile as well."""
+        """Spread offers over the tiles' open places.
+
+        Each offer is by side, first or second place, and colour. The result is by tile as well.
+        """
         return np.array(offers, np.uint8).reshape(len(offers), 2, 10, 1, -1) * places
 
     own, other = BEST.take(fitting[OWN_HAND], axis=-1), BEST[::-1].take(fitting[OTHER_HAND], axis=-1)
@@ -232,7 +239,7 @@ def _tiles(tiles: Tiles, cards: Numbers, sizes: Numbers, stakes: Floats, no_ties
 
 
 def _hand_offers(gains: Numbers, rivals: Numbers) -> list[Numbers]:
-    """What a hand's best card can do in a place, beside the best card of the other hand."""
+    """Return features of what a hand's best card gains in a place, beside the other hand's best card."""
     fits, good = gains > NO_CARD, np.maximum(gains, 0)
     return [
         fits * np.int8(3),
@@ -245,7 +252,7 @@ def _hand_offers(gains: Numbers, rivals: Numbers) -> list[Numbers]:
 
 
 def _pile_offers(values: Numbers) -> list[Numbers]:
-    """How many of a pile's cards fit a place, and what they would gain for each seat."""
+    """Return how many of a pile's cards fit a place, and what they would gain for each seat."""
     count, up, down, far_up, far_down = SUMS.take(values, axis=-1)
     sides = [(count, count), (up, down), (down, up), (far_up, far_down), (far_down, far_up)]
     return list(np.array(sides)[:, :, None].repeat(2, axis=2))
@@ -257,14 +264,18 @@ def _column(rows: Numbers, name: str) -> Numbers:
 
 
 def _total(numbers: Numbers, axis: int | tuple[int, ...]) -> Numbers:
-    """A sum that stays in single bytes."""
+    """Sum along an axis, and keep the result in single bytes."""
     total: Numbers = numbers.sum(axis=axis, dtype=np.uint8 if numbers.dtype == np.uint8 else np.int8)
     return total
 
 
 def _stack(*groups: tuple[Numbers, float]) -> Floats:
     """Join groups of features, each divided by a figure that brings it near the size of 1."""
-    stacked = np.concatenate([group for group, _ in groups], dtype=np.float32)
-    scales = np.array([1 / size for group, size in groups for _ in range(len(group))], np.float32)
-    stacked *= scales.reshape(-1, *[1] * (stacked.ndim - 1))
+    first, _ = groups[0]
+    stacked, end = np.empty((sum(len(group) for group, _ in groups), *first.shape[1:]), np.float32), 0
+    for group, size in groups:
+        start, end = end, end + len(group)
+        stacked[start:end] = group
+        if size != 1:
+            stacked[start:end] *= np.float32(1 / size)  # The group is still in the processor's cache.
     return stacked

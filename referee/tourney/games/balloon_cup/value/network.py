@@ -1,6 +1,9 @@
-"""The networks. In each, two layers judge each tile, one each colour's trophy, and two the match."""
+"""Evaluates the neural networks.
 
-from collections.abc import Callable, Mapping
+In each, two layers judge each tile, one each colour's trophy, and two the match.
+"""
+
+from collections.abc import Mapping
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
@@ -15,8 +18,9 @@ Weights = Mapping[str, Floats]
 
 _STORED = files(__package__) / "weights.npz"
 
-# Enough rows to repay numpy's cost for each call, and few enough to stay in the cache.
-_BATCH = 512
+# Each batch makes hundreds of numpy calls, so one batch has room for all the rows of most matches.
+_BATCH = 2500
+_BYTES_FOR_A_BATCH = 16 << 20
 
 
 class Networks(NamedTuple):
@@ -27,6 +31,9 @@ class Networks(NamedTuple):
 
 
 def load() -> Networks:
+    # glibc returns each batch's memory to the system, and taking it back costs as much as the arithmetic.
+    # Once it has freed a block this large, it keeps the memory. See M_MMAP_THRESHOLD in mallopt(3).
+    np.empty(_BYTES_FOR_A_BATCH, np.uint8)
     with np.load(BytesIO(_STORED.read_bytes())) as stored:
         arrays = [(*key.split("."), array.astype(np.float32)) for key, array in stored.items()]
     return Networks(
@@ -48,7 +55,10 @@ def version() -> int:
 
 
 class Layers(NamedTuple):
-    """As with features, the first axis is the unit and the last the position."""
+    """The activations of a network's layers.
+
+    As with features, the first axis is the unit and the last the position.
+    """
 
     tiles: Floats
     deep_tiles: Floats
@@ -63,12 +73,10 @@ class Layers(NamedTuple):
     win_chance: Floats
 
 
-def evaluate(
-    weights: Weights, rows: Numbers, describe: Callable[[Numbers], Features] = features_of
-) -> Floats:
-    """The chance to win of the seat whose row it is."""
+def evaluate(weights: Weights, rows: Numbers) -> Floats:
+    """Return for each row the chance to win of the seat whose row it is."""
     batches = (rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH))
-    chances = [forward(weights, describe(batch)).win_chance for batch in batches]
+    chances = [forward(weights, features_of(batch)).win_chance for batch in batches]
     return np.concatenate(chances) if chances else np.empty(0, np.float32)
 
 
@@ -91,13 +99,14 @@ def forward(weights: Weights, features: Features) -> Layers:
 
 
 def each(matrix: Floats, items: Floats) -> Floats:
-    """`matrix @ items` for the tiles or colours of many positions, as one product instead of many."""
+    """Compute `matrix @ items` for the tiles or colours of many positions, as one product instead of many."""
     return (matrix @ items.reshape(len(items), -1)).reshape(-1, *items.shape[1:])
 
 
 def _rectify(sums: Floats, more: Floats) -> Floats:
     sums += more
-    return np.maximum(sums, 0, out=sums)
+    # numpy compares with a row of zeros three times as fast as with one zero.
+    return np.maximum(sums, np.zeros(sums.shape[-1], sums.dtype), out=sums)
 
 
 def _logistic(sums: Floats) -> Floats:

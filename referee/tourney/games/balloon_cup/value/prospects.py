@@ -1,19 +1,19 @@
-"""The positions that moves and chance can lead to, as rows."""
+"""Lists the positions that moves and chance can lead to, as rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 from operator import itemgetter
 from random import Random
 from typing import Any, NamedTuple
 
-from tourney.game._engine import CHANCE, OVER
-from tourney.games.balloon_cup.rules.moves import Claim, Decline, Place, Trade
-from tourney.games.balloon_cup.rules.pieces import ONE, Card, joined, without
+from tourney.engine.base import CHANCE, OVER
+from tourney.games.balloon_cup.rules.moves import Claim, Decline, Placement, Trade
+from tourney.games.balloon_cup.rules.pieces import ONE, Card, Colour, joined, without
 from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN, State
 from tourney.games.balloon_cup.value import rows
-from tourney.games.balloon_cup.value.rows import next_to_place, row_of
+from tourney.games.balloon_cup.value.rows import Row, next_to_place, row_of
 
-Row = bytes | bytearray
-
+_GUESSES = 8
 _CUTS = 4
 
 
@@ -21,71 +21,106 @@ class Prospect(NamedTuple):
     """A position that a move, or an outcome of chance, leads to."""
 
     move: int
-    """The index of that."""
+    """The index of the move or the outcome."""
     seat: int
-    """Whose row it is; or, with no row, the winner, or OVER for a draw."""
+    """The seat from whose side the row is written. With no row it is the winner, or OVER for a draw."""
     row: Row | None
+
+
+class ProspectSet(NamedTuple):
+    """A seat's prospects, with their rows in one or more worlds. The worlds differ only in hidden cards."""
+
+    seat: int
+    prospects: Sequence[Prospect]
+    rows: bytes
+    """The rows of those prospects that have one, joined, world after world."""
+    worlds: int
 
 
 class Draw(NamedTuple):
     """All that a step of chance could have brought, and the index of what came."""
 
-    prospects: Sequence[Prospect]
+    choice: ProspectSet
+    """The outcomes as a `ProspectSet`, in which each outcome is either one prospect or one world."""
     probabilities: Sequence[float]
     came: int
 
 
-_NO_LUCK = Draw([Prospect(0, OVER, None)], [1], 0)
+class Question(NamedTuple):
+    """What the mover knows as it chooses: its own rows after each move, and which cards it cannot see."""
+
+    seat: int
+    prospects: Sequence[Prospect]
+    known: bytes
+    """The cards that the mover knows to be in the other hand."""
+    unseen: bytes
+    """The other cards of that hand, and the deck, sorted together. With an empty deck there are none."""
+    in_hand: int
+    """How many of the unseen cards are in the other hand."""
+
+    def about(self, moves: Collection[int]) -> "Question":
+        """Return the question with only some of its moves."""
+        return self._replace(prospects=[each for each in self.prospects if each.move in moves])
 
 
-def blind_prospects(state: State) -> list[Prospect]:
-    """`prospects` as the mover knows them. With an empty deck, it can tell what the other seat holds."""
-    found = prospects(state, viewer=state.seat)
-    return _redealt(found, state.seat, state.shown[1 - state.seat], _unseen(state)) if state.deck else found
+def choice_of(seat: int, found: Sequence[Prospect]) -> ProspectSet:
+    """Return the choice among some prospects, in the one world that their rows show."""
+    return ProspectSet(seat, found, b"".join([row for _, _, row in found if row]), 1)
 
 
-def guessed_prospects(state: State, count: int) -> list[list[Prospect]]:
-    """`prospects` for some guesses at the other hand, which depend only on what the mover knows."""
-    found, other = prospects(state), 1 - state.seat
-    shown, unseen, random = state.shown[other], _unseen(state), Random(0)
-    hidden = len(state.hands[other]) - len(shown)
-    if not state.deck or not hidden:
-        return [found]
-    guesses = []
-    for number in range(count):
+_NO_LUCK = Draw(choice_of(0, [Prospect(0, OVER, None)]), [1], 0)
+
+
+def question_of(state: State, look_further: bool = True) -> Question:
+    hand = bytes(state.hands[1 - state.seat])
+    known = state.deduced(1 - state.seat)
+    found, unseen = prospects(state, state.seat, look_further), joined(state.deck, without(hand, known))
+    return Question(state.seat, found, known, unseen, len(hand) - len(known))
+
+
+def blind_choice(question: Question) -> ProspectSet:
+    """Return the mover's choice in one world, in which every unseen card is in the deck."""
+    seat, found, known, unseen, _ = question
+    return _redealt(seat, found, [(known, unseen)]) if unseen else choice_of(seat, found)
+
+
+def guessed_choice(question: Question) -> ProspectSet:
+    """Return the mover's choice in some guesses at the other hand, made only from what the mover knows."""
+    seat, found, known, unseen, in_hand = question
+    if not in_hand:
+        return choice_of(seat, found)
+    deals = (bytes(shuffle(unseen)) for shuffle in _shuffles(len(unseen)))
+    return _redealt(seat, found, [(known + cards[:in_hand], cards[in_hand:]) for cards in deals])
+
+
+@cache
+def _shuffles(size: int) -> list[Callable[[bytes], Iterable[int]]]:
+    """Return a fixed order of so many cards for each guess."""
+    random, order, shuffles = Random(0), list(range(size)), []
+    for number in range(_GUESSES):
         # Cuts of one shuffle put every card in the hand about equally often, which takes out noise.
         if number % _CUTS == 0:
-            unseen = bytes(sorted(unseen, key=lambda card: random.random()))
-        cut = number % _CUTS * len(unseen) // _CUTS
-        cards = unseen[cut:] + unseen[:cut]
-        guesses.append(_redealt(found, state.seat, shown + cards[:hidden], cards[hidden:]))
-    return guesses
+            order.sort(key=lambda _: random.random())
+        cut = number % _CUTS * size // _CUTS
+        shuffles.append(itemgetter(*order[cut:], *order[:cut]))
+    return list(shuffles)
 
 
-def _unseen(state: State) -> bytes:
-    other = 1 - state.seat
-    return joined(state.deck, without(bytes(state.hands[other]), state.shown[other]))
-
-
-def _redealt(found: Sequence[Prospect], mover: int, other_hand: bytes, deck: bytes) -> list[Prospect]:
-    """No move changes the other hand, or a deck that is not empty."""
-    heaps = rows.heap_of(other_hand), rows.heap_of(deck)
-    return [
-        Prospect(
-            move,
-            seat,
-            row and rows.with_heaps(row, rows.OTHER_HAND if seat == mover else rows.OWN_HAND, *heaps),
-        )
-        for move, seat, row in found
-    ]
+def _redealt(seat: int, found: Sequence[Prospect], guesses: Sequence[tuple[bytes, bytes]]) -> ProspectSet:
+    """Make a world of each guess at the other hand and the deck. No move changes those two."""
+    return ProspectSet(
+        seat, found, rows.with_guesses([row for _, _, row in found if row], guesses), len(guesses)
+    )
 
 
 def prospects(state: State, viewer: int | None = None, look_further: bool = True) -> list[Prospect]:
-    """Where each legal move leads. If the same seat then moves on, as after a trade, where that can lead.
+    """Return where each legal move leads. If the seat moves again, as after a trade, look one move further.
 
     The rows are the viewer's, or by default those of the seat that places next.
     """
     found = _without_playing(state, viewer)
+    if len(found) == len(state.legal_moves()):
+        return found
     known = {prospect.move for prospect in found}
     for index, move in enumerate(state.legal_moves()):
         if index not in known:
@@ -99,39 +134,39 @@ def prospects(state: State, viewer: int | None = None, look_further: bool = True
 
 
 def _without_playing(state: State, viewer: int | None) -> list[Prospect]:
-    """Most moves only shift cards, and their rows follow from that of the position."""
+    """Return the prospects of the moves that only shift cards, by changing the position's own row."""
     if state.rules.has_twins:  # A row has one bit for both.
         return []
     moves, begun = state.legal_moves(), state.copy()
-    if isinstance(moves[0], Place):
+    if isinstance(moves[0], Placement):
         begun.seat, begun.phase, begun.idle_turns = 1 - state.seat, TURN, 0
         seat = begun.seat if viewer is None else viewer
         row, hand = row_of(begun, seat), rows.OWN_HAND if seat == state.seat else rows.OTHER_HAND
         is_last = [tile.cards_missing() == 1 for tile in state.tiles]
         return [
-            Prospect(index, seat, rows.after_placing(row, seat, move, hand))
+            Prospect(index, seat, rows.after_placing(row, seat, state.tiles[move.tile - 1], move, hand))
             for index, move in enumerate(moves)
-            if isinstance(move, Place) and not is_last[move.tile - 1]
+            if isinstance(move, Placement) and not is_last[move.tile - 1]
         ]
     begun.phase = AFTER_EXCHANGE
     row, pile = row_of(begun, state.seat), rows.DISCARDS if state.deck else rows.DECK
     return [
         Prospect(index, state.seat, rows.after_moving(row, move, rows.OWN_HAND, pile))
         for index, move in enumerate(moves)
-        if move and not isinstance(move, Place | Trade | Claim | Decline)
+        if move and not isinstance(move, Placement | Trade | Claim | Decline)
     ]
 
 
 def prospect_of(move: int, state: State, viewer: int | None = None) -> Prospect:
     if state.to_move == OVER:
-        first, second = state.standing().ranks
+        first, second = state.placings().ranks
         return Prospect(move, OVER if first == second else int(second < first), None)
     seat = next_to_place(state) if viewer is None else viewer
     return Prospect(move, seat, row_of(state, seat))
 
 
 def draws_of(steps: Iterable[tuple[State, Any]]) -> list[Draw]:
-    """One for each step of chance.
+    """Return a Draw for each step of chance.
 
     If the other seat places right after a draw, the card is judged after that placement, when more is known
     of its use. That seat has not seen the card, so its choice favours none, and the mean stays zero.
@@ -139,53 +174,57 @@ def draws_of(steps: Iterable[tuple[State, Any]]) -> list[Draw]:
     draws: list[Draw] = []
     unseen = None
     for state, step in steps:
-        if unseen and isinstance(step, Place):
-            draws[-1] = _draw_in_hindsight(state, step, *unseen)
-        unseen = None
-        if state.to_move == CHANCE:
-            outcomes = state.outcomes()
-            draws.append(_draw(state, outcomes, step) if len(outcomes) > 1 else _NO_LUCK)
-            if len(outcomes) > 1 and not state.unfilled and state.drawer() != next_to_place(state):
-                unseen = outcomes, step
-    return draws
+        if unseen:
+            before, came = unseen
+            is_placing = isinstance(step, Placement)
+            draws.append(_draw_in_hindsight(before, came, state, step) if is_placing else _draw(before, came))
+            unseen = None
+        if state.to_move != CHANCE:
+            continue
+        if not state.unfilled and state.drawer() != next_to_place(state):
+            unseen = state.copy(), step
+        else:
+            draws.append(_draw(state, step))
+    return [*draws, _draw(*unseen)] if unseen else draws
 
 
-def _draw(state: State, outcomes: Sequence[tuple[int, float]], came: int) -> Draw:
-    pieces, probabilities = zip(*outcomes, strict=True)
+def _draw(state: State, came: int) -> Draw:
+    pieces, probabilities = zip(*state.outcomes(), strict=True)
+    if len(pieces) == 1:
+        return _NO_LUCK
     if state.unfilled:
-        seat = next_to_place(state)
-        row, size = row_of(state, seat), state.unfilled[0]
-        found = [
-            Prospect(index, seat, rows.after_adding_cube(row, size, cube))
-            for index, cube in enumerate(pieces)
-        ]
+        choice = _after_each_cube(state, pieces)
     elif state.phase == AFTER_EXCHANGE:  # The card decides whether the seat can place, or must pass.
         found = []
         for index, card in enumerate(pieces):
             after = state.copy()
             after.resolve(card)
             found.append(prospect_of(index, after))
+        choice = choice_of(0, found)
     else:
-        found = _after_drawing(state, state.drawer(), pieces)
-    return Draw(found, probabilities, pieces.index(came))
+        choice = _after_each_card(state, state.drawer(), pieces)
+    return Draw(choice, probabilities, pieces.index(came))
 
 
-def _draw_in_hindsight(state: State, place: Place, outcomes: Sequence[tuple[int, float]], came: Card) -> Draw:
-    """The draw before this position, as if the placement had come first."""
-    cards, probabilities = zip(*outcomes, strict=True)
+def _draw_in_hindsight(before: State, came: Card, state: State, place: Placement) -> Draw:
+    """Return the draw that led from `before` to `state`, as if the placement had come first."""
+    cards, probabilities = zip(*before.outcomes(), strict=True)
     after, drawer = state.copy(), 1 - state.seat
     after.hands[drawer].remove(came)
     after.deck += ONE[came]
     after.play(place)
-    if after.to_move == OVER:
+    if after.to_move == OVER or len(cards) == 1:
         return _NO_LUCK
-    return Draw(_after_drawing(after, drawer, cards), probabilities, cards.index(came))
+    return Draw(_after_each_card(after, drawer, cards), probabilities, cards.index(came))
 
 
-def _after_drawing(state: State, drawer: int, cards: Sequence[Card]) -> list[Prospect]:
+def _after_each_card(state: State, drawer: int, cards: Sequence[Card]) -> ProspectSet:
     seat = next_to_place(state)
     row, hand = row_of(state, seat), rows.OWN_HAND if drawer == seat else rows.OTHER_HAND
-    return [
-        Prospect(index, seat, rows.after_moving(row, (card,), rows.DECK, hand))
-        for index, card in enumerate(cards)
-    ]
+    return ProspectSet(0, [Prospect(0, seat, row)], rows.after_each_draw(row, cards, hand), len(cards))
+
+
+def _after_each_cube(state: State, cubes: Sequence[Colour]) -> ProspectSet:
+    seat = next_to_place(state)
+    row, tile = row_of(state, seat), state.tiles[state.unfilled[0] - 1]
+    return ProspectSet(0, [Prospect(0, seat, row)], rows.after_each_cube(row, tile, cubes), len(cubes))

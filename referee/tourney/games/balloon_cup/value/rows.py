@@ -1,12 +1,15 @@
-"""A position as a row of bytes, from the side of one seat: "own" is that seat's.
+"""Writes a position as a row of bytes, from the side of one seat: "own" is that seat's.
 
 An *open* row has both hands, and is that of the seat that places next. A *blind* row has only what its seat
 knows. A placement or a draw changes a few bytes, so the rows of all that can follow a position are cheap.
 """
 
-import numpy as np
+from collections.abc import Iterable, Sequence
 
-from tourney.game._memo import Memo
+import numpy as np
+from numpy.typing import NDArray
+
+from tourney.engine.memo import Memo
 from tourney.games.balloon_cup.rules.moves import (
     BAG_TRADING,
     FULL_SIDE,
@@ -14,12 +17,23 @@ from tourney.games.balloon_cup.rules.moves import (
     TRIPLE,
     WILD_TRADING,
     Exchange,
-    Place,
+    Placement,
     Rules,
 )
-from tourney.games.balloon_cup.rules.pieces import COLOUR, COLOURS, VALUE, WILD, Colour, total, without
+from tourney.games.balloon_cup.rules.pieces import (
+    COLOUR,
+    COLOURS,
+    TILE_SIZES,
+    WILD,
+    Card,
+    Colour,
+    total,
+    without,
+)
 from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, LOSER_CLAIM, TRADE, WINNER_CLAIM, State
 from tourney.games.balloon_cup.rules.tiles import MOUNTAIN, Tile
+
+Row = bytes | bytearray
 
 MIDDLE = 7
 EVEN = 64
@@ -47,6 +61,7 @@ ROW = np.dtype(
     ]
 )
 OWN_HAND, OTHER_HAND, DECK, DISCARDS = range(4)
+_OTHER_TO_PLACE = 3
 
 
 def _offset(layout: np.dtype[np.void], field: str) -> int:
@@ -56,11 +71,11 @@ def _offset(layout: np.dtype[np.void], field: str) -> int:
 
 _HEAP_SIZE = 2 * (WILD + 1)
 _TILES, _BAG = _offset(ROW, "tiles"), _offset(ROW, "bag")
-_CUBES_TO_COME, _LEAD, _CUBES, _CARDS_TO_COME, _LACKING = (
-    _offset(TILE, field) for field in ("cubes_to_come", "lead", "cubes", "cards_to_come", "lacking")
-)
-_PLACE_OF = [slice(heap * _HEAP_SIZE, (heap + 1) * _HEAP_SIZE) for heap in range(4)]
+_PLACE_OF_TILE = {
+    size: slice(_TILES + (size - 1) * TILE.itemsize, _TILES + size * TILE.itemsize) for size in TILE_SIZES
+}
 _BIT = [1 << card for card in range(8 * _HEAP_SIZE)]
+_BIT_IN_HEAP = [[bit << 8 * _HEAP_SIZE * heap for bit in _BIT] for heap in range(4)]
 
 
 def next_to_place(state: State) -> int:
@@ -104,6 +119,12 @@ def _counts(heap: bytes) -> bytes:
 
 
 @Memo
+def _lacking(side: tuple[bytes, bytes]) -> bytes:
+    """Count, for each colour, the cubes of a tile that a side's cards have not yet matched."""
+    return _counts[without(*side)]
+
+
+@Memo
 def _rules(rules: Rules) -> bytes:
     trading = (rules.trade == BAG_TRADING, rules.trade == WILD_TRADING)
     return bytes((rules.no_ties, *trading, rules.placement == OWN_FIRST, rules.placement == FULL_SIDE))
@@ -111,7 +132,10 @@ def _rules(rules: Rules) -> bytes:
 
 @Memo
 def _tile(seen: tuple[Tile, int, bool]) -> bytes:
-    tile, seat, is_unfilled = seen
+    return _describe_tile(*seen)
+
+
+def _describe_tile(tile: Tile, seat: int, is_unfilled: bool) -> bytes:
     size = tile.size if tile.cubes or is_unfilled else 0
     is_mountain = tile.terrain == MOUNTAIN
     high, low = tile.sides if is_mountain != seat else tile.sides[::-1]
@@ -120,33 +144,66 @@ def _tile(seen: tuple[Tile, int, bool]) -> bytes:
         bytes((is_mountain, size - len(tile.cubes), EVEN + lead))
         + _counts[tile.cubes]
         + bytes((size - len(high), size - len(low)))
-        + _counts[without(tile.cubes, high.translate(COLOUR))]
-        + _counts[without(tile.cubes, low.translate(COLOUR))]
+        + _lacking[tile.cubes, high.translate(COLOUR)]
+        + _lacking[tile.cubes, low.translate(COLOUR)]
     )
 
 
-def with_heaps(row: bytes | bytearray, hand: int, cards: bytes, deck: bytes) -> bytearray:
-    """The row with other cards in one of its hands and in the deck. Both are from `heap_of`."""
-    after = bytearray(row)
-    after[_PLACE_OF[hand]], after[_PLACE_OF[DECK]] = cards, deck
-    return after
+def with_guesses(rows: Sequence[Row], guesses: Iterable[tuple[bytes, bytes]]) -> bytes:
+    """Join some rows once for each guess at the other hand and the deck, with the guessed cards put in."""
+    start, end = OTHER_HAND * _HEAP_SIZE, (DECK + 1) * _HEAP_SIZE
+    around = [b""]
+    for row in rows:
+        around[-1] += row[:start]
+        around.append(bytes(row[end:]))
+    return b"".join([(heap_of(hand) + heap_of(deck)).join(around) for hand, deck in guesses])
 
 
-def after_placing(row: bytes, seat: int, place: Place, hand: int) -> bytearray:
-    """The seat's row, after one of its two hands has placed a card that does not fill the tile."""
-    card, size, side = place
-    after, tile = bytearray(row), _TILES + (size - 1) * TILE.itemsize
-    is_low = row[tile] != (side == seat)
+def _mirror() -> NDArray[np.uint8]:
+    """Return for each byte of a row its place in the other seat's row of the same position."""
+    places = np.arange(ROW.itemsize, dtype=np.uint8)
+    row = places.view(ROW)[0]
+    tiles = row["tiles"]
+    sides = (tiles[name].swapaxes(0, 1) for name in ("cards_to_come", "lacking"))
+    for pair in (row["cards"][:2], row["cubes"], row["trophies"], row["phase"][:2], *sides):
+        pair[:] = pair[::-1].copy()
+    return places
+
+
+_MIRROR = _mirror()
+
+
+def for_next_to_place(rows: NDArray[np.void]) -> tuple[NDArray[np.void], NDArray[np.bool_]]:
+    """Return each row as that of the seat that places next, and which rows had to change sides for that."""
+    is_other = rows["phase"][:, _OTHER_TO_PLACE] == 1
+    if not is_other.any():
+        return rows, is_other
+    as_bytes = rows.view(np.uint8).reshape(len(rows), -1).copy()
+    mirrored = as_bytes[is_other].take(_MIRROR, axis=1)
+    fields = mirrored.view(ROW)
+    fields["tiles"]["lead"] = 2 * EVEN - fields["tiles"]["lead"]
+    fields["phase"][..., _OTHER_TO_PLACE] = 0
+    as_bytes[is_other] = mirrored
+    return as_bytes.view(ROW)[:, 0], is_other
+
+
+def after_placing(row: bytes, seat: int, tile: Tile, place: Placement, hand: int) -> bytearray:
+    """Return the seat's row after one of its two hands has placed a card that does not fill the tile."""
+    after, card = bytearray(row), place.card
     after[hand * _HEAP_SIZE + card // 8] ^= 1 << card % 8
-    after[tile + _LEAD] += MIDDLE - VALUE[card] if is_low else VALUE[card] - MIDDLE
-    after[tile + _CARDS_TO_COME + is_low] -= 1
-    if COLOUR[card] != WILD:
-        after[tile + _LACKING + 5 * is_low + COLOUR[card] - 1] -= 1
+    after[_PLACE_OF_TILE[tile.size]] = _tile_with_card[tile, place, seat]
     return after
+
+
+@Memo
+def _tile_with_card(seen: tuple[Tile, Placement, int]) -> bytes:
+    """Return a tile's part of a row after a placement. Most placements are on offer for many turns."""
+    tile, place, seat = seen
+    return _describe_tile(tile.with_card(place.card, place.side), seat, is_unfilled=False)
 
 
 def after_moving(row: bytes, cards: Exchange, source: int, target: int) -> bytearray:
-    """The row after cards have gone from one of its four heaps to another."""
+    """Return the row after cards have gone from one of its four heaps to another."""
     after = bytearray(row)
     for card in cards:
         after[source * _HEAP_SIZE + card // 8] &= ~(1 << card % 8)
@@ -154,10 +211,26 @@ def after_moving(row: bytes, cards: Exchange, source: int, target: int) -> bytea
     return after
 
 
-def after_adding_cube(row: bytes, size: int, colour: Colour) -> bytearray:
-    after, tile = bytearray(row), _TILES + (size - 1) * TILE.itemsize
-    after[_BAG + colour - 1] -= 1
-    after[tile + _CUBES_TO_COME] -= 1
-    for counts in (_CUBES, _LACKING, _LACKING + 5):
-        after[tile + counts + colour - 1] += 1
-    return after
+def after_each_draw(row: bytes, cards: Iterable[Card], hand: int) -> bytes:
+    """Return the joined rows after one of the two hands has drawn each of some cards from the deck."""
+    heaps, rest = int.from_bytes(row[:_TILES], "little"), row[_TILES:]
+    to_hand, from_deck = _BIT_IN_HEAP[hand], _BIT_IN_HEAP[DECK]
+    afters = [((heaps | to_hand[card]) & ~from_deck[card]).to_bytes(_TILES, "little") for card in cards]
+    return rest.join(afters) + rest
+
+
+def after_each_cube(row: bytes, tile: Tile, colours: Iterable[Colour]) -> bytes:
+    """Return the joined rows after a cube of each of some colours has gone from the bag to a waiting tile."""
+    afters = []
+    for colour in colours:
+        afters.append(after := bytearray(row))
+        after[_BAG + colour - 1] -= 1
+        after[_PLACE_OF_TILE[tile.size]] = _tile_with_cube[tile.size, tile.terrain, tile.cubes, colour]
+    return b"".join(afters)
+
+
+@Memo
+def _tile_with_cube(seen: tuple[int, int, bytes, Colour]) -> bytes:
+    """Return a waiting tile's part of a row after one more cube. Without cards, both seats see the same."""
+    size, terrain, cubes, colour = seen
+    return _describe_tile(Tile(size, terrain, cubes).with_cube(colour), 0, is_unfilled=True)

@@ -13,11 +13,16 @@ function movesForPick(offer) {
   return moves.filter((move) => move.face === offer.picked[0]);
 }
 
-function tileOnTable(number, { events, preview, offer }) {
+function tileOnTable(number, { events, preview, better, offer }) {
   const taking = movesForPick(offer).find((move) => move.tile === number);
   const moved = events.some(({ took, failed }) => took?.tile === number || failed?.returned === number);
   return tile(number, {
-    class: [moved && "fresh", preview?.tile === number && "previewed", taking && "target"],
+    class: [
+      moved && "fresh",
+      preview?.tile === number && "previewed",
+      better?.tile === number && "better",
+      taking && "target",
+    ],
     onclick: taking && (() => offer.play(taking.index)),
   });
 }
@@ -48,11 +53,16 @@ function diceOf(view, { before, events }) {
   };
 }
 
-function rolledDie(face, index, dice, { preview, offer }) {
+function rolledDie(face, index, dice, { preview, better, offer }) {
   const legal = offer?.moves.some(({ move }) => move.face === face);
   const picked = offer?.picked[0] === face;
   return die(face, {
-    class: [dice.kept.includes(face) && "spent", picked && "picked", preview?.face === face && "previewed"],
+    class: [
+      dice.kept.includes(face) && "spent",
+      picked && "picked",
+      preview?.face === face && "previewed",
+      better?.face === face && "better",
+    ],
     onclick: legal && (() => offer.pick(picked ? [] : [face])),
     "aria-pressed": legal && String(picked),
     "data-key": `die-${index}`,

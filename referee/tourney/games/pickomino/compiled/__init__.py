@@ -1,1 +1,1 @@
-"""The rules a second time, and the observations, for Numba. `games/compiling.py` lists the names."""
+"""Implements the rules and the observations again, for Numba. `games/compiling.py` lists the names."""

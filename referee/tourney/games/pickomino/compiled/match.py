@@ -1,4 +1,4 @@
-"""A match as one record. Faces are counted from 0, and a tile is its number."""
+"""Defines a match as one numpy record. Faces are counted from 0, and a tile is its number."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What a seat knows of a match, in the layout of `arrays.py`."""
+"""Writes what a seat knows of a match, in the layout of `arrays.py`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ _TILES = HIGHEST + 1 - LOWEST
 
 @compiled
 def observe(match: Match, seat: int, numbers: NDArray[np.float32]) -> None:
-    """Fill in `numbers`, which holds zeros."""
+    """Write the seat's observation into `numbers`, which must hold zeros."""
     for face in range(FACES):
         numbers[AT.roll + face] = match.roll[face]
         numbers[AT.kept + face] = match.kept[face]

@@ -1,6 +1,6 @@
 """Reads the steps of a record into compiled code."""
 
-from tourney.game._engine import CHANCE
+from tourney.engine.base import CHANCE
 from tourney.games.compiling import Match, inner
 from tourney.games.pickomino.arrays import FIRST_LESSER_TILE, ROLLING, STOPPING
 from tourney.games.pickomino.codec import step_of
@@ -13,7 +13,9 @@ from tourney.v1.pickomino_pb2 import PickominoEvent
 
 
 def read_step(event: PickominoEvent) -> tuple[int, int] | None:
-    """CHANCE and an outcome, or a seat and the code of its move; None if the event only follows from one.
+    """Return an event's step: CHANCE and an outcome, or a seat and the code of its move.
+
+    Return None if the event only follows from a step.
 
     A move's code is its action, except that every tile counts as a lesser one.
     """
@@ -33,7 +35,7 @@ def read_step(event: PickominoEvent) -> tuple[int, int] | None:
 
 @inner
 def action_of(match: Match, code: int) -> int:
-    """The action for a move's code, or -1. It may not be legal."""
+    """Return the action for a move's code, or -1. It may not be legal."""
     row, face = code // FACES, code % FACES
     best = best_offer(match, face)
     if row == STOPPING and best:

@@ -1,11 +1,14 @@
-"""How moves and dice change a match. It follows `rules/state.py`, `rules/moves.py` and `rules/table.py`."""
+"""Applies moves and dice to a match in compiled code.
+
+It follows `rules/state.py`, `rules/moves.py` and `rules/table.py`.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine.base import CHANCE, OVER
 from tourney.games.compiling import Match, below, compiled, inner
 from tourney.games.pickomino.arrays import FIRST_LESSER_TILE, ROLLING, STOPPING
 from tourney.games.pickomino.compiled.match import (
@@ -49,7 +52,10 @@ def set_up(match: Match) -> None:
 
 @compiled
 def draw(match: Match) -> int:
-    """A roll of the dice not yet kept, as a hexadecimal digit for each face: how many show it."""
+    """Roll the dice not yet kept.
+
+    The result has a hexadecimal digit for each face, which counts the dice that show it.
+    """
     outcome = 0
     for _ in range(dice_left(match)):
         outcome += 1 << 4 * below(match, FACES)
@@ -58,7 +64,7 @@ def draw(match: Match) -> int:
 
 @compiled
 def resolve(match: Match, outcome: int) -> None:
-    """The turn fails if the dice show only faces that have been kept."""
+    """Apply a roll. The turn fails if the dice show only faces that have been kept."""
     for face in range(FACES):
         match.roll[face] = outcome >> 4 * face & 15
         if match.roll[face] and not match.kept[face]:
@@ -80,7 +86,10 @@ def dice_left(match: Match) -> int:
 
 @compiled
 def legal_actions(match: Match, found: NDArray[Any]) -> int:
-    """For each new face: roll again, stop for the best tile or to fail, and stop for each lesser tile."""
+    """Write the legal actions into `found`, and return their number.
+
+    For each new face: roll again, stop for the best tile or to fail, and stop for each lesser tile.
+    """
     count = faces_left = 0
     for face in range(FACES):
         faces_left += not match.kept[face]
@@ -107,7 +116,10 @@ def _total_with(match: Match, face: int) -> int:
 
 @inner
 def best_offer(match: Match, face: int) -> int:
-    """The highest tile that the seat may take if it keeps this face and stops, or 0. It needs a worm."""
+    """Return the highest tile that the seat may take if it keeps this face and stops, or 0.
+
+    It needs a worm.
+    """
     if face != WORM and not match.kept[WORM]:
         return 0
     total = _total_with(match, face)
@@ -118,7 +130,7 @@ def best_offer(match: Match, face: int) -> int:
 
 @inner
 def _next_offer(match: Match, face: int, tile: int) -> int:
-    """The highest tile that the seat may take instead of this one, or 0."""
+    """Return the highest tile that the seat may take instead of this one, or 0."""
     if tile != _total_with(match, face):
         may_take_less = match.any_lower_tile
     else:
@@ -157,7 +169,10 @@ def _take(match: Match, tile: int) -> None:
 
 @inner
 def _fail(match: Match) -> None:
-    """The top tile goes back and the highest is turned. With no tile to lose, nothing happens."""
+    """End the turn as a failure.
+
+    The top tile goes back and the highest is turned. With no tile to lose, nothing happens.
+    """
     returned = _top(match, match.active)
     if returned:
         match.heights[match.active] -= 1
@@ -170,7 +185,7 @@ def _fail(match: Match) -> None:
 
 @inner
 def _end_turn(match: Match) -> None:
-    """Turns go round in seat order, until the grill is empty."""
+    """Pass the turn to the next seat. Turns go round in seat order, until the grill is empty."""
     match.turns += 1
     match.active = (match.active + 1) % match.players
     _begin_turn(match)
@@ -188,13 +203,13 @@ def _begin_turn(match: Match) -> None:
 
 @inner
 def _top(match: Match, seat: int) -> int:
-    """The seat's top tile, or 0."""
+    """Return the seat's top tile, or 0."""
     return int(match.stacks[seat, match.heights[seat] - 1]) if match.heights[seat] else 0
 
 
 @inner
 def _shown_by(match: Match, tile: int) -> int:
-    """The seat that has this tile on top."""
+    """Return the seat that has this tile on top."""
     for seat in range(match.players):
         if _top(match, seat) == tile:
             return seat
@@ -203,7 +218,7 @@ def _shown_by(match: Match, tile: int) -> int:
 
 @inner
 def _on_grill_below(match: Match, limit: int) -> int:
-    """The highest tile on the grill that is lower than `limit`, or 0."""
+    """Return the highest tile on the grill that is lower than `limit`, or 0."""
     for tile in range(min(limit - 1, HIGHEST), LOWEST - 1, -1):
         if match.places[tile - LOWEST] == ON_GRILL:
             return tile
@@ -212,7 +227,7 @@ def _on_grill_below(match: Match, limit: int) -> int:
 
 @inner
 def merit(match: Match, seat: int) -> tuple[int, int]:
-    """Most worms wins; among equals, the holder of the highest tile."""
+    """Return a seat's worms and its highest tile, by which seats are ranked in that order."""
     worms = highest = 0
     for place in range(match.heights[seat]):
         tile = match.stacks[seat, place]

@@ -1,4 +1,7 @@
-"""The dice. A handful of them is a `bytes` of faces, lowest first, which is quick to hash and to encode."""
+"""Rolls and counts dice.
+
+A handful of dice is a `bytes` of faces, lowest first, which is quick to hash and to encode.
+"""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,8 +9,8 @@ from itertools import combinations_with_replacement
 from math import factorial, prod
 from typing import Final
 
-from tourney.game._chance import DealRng
-from tourney.game._memo import Memo
+from tourney.engine.chance import DealRng
+from tourney.engine.memo import Memo
 
 Dice = bytes
 
@@ -27,24 +30,27 @@ def handful(faces: Iterable[int]) -> Dice:
 
 
 def total(dice: Dice) -> int:
-    """A worm counts 5."""
+    """Return the sum of the dice, in which a worm counts 5."""
     return sum(dice) - dice.count(WORM)
 
 
 def faces_of_turn(luck: DealRng, seat: int, turn: int) -> bytes:
-    """What each die of each throw would show in a seat's turn, counted from 0."""
+    """Return what each die of each throw would show in a seat's turn, counted from 0."""
     return luck.digest(b"dice/%d/%d" % (seat, turn)).translate(_FACE_OF_BYTE, _UNEVEN_BYTES)
 
 
 def throw(faces: bytes, number: int, count: int) -> Dice:
-    """One throw of `faces_of_turn`, counted from 0. Fewer dice are the first of the same ones."""
+    """Return the dice of one throw of `faces_of_turn`, counted from 0.
+
+    A throw of fewer dice takes the first of the same ones.
+    """
     first = _FIRST_DIE[number]
     return bytes(sorted(faces[first : first + count]))
 
 
 @Memo
 def groups(dice: Dice) -> tuple[Dice, ...]:
-    """The dice face by face, lowest first."""
+    """Split the dice into one group for each face, lowest first."""
     return tuple(_group(face, dice.count(face)) for face in FACES if face in dice)
 
 
@@ -55,7 +61,7 @@ def _group(face: int, count: int) -> Dice:
 
 @cache
 def rolls(count: int) -> tuple[tuple[Dice, float], ...]:
-    """Every roll of so many dice, with its probability."""
+    """Return every roll of so many dice, with its probability."""
     return tuple(
         (roll, factorial(count) // prod(factorial(roll.count(face)) for face in FACES) / 6**count)
         for roll in map(bytes, combinations_with_replacement(FACES, count))

@@ -1,9 +1,9 @@
-"""What a player may do with a roll. The order of the moves is part of the protocol."""
+"""Lists what a player may do with a roll. The order of the moves is part of the protocol."""
 
 from functools import cache, lru_cache, partial
 from typing import Final, NamedTuple
 
-from tourney.game._memo import Memo
+from tourney.engine.memo import Memo
 from tourney.games.pickomino.rules.dice import DICE, FACES, WORM, Dice, groups, handful, total
 from tourney.games.pickomino.rules.table import TILES, Table, Tiles
 
@@ -13,7 +13,7 @@ FAIL: Final = 3
 
 
 class Move(NamedTuple):
-    """Keep all dice of a face, then roll again, take a tile or fail."""
+    """A move of Pickomino: keep all dice of a face, then roll again, take a tile or fail."""
 
     face: int
     action: int
@@ -24,7 +24,7 @@ class Move(NamedTuple):
 
 
 class Keep(NamedTuple):
-    """What comes of keeping one face of a roll, whatever lies on the table."""
+    """The result of keeping one face of a roll, as far as it does not depend on the tiles."""
 
     total: int
     may_take: bool
@@ -34,7 +34,7 @@ class Keep(NamedTuple):
 
 
 def legal_moves(table: Table, seat: int, kept: Dice, roll: Dice) -> tuple[Move, ...]:
-    """The moves for each face that has not been kept in this turn, lowest face first."""
+    """Return the moves for each face that has not been kept in this turn, lowest face first."""
     found: tuple[Move, ...] = ()
     keep_of = _keeps[kept]
     for group in groups[roll]:
@@ -57,7 +57,10 @@ def _keeps(kept: Dice) -> Memo[Dice, Keep | None]:
 
 
 def _keep(kept: Dice, group: Dice) -> Keep | None:
-    """A face is kept only once. A tile needs a worm, and a roll needs a die and a face to be left."""
+    """Return what comes of keeping a group of dice, or None if that face was kept before.
+
+    A tile needs a worm, and a roll needs a die and a face to be left.
+    """
     if group[0] in kept:
         return None
     kept += group
@@ -74,7 +77,10 @@ def _shared_keep(group: Dice, points: int, may_take: bool, may_roll: bool) -> Ke
 
 @lru_cache(maxsize=4096)
 def _choices(group: Dice, points: int, may_roll: bool, tiles: Tiles, may_steal: bool) -> tuple[Move, ...]:
-    """Roll again, or stop: for each tile on offer, or else to fail. Only an exact total steals."""
+    """Return the moves that keep a group: roll again, or stop for each tile on offer, or else stop and fail.
+
+    Only an exact total steals.
+    """
     face, count = group[0], len(group)
     rolling = [Move(face, ROLL, count, points)] if may_roll else []
     taking = [Move(face, TAKE, count, points, tile, may_steal and tile == points) for tile in tiles]

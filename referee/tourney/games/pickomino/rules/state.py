@@ -1,11 +1,12 @@
-"""A match of Pickomino, turn by turn."""
+"""Plays a match of Pickomino, turn by turn."""
 
 from collections.abc import Sequence
 from random import Random
 from typing import Final, NamedTuple, Self
 
-from tourney.game._chance import DealRng
-from tourney.game._engine import CHANCE, OVER, Standing
+from tourney.engine.base import CHANCE, OVER
+from tourney.engine.chance import DealRng
+from tourney.engine.state import Placings
 from tourney.games.pickomino.rules import dice
 from tourney.games.pickomino.rules.dice import DICE, FACES, Dice
 from tourney.games.pickomino.rules.moves import ROLL, TAKE, Move, kept_after, legal_moves
@@ -15,23 +16,32 @@ MAX_TURNS: Final = 1000
 
 
 class Rolled(NamedTuple):
+    """The event that a seat rolled dice."""
+
     seat: int
     dice: Dice
 
 
 class Moved(NamedTuple):
+    """The event that a seat made a move."""
+
     seat: int
     move: Move
 
 
 class Took(NamedTuple):
+    """The event that a seat took a tile, from the grill or from another seat."""
+
     seat: int
     tile: int
     from_seat: int | None
 
 
 class Failed(NamedTuple):
-    """Either tile is 0 if there was none."""
+    """The event that a seat's turn failed, with the tile that it lost and the tile that was turned.
+
+    Either is 0 if there was none.
+    """
 
     seat: int
     returned: int
@@ -42,10 +52,13 @@ Event = Rolled | Moved | Took | Failed
 
 
 class Pickomino:
-    """A position. Every field but `events` holds a value that never changes, so copies share them."""
+    """A position of Pickomino.
+
+    Every field but `events` holds a value that never changes, so copies share them.
+    """
 
     def __init__(self, table: Table, active: int = 0, turns: int = 0, kept: Dice = b"") -> None:
-        """The position in which `active` is about to roll."""
+        """Make the position in which `active` is about to roll."""
         self.table = table
         self.active = active
         self.turns = turns
@@ -89,7 +102,10 @@ class Pickomino:
         self._end_turn(self.table.after_taking(self.active, tile))
 
     def _fail(self) -> None:
-        """The top tile goes back and the highest is turned. With no tile to lose, nothing happens."""
+        """End the turn as a failure.
+
+        The top tile goes back and the highest is turned. With no tile to lose, nothing happens.
+        """
         seat, table = self.active, self.table
         if table.stacks[seat]:
             self.events.append(Failed(seat, table.top(seat), table.turned_by_failing(seat)))
@@ -99,15 +115,15 @@ class Pickomino:
             self._end_turn(table)
 
     def _end_turn(self, table: Table) -> None:
-        """Turns go round in seat order, until the grill is empty."""
+        """Pass the turn to the next seat. Turns go round in seat order, until the grill is empty."""
         self.table, self.kept, self.throws, self._faces_from = table, b"", 0, None
         self.turns += 1
         self.active = (self.active + 1) % len(table.stacks)
         self.to_move = CHANCE if table.grill and self.turns < MAX_TURNS else OVER
 
-    def standing(self) -> Standing:
+    def placings(self) -> Placings:
         stalled = self.turns >= MAX_TURNS and bool(self.table.grill)
-        return Standing(self.table.ranks(), self.table.worms(), stalled)
+        return Placings(self.table.ranks(), self.table.worms(), stalled)
 
     def outcomes(self) -> Sequence[tuple[Dice, float]]:
         return dice.rolls(DICE - len(self.kept))

@@ -1,4 +1,4 @@
-"""The tiles, and the rules that move them."""
+"""Defines the tiles, and the rules that move them."""
 
 from bisect import bisect
 from typing import Final, NamedTuple
@@ -9,39 +9,41 @@ TILES: Final = range(21, 37)
 
 
 def worms_on(tile: int) -> int:
-    """One on 21 to 24, two on 25 to 28, three on 29 to 32, four on 33 to 36."""
+    """Return the worms on a tile: one on 21 to 24, two on 25 to 28, three on 29 to 32, four on 33 to 36."""
     return (tile - 17) // 4
 
 
 class Rules(NamedTuple):
+    """The rule options in force in a match."""
+
     any_lower_tile: bool = False
     optional_steal: bool = False
     short_game: bool = False
 
 
 class Table(NamedTuple):
-    """Where every tile lies. It never changes: taking and failing give a new one."""
+    """Records where every tile lies. It never changes: taking and failing give a new table."""
 
     rules: Rules
     stacks: tuple[Tiles, ...]
-    """By seat, bottom first."""
+    """Each seat's stack of tiles, the bottom tile first."""
     grill: Tiles = tuple(TILES)
     turned: Tiles = ()
 
     def top(self, seat: int) -> int:
-        """The seat's top tile, or 0."""
+        """Return the seat's top tile, or 0."""
         stack = self.stacks[seat]
         return stack[-1] if stack else 0
 
     def shown_by(self, tile: int) -> int | None:
-        """The seat that has this tile on top."""
+        """Return the seat that has this tile on top."""
         for seat, stack in enumerate(self.stacks):
             if stack and stack[-1] == tile:
                 return seat
         return None
 
     def offers(self, seat: int, total: int) -> Tiles:
-        """The tiles among which a seat chooses when it stops on this total with a worm, highest first."""
+        """Return the tiles that a seat may take if it stops on this total with a worm, highest first."""
         if total in self.grill:
             return (total,)
         lower = self.grill[: bisect(self.grill, total)][::-1]
@@ -62,7 +64,7 @@ class Table(NamedTuple):
         return Table(self.rules, tuple(stacks), grill, self.turned)
 
     def turned_by_failing(self, seat: int) -> int:
-        """The tile that is turned face down if the seat fails, or 0."""
+        """Return the tile that is turned face down if the seat fails, or 0."""
         returned = self.top(seat)
         if not returned:
             return 0
@@ -81,10 +83,13 @@ class Table(NamedTuple):
         return Table(self.rules, tuple(stacks), tuple(grill), turned)
 
     def worms(self) -> tuple[int, ...]:
-        """By seat."""
+        """Return each seat's total of worms."""
         return tuple([sum(map(worms_on, stack)) for stack in self.stacks])
 
     def ranks(self) -> tuple[int, ...]:
-        """Most worms first; among equals, the holder of the highest tile. Seats with no tile share a rank."""
+        """Rank the seats by their worms, and among equals by their highest tile.
+
+        Seats with no tile share a rank.
+        """
         merits = [(sum(map(worms_on, stack)), max(stack, default=0)) for stack in self.stacks]
         return tuple(1 + sum(other > merit for other in merits) for merit in merits)

@@ -23,11 +23,14 @@ class Solutions(NamedTuple):
     """Expected payoffs, by row of the payoffs, then by `solver.index`, then by turn."""
 
     rolling: Floats
-    """If the mover rolls again; for a hand that must stop, the payoff of stopping."""
+    """The expected payoff if the mover rolls again; for a hand that must stop, the payoff of stopping."""
     best: Floats
-    """If the mover rolls or stops, whichever is better."""
+    """The expected payoff if the mover rolls or stops, whichever is better."""
     merits: NDArray[np.int64]
-    """By index, then by turn. Of the hands that a roll offers, the mover keeps that of the highest merit."""
+    """The mover's order of preference among hands, by index and then by turn.
+
+    Of the hands that a roll offers, the mover keeps that of the highest merit.
+    """
 
 
 class _Rolls(NamedTuple):
@@ -38,7 +41,10 @@ class _Rolls(NamedTuple):
 
     chances: Floats
     by_face: list[tuple[slice, Indexes, Indexes]]
-    """The rolls in which it is the highest; for each, the roll without it, and its place among the keeps."""
+    """For each face, the rolls in which it is the highest.
+
+    Each comes with the roll without that face, and the face's place among the keeps.
+    """
 
 
 class _Group(NamedTuple):
@@ -51,7 +57,9 @@ class _Group(NamedTuple):
 
 
 def solve_all(payoffs: Floats) -> Solutions:
-    """Payoffs lie between 0 and 1, and go by row, then by total, then by turn.
+    """Solve many turns for their best play.
+
+    Payoffs lie between 0 and 1, and go by row, then by total, then by turn.
 
     The mover makes the most of the first row. Any others are what that play is worth to onlookers.
     """
@@ -72,13 +80,13 @@ def solve_all(payoffs: Floats) -> Solutions:
 
 
 def _for_mover(keeps: Floats, group: _Group) -> Floats:
-    """The mean of the best keep over all rolls. Keeps go by row, by place, by hand and by turn."""
+    """Return the mean of the best keep over all rolls. Keeps go by row, by place, by hand and by turn."""
     mean: Floats = np.einsum("r,rht->ht", group.rolls.chances, _highest(keeps[0], group.rolls))
     return mean[None]
 
 
 def _for_all(keeps: Floats, group: _Group) -> Floats:
-    """The same with onlookers, for whom it matters which keep is the best."""
+    """Do what `_for_mover` does for the other seats too. For them it matters which keep is the best."""
     places, columns = len(group.keeps), keeps[0, 0].size
     marked = _merits(keeps[0], group.keeps).reshape(places, columns) * _PLACES + np.arange(places)[:, None]
     # The best mark of each roll becomes a place, and then a cell of a table of places by columns.
@@ -92,12 +100,12 @@ def _for_all(keeps: Floats, group: _Group) -> Floats:
 
 
 def _merits(values: Floats, indexes: Indexes) -> NDArray[np.int64]:
-    """Whole numbers in the order of the hands' values. A tie goes to the higher index."""
+    """Turn hands' values into whole numbers in the same order. A tie goes to the higher index."""
     return np.rint(values * _STEPS).astype(np.int64) * _INDEXES + indexes[..., None]
 
 
 def _highest(keeps: NDArray[Any], rolls: _Rolls) -> NDArray[Any]:
-    """For each roll, the highest of the keeps that it offers."""
+    """Return, for each roll, the highest of the keeps that it offers."""
     # Fresh memory costs as much as the work itself, so this takes one block and writes in place.
     # In its default mode, `take` would write to a copy first.
     block = np.empty((2, len(rolls.chances), *keeps.shape[1:]), keeps.dtype)
@@ -113,7 +121,10 @@ def _highest(keeps: NDArray[Any], rolls: _Rolls) -> NDArray[Any]:
 
 @cache
 def _groups() -> list[_Group]:
-    """Those with fewer faces come first."""
+    """Group the hands that may roll again by their numbers of faces and dice.
+
+    Those with fewer faces come first.
+    """
     indexes = hands()
     members: dict[tuple[int, int], list[list[int]]] = defaultdict(list)
     for hand, index in indexes.items():
@@ -142,7 +153,7 @@ def _rolls(free_faces: int, dice: int) -> _Rolls:
 
 
 def _chance(counts: tuple[int, ...], dice: int, kept_faces: int) -> float:
-    """That of given faces showing so often, and all other dice showing kept faces."""
+    """Return the chance that given faces show so often, and that all other dice show kept faces."""
     others = dice - sum(counts)
     orders = factorial(dice) // prod(map(factorial, (*counts, others)))
     return float(orders * kept_faces**others / len(FACES) ** dice)

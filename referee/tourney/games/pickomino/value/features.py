@@ -1,4 +1,4 @@
-"""A position between turns as numbers, once for each seat, in the same form for every size of table."""
+"""Writes a position between turns as numbers for each seat, in the same form for every size of table."""
 
 from array import array
 from collections.abc import Sequence
@@ -15,7 +15,10 @@ _WORMS = np.array([worms_on(tile) for tile in TILES])
 
 
 def features(tables: Sequence[Table], movers: Sequence[int]) -> Floats:
-    """By table, then by seat. The tables share their rules and seats, and none has an empty grill."""
+    """Return the network's input, by table and then by seat.
+
+    The tables must share their rules and seats, and none may have an empty grill.
+    """
     players = len(tables[0].stacks)
     seats, each_table = np.arange(players), np.arange(len(tables))[:, None]
 
@@ -76,7 +79,10 @@ def _join(blocks: list[Floats], *columns: NDArray[Any]) -> Floats:
 
 @lru_cache(maxsize=2048)
 def _stack(stack: Tiles) -> bytes:
-    """Its worms, its highest tile and its top tile; then its features. Bytes are the quickest to join."""
+    """Encode a stack as its worms, its highest tile and its top tile, and then its features.
+
+    Bytes are the quickest to join.
+    """
     worms, best_tile = sum(map(worms_on, stack)), max(stack, default=0)
     third, second, top = (0, 0, 0, *stack)[-3:]
     numbers = [worms, best_tile, top, worms / 8, min(len(stack), 6) / 3, max(best_tile - 20, 0) / 8]

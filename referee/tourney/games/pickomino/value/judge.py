@@ -1,4 +1,4 @@
-"""The value function: a learned value of positions between turns, and exact play within a turn."""
+"""Defines the value function: a learned value of positions between turns, and exact play within a turn."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tourney.game._engine import CHANCE, OVER
+from tourney.engine.base import CHANCE, OVER
 from tourney.games.pickomino.rules.dice import Dice, groups
 from tourney.games.pickomino.rules.moves import ROLL, kept_after
 from tourney.games.pickomino.rules.state import MAX_TURNS, Pickomino
@@ -26,7 +26,7 @@ _TURNS_AT_ONCE = 40
 
 
 def final_values(table: Table) -> Floats:
-    """WINS and SHARES, by seat, if the match ends with this table."""
+    """Return each seat's WINS and SHARES if the match ends with this table."""
     ranks = table.ranks()
     wins = [(rank == 1) / ranks.count(1) for rank in ranks]
     return np.array([wins, [share_beaten(ranks, seat) for seat in range(len(ranks))]])
@@ -65,7 +65,7 @@ class Endings:
                 tables.append(after)
 
         self.values = np.empty((len(tables), 2, players))
-        """By row, then WINS and SHARES, then by seat."""
+        """What each ending is worth: by row, then WINS and SHARES, then by seat."""
         if movers:
             described = features([tables[row] for row in movers], list(movers.values()))
             self.values[list(movers)] = net.values(described)
@@ -74,7 +74,10 @@ class Endings:
                 self.values[row] = final_values(tables[row])
 
     def payoffs(self, measure: int) -> Floats:
-        """By seat from the mover on, then by total, then by turn. The mover picks the best tile on offer."""
+        """Return what stopping is worth: by seat from the mover on, then by total, then by turn.
+
+        The mover picks the best tile on offer.
+        """
         values = self.values[:, measure]
         worths = values.T.tolist()
         reached = []
@@ -88,14 +91,14 @@ class Endings:
 
 
 def _best(tiles: Tiles, rows: Mapping[int, int], worths: Sequence[float]) -> int:
-    """The row of the tile that is worth the most, or of failure if there is none."""
+    """Return the row of the tile that is worth the most, or of failure if there is none."""
     if len(tiles) > 1:
         return max(map(rows.__getitem__, tiles), key=worths.__getitem__)
     return rows[tiles[0] if tiles else FAILURE]
 
 
 class Outlooks:
-    """One measure for every seat, throughout some turns in which the mover makes the most of it."""
+    """Holds every seat's expected WINS or SHARES throughout some turns, if the mover plays best for it."""
 
     def __init__(self, endings: Endings, measure: int) -> None:
         payoffs = endings.payoffs(measure)
@@ -124,6 +127,8 @@ class Outlooks:
 
 
 class PickominoJudge:
+    """The value function of Pickomino."""
+
     def __init__(self, networks: Mapping[str, Network] | None = None) -> None:
         self.version = 0 if networks else network.version()
         self._networks = networks or network.load()
@@ -138,7 +143,7 @@ class PickominoJudge:
         return map(self.win_chances, states)
 
     def values(self, state: Pickomino, measure: int) -> Sequence[float]:
-        """WINS or SHARES, by seat."""
+        """Return each seat's expected WINS or SHARES in a position."""
         if state.to_move == OVER:
             return [float(value) for value in final_values(state.table)[measure]]
         outlook = self._outlook(Turn.of(state), measure)
@@ -151,10 +156,15 @@ class PickominoJudge:
     def move_values(self, state: Pickomino) -> Sequence[float]:
         return self._after_each_move(state, WINS)
 
+    def all_move_values(self, states: Iterable[Pickomino]) -> Iterable[Sequence[float]]:
+        return map(self.move_values, states)
+
     def move_scores(self, state: Pickomino) -> Sequence[float]:
         return self._after_each_move(state, WINS if len(state.table.stacks) == 2 else SHARES)
 
-    def choice_values(self, states: Iterable[Pickomino]) -> Iterable[Sequence[float]]:
+    def choice_values(
+        self, states: Iterable[Pickomino], played: Sequence[int] = ()
+    ) -> Iterable[Sequence[float]]:
         return map(self.move_values, states)
 
     def _after_each_move(self, state: Pickomino, measure: int) -> Sequence[float]:
@@ -187,7 +197,10 @@ class PickominoJudge:
         return Outlooks(self._endings(turn), measure)
 
     def _find_plan(self, turn: Turn, measure: int) -> tuple[Floats, dict[int, float]]:
-        """Only the mover's value, which is cheaper: by hand if it rolls, by tile if it stops."""
+        """Solve a turn for the mover alone, which is cheaper.
+
+        Return its value by hand if it rolls, and by tile if it stops.
+        """
         endings = self._endings(turn)
         (rows,) = endings.rows
         stopping = {tile: endings.values.item(row, measure, turn.seat) for tile, row in rows.items()}

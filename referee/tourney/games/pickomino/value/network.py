@@ -1,4 +1,4 @@
-"""The learned part of the value function: what a position between turns is worth to each seat."""
+"""Holds the learned part of the value function: what a position between turns is worth to each seat."""
 
 from collections.abc import Sequence
 from importlib.resources import files
@@ -11,7 +11,7 @@ from tourney.games.pickomino.value.solver import Floats
 
 WEIGHTS_FILE: Final = "weights.npz"
 KINDS: Final = ("two", "more")
-"""Tables of two have a network to themselves."""
+"""The kinds of network. Tables of two have a network to themselves."""
 
 # What a value measures: the chance to win, and the expected share of opponents beaten.
 WINS: Final = 0
@@ -23,14 +23,17 @@ def kind_for(players: int) -> str:
 
 
 class Network:
-    """Gives each seat two strengths, by the same weights for all. Values come from comparing them."""
+    """A neural network that gives each seat two strengths, by the same weights for all.
+
+    Values come from comparing the strengths.
+    """
 
     def __init__(self, layers: Sequence[Floats]) -> None:
         self.layers = layers
-        """The last row of each is its bias."""
+        """The weight matrix of each layer, whose last row is its bias."""
 
     def activations(self, features: Floats) -> list[Floats]:
-        """The input of each layer, with a row for each seat of each table; and last the strengths."""
+        """Return the input of each layer, with a row for each seat of each table; and last the strengths."""
         found = [features.reshape(-1, features.shape[-1])]
         *hidden, last = self.layers
         for layer in hidden:
@@ -39,12 +42,15 @@ class Network:
         return [*found, found[-1] @ last[:-1] + last[-1] + found[0][:, -1:]]
 
     def values(self, features: Floats) -> Floats:
-        """By table, then WINS and SHARES, then by seat."""
+        """Return what positions are worth: by table, then WINS and SHARES, then by seat."""
         return compare(self.activations(features)[-1].reshape(len(features), -1, 2))
 
 
 def compare(strengths: Floats) -> Floats:
-    """Chances to win are a softmax. Shares come from a logistic duel with each opponent."""
+    """Turn the seats' strengths into their WINS and SHARES.
+
+    Chances to win are a softmax. Shares come from a logistic duel with each opponent.
+    """
     to_win, to_beat = strengths[..., WINS], strengths[..., SHARES]
     weights = np.exp(to_win - to_win.max(axis=1, keepdims=True))
     duels = np.tanh((to_beat[:, :, None] - to_beat[:, None]) / 2)
@@ -53,7 +59,7 @@ def compare(strengths: Floats) -> Floats:
 
 
 def load() -> dict[str, Network]:
-    """The networks that scripts/fit_pickomino.py wrote, by kind."""
+    """Return the networks that scripts/fit_pickomino.py wrote, by kind."""
     with (files(__package__) / WEIGHTS_FILE).open("rb") as file, np.load(file) as stored:
         return {
             kind: Network([stored[name].astype(float) for name in sorted(stored) if name.startswith(kind)])
@@ -62,5 +68,5 @@ def load() -> dict[str, Network]:
 
 
 def version() -> int:
-    """A checksum of the stored weights."""
+    """Return a checksum of the stored weights."""
     return crc32((files(__package__) / WEIGHTS_FILE).read_bytes())

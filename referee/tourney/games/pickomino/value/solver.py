@@ -1,4 +1,7 @@
-"""The best play of one turn, exactly, for any payoff: backward induction over all that can have been kept."""
+"""Finds the exact best play of one turn, for any payoff.
+
+It works by backward induction over all the dice that can have been kept.
+"""
 
 from collections import defaultdict
 from functools import cache
@@ -14,13 +17,16 @@ Indexes = NDArray[np.intp]
 
 MAX_TOTAL: Final = 40
 FAILURE: Final = 0
-"""Payoffs go by the total on which a turn stops with a worm. That of a failed turn stands at this index."""
+"""The index of a failed turn's payoff.
+
+The other payoffs are indexed by the total on which a turn stops with a worm.
+"""
 OPEN_TURNS: Final = 384
-"""How many solutions are worth keeping: a bot plays up to 256 matches at once, and comes back to each."""
+"""How many solved turns are cached. A bot plays up to 256 matches at once, and comes back to each."""
 
 
 class Hand(NamedTuple):
-    """All that matters about the kept dice."""
+    """The dice kept so far in a turn, reduced to what matters: their faces, their total and the dice left."""
 
     faces: frozenset[int]
     dice_left: int
@@ -31,7 +37,7 @@ class Hand(NamedTuple):
         return cls(frozenset(kept), DICE - len(kept), total(kept))
 
     def after_each_keep(self) -> list["Hand"]:
-        """By face, then by the number of dice."""
+        """List the hands that keeping one more face can lead to, by face and then by the number of dice."""
         return [
             Hand(self.faces | {face}, self.dice_left - count, self.total + count * min(face, 5))
             for face in FACES
@@ -52,7 +58,7 @@ class _Layer(NamedTuple):
 
 @cache
 def hands() -> dict[Hand, int]:
-    """Every hand with its index. Those with fewer faces come first."""
+    """Return every hand with its index. Those with fewer faces come first."""
     found = [Hand.of(b"")]
     indexes = {found[0]: 0}
     for hand in found:  # It grows as hands are found.
@@ -69,12 +75,18 @@ def index(kept: Dice) -> int:
 
 @cache
 def claims() -> Indexes:
-    """For each hand, where the payoff of stopping stands. One more, the last, is the failed roll."""
+    """Return for each hand the index of its payoff if it stops.
+
+    One more, the last, is for the failed roll.
+    """
     return np.array([*(hand.total if WORM in hand.faces else FAILURE for hand in hands()), FAILURE])
 
 
 def solve(payoffs: Floats) -> Floats:
-    """The expected payoff of rolling again, by `index`. For a hand that must stop, that of stopping."""
+    """Return the expected payoff of rolling again, by `index`.
+
+    For a hand that must stop, that of stopping.
+    """
     best = payoffs.take(claims())
     rolling = best.copy()
     for layer in reversed(_layers()):
@@ -88,7 +100,7 @@ def solve(payoffs: Floats) -> Floats:
 
 @cache
 def chance_to_reach(points: int) -> float:
-    """The best chance of ending a turn on at least this total with a worm."""
+    """Return the best chance of ending a turn on at least this total with a worm."""
     return solve((np.arange(MAX_TOTAL + 1) >= points).astype(float)).item(0)
 
 
@@ -112,7 +124,7 @@ def _layers() -> list[_Layer]:
 
 @cache
 def _rolls(free_faces: int, dice: int) -> tuple[Floats, Indexes]:
-    """The rolls that differ in faces not yet kept: their chances, and their places in `after_each_keep`.
+    """List the rolls that differ in faces not yet kept, with their chances and places in `after_each_keep`.
 
     A column is filled up by repeating a place, and -1 stands for a roll that fails.
     """

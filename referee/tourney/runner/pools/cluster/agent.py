@@ -1,4 +1,4 @@
-"""What a pool keeps on one Dask worker, and the tasks that reach it there."""
+"""Holds what a pool keeps on one Dask worker, and the tasks that reach it there."""
 
 import asyncio
 import shutil
@@ -18,7 +18,7 @@ from tourney.process.capacity import max_live_bots
 from tourney.runner.pools.cluster.bundle import Bundle, InstalledBots, release
 from tourney.runner.pools.local import SECONDS_TO_STOP, WorkerProcess, end_all
 from tourney.store.folder import output_file
-from tourney.worker.messages import Broken, Died, Order, Progress, Report, Setup, Stop
+from tourney.worker.messages import Broken, Died, News, Order, Report, Setup, Stop
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_BETWEEN_OUTPUTS = 30.0
@@ -28,12 +28,14 @@ Output = dict[tuple[str, int], bytes]
 """For a bot's name and a thread, all that is saved of what it printed."""
 
 
-class Answer(NamedTuple):
+class OrderReply(NamedTuple):
+    """What a worker sends back for one order: its reports, and its bots' output."""
+
     reports: list[Report]
     output: Output
 
 
-class _Worker:
+class _ThreadWorker:
     """One of tourney's worker processes, whose reports are collected until its order is done."""
 
     def __init__(self) -> None:
@@ -44,13 +46,11 @@ class _Worker:
 
     def carry_out(self, order: Order) -> list[Report]:
         self.process.give(order)
-        progress = Progress([], [], frozenset())
-        while isinstance(report := self._reports.get(), Progress):
-            progress = Progress(
-                progress.played + report.played, progress.incidents + report.incidents, report.died
-            )
+        news = News([], [], frozenset())
+        while isinstance(report := self._reports.get(), News):
+            news = News(news.played + report.played, news.incidents + report.incidents, report.died)
         self.usable = not isinstance(report, Died | Broken)
-        return [progress, report] if progress.played or progress.incidents else [report]
+        return [news, report] if news.played or news.incidents else [report]
 
 
 class _Run:
@@ -102,15 +102,15 @@ class Agent:
         self._home = home
         self._folder = home / name
         self._lock = threading.Condition()
-        self._workers: dict[int, _Worker] = {}
+        self._workers: dict[int, _ThreadWorker] = {}
         self._busy: set[int] = set()
         self._turns = [threading.Lock() for _ in range(threads)]
-        self._latest: dict[int, tuple[int, Answer]] = {}
+        self._latest: dict[int, tuple[int, OrderReply]] = {}
         self._run: _Run | None = None
         self._first_serial = 0
 
     def begin_run(self, serial: int, bundle: Bundle) -> set[str]:
-        """Returns the archives that it lacks."""
+        """Begin to serve a run, and return the names of the archives that this Dask worker lacks."""
         with self._lock:
             if serial > self._first_serial:
                 self._first_serial = serial
@@ -118,14 +118,20 @@ class Agent:
             return self._run.bots.missing() if self._run else set()
 
     def install(self, serial: int, archives: Mapping[str, bytes]) -> dict[int, str] | None:
-        """Returns why the bots that cannot be built fail, or None if their run has ended."""
+        """Install the run's bots.
+
+        Return why those fail that cannot be built, or None if the run has ended.
+        """
         if not (run := self._run_of(serial)):
             return None
         failures = run.bots.install(archives, run.ended.is_set)
         return None if run.ended.is_set() else failures
 
-    def perform(self, serial: int, thread: int, order: Order) -> Answer | None:
-        """Dask may run a task twice. The second gets the first's answer, so no deal is played again."""
+    def perform(self, serial: int, thread: int, order: Order) -> OrderReply | None:
+        """Carry out an order on a thread's worker.
+
+        Dask may run a task twice: the second gets the first's answer, so no deal is played again.
+        """
         with self._turns[thread]:
             if thread in self._latest and self._latest[thread][0] >= serial:
                 return self._latest[thread][1]
@@ -140,7 +146,7 @@ class Agent:
                 self._lock.notify_all()
             if run.ended.is_set():
                 return None
-            self._latest[thread] = serial, Answer(reports, run.due_output())
+            self._latest[thread] = serial, OrderReply(reports, run.due_output())
             return self._latest[thread][1]
 
     def end_run(self, hurry: bool = False) -> Output:
@@ -169,11 +175,11 @@ class Agent:
     def _run_of(self, serial: int) -> _Run | None:
         return self._run if serial > self._first_serial and not self.closed.is_set() else None
 
-    def _worker(self, thread: int) -> _Worker:
+    def _worker(self, thread: int) -> _ThreadWorker:
         if thread in self._workers and not self._workers[thread].usable:
             self._workers.pop(thread).process.dismiss()
         if thread not in self._workers:
-            self._workers[thread] = _Worker()
+            self._workers[thread] = _ThreadWorker()
         return self._workers[thread]
 
 
@@ -181,12 +187,15 @@ _AGENTS: dict[str, Agent] = {}
 
 
 def begin_run(name: str, serial: int, bundle: Bundle, threads: int) -> set[str]:
-    """Returns the archives that it lacks. `name` is the key of a result that the runner holds here."""
+    """Begin a run on this Dask worker, and return the archives that it lacks.
+
+    `name` is the key of a result that the runner holds here.
+    """
     if (own := release(bundle.config)) != bundle.release:
         raise TourneyError(
             f"it has tourney {own}, and the runner {bundle.release}. Install the same on both."
         )
-    if bundle.config.sandbox:
+    if bundle.config.needs_sandbox:
         require_sandbox()
     worker = get_worker()
     new = Agent(Path(worker.local_directory, "tourney"), name, threads)
@@ -196,7 +205,10 @@ def begin_run(name: str, serial: int, bundle: Bundle, threads: int) -> set[str]:
 
 
 def _watch(name: str, agent: Agent, wanted: Callable[[], bool]) -> None:
-    """Dask drops a runner's results when the runner is gone, even if it was killed."""
+    """Close the agent once its runner is gone.
+
+    Dask drops a runner's results then, even if the runner was killed.
+    """
     while wanted() and not agent.closed.wait(_SECONDS_BETWEEN_LOOKS):
         pass
     # One that the runner is closing still needs its folder, for its bots' last output.
@@ -205,18 +217,21 @@ def _watch(name: str, agent: Agent, wanted: Callable[[], bool]) -> None:
 
 
 def install(name: str, serial: int, archives: Mapping[str, bytes]) -> dict[int, str] | None:
-    """Like `perform`, it gives None if the agent is gone."""
+    """Have the named agent install the bots. Like `perform`, it returns None if the agent is gone."""
     agent = _AGENTS.get(name)
     return agent.install(serial, archives) if agent else None
 
 
-def perform(name: str, serial: int, thread: int, order: Order) -> Answer | None:
+def perform(name: str, serial: int, thread: int, order: Order) -> OrderReply | None:
     agent = _AGENTS.get(name)
     return agent.perform(serial, thread, order) if agent else None
 
 
 async def end_runs(names: list[str], close: bool, hurry: bool) -> dict[str, Output]:
-    """This is no task, since every thread may be busy."""
+    """End the runs of these agents, and return their bots' output.
+
+    This is no Dask task, since every thread may be busy.
+    """
     agents = {name: agent for name in names if (agent := _AGENTS.get(name))}
     finish = Agent.close if close else Agent.end_run
     return {name: await asyncio.to_thread(finish, agent, hurry) for name, agent in agents.items()}

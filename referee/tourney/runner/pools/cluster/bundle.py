@@ -1,4 +1,4 @@
-"""What a runner sends to each Dask worker, and how the bots are installed there."""
+"""Defines what a runner sends to each Dask worker, and how the bots are installed there."""
 
 import hashlib
 import threading
@@ -11,37 +11,39 @@ from typing import NamedTuple
 from tourney._errors import BotFailure
 from tourney._version import __version__
 from tourney.botfiles import archives
+from tourney.botfiles.manifest import check_built_size, trust_in
 from tourney.botfiles.relocate import settled
-from tourney.botfiles.sources import check_built_size, trust_in
-from tourney.botfiles.versions import fingerprint, version_in
+from tourney.botfiles.versions import version_in
 from tourney.botfiles.walk import remove_tree
 from tourney.config.model import Bot, Config
-from tourney.game import _registry as games
+from tourney.engine import registry as games
 from tourney.process.build import build
 from tourney.sandbox.settings import hidden_paths
 
 _LOCKS: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
-"""Two runs may bring the same bot at once."""
+"""The locks on installing bots, since two runs may bring the same bot at once."""
 
 
 class Bundle(NamedTuple):
+    """What each Dask worker is told of a run: its config, and the archives that hold its bots."""
+
     config: Config
-    """A bot that has files has paths relative to its archive."""
+    """The run's config. A bot that has files has paths relative to its archive."""
     archives: Mapping[int, str]
-    """For such a bot, the name of its archive."""
+    """For each bot that has files, the name of its archive."""
     unsent: Mapping[int, str]
     """For a bot whose files could not be packed, why."""
     release: str
-    """From `release`."""
+    """The runner's release, as the function `release` names it."""
 
 
 def load(config: Config) -> tuple[Bundle, dict[str, bytes]]:
-    """The bundle, and the archives by name."""
+    """Pack a config's bots. Return the bundle, and the archives by name."""
     packed, unsent = {}, {}
     for index, bot in enumerate(config.bots):
         try:
             if bot.dir:
-                packed[index] = archives.pack(bot, trust_in(config))
+                packed[index] = archives.pack(bot, trust_in(config, bot))
         except BotFailure as failure:
             unsent[index] = failure.reason
     bots = tuple(packed[index].bot if index in packed else bot for index, bot in enumerate(config.bots))
@@ -51,9 +53,9 @@ def load(config: Config) -> tuple[Bundle, dict[str, bytes]]:
 
 
 def release(config: Config) -> str:
-    """Names all that must be the same on every machine: tourney's version, its rules and its house bots."""
+    """Name all that must be the same on every machine: tourney's version, its rules and its house bots."""
     rules = [games.of(entry).rules_version for entry in config.games]
-    house = [(fingerprint(bot), version_in(config, bot)) for bot in config.bots if bot.house]
+    house = [version_in(config, bot) for bot in config.bots if bot.house]
     return f"{__version__} ({_digest(rules, house)[:8]})"
 
 
@@ -64,7 +66,7 @@ class InstalledBots:
         self._bundle = bundle
         self._folders = {
             # Two builds of the same files must not overwrite each other.
-            index: home / f"{name}-{_digest(bot.build, dict(bot.env), bundle.config.sandbox)[:12]}"
+            index: home / f"{name}-{_digest(bot.build, dict(bot.env), bundle.config.sandboxes(bot))[:12]}"
             for index, name in bundle.archives.items()
             for bot in [bundle.config.bots[index]]
         }
@@ -75,12 +77,12 @@ class InstalledBots:
         self.config = replace(bundle.config, bots=bots)
 
     def localised(self, config: Config) -> Config:
-        """An order's config with this machine's paths. Its seed and its bots' params stay."""
+        """Return an order's config with this machine's paths. Its seed and its bots' params stay."""
         pairs = zip(self.config.bots, config.bots, strict=True)
         return replace(config, bots=tuple(replace(here, params=there.params) for here, there in pairs))
 
     def missing(self) -> set[str]:
-        """The archives that it needs."""
+        """Return the names of the archives that are not yet installed here."""
         lacking = (index for index, folder in self._folders.items() if not _mark(folder).exists())
         return {self._bundle.archives[index] for index in lacking}
 
@@ -104,9 +106,15 @@ class InstalledBots:
     def _build(self, bot: Bot, abandoned: Callable[[], bool]) -> None:
         config = self.config
         hidden = hidden_paths(config, None)
-        build(bot, sandbox=config.sandbox, network=config.build_network, hidden=hidden, abandoned=abandoned)
-        if bot.build and trust_in(config) != "own":
-            check_built_size(bot, trust_in(config))
+        build(
+            bot,
+            sandbox=config.sandboxes(bot),
+            network=config.build_network,
+            hidden=hidden,
+            abandoned=abandoned,
+        )
+        if bot.build and trust_in(config, bot) != "own":
+            check_built_size(bot, trust_in(config, bot))
 
 
 def _mark(folder: Path) -> Path:

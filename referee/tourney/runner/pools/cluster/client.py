@@ -8,23 +8,23 @@ from contextlib import suppress
 from distributed import Client, Security
 
 from tourney._errors import InputError
-from tourney.config.model import Config
+from tourney.config.reader import is_loopback
 from tourney.runner.pools.pool import Cluster
 
 _ADDRESS = re.compile(r"(?:(tcp|tls)://)?(\[[0-9a-fA-F:.]+\]|[\w.-]+):([0-9]{1,5})/?")
 _SECONDS_TO_CONNECT = 10
 
 
-async def connect(cluster: Cluster, config: Config) -> Client:
+async def connect(cluster: Cluster) -> Client:
     found = _ADDRESS.fullmatch(cluster.address)
     if not found or int(found[3]) > 65535:
         raise InputError(f"--cluster takes HOST:PORT or tls://HOST:PORT, not {cluster.address!r}.")
     has_files = bool(cluster.ca or cluster.certificate or cluster.key)
     scheme, host, port = found[1] or ("tls" if has_files else "tcp"), found[2], int(found[3])
-    if scheme != "tls" and config.sandbox and config.build_network:
+    if scheme != "tls" and not is_loopback(host):
         raise InputError(
-            "with `build_network`, a build could leave its sandbox by sending tasks to the scheduler. "
-            "Use a cluster with TLS, which admits only those who hold a certificate."
+            f"a cluster at {host} needs TLS, since others on the network could read or join it. "
+            f"Give --cluster tls://{host}:{port} with --cluster-ca, --cluster-cert and --cluster-key."
         )
     security = _security(cluster, scheme) if has_files or scheme == "tls" else None
     address = f"{scheme}://{host}:{port}"
@@ -52,7 +52,7 @@ async def connect(cluster: Cluster, config: Config) -> Client:
 
 
 def _security(cluster: Cluster, scheme: str) -> Security:
-    """What is not given comes from Dask's configuration."""
+    """Return the TLS settings. What is not given comes from Dask's configuration."""
     files = {"tls_ca_file": cluster.ca, "tls_client_cert": cluster.certificate, "tls_client_key": cluster.key}
     security = Security(require_encryption=True, **{key: str(file) for key, file in files.items() if file})
     known = security.get_tls_config_for_role("client")

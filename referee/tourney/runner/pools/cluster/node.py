@@ -1,4 +1,4 @@
-"""One Dask worker, as the runner sees it."""
+"""Lets the runner talk to one Dask worker."""
 
 import asyncio
 import secrets
@@ -21,10 +21,12 @@ _LOSSES = (KilledWorker, CancelledError)
 
 
 class Gone(Exception):
-    """The Dask worker has left, or has lost what the pool had there."""
+    """Raised when the Dask worker has left, or has lost what the pool had there."""
 
 
 class Node:
+    """The runner's handle on one Dask worker. It installs bots there, and sends it orders."""
+
     def __init__(self, client: Client, address: str, threads: int) -> None:
         self.address = address
         self.threads = threads
@@ -40,19 +42,21 @@ class Node:
             self.gone.set_result(None)
             self._lease.release()
 
-    async def prepare(self, bundle: Bundle, archive: Callable[[str], Future[bytes]], trial: TryBots) -> Tried:
-        """Install the bots, and start those of the trial."""
-        self._run = trial.setup.run
-        await self._outcome(self._lease)
+    async def prepare(
+        self, bundle: Bundle, archive: Callable[[str], "Future[bytes]"], order: TryBots
+    ) -> Tried:
+        """Install the bots, and start those that the order names."""
+        self._run = order.setup.run
+        await self._result_of(self._lease)
         missing = await self._call(agent.begin_run, bundle, self.threads)
         failures = await self._call(agent.install, {name: archive(name) for name in missing})
-        built = trial._replace(bots=tuple(bot for bot in trial.bots if bot not in failures))
+        built = order._replace(bots=tuple(bot for bot in order.bots if bot not in failures))
         match (await self.perform(0, built))[-1]:
-            case Tried(not_starting, accept_params):
-                return Tried({**failures, **not_starting}, accept_params)
+            case Tried() as tried:
+                return tried._replace(failures={**failures, **tried.failures})
             case Died(cause) | Broken(cause):
                 raise TourneyError(f"tourney's worker process failed: {cause}")
-        raise AssertionError("a trial ends in one of those")
+        raise AssertionError("a TryBots ends in one of those")
 
     async def perform(self, thread: int, order: Order) -> list[Report]:
         answer = await self._call(agent.perform, thread, order)
@@ -74,18 +78,18 @@ class Node:
         # Dask looks through lists and tuples for futures, and would rebuild ours one by one.
         sealed = [each if isinstance(each, dict) else _Sealed(each) for each in arguments]
         call = self._submit(_unsealing, task, self.name, next(self._serials), *sealed)
-        value: _Value | None = await self._outcome(call)
+        value: _Value | None = await self._result_of(call)
         if value is None:
             self.leave()
             raise Gone
         return value
 
     def _submit(self, function: Callable[..., Any], *arguments: object, key: str | None = None) -> Any:
-        """Not pure, or two equal calls would share one result."""
+        """Submit a task to this worker. It is not pure, or two equal calls would share one result."""
         return self._client.submit(function, *arguments, key=key, workers=[self.address], pure=False)
 
-    async def _outcome(self, future: Awaitable[Any]) -> Any:
-        """A task that is bound to a worker waits for it for ever, so its leaving must end the wait."""
+    async def _result_of(self, future: Awaitable[Any]) -> Any:
+        """Await a task's result, and raise Gone if the worker leaves. Dask would wait for it for ever."""
         result = asyncio.ensure_future(future)
         try:
             await asyncio.wait([result, self.gone], return_when=asyncio.FIRST_COMPLETED)

@@ -1,4 +1,4 @@
-"""A pool on a Dask cluster. Its dispatcher runs in an event loop of its own."""
+"""Defines a pool on a Dask cluster. Its router runs in an event loop of its own."""
 
 import asyncio
 import logging
@@ -11,9 +11,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from tourney._errors import TourneyError
-from tourney.config.model import Config
 from tourney.runner.pools.cluster.client import connect
-from tourney.runner.pools.cluster.dispatcher import Dispatcher
+from tourney.runner.pools.cluster.router import Router
 from tourney.runner.pools.local import SECONDS_TO_LEAVE
 from tourney.runner.pools.pool import Cluster
 from tourney.worker.messages import Broken, Order, Report
@@ -22,7 +21,9 @@ _SECONDS_TO_CLOSE = 1.7
 
 
 class ClusterPool:
-    def __init__(self, config: Config, cluster: Cluster) -> None:
+    """A pool whose workers run on a Dask cluster."""
+
+    def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._reports: SimpleQueue[tuple[int, Report]] = SimpleQueue()
         self._orders: set[asyncio.Task[None]] = set()
@@ -32,11 +33,11 @@ class ClusterPool:
         warnings.filterwarnings("ignore", "Sending large graph")
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        asyncio.run_coroutine_threadsafe(self._connect(config), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._connect(), self._loop).result()
 
     @property
     def size(self) -> int:
-        return self._dispatcher.size
+        return self._router.size
 
     def give(self, worker: int, order: Order) -> None:
         self._loop.call_soon_threadsafe(lambda: self._orders.add(self._begin(self._perform(worker, order))))
@@ -59,15 +60,15 @@ class ClusterPool:
             asyncio.run_coroutine_threadsafe(self._close(hurry), self._loop).result(seconds)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    async def _connect(self, config: Config) -> None:
-        self._client = await connect(self._cluster, config)
-        self._dispatcher = Dispatcher(self._client, lambda notice: self._reports.put((0, notice)))
-        self._following = self._begin(self._dispatcher.follow())
+    async def _connect(self) -> None:
+        self._client = await connect(self._cluster)
+        self._router = Router(self._client, lambda notice: self._reports.put((0, notice)))
+        self._following = self._begin(self._router.follow())
 
     async def _perform(self, worker: int, order: Order) -> None:
         if self._following.done():
             self._following.result()  # Raises what ended it.
-        for report in await self._dispatcher.perform(worker, order):
+        for report in await self._router.perform(worker, order):
             self._reports.put((worker, report))
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -93,7 +94,7 @@ class ClusterPool:
             task.cancel()
         while self.next_report(0):
             pass
-        await self._dispatcher.end_run(close=close, hurry=hurry)
+        await self._router.end_run(close=close, hurry=hurry)
 
     async def _close(self, hurry: bool) -> None:
         self._following.cancel()

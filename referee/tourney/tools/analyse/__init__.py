@@ -1,0 +1,1 @@
+"""Asks bots, the value function and playouts about one position."""

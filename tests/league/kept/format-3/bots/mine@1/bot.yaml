@@ -1,0 +1,1 @@
+script: mine.py

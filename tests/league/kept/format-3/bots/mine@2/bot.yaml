@@ -1,0 +1,3 @@
+script: mine.py
+params:
+  move: 1

@@ -1,0 +1,2 @@
+protocol: stdio
+command: sh bot.sh

@@ -1,0 +1,4 @@
+command:
+- sh
+- bot.sh
+protocol: stdio
