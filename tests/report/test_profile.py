@@ -1,14 +1,16 @@
 """`tourney profile`, and metrics on their way from a bot to every output."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 import tourney
 from tests.runner.playing import config_file, play, timed
-from tests.store.making import cli, prose
+from tests.store.making import bare, cli, config_of, entry, prose, store
 from tests.support import ROOT
 from tests.support import tourney as command
+from tourney.model import Course, PointRange, Start
 
 WEAK_SPOTS = str(ROOT / "examples" / "weak_spots.py")
 
@@ -43,6 +45,44 @@ def test_the_figures_agree_with_the_matches_and_the_moves(run):
             assert by_number[example["match"], example["move_number"]] == pytest.approx(
                 example["cost"], abs=1e-6
             )
+
+
+def table_and_profile(here, game, played):
+    """Return ann's row of the table, and her profile. She makes no moves, so none is reviewed."""
+    played = [each._replace(result=each.result._replace(moves=(0, 0))) for each in played]
+    run = store(here / "run", config_of(("ann", "bob", "cy"), [game]), played)
+    row = next(row for row in tourney.open_run(run).ratings() if row["bot"] == "ann")
+    return row, profiles(run, "ann")["pickomino"]
+
+
+def test_an_entry_that_is_rated_by_points_is_profiled_by_them(here):
+    # Against bob, ann wins most matches but gets few points. Against cy she loses, with many.
+    got = {(0, 1): [(3, 2), (3, 2), (0, 30)], (0, 2): [(20, 21)] * 3, (1, 2): [(5, 5)] * 3}
+    played = []
+    for deal in range(30):
+        for pair, scores in got.items():
+            for turn in (1, -1):
+                own = scores[deal % 3][::turn]
+                ranks = tuple(1 + (score < max(own)) for score in own)
+                played.append(bare(len(played) + 1, pair[::turn], ranks, deal, scores=own))
+    row, profile = table_and_profile(here, replace(entry(), points=PointRange(0, 40)), played)
+    for key in ("points", "score"):
+        assert profile["overall"][key] == pytest.approx(row[key])
+    assert profile["overall"]["points_low"] < 11 < profile["overall"]["points_high"]
+    assert [(name, met["points"]) for name, met in profile["opponents"].items()] == [("bob", 2), ("cy", 20)]
+    text = prose(cli("profile", "run", "--bot", "ann", "--out", "ann.html").stdout)
+    assert "ann gets 11.0 points a match" in text and "against points 95% range" in text
+    assert '">Points</th>' in (here / "ann.html").read_text(encoding="utf-8")
+
+
+def test_repeats_make_no_range_narrower(here):
+    played = [
+        bare(1 + 2 * deal + seat, (seat, 1 - seat), (1 + seat, 2 - seat), deal, course=Course(deal, 5, 9))
+        for deal in range(50)
+        for seat in (0, 1)
+    ]
+    _, profile = table_and_profile(here, replace(entry(), start=Start(random_moves=1)), played)
+    assert profile["overall"]["matches"] == 100 and profile["overall"]["score_low"] < 0.5
 
 
 def test_a_limit_samples_the_moves_and_not_the_results(run):

@@ -130,6 +130,10 @@ class Estimate(NamedTuple):
         """The distance from the value to the further end of the interval."""
         return max(self.high - self.value, self.value - self.low)
 
+    def moved_to(self, value: float) -> "Estimate":
+        """Return the estimate with another value. The interval grows to hold it, and never shrinks."""
+        return Estimate(value, min(self.low, value), max(self.high, value))
+
 
 @dataclass(frozen=True)
 class Gap:

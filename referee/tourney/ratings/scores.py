@@ -9,7 +9,7 @@ import numpy as np
 
 from tourney.model import PointRange
 from tourney.ratings.field import Field, win_chance
-from tourney.ratings.model import Estimate, Floats, HeadToHead
+from tourney.ratings.model import Estimate, Floats, HeadToHead, Integers
 from tourney.ratings.outcomes import numbered, totals
 from tourney.ratings.points import WIDEST_VARIANCE, in_points
 from tourney.ratings.uncertainty import Clusters, mean_errors, score_estimates
@@ -46,10 +46,27 @@ def mean_score(scores: Sequence[float], luck: Sequence[float], players: int) -> 
 
 def mean_points(points: Sequence[float], point_range: PointRange, players: int) -> Estimate:
     """Return one bot's mean points, from deals of `players` consecutive matches each."""
-    shares = point_range.share(np.reshape(points, (-1, players)))
-    clusters = Clusters.of(np.arange(len(shares)), np.zeros(shares.shape, dtype=np.int64))
-    means, errors = mean_errors(clusters, shares, WIDEST_VARIANCE * players, players)
-    return in_points(score_estimates(means, errors, clusters.deals)[0], point_range)
+    return points_by_deal(np.array(points), np.arange(len(points)) // players, point_range, players)
+
+
+def score_by_deal(scores: Floats, deals: Integers) -> Estimate:
+    """Return one bot's mean score, from any matches. Those of one deal count as one sample."""
+    clusters = _of_one_bot(deals)
+    means, errors = mean_errors(clusters, scores[:, None], WIDEST_VARIANCE, players=2)
+    return score_estimates(means, errors, clusters.observations)[0]
+
+
+def points_by_deal(points: Floats, deals: Integers, point_range: PointRange, players: int) -> Estimate:
+    """Return one bot's mean points, from any matches. Those of one deal count as one sample."""
+    clusters, shares = _of_one_bot(deals), point_range.share(points)
+    # The matches of an imagined deal swing together.
+    together = min(len(deals) / clusters.deals[0], players)
+    means, errors = mean_errors(clusters, shares[:, None], WIDEST_VARIANCE * together, players)
+    return in_points(score_estimates(means, errors, clusters.observations / together)[0], point_range)
+
+
+def _of_one_bot(deals: Integers) -> Clusters:
+    return Clusters.of(numbered(deals)[1], np.zeros((len(deals), 1), dtype=np.int64))
 
 
 def raw_scores(field: Field) -> list[Estimate]:

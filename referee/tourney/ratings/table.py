@@ -167,8 +167,5 @@ def _with_repeats(
     all_scores = played.scores
     own = [all_scores[played.bots == number] for number in numbers]
     means = [float(each.mean()) for each in own]
-    stretched = [
-        Estimate(mean, min(estimate.low, mean), max(estimate.high, mean))
-        for mean, estimate in zip(means, different, strict=True)
-    ]
+    stretched = [estimate.moved_to(mean) for mean, estimate in zip(means, different, strict=True)]
     return list(map(len, own)), [int((each == 1).sum()) for each in own], stretched

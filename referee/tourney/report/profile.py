@@ -1,10 +1,11 @@
 """Works out where one bot wins and loses. The fields of these records are the keys of the JSON."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from tourney._errors import InputError
 from tourney.config.model import GameEntry
 from tourney.engine import registry as games
 from tourney.model import Result, share_beaten
-from tourney.ratings.outcomes import numbered
-from tourney.ratings.uncertainty import Clusters, mean_errors, score_estimates
+from tourney.ratings import Estimate, Results
+from tourney.ratings.repeats import find_repeats
+from tourney.ratings.scores import points_by_deal, score_by_deal
 from tourney.report.profile_moves import Costs, Metric, MoveTally, Times, moves_of
 from tourney.reviews.cores import keeping_workers, on_all_cores
 from tourney.store import RunReader
@@ -28,6 +30,17 @@ class ProfileScore:
     score: float
     score_low: float
     score_high: float
+    points: float | None = None
+    """The mean points in those matches. This and its interval are set if the entry is rated by points."""
+    points_low: float | None = None
+    points_high: float | None = None
+
+    @property
+    def rated(self) -> Estimate:
+        """The figure that the game entry is rated by: the points, or else the score."""
+        if self.points is None or self.points_low is None or self.points_high is None:
+            return Estimate(self.score, self.score_low, self.score_high)
+        return Estimate(self.points, self.points_low, self.points_high)
 
 
 @dataclass(frozen=True)
@@ -57,9 +70,10 @@ class Profiler:
         self._reader = reader
         self._index = bot_index(reader, bot)
         self.bot = reader.config.bots[self._index].name
-        self._tallies: dict[int, _ResultTally] = defaultdict(lambda: _ResultTally(self._index))
+        by_game: dict[int, list[Result]] = defaultdict(list)
         for result in results:
-            self._tallies[result.game].add(result)
+            by_game[result.game].append(result)
+        self._tallies = {game: _ResultTally(self._index, played) for game, played in by_game.items()}
         if not self._tallies:
             raise InputError(
                 f"{self.bot} has played no match{f' of {game}' if game else ''} in {reader.path}."
@@ -84,14 +98,14 @@ class Profiler:
         for of_match in on_all_cores(jobs):
             moves.add(of_match)
             advance(1)
-        opponents = {bots[other].name: _score(met) for other, met in results.by_opponent.items()}
+        opponents = {bots[other].name: _score(entry, met) for other, met in results.by_opponent.items()}
         return GameProfile(
             name=entry.name,
             game=entry.game,
-            overall=_score(each for seated in results.by_seat.values() for each in seated),
+            overall=_score(entry, [each for seated in results.by_seat.values() for each in seated]),
             faults=dict(results.faults.most_common()),
-            opponents=dict(sorted(opponents.items(), key=lambda item: item[1].score)),
-            seats={seat: _score(results.by_seat[seat]) for seat in sorted(results.by_seat)},
+            opponents=dict(sorted(opponents.items(), key=lambda item: item[1].rated.value)),
+            seats={seat: _score(entry, results.by_seat[seat]) for seat in sorted(results.by_seat)},
             reviewed_matches=len(self._samples[game]),
             times=moves.times(),
             metrics=moves.metrics(),
@@ -99,21 +113,35 @@ class Profiler:
         )
 
 
+class _Outcome(NamedTuple):
+    """What the bot got in one match, against the whole table or against one opponent."""
+
+    deal: int
+    is_repeat: bool
+    score: float
+    points: float
+
+
 class _ResultTally:
-    """One bot's results in one game entry. Each is kept with its deal, whose matches share their luck."""
+    """One bot's results in one game entry, by seat and by opponent."""
 
-    def __init__(self, bot: int) -> None:
-        self.by_seat: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        self.by_opponent: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    def __init__(self, bot: int, played: Sequence[Result]) -> None:
+        self.by_seat: dict[int, list[_Outcome]] = defaultdict(list)
+        self.by_opponent: dict[int, list[_Outcome]] = defaultdict(list)
         self.faults: Counter[str] = Counter()
-        self._bot = bot
         self._ids_with_moves: list[int] = []
+        repeats = find_repeats(Results.from_matches(played)) if played[0].course else None
+        for row, result in enumerate(played):
+            self._add(result, result.bots.index(bot), is_repeat=repeats is not None and repeats[row])
 
-    def add(self, result: Result) -> None:
-        seat, ranks = result.bots.index(self._bot), result.ranks
-        self.by_seat[seat].append((result.deal, share_beaten(ranks, seat)))
-        for other, rank in _others(result, seat):
-            self.by_opponent[other].append((result.deal, share_beaten((ranks[seat], rank), 0)))
+    def _add(self, result: Result, seat: int, *, is_repeat: bool) -> None:
+        ranks = result.ranks
+        outcome = _Outcome(result.deal, is_repeat, share_beaten(ranks, seat), result.scores[seat])
+        self.by_seat[seat].append(outcome)
+        for other, bot in enumerate(result.bots):
+            if other != seat:
+                score = share_beaten((ranks[seat], ranks[other]), 0)
+                self.by_opponent[bot].append(outcome._replace(score=score))
         self.faults.update(fault.kind for fault in result.faults if fault.seat == seat)
         if result.moves[seat]:
             self._ids_with_moves.append(result.id)
@@ -124,14 +152,13 @@ class _ResultTally:
         return sorted(Random(0).sample(ids, min(most, len(ids))))
 
 
-def _others(result: Result, seat: int) -> Iterator[tuple[int, int]]:
-    """Yield each other bot at the table with its rank."""
-    return ((bot, result.ranks[other]) for other, bot in enumerate(result.bots) if other != seat)
-
-
-def _score(by_deal: Iterable[tuple[int, float]]) -> ProfileScore:
-    deals, scores = zip(*by_deal, strict=True)
-    values = np.array(scores)[:, None]
-    clusters = Clusters.of(numbered(np.array(deals))[1], np.zeros(values.shape, dtype=np.int64))
-    means, errors = mean_errors(clusters, values, variance=1 / 4, players=2)
-    return ProfileScore(len(scores), *score_estimates(means, errors, clusters.observations)[0])
+def _score(entry: GameEntry, outcomes: Sequence[_Outcome]) -> ProfileScore:
+    """Sum up some matches. As in a table, repeats count in the means, and make no interval narrower."""
+    deals, is_repeat, scores, points = map(np.array, zip(*outcomes, strict=True))
+    new = ~is_repeat
+    score = score_by_deal(scores[new], deals[new]).moved_to(float(scores.mean()))
+    found = ProfileScore(len(outcomes), *score)
+    if not entry.points:
+        return found
+    mean = points_by_deal(points[new], deals[new], entry.points, entry.players).moved_to(float(points.mean()))
+    return replace(found, points=mean.value, points_low=mean.low, points_high=mean.high)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tourney._text import counted, listed
 from tourney.config.model import GameEntry
 from tourney.report import layout
+from tourney.report.digits import in_digits
 from tourney.report.profile import GameProfile, ProfileScore
 from tourney.report.profile_moves import STAGES, Cost, Example, Times
 from tourney.report.words import command_for, describe_entry, figure
@@ -27,9 +28,10 @@ _EXAMPLES = 3
 
 def findings(bot: str, profile: GameProfile) -> list[str]:
     """Return the sentences that open a profile: the score, the faults and the costliest mistake."""
-    overall = profile.overall
-    interval = f"{overall.score_low:.1%} to {overall.score_high:.1%}"
-    sentences = [f"{bot} scores {overall.score:.1%} ({interval})."]
+    by_points = profile.overall.points is not None
+    value, low, high = written(profile.overall)
+    result = f"gets {value} points a match" if by_points else f"scores {value}"
+    sentences = [f"{bot} {result} ({low} to {high})."]
     if profile.faults:
         kinds = listed([f"{kind} {count:,}" for kind, count in profile.faults.items()])
         lost = counted(sum(profile.faults.values()), "match", "matches")
@@ -39,6 +41,8 @@ def findings(bot: str, profile: GameProfile) -> list[str]:
         when = _STAGE_WORDS.get(main_stage(worst) or "", "throughout the match")
         opening = "In its moves it" if profile.faults else "It"
         share = f"{points(worst.cost)} of the {points(profile.costs.total.cost)} points"
+        if by_points:
+            share += " of its chance to win"
         sentences.append(
             f"{opening} loses most by {worst.name}, {when}: {share} that it gives away per match."
         )
@@ -58,6 +62,14 @@ def main_examples(cost: Cost) -> list[Example]:
     """Return the costliest moves, from the main stage if there is one."""
     stage = main_stage(cost)
     return [example for example in cost.examples if stage in (None, example.stage)][:_EXAMPLES]
+
+
+def written(score: ProfileScore) -> list[str]:
+    """Write the figure that the game entry is rated by, and the two ends of its interval."""
+    rated = score.rated
+    if score.points is None:
+        return [f"{each:.1%}" for each in rated]
+    return [in_digits(each, rated.high - rated.low) for each in rated]
 
 
 def points(cost: float) -> str:
@@ -114,16 +126,12 @@ def _example_lines(reader: RunReader, example: Example, width: int) -> Iterator[
 
 
 def _score_table(title: str, scores: Sequence[tuple[str, ProfileScore]], width: int) -> Iterator[str]:
-    rows = [
-        [
-            name,
-            f"{each.score:.1%}",
-            f"{100 * each.score_low:.1f} to {100 * each.score_high:.1f}",
-            f"{each.matches:,}",
-        ]
-        for name, each in scores
-    ]
-    return _table([title, "score", "95% range", "matches"], rows, width)
+    rows = []
+    for name, each in scores:
+        value, low, high = written(each)
+        rows.append([name, value, f"{low} to {high}".replace("%", ""), f"{each.matches:,}"])
+    rated_by = "score" if scores[0][1].points is None else "points"
+    return _table([title, rated_by, "95% range", "matches"], rows, width)
 
 
 def _cost_table(title: str, costs: Sequence[Cost], width: int) -> Iterator[str]:

@@ -59,10 +59,18 @@ def profile_markup(
         profiles=[(describe_entry(entry), profile) for entry, profile in profiles],
         mistakes_with_examples=_MISTAKES_WITH_EXAMPLES,
         stages=STAGES,
-        scores=Axis(0, 1),
+        axis_of=_axis,
         text=profile_text,
         figure=figure,
     )
+
+
+def _axis(profile: GameProfile) -> Axis:
+    """Return the axis on which a profile's scores or points are drawn."""
+    if profile.overall.points is None:
+        return Axis(0, 1)
+    rows = [*profile.opponents.values(), *profile.seats.values()]
+    return Axis.around(end for row in rows for end in row.rated)
 
 
 def _held_matches(reader: RunReader, profiles: Sequence[tuple[GameEntry, GameProfile]]) -> Json:
