@@ -130,12 +130,13 @@ def test_playing_the_same_deals_again_adds_no_certainty():
     assert (again.mu_low, again.score.low) == approx((once.mu_low, once.score.low), rel=0.002)
 
 
-def test_adjusted_scores_are_not_clipped_and_need_a_measure():
+def test_adjusted_scores_stay_from_0_to_1_and_need_a_measure():
     results = matches(*record(100, 0), *record(1, 1, 1, 2))
     luck = np.full((102, 2), np.nan)
     luck[:50] = -0.5, 0.5
     rows = by_bot(rate(replace(results, luck=luck)))
-    assert 1 < rows[0].adjusted_score.low < rows[0].adjusted_score.value == 1.25
+    best, worst = rows[0].adjusted_score, rows[1].adjusted_score
+    assert 0.9 < best.low < best.value == best.high == 1 and 0 == worst.low == worst.value < worst.high < 0.1
     assert rows[2].adjusted_score is None
     assert rate(results).rows[0].adjusted_score is None
 

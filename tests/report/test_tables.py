@@ -144,12 +144,22 @@ def test_faults_withdrawals_incidents_and_changes_are_told(here):
 
 
 def test_measured_luck_gives_an_adjusted_score(here):
-    played = [bare(id_, deal=id_, luck=(0.25, -0.25)) for id_ in range(1, 11)]
+    played = [bare(id_, deal=id_, luck=(0.25, -0.25)) for id_ in range(1, 21)]
     text, summary = shown(here, TRIO[:2], played)
     assert [row["adjusted_score"] for row in summary["tables"][0]["rows"]] == pytest.approx([0.75, 0.25])
     best = summary["tables"][0]["rows"][0]
     assert best["adjusted_score_low"] < 0.75 < best["adjusted_score_high"]
     assert f"100.0% 75.0%±{100 * (0.75 - best['adjusted_score_low']):.1f} " in prose(text)
+
+
+@pytest.mark.parametrize(
+    ("luck", "cells"), [(0.02, ["98.0%(88..99)", "2.0%(1..12)"]), (-0.3, ["100.0%(88..100)", "0.0%(0..12)"])]
+)
+def test_no_adjusted_score_or_range_passes_0_or_100_percent(here, luck, cells):
+    text, summary = shown(here, TRIO[:2], [bare(id_, deal=id_, luck=(luck, -luck)) for id_ in range(1, 41)])
+    for row, cell in zip(summary["tables"][0]["rows"], cells, strict=True):
+        assert 0 <= row["adjusted_score_low"] <= row["adjusted_score"] <= row["adjusted_score_high"] <= 1
+        assert f" {cell} " in prose(text)
 
 
 def test_an_adjusted_score_that_could_be_anything_is_not_shown(here):

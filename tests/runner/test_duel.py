@@ -124,7 +124,7 @@ def test_an_interval_that_rules_nothing_out_is_not_given(tmp_path):
 
 def test_no_score_is_said_to_pass_100_percent(tmp_path):
     test, sentence = followed(tmp_path, deals(50, [1], luck_of_ann=-0.05), luck=True)
-    assert test.verdict.score == pytest.approx(1.05)
+    assert test.verdict.score_low < test.verdict.score == test.verdict.score_high == 1
     assert "it scores 100.0% with luck taken out (100.0% raw)" in sentence
     assert sentence.endswith("and 100.0%.")
 

@@ -193,10 +193,12 @@ def test_luck_that_is_measured_after_the_last_match_is_shown_and_explained(page,
         expect(page.locator(".no-luck")).to_have_count(0)
         for luck in (0.01, 0.03):
             with RunWriter.open(run) as writer:
-                writer.set_luck({r.id: [luck if bot else -luck for bot in r.bots] for r, _ in played})
-            expect(page.locator("td.no-luck").first).to_have_text(re.compile(rf"{100 + 100 * luck:.1f}% ±\d"))
+                writer.set_luck({r.id: [-luck if bot else luck for bot in r.bots] for r, _ in played})
+            expect(page.locator("td.no-luck").first).to_have_text(
+                re.compile(rf"{100 - 100 * luck:.1f}% \(\d")
+            )
         expect(page.locator("td.no-luck").first).to_be_visible()
-        expect(page.locator(".game")).to_contain_text("it can pass 0% or 100%")
+        expect(page.locator(".game")).to_contain_text("with its 95% range in points")
 
 
 @pytest.mark.slow

@@ -74,7 +74,7 @@ class Comparison:
     @property
     def verdict(self) -> Verdict:
         test = self._test
-        score = test.evidence.score
+        score = test.evidence.score.as_score()
         verdict = Verdict(
             verdict=test.finding,
             matches=self._matches,

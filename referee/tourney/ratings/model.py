@@ -130,6 +130,15 @@ class Estimate(NamedTuple):
         """The distance from the value to the further end of the interval."""
         return max(self.high - self.value, self.value - self.low)
 
+    def as_score(self) -> "Estimate":
+        """Return a score less its luck as it is shown: from 0 to 1, where the true score lies.
+
+        A value beyond that takes its interval along, so that the interval never shrinks to nothing.
+        """
+        value = min(max(self.value, 0.0), 1.0)
+        shift = value - self.value
+        return Estimate(value, max(self.low + shift, 0.0), min(self.high + shift, 1.0))
+
     def moved_to(self, value: float) -> "Estimate":
         """Return the estimate with another value. The interval grows to hold it, and never shrinks."""
         return Estimate(value, min(self.low, value), max(self.high, value))
@@ -179,7 +188,7 @@ class Rating:
     raw_score: float
     """The share of opponents that the bot really beat, with no prediction."""
     adjusted_score: Estimate | None
-    """The score less the luck, which can leave [0, 1]; None if none of its matches has its luck measured."""
+    """The score less the luck, kept from 0 to 1; None if none of its matches has its luck measured."""
     gap: Gap | None = None
     """The gap to the next row, or in a league to the next entrant.
 

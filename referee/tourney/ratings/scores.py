@@ -82,7 +82,7 @@ def adjusted_scores(field: Field) -> list[Estimate | None]:
     adjusted = field.scores - np.where(known, luck, 0)
     estimates = _estimates(field.clusters, adjusted, bounded=False)
     measured = np.bincount(field.bots[known], minlength=len(estimates))
-    return [estimate if count else None for estimate, count in zip(estimates, measured, strict=True)]
+    return [each.as_score() if count else None for each, count in zip(estimates, measured, strict=True)]
 
 
 def head_to_head(field: Field) -> tuple[tuple[HeadToHead, ...], tuple[tuple[int, ...], ...]]:

@@ -43,7 +43,7 @@ class DuelConsole(Console):
 
 
 def percent(score: float) -> str:
-    """Write a score as a percentage. An estimate with the luck taken out can pass 0 or 1, and is clipped."""
+    """Write a score as a percentage. A stored verdict's can lie beyond 0 or 1, and is clipped."""
     return f"{min(max(score, 0), 1):.1%}"
 
 

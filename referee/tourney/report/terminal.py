@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tourney._text import command_line, counted, listed, printable
-from tourney.ratings import Estimate, Gap, HeadToHead, Method, Rating
+from tourney.ratings import Gap, HeadToHead, Method, Rating
 from tourney.report import layout, words
 from tourney.report.leaderboard import Leaderboard, LuckById, leaderboards
 from tourney.store import RunReader
@@ -87,7 +87,7 @@ def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Rating], str]]:
         "points" if by_points else "Elo" if elo else "mu": lambda row: written(row.strength.value),
         "95% range": span,
         "score": lambda row: f"{row.score.value:.1%}",
-        "no luck": lambda row: _give_or_take(row.adjusted_score),
+        "no luck": lambda row: "".join(words.without_luck(row.adjusted_score)),
         "matches": lambda row: f"{row.matches:,}",
         "wins": lambda row: f"{row.wins:,}",
         "faults": lambda row: f"{leaderboard.faults[row.bot]:,}",
@@ -99,14 +99,6 @@ def _columns(leaderboard: Leaderboard) -> dict[str, Callable[[Rating], str]]:
     if len({row.matches for row in rows}) == 1:
         del columns["matches"]
     return columns
-
-
-def _give_or_take(score: Estimate | None) -> str:
-    if score is None:
-        return ""
-    if score.holds_every_score:
-        return "too few"
-    return f"{score.value:z.1%}±{100 * score.give_or_take:.1f}"
 
 
 def _milliseconds(time: float | None) -> str:

@@ -15,6 +15,7 @@ from tourney.store import FaultCount, RunReader, seed_hash
 
 if TYPE_CHECKING:
     from tourney.engine.review import Mistake
+    from tourney.ratings import Estimate
     from tourney.report.leaderboard import Leaderboard
 
 PLAYED_ALIKE = "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
@@ -57,6 +58,17 @@ def roughly(number: int) -> int:
 def figure(value: float) -> str:
     """Write a number of any size briefly: "7", "0.1235", "1,234,568", "1e+20"."""
     return f"{value:z,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:z.4g}"
+
+
+def without_luck(score: "Estimate | None") -> tuple[str, str]:
+    """Write a score with the luck taken out, and its range. Where "±" would pass 0 or 100%, give the ends."""
+    if score is None:
+        return "", ""
+    if score.holds_every_score:
+        return "too few", ""
+    if score.give_or_take > min(score.value, 1 - score.value):
+        return f"{score.value:.1%}", f"({math.floor(100 * score.low)}..{math.ceil(100 * score.high)})"
+    return f"{score.value:.1%}", f"±{100 * score.give_or_take:.1f}"
 
 
 def points_disagree(bot: str, other: str, figures: str = "") -> str:
@@ -327,7 +339,7 @@ def _patterns(leaderboard: "Leaderboard") -> Iterator[str]:
         verdict = (
             "an advantage" if seat.low > 0.5 else "a handicap" if seat.high < 0.5 else "no clear advantage"
         )
-        span = f"{max(seat.low, 0):.1%} to {min(seat.high, 1):.1%}"
+        span = f"{seat.low:.1%} to {seat.high:.1%}"
         yield f"The first seat scores {seat.value:.1%} ({span}): {verdict}."
     if ratings.method == "adjusted" and ratings.by_points:
         yield "No luck is taken out of points."

@@ -12,7 +12,7 @@ from tourney.report.grade_sheet import about_score
 from tourney.report.leaderboard import Leaderboard
 from tourney.report.rulings import describe_ruling, ruling_time
 from tourney.report.standing import Standing
-from tourney.report.words import SHARE_OF_THE_RANGE, about_run, about_table, describe_entry
+from tourney.report.words import SHARE_OF_THE_RANGE, about_run, about_table, describe_entry, without_luck
 from tourney.store import FaultCount, RunReader
 from tourney.web import charts
 from tourney.web.bracket import shown_bracket
@@ -56,6 +56,7 @@ def overview(
         footnotes=[redact(remark.text) for remark in remarks if not remark.is_warning],
         overall=Standing.of(reader, tables) if config.policy.ranks_entrants and len(tables) > 1 else None,
         about_score=about_score,
+        without_luck=without_luck,
         share_of_the_range=SHARE_OF_THE_RANGE,
         league=reader.catalogue if reader.catalogue.is_league else None,
         entrants=entrants(reader, tables),
@@ -93,7 +94,6 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
     # A league is drawn by versions, since one that was added late has no history by matches.
     snapshots = () if reader.catalogue.is_league else history(table.results, ratings.method, points)
-    seats = [Estimate(*(min(max(end, 0), 1) for end in seat)) for seat in ratings.seats]
     move_times = charts.move_times(reader.columns(game))
     return _Section(
         title=describe_entry(table.entry),
@@ -103,8 +103,8 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
         rating_axis=charts.Axis.around(end for row in ratings.rows for end in row.strength),
         meetings={(meeting.bot, meeting.opponent): meeting for meeting in ratings.head_to_head},
         history=charts.history_chart(snapshots, [row.bot for row in ratings.rows]),
-        seats=seats,
-        seat_axis=charts.Axis.around([0.48, 0.52, *(end for seat in seats for end in seat)]),
+        seats=ratings.seats,
+        seat_axis=charts.Axis.around([0.48, 0.52, *(end for seat in ratings.seats for end in seat)]),
         move_times=move_times,
         time_axis=charts.TimeAxis(move_times) if move_times else None,
     )
