@@ -1,4 +1,7 @@
-"""Installs tourney into other Pythons: conda-forge's, and its build for Windows under Wine."""
+"""Installs tourney into other Pythons: conda-forge's, and its build for Windows under Wine.
+
+It needs uv, micromamba, and Debian's `wine`, `wine64` and `gcc-mingw-w64-x86-64-win32`.
+"""
 
 import json
 import os

@@ -1,4 +1,8 @@
-"""Finds the bot among the files of one entry."""
+"""Finds the bot among the files of one entry.
+
+A bot.yaml or a call of `run` one folder down wins over a script without that call. Letter case in the names
+does not matter. A folder with several equal choices is refused.
+"""
 
 import json
 import os

@@ -1,4 +1,8 @@
-"""Sorts the matches of a pattern into one submission for each entrant, and opens each as a bot's folder."""
+"""Sorts the matches of a pattern into one submission for each entrant, and opens each as a bot's folder.
+
+A match is a download if a platform named all possible bots in it. If it named only some, the config must say
+which platform it is. A file inside an entry is never a download. A folder wins over an archive of its name.
+"""
 
 import re
 import stat

@@ -1,4 +1,13 @@
-"""Holds the one rule for `luck: auto`: luck is measured where it saves more time than it costs."""
+"""Holds the one rule for `luck: auto`: luck is measured where it saves more time than it costs.
+
+The saving is how many times fewer matches give the same error. Between the quickest bots it must pass 3.5.
+Between bots that think for 2 ms a move, 1.14 is enough.
+
+- A run assumes the weakest saving, and times the bots in its first matches (`runner/luck_policy.py`).
+- A duel measures the saving once it looks long (`runner/duel.py`). It assumes the quickest bots, so that the
+  clock never changes a verdict.
+- A league measures both, once (`league/standings.py`).
+"""
 
 import numpy as np
 

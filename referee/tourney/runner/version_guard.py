@@ -1,4 +1,7 @@
-"""Keeps two versions of a bot from being rated as one."""
+"""Keeps two versions of a bot from being rated as one.
+
+A contest without the sandbox plays a bot in place too, if the bot has a build but no folder of its own.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager

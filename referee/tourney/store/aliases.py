@@ -1,4 +1,7 @@
-"""Gives entrants the aliases and the private addresses that come from a folder's secret key."""
+"""Gives entrants the aliases and the private addresses that come from a folder's secret key.
+
+An address has 128 random bits. A league that is made from a run inherits the run's key.
+"""
 
 import hmac
 import random

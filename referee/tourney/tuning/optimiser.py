@@ -46,7 +46,10 @@ class Pair(NamedTuple):
 
 
 def generation_size(deals_before: int) -> int:
-    """Return the next generation's deals. They grow, so a long tuning batches well and can fill a cluster."""
+    """Return the next generation's deals. They grow, so a long tuning batches well and can fill a cluster.
+
+    At first 48 matches are open at a time, and later about a twelfth of those played.
+    """
     return max(_SMALLEST_GENERATION, round(deals_before * math.log(2) / _GENERATIONS_TO_DOUBLE))
 
 

@@ -1,4 +1,7 @@
-"""Makes sure, before a search, that the bot's play depends on the params that are to be tuned."""
+"""Makes sure, before a search, that the bot's play depends on the params that are to be tuned.
+
+That takes 2 matches for most bots, and at most 192. They count towards `--matches`, but not towards `--for`.
+"""
 
 import math
 from dataclasses import replace

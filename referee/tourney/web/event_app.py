@@ -1,4 +1,7 @@
-"""Defines the web application of `tourney serve`, which sends a league's pages and receives uploads."""
+"""Defines the web application of `tourney serve`, which sends a league's pages and receives uploads.
+
+Every wrong address gets the same answer, so that none tells more than another.
+"""
 
 import asyncio
 import socket

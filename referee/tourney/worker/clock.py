@@ -1,4 +1,9 @@
-"""Times bots fairly: neither the referee's own work nor the machine's load counts against them."""
+"""Times bots fairly: neither the referee's own work nor the machine's load counts against them.
+
+CPU time is exact, but sleep is inferred. Under load a sleeping bot may be charged about 0.15 s too little for
+a move. It may be more if the bot has just ended a thread, since Linux forgets an ended thread's waits.
+A rare sleep of under 5 ms, or of 50 ms under load, may be missed.
+"""
 
 from time import perf_counter
 

@@ -1,4 +1,7 @@
-"""Reads, copies, builds and plays a bot as a config's contest would, for `tourney check --config`."""
+"""Reads, copies, builds and plays a bot as a config's contest would, for `tourney check --config`.
+
+The bot plays each game from every seat. What would cost nothing in the contest is only a warning.
+"""
 
 import os
 from collections.abc import Callable

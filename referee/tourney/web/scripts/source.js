@@ -97,7 +97,22 @@ const served = {
 
 export const source = setup.served ? served : embedded;
 
-/** Loads the module that draws a game. Its `draw` is described in docs/viewer.md. */
+/**
+ * Loads the module that draws a game. A game's folder board/ has board.js, board.css and rules.html.
+ *
+ * board.js exports `draw(scene)`, which returns an element. Views, events and moves are protobuf's JSON. A scene has:
+ * - `game`, `names`: the game's name, and the bots' names by seat.
+ * - `seat`, `person`: the seat whose view is shown, and the seat of a person who plays. Each may be null.
+ * - `views`: one view, or one for each seat if a game with secrets is shown whole.
+ * - `before`, `events`: the previous frame's view, and what has happened since.
+ * - `moves`: the legal moves, if the viewer may know them.
+ * - `preview`, `better`: the move to mark, and a better move to mark with the class `better`.
+ * - `offer`: on the person's turn, `moves`, `play(index)`, and `picked` with `pick(list)` for a move half made.
+ *   After a `pick`, the focus goes to the first element with `data-next`.
+ * - `over`: whether the match has ended.
+ *
+ * It may also export `tieBreak(view, seats)`, which says what decided between equal scores.
+ */
 export function loadBoard(field) {
   return import(`boards/${field}/board.js`);
 }
