@@ -18,13 +18,13 @@ from pydantic.fields import FieldInfo
 
 from tourney import cli
 from tourney.config import field_types, forms
-from tourney.engine import registry as games
-from tourney.engine.base import Option
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-SHARED_BY = 3
+SHARED_BY = 2
 """An option that so many commands have is described only once."""
+WORDS_OF_A_NAME = 3
+"""A sentence of at most so many words, such as "The reason.", says too little alone."""
 
 
 def table(heads: list[str], rows: Iterable[Iterable[str]]) -> str:
@@ -38,6 +38,12 @@ def as_markdown(text: str) -> str:
     return re.sub(code_or_option, lambda found: f"`{found[1]}`" if found[1] else found[0], text)
 
 
+def summary(text: str) -> str:
+    """Return the first sentence of a help text, and the second if the first only names a thing."""
+    sentences = re.split(r"(?<=\.)\s+", " ".join(text.split()))
+    return " ".join(sentences[: 2 if len(sentences[0].split()) <= WORDS_OF_A_NAME else 1])
+
+
 def subcommands(group: click.Group, prefix: str = "") -> Iterator[tuple[str, click.Command]]:
     context = click.Context(group)
     for name in group.list_commands(context):
@@ -49,7 +55,7 @@ def subcommands(group: click.Group, prefix: str = "") -> Iterator[tuple[str, cli
 
 
 def option_rows(command: click.Command) -> list[tuple[str, str]]:
-    """Return the spelling and the meaning of each option. Click's own wording differs between versions."""
+    """Return the spelling and the summary of each option. Click's own wording differs between versions."""
     rows = []
     for option in command.params:
         if not isinstance(option, click.Option) or option.hidden:
@@ -59,7 +65,12 @@ def option_rows(command: click.Command) -> list[tuple[str, str]]:
             spelling += " " + "|".join(option.type.choices)
         elif not option.is_flag:
             spelling += f" {option.metavar or option.type.name.upper()}"
-        meaning = re.sub(r" +\[default: (.*)\]", r" Default: \1.", option.help or "")
+        text, _, default = (option.help or "").partition("[default: ")
+        meaning = summary(text)
+        if option.multiple:
+            meaning += " Repeatable."
+        if default:
+            meaning += f" Default: {default.removesuffix(']')}."
         if option.required:
             meaning += " Required."
         elif option.show_default and not option.is_flag and isinstance(option.default, str | int | float):
@@ -72,10 +83,11 @@ def option_list(rows: list[tuple[str, str]]) -> str:
     return "\n".join(f"- `{spelling}`: {meaning}" for spelling, meaning in rows)
 
 
-def description(command: click.Command) -> list[str]:
-    """Return the paragraphs of a command's help. One that click does not wrap becomes a listing."""
-    paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
-    return [f"```{each[1:]}\n```" if each.startswith("\b") else as_markdown(each) for each in paragraphs]
+def shared_name(spelling: str, shared: list[tuple[str, str]]) -> str:
+    """Return an option's first name, or its whole spelling if another shared option has that name."""
+    name = spelling.split()[0]
+    is_unique = sum(other.split()[0] == name for other, _ in shared) == 1
+    return name.rstrip(",") if is_unique else spelling
 
 
 def commands() -> str:
@@ -89,11 +101,11 @@ def commands() -> str:
         if not isinstance(command, click.Group):
             arguments = command.collect_usage_pieces(click.Context(command))[1:]
             blocks.append(f"`{' '.join(['tourney', name, *arguments])}`")
-        blocks += description(command)
+        blocks.append(as_markdown(summary(command.help or "")))
         rows = option_rows(command)
         if own := [row for row in rows if row not in shared]:
             blocks.append(option_list(own))
-        if common := [f"`{row[0].split()[0]}`" for row in rows if row in shared]:
+        if common := [f"`{shared_name(row[0], shared)}`" for row in rows if row in shared]:
             blocks.append(f"[Shared](#shared-options): {', '.join(common)}.")
     return "\n\n".join(blocks)
 
@@ -124,27 +136,10 @@ def keys(form_name: str) -> str:
     return table(["Key", "Meaning"], ((f"`{name}`", key_meaning(form.model_fields[name])) for name in own))
 
 
-def rule_values(option: Option) -> str:
-    if option.numbers:
-        least, most = option.numbers[0], option.numbers[-1]
-        return f"{written(option.default)}, or up to {option.max_length} numbers from {least} to {most}"
-    others = [choice for choice in option.choices or (False, True) if choice != option.default]
-    return ", ".join(map(written, [option.default, *others]))
-
-
-def rules() -> str:
-    rows = [
-        (f"`{game}`", f"`{name}`", rule_values(option), option.help)
-        for game in games.NAMES
-        for name, option in games.get(game).options.items()
-    ]
-    return table(["Game", "Option", "Values, the default first", "Meaning"], rows)
-
-
 def filled(part: re.Match[str]) -> str:
-    """Return a generated part anew. Its name is `commands`, `rules` or that of a form."""
+    """Return a generated part anew. Its name is `commands` or that of a form."""
     start, name, end = part.groups()
-    text = commands() if name == "commands" else rules() if name == "rules" else keys(name)
+    text = commands() if name == "commands" else keys(name)
     return f"{start}{text}\n\n{end}"
 
 

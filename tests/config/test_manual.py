@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from ruamel.yaml import YAML
 
 from tests.config.writing import BASE, loaded, refusal, write
 from tests.support import ROOT
@@ -12,10 +13,24 @@ MANUAL = (ROOT / "docs/config.md").read_text(encoding="utf-8")
 pytestmark = pytest.mark.usefixtures("here")
 
 
-def test_every_key_and_option_has_a_row():
+def test_every_key_has_a_row():
     keys = [key for form in (ConfigForm, GameForm, LimitsForm, ListedBotForm) for key in form.model_fields]
-    options = [option for name in games.NAMES for option in games.get(name).options]
-    assert [key for key in keys + options if f"| `{key}` |" not in MANUAL] == []
+    assert [key for key in keys if f"| `{key}` |" not in MANUAL] == []
+
+
+@pytest.mark.parametrize("game", games.NAMES)
+def test_every_rule_option_has_a_row_with_its_values_and_the_default_first(game):
+    engine = games.get(game)
+    page = (ROOT / "docs/games" / f"{engine.field.replace('_', '-')}.md").read_text(encoding="utf-8")
+    for name, option in engine.options.items():
+        (row,) = re.findall(rf"\| `{name}` \|(.*)", page)
+        default, *others = map(YAML(typ="safe").load, re.findall(r"`(.*?)`", row))
+        if option.numbers:
+            assert default == list(option.default)
+            assert f"{option.max_length} numbers from {option.numbers[0]} to {option.numbers[-1]}" in row
+        else:
+            assert default == option.default
+            assert {default, *others} == set(option.choices or (False, True))
 
 
 def test_the_examples_load(monkeypatch):

@@ -1,13 +1,14 @@
 """The quicker socket: its framing, whom it admits, and real bots on it."""
 
 import asyncio
-import re
+import shutil
 
 import pytest
 import uvloop
 
 from tests.runner.playing import play, timeless
 from tests.support import ROOT
+from tests.test_docs import listings
 from tourney._frames import framed
 from tourney.transport import SocketServer, Tokens, socket_stream
 from tourney.v1.session_pb2 import BotMessage, Hello, Move
@@ -98,8 +99,7 @@ def test_the_sdk_takes_the_socket_without_grpc_and_plays_the_same_matches(here):
 
 
 def test_both_bots_of_the_protocol_page_play_one_move_at_a_time(here):
-    listings = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "protocol.md").read_text(), re.DOTALL)
-    for name, listing in zip(("by_grpc.py", "by_socket.py"), listings, strict=True):
-        (here / name).write_text(listing)
+    (here / "by_grpc.py").write_text(listings("docs/protocol.md")[0])
+    shutil.copy(ROOT / "examples" / "socket_bot.py", here / "by_socket.py")
     run = play("run", "by_grpc.py", "by_socket.py", limits=ONE_AT_A_TIME)
     assert [match["ending"] for match in run.matches()] == ["finished"] * 2

@@ -125,10 +125,9 @@ def test_the_bots_of_the_manual_play(here, monkeypatch, portable):
     if not shutil.which("perl"):
         pytest.skip("needs perl")
     monkeypatch.setenv("TOURNEY_PORTABLE", portable)
-    for folder, settings in zip(("shell", "perl"), listings("yaml"), strict=True):
-        (here / folder).mkdir()
-        (here / folder / "bot.yaml").write_text(settings)
-    (here / "perl/bot.pl").write_text(listings("perl")[0])
+    (here / "shell").mkdir()
+    (here / "shell/bot.yaml").write_text(listings("yaml")[0])
+    shutil.copytree(ROOT / "examples/perl_bot", here / "perl")
     run = play("run", "shell", "perl", games=["pickomino"])
     assert not run.matches(faults=True)
     assert run.ratings()[0]["bot"] == "perl"

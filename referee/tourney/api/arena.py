@@ -79,8 +79,9 @@ class Score:
 class Arena:
     """Scores bots in one game, on workers that stay warm until it is closed. It stores nothing.
 
-    `config` gives limits and bots' keys, as for a duel. Luck is taken out where the game has a value
-    function, unless `luck` is False. `cluster` is a Dask scheduler's address. Use it from one thread.
+    `config` gives limits and bots' keys, as for a duel. `game` and the bots may then name its entries.
+    Luck is taken out where the game has a value function, unless `luck` is False. `cluster` is a Dask
+    scheduler's address, and its TLS files come from Dask's configuration. Use an arena from one thread.
     """
 
     def __init__(

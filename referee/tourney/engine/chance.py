@@ -1,4 +1,8 @@
-"""Draws all chance from a keyed hash, so that a seed gives the same deals in every version."""
+"""Draws all chance from a keyed hash, so that a seed gives the same deals in every version.
+
+The key is made of the seed, the game, the deal and a purpose, so no draw depends on when a match is played.
+Python's `random` is not used, since its methods change between versions.
+"""
 
 from hashlib import blake2b
 

@@ -48,7 +48,8 @@ def vector(
 ) -> "Vector":
     """Return an environment of `count` matches that step together, in compiled code.
 
-    A finished match starts anew.
+    A finished match starts anew. All cores are used, with at least 256 matches for each.
+    `NUMBA_NUM_THREADS` sets fewer, and `NUMBA_CACHE_DIR` says where the compiled code is cached.
 
     `reset()` and `step(actions)` return the arrays `observation`, `action_mask`, `seat`, `rewards` and
     `done`, with a row for each match. A wrong argument raises `tourney.InputError`.

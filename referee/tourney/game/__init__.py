@@ -17,20 +17,26 @@ class Game:
 
     Moves, outcomes and views are JSON values. A game may also define these methods:
 
-    - `seen(step, seat)`: what a seat learns of a step that is about to be played, or None for nothing.
-    - `describe(step)`: that step in a few words, such as "take 3".
-    - `draw(view)`: a view as an SVG picture.
-    - `win_chances()`: each seat's chance to win, which brings luck and mistakes.
-    - `sample(view, random)`: a position that gives this view, with what is hidden dealt at random.
+    - `seen(step, seat)` returns what a seat learns of a step, as JSON, or None for nothing. Without it, a
+      seat gets no events, and its log shows only its own views and moves.
+    - `describe(step)` returns the step in a few words, such as "take 3". A seat reads them only while all
+      seats have seen every step whole.
+    - `draw(view)` returns an SVG picture, which can run no script and load nothing. Without it, pages show
+      a list of rows as a grid, and an object as a list.
+    - `win_chances()` returns each seat's chance to win in an unfinished position. The chances add up to 1.
+      Luck and the costs of moves need it.
+    - `sample(view, random)` returns a position that gives this view, with the hidden parts drawn from
+      `random`. A move is then judged on 16 such positions. Without it, a move is judged on the true position.
 
-    `draw` and `sample` are called on a new position, so that they know only the view.
+    `seen` and `describe` are called before the step is played. `draw` and `sample` are called on a new
+    position, so that they know only the view.
     """
 
     name: ClassVar[str]
     players: int | range = 2
-    """The numbers of players that the game is for."""
+    """The numbers of players that the game is for. The smallest is the default table."""
     options: Mapping[str, Any] = {}
-    """The rule options, with their defaults."""
+    """The rule options, with their defaults. A value is read as the type of its default."""
     max_moves: int = 10_000
     """The limit on a match's moves.
 
@@ -52,11 +58,17 @@ class Game:
         raise NotImplementedError
 
     def legal_moves(self) -> Iterable[Any]:
-        """Return the moves of the seat to move, always in the same order. Only that seat gets them."""
+        """Return the moves of the seat to move, always in the same order.
+
+        There must be at least one. Only that seat gets them.
+        """
         raise NotImplementedError
 
     def outcomes(self) -> Iterable[tuple[Any, float]]:
-        """Return all that chance can bring next, each with its weight. Only a game with chance needs it."""
+        """Return all that chance can bring next, each with its weight. Only a game with chance needs it.
+
+        In all matches of a deal, the n-th draw falls at the same fraction of the list.
+        """
         raise NotImplementedError
 
     def play(self, step: Any) -> None:
@@ -64,9 +76,12 @@ class Game:
         raise NotImplementedError
 
     def view(self, seat: int) -> Any:
-        """Return all that this seat may know."""
+        """Return all that this seat may know. It is not called while chance is to move."""
         raise NotImplementedError
 
     def scores(self) -> Sequence[float]:
-        """Return each seat's score. The highest is best."""
+        """Return each seat's score. The highest is best.
+
+        It is also called when a match ends early. If it then fails, every seat scores 0.
+        """
         raise NotImplementedError

@@ -2,6 +2,9 @@
 
 A layout is the shortest list of tables that seats every bot equally often, and a lap plays one layout.
 A cycle of layouts spreads the pairs of bots evenly. Each cycle gives the bots new places in the layouts.
+
+At tables of two, a bot meets all opponents equally often, to within one deal. At larger tables, each seat
+goes to a bot that has met the others least. A table may stay together for 32 deals, to save process starts.
 """
 
 from collections import Counter, defaultdict

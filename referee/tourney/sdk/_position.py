@@ -149,6 +149,7 @@ def prepare(game: str) -> None:
     """Load a game's value function and compile its playouts, so that no move has to wait for them.
 
     Call it before `run`. It leaves out what the game lacks, and what needs a library that is not installed.
+    The compiled code is cached on disk.
     """
     if not isinstance(game, str):
         raise TypeError(f'prepare() takes the name of a game, such as "balloon-cup", not {game!r:.100}')

@@ -22,6 +22,7 @@ def run(
     `bot` is a function `choose(view)` or `choose(view, match)` that returns one of `view.legal_moves`, or
     its index. Or it is a class, made anew for each match as `Bot()` or `Bot(match)`, with such a method
     `choose` and, if it likes, `end(result)`. An exception costs the match in which it is raised.
+    A compiled function without a signature gets only the view.
 
     The matches of one process are interleaved, so keep a match's state in the class, not in globals.
     A bot that thinks until its time is nearly up needs `max_matches=1`. `events=True` fills `match.events`.

@@ -182,7 +182,11 @@ class State:
         return self.trophies[0] + self.trophies[1]
 
     def deduced(self, seat: int) -> bytes:
-        """Return the cards of a seat's hand that the other seat can know by counting."""
+        """Return the cards of a seat's hand that the other seat can know by counting.
+
+        When the deck is empty, that is the whole hand. Such a card stays known after the reshuffle, until the
+        seat plays it or an equal card. Nothing is deduced from the seat's choices.
+        """
         if not self.deck:
             return bytes(self.hands[seat])
         known = self.known[seat]

@@ -1,5 +1,7 @@
 """Estimates win chances in Balloon Cup. A position becomes a row, then features, which a network weighs.
 
+The chances are those of two seats that play like `expert`. The same networks serve Piñata and all options.
+
 A network judges each tile, from the lead and from the best cards that each hand and the deck can still add.
 It then judges the race for each trophy, and then the match. A finished match has its true value.
 

@@ -1,0 +1,3 @@
+protocol: stdio
+command: perl bot.pl
+games: pickomino
