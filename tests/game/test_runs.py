@@ -2,13 +2,14 @@
 
 import json
 import shutil
-import signal
 
 import pytest
 
 from tests.game.writing import AUCTION, CONNECT_FOUR, FIRST_CHANGED_LINE, HIGH_CARD, nim, randoms, rows, run
 from tests.support import tourney
 from tourney import open_run
+from tourney.engine.base import GameError
+from tourney.intake.loading import load
 
 slow = pytest.mark.slow
 
@@ -105,11 +106,18 @@ def test_a_bug_stops_the_run_names_its_line_and_blames_no_bot(tmp_path):
 @slow
 def test_a_crash_in_compiled_code_names_the_games_line_too(tmp_path):
     game = nim(tmp_path, "def play(self, step):\n    import ctypes; ctypes.string_at(0)")
-    while_choosing_openings = run(tmp_path, games=[game], code=-signal.SIGSEGV).stderr
-    assert f'{game}", line {FIRST_CHANGED_LINE + 1} in play' in while_choosing_openings
-    error = " ".join(run(tmp_path, games=[{"game": game, "start": "initial"}], code=1).stderr.split())
-    assert f"called from {game}, line {FIRST_CHANGED_LINE + 1}, in play" in error
-    assert "no bot is blamed" in error
+    for start, blame in [({}, "no bot is to blame"), ({"start": "initial"}, "no bot is blamed")]:
+        error = " ".join(run(tmp_path, games=[{"game": game, **start}], code=1).stderr.split())
+        assert f"called from {game}, line {FIRST_CHANGED_LINE + 1}, in play" in error
+        assert blame in error
+
+
+@pytest.mark.parametrize("start", [{}, {"start": {"random_moves": 2}}])
+@pytest.mark.parametrize(("end", "cause"), [("abort()", "crashed in compiled code"), ("_exit(3)", "code 3")])
+def test_a_game_that_ends_its_process_while_openings_are_chosen_is_an_error(tmp_path, start, end, cause):
+    game = nim(tmp_path, f"def play(self, step):\n    import os; os.{end}")
+    with pytest.raises(GameError, match=f"While its openings were chosen, it .*{cause}"):
+        load({"games": [{"game": str(game), **start}], "bots": randoms(2)})
 
 
 @slow

@@ -94,6 +94,8 @@ class Engine(ABC):
     """Whether a seat's events tell it all that its views show."""
     is_known_to_repeat = False
     """Whether tourney's own tests show that the same steps always give the same position."""
+    may_crash = True
+    """Whether the game may call compiled code that tourney's own tests do not cover."""
     options_combine = True
     """Whether every value of an option goes with all values of the others, and with every table size."""
 

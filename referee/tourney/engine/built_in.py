@@ -18,6 +18,7 @@ class BuiltInEngine(Engine):
     house_bots = ("random", "greedy", "planner", "expert")
     has_judge = has_sample = has_arrays = has_features = True
     events_tell_all = is_known_to_repeat = True
+    may_crash = False
     move_type: type[Any]
     most_points: int
     """The highest score that a seat can reach under any rules."""

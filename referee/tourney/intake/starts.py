@@ -16,7 +16,8 @@ from tourney.config.places import Place
 from tourney.engine import registry as games
 from tourney.engine.base import Engine
 from tourney.engine.starts import StartMaker
-from tourney.intake.positions import SavedPosition, starter_of
+from tourney.intake.openings import random_start
+from tourney.intake.positions import SavedPosition
 from tourney.model import Start
 
 MOST_POSITIONS = 5000
@@ -33,17 +34,14 @@ def with_starts(config: Config, form: ConfigForm, place: Place) -> Config:
 
 def with_start(entry: GameEntry, written: WrittenStart | None, place: Place) -> GameEntry:
     """Return the entry with the start that was written, or else with the game's usual one."""
-    starter = starter_of(entry)
-    if written is None:
-        return replace(entry, start=starter.usual_start())
     try:
         if isinstance(written, tuple):
             return with_positions(entry, read_positions(written, place.folder, games.of(entry)))
-        if written and not starter.can_open_with(written):
-            raise InputError(f"Random matches of {entry.game} end within {written:,} moves. Give fewer.")
+        return replace(entry, start=random_start(entry, written))
     except InputError as error:
+        if written is None:
+            raise
         raise place.error(str(error)) from None
-    return replace(entry, start=Start(written))
 
 
 def read_positions(words: Sequence[str], folder: Path, game: Engine | None) -> dict[str, SavedPosition]:

@@ -1,13 +1,13 @@
 """Defines what a runner and its workers tell each other, as plain data."""
 
 import pickle
-import re
 from collections.abc import Iterator, Mapping
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from tourney.config.model import Config, Listen
+from tourney.engine import crashes
 from tourney.engine.repeats import Transcripts
 from tourney.model import Fixture, Incident, Played
 
@@ -187,6 +187,4 @@ def read_reports(pipe: BufferedReader) -> Iterator[Report]:
 
 def place_of_crash(pipe: BufferedReader) -> str:
     """Name the innermost calls in the stack that `faulthandler` writes after a worker's last report."""
-    stack = pipe.read(1 << 16).decode(errors="replace")
-    calls = re.findall(r'^  File "(.+)", line (\d+) in (.+)$', stack, re.MULTILINE)
-    return ", called from ".join(f"{file}, line {line}, in {name}" for file, line, name in calls[:2])
+    return crashes.place_of_crash(pipe.read(1 << 16))
