@@ -33,7 +33,7 @@ def test_a_round_robin_of_120_takes_weeks_and_a_schedule_that_fits_is_named():
 def test_the_estimate_counts_the_matches_that_a_run_plans(seats, monkeypatch):
     monkeypatch.setattr("tourney.runner.estimate._moves_in_a_match", lambda entry: 10)
     for schedule in (Schedule("gauntlet", ("b0", "b1")), swiss(3), sample(25)):
-        for cost in estimate(config_of(0, seats, schedule=schedule, matches=5), 10).costs:
+        for cost in estimate(config_of(0, seats, matches=5), schedule, 10).costs:
             assert cost.matches == plan(config_of(10, seats, schedule=cost.schedule, matches=5)).total
             assert cost.seconds == 10 * cost.matches
 
@@ -46,6 +46,23 @@ def test_the_estimate_in_words_counts_the_house_bots_too():
     assert "about 1,500 CPU hours" in said
     assert "`schedule: {sample: {matches_per_bot: 50}}` fits into 12 hours on 1 worker." in said
     assert "Add --dry-run" in cli("run", config, "--entrants", 9, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("keys", "matches"),
+    [
+        ({"schedule": "adaptive"}, None),
+        ({"anchor": "a"}, None),
+        ({"anchor": "a", "schedule": "round-robin"}, 90),
+    ],
+)
+def test_a_leagues_config_is_estimated_too(keys, matches, monkeypatch):
+    monkeypatch.setattr("tourney.runner.estimate._moves_in_a_match", lambda entry: 10)
+    config = configure("event.yaml", bots=["not-yet/*"], matches=2, limits={"move": "1s"}, **keys)
+    command = "run", config, "--dry-run", "--entrants", 10, "--workers", 2
+    found = json.loads(cli(*command, "--format", "json").stdout)
+    assert (found["matches"], found["schedules"][0]["matches"]) == (matches, 90)
+    assert ("about 720 matches an hour on 2 workers" in prose(cli(*command).stdout)) == (matches is None)
 
 
 @pytest.mark.parametrize("league_keys", [{}, {"schedule": "adaptive"}, {"anchor": "greedy"}])

@@ -51,15 +51,18 @@ def load(
     return replace(config, schedule=_schedule(form.schedule, config, place / "schedule"))
 
 
-def load_without_bots(source: Source) -> tuple[Config, list[str]]:
-    """Read a config's games, limits and schedule, and the house bots that it lists. No entry is looked at."""
-    form, place = read_form(source, None, None, ConfigForm)
-    if not form.games:
-        raise place.error("The key 'games' is missing or empty. Write, say, `games: [pickomino]`.", "games")
-    config = with_starts(without_bots(form, place), form, place)
+def load_without_bots(file: Path) -> tuple[Config, Schedule | None, list[str]]:
+    """Read the config of a run or a league, its schedule, and its house bots. No entry is looked at.
+
+    The schedule is None for a league that chooses its matches.
+    """
+    config, form, place = read_event(file)
+    config = with_starts(config, form, place)
     words = [item.lower() if isinstance(item, str) else item.house for item in form.bots]
     house = [word for word in words if word and word in house_bots(config.games)]
-    return replace(config, schedule=schedule_without_names(form.schedule, config, place / "schedule")), house
+    if isinstance(form, LeagueForm):
+        return config, None if form.schedule == "adaptive" else Schedule(), house
+    return config, _schedule_without_names(form.schedule, config, place / "schedule"), house
 
 
 def read_event(file: Path, sandbox: bool | None = None) -> tuple[Config, ConfigForm, Place]:
@@ -102,7 +105,7 @@ def _pattern_keys(form: ListedBotForm, place: Place) -> dict[str, Any]:
     return {key: value for key, value in json.loads(json.dumps(keys)).items() if value}
 
 
-def schedule_without_names(form: ScheduleForm, config: Config, place: Place) -> Schedule:
+def _schedule_without_names(form: ScheduleForm, config: Config, place: Place) -> Schedule:
     """Return the schedule. A gauntlet's challengers are as they were written."""
     if form.knockout:
         if [entry.players for entry in config.games] != [2]:
@@ -117,7 +120,7 @@ def schedule_without_names(form: ScheduleForm, config: Config, place: Place) -> 
 
 def _schedule(form: ScheduleForm, config: Config, place: Place) -> Schedule:
     if not form.gauntlet:
-        return schedule_without_names(form, config, place)
+        return _schedule_without_names(form, config, place)
     names = {
         folded(name): name for name in [bot.name for bot in config.bots] + [e.name for e in config.left_out]
     }

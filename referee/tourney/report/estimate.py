@@ -25,7 +25,8 @@ def as_json(estimate: Estimate, workers: int) -> dict[str, Any]:
         }
         for cost in estimate.costs
     ]
-    return schedules[0] | {
+    adaptive = dict.fromkeys(schedules[0]) | {"schedule": "adaptive", "possible": True}
+    return (adaptive if estimate.is_adaptive else schedules[0]) | {
         "bots": estimate.bots,
         "workers": workers,
         "moves": estimate.moves,
@@ -35,14 +36,8 @@ def as_json(estimate: Estimate, workers: int) -> dict[str, Any]:
 
 
 def lines(config: Config, estimate: Estimate, workers: int, width: int) -> Iterator[str]:
-    own, on_workers = estimate.costs[0], f"on {counted(workers, 'worker')}"
-    matches = counted(own.matches, "match", "matches")
-    yield from layout.paragraph(
-        f"With {counted(estimate.bots, 'bot')}, this config has up to {matches}. "
-        f"If every move takes its {config.limits.move * 1000:,g} ms, that is about {_hours(own.seconds)} CPU "
-        f"hours, or {duration(own.seconds / workers)} {on_workers}.",
-        width,
-    )
+    on_workers = f"on {counted(workers, 'worker')}"
+    yield from layout.paragraph(_opening(config, estimate, workers), width)
     yield ""
     header = ["matches", "schedule", "CPU hours", "with banks", on_workers]
     yield from layout.grid(header, [_cells(cost, workers) for cost in estimate.costs], width)
@@ -57,6 +52,25 @@ def lines(config: Config, estimate: Estimate, workers: int, width: int) -> Itera
     )
 
 
+def _opening(config: Config, estimate: Estimate, workers: int) -> str:
+    first, bots = estimate.costs[0], counted(estimate.bots, "bot")
+    at_worst, on_workers = (
+        f"If every move takes its {config.limits.move * 1000:,g} ms",
+        f"on {counted(workers, 'worker')}",
+    )
+    if estimate.is_adaptive:
+        rate = _rounded(workers * _HOUR * first.matches / first.seconds)
+        return (
+            f"This league chooses its matches, and plays as long as you let it. {at_worst}, it plays "
+            f"about {rate} matches an hour {on_workers}. A final of {bots} would take:"
+        )
+    matches = counted(first.matches, "match", "matches")
+    return (
+        f"With {bots}, this config has up to {matches}. {at_worst}, that is about "
+        f"{_hours(first.seconds)} CPU hours, or {duration(first.seconds / workers)} {on_workers}."
+    )
+
+
 def _cells(cost: Cost, workers: int) -> list[str]:
     time = duration(cost.seconds / workers) if cost.is_possible else "too many tables"
     hours = map(_hours, (cost.seconds, cost.seconds_with_banks))
@@ -65,16 +79,21 @@ def _cells(cost: Cost, workers: int) -> list[str]:
 
 def _advice(estimate: Estimate, workers: int) -> str:
     own, night = estimate.costs[0], f"{duration(_A_NIGHT)} on {counted(workers, 'worker')}"
-    if own.is_possible and own.seconds <= workers * _A_NIGHT:
+    if not estimate.is_adaptive and own.is_possible and own.seconds <= workers * _A_NIGHT:
         return f"This config's schedule fits into {night}."
     if fits := estimate.largest_within(workers * _A_NIGHT):
-        return f"`schedule: {_written(fits.schedule)}` fits into {night}. This config's does not."
+        advice = f"`schedule: {_written(fits.schedule)}` fits into {night}."
+        return advice if estimate.is_adaptive else f"{advice} This config's does not."
     return f"No schedule that ranks all bots fits into {night}. Lower `limits.move`, or use more workers."
 
 
 def _hours(seconds: float) -> str:
-    """Write seconds as hours, to two significant digits."""
-    return figure(float(f"{seconds / _HOUR:.2g}"))
+    return _rounded(seconds / _HOUR)
+
+
+def _rounded(number: float) -> str:
+    """Write a number to two significant digits."""
+    return figure(float(f"{number:.2g}"))
 
 
 def _written(schedule: Schedule) -> str:

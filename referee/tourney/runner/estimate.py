@@ -38,7 +38,9 @@ class Estimate(NamedTuple):
     moves: dict[str, float]
     """For each game entry, the mean number of moves in a match between house bots."""
     costs: list[Cost]
-    """The config's own schedule comes first."""
+    """The config's own schedule comes first, unless that is adaptive."""
+    is_adaptive: bool
+    """Whether the config is of a league that chooses its matches, and so has no number of them."""
 
     def largest_within(self, cpu_seconds: float) -> Cost | None:
         """Return the schedule with most matches that fits into the time. A knockout ranks too few."""
@@ -47,20 +49,20 @@ class Estimate(NamedTuple):
         return max(fitting, key=lambda cost: cost.matches, default=None)
 
 
-def estimate(config: Config, bots: int) -> Estimate:
-    """Estimate the config's schedule and the usual others, for so many bots that all play every game."""
+def estimate(config: Config, own: Schedule | None, bots: int) -> Estimate:
+    """Estimate the config's `own` schedule and the usual others, for bots that all play every game."""
     if bots < (seats := max(entry.players for entry in config.games)):
         raise InputError(f"a table has {seats} seats, so --entrants must make at least {seats} bots.")
     moves = {entry.name: _moves_in_a_match(entry) for entry in config.games}
     limits, costs = config.limits, []
-    for schedule in dict.fromkeys([config.schedule, *_usual_schedules(config, bots)]):
+    for schedule in dict.fromkeys([*filter(None, [own]), *_usual_schedules(config, bots)]):
         sizes = [_size(schedule, entry.players, bots, config.matches) for entry in config.games]
         parts = [(entry, matches) for entry, (_, matches) in zip(config.games, sizes, strict=True)]
         seconds = sum(matches * moves[entry.name] * limits.move for entry, matches in parts)
         banks = sum(matches * entry.players * limits.bank for entry, matches in parts)
         is_possible = all(tables <= MAX_TABLES for tables, _ in sizes)
         costs.append(Cost(schedule, sum(n for _, n in parts), seconds, seconds + banks, is_possible))
-    return Estimate(bots, moves, costs)
+    return Estimate(bots, moves, costs, is_adaptive=own is None)
 
 
 def _usual_schedules(config: Config, bots: int) -> Iterator[Schedule]:

@@ -91,8 +91,9 @@ def _show_estimate(file: Path, entrants: int, workers: int | None, form: str) ->
     from tourney.report import layout
     from tourney.runner.estimate import estimate
 
-    config, house_bots = load_without_bots(file)
-    found, workers = estimate(config, entrants + len(house_bots)), workers or config.workers or usable_cores()
+    config, schedule, house_bots = load_without_bots(file)
+    found = estimate(config, schedule, entrants + len(house_bots))
+    workers = workers or config.workers or usable_cores()
     if form == "json":
         click.echo(json.dumps(report.as_json(found, workers), indent=2))
     else:
