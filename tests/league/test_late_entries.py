@@ -109,3 +109,17 @@ def test_a_league_keeps_late_entries_until_an_admission_or_a_later_deadline(here
     cli("league", "play", "arena")
     assert ranked("arena") == in_time | {"ann": "Ann Smith@2", "cyd": "Cyd Smith@1"}
     cli("verify", "arena")
+
+
+def test_a_final_keeps_the_leagues_notes_on_late_entries(here):
+    cli("league", "new", "ladder", "--config", course(schedule="round-robin", matches=2))
+    cli("league", "play", "ladder", "--for", "0.001s")
+    cli("admit", "ladder", "Cyd Smith")
+    final = configure("final.yaml", bots=[{"league": "ladder"}], matches=2)
+    cli("run", final, "--out", "final", "--no-sandbox")
+    notes, in_the_league = (
+        {row["id"]: row["note"] for row in grades(each).values()} for each in ("final", "ladder")
+    )
+    assert notes["cyd"] == "Its late entry was admitted." and "is not admitted" in notes["ann"]
+    assert notes == {id_: note for id_, note in in_the_league.items() if id_}
+    cli("verify", "final")

@@ -100,6 +100,8 @@ class Receipt:
     """Whether the platform marked the entry as late. Only Canvas has such a mark."""
     submitted: str = ""
     """When the entry was handed in, in ISO 8601, if the download says. Blackboard gives no time zone."""
+    notes: tuple[str, ...] = ()
+    """For an entry that was taken from a league, what the league's grades noted of how it was handed in."""
 
     def is_late(self, deadline: str) -> bool:
         """Tell whether the entry missed a deadline, if any. A bare time is in the deadline's zone."""

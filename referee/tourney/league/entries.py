@@ -297,7 +297,7 @@ class Entries:
 
 def _with_origin(bot: Bot, earlier: Bot | LeftOut) -> Bot:
     """Give a bot the sender and the receipt of its entrant's earlier entry, which keep the name private."""
-    undated = earlier.receipt and replace(earlier.receipt, late=False, submitted="")
+    undated = earlier.receipt and replace(earlier.receipt, late=False, submitted="", notes=())
     return replace(bot, sender=bot.sender or earlier.sender, receipt=bot.receipt or undated)
 
 

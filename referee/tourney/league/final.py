@@ -16,7 +16,9 @@ from tourney.store.uploads import Uploads
 
 def ranked_league(path: Path) -> RankedLeague:
     """Return each entrant's newest working version, in the order of the league's standing."""
-    from tourney.report.standing import Standing  # Other configs save the time to import it.
+    # Other configs save the time to import these.
+    from tourney.report.paperwork import entry_notes
+    from tourney.report.standing import Standing
 
     with RunReader(path) as league:
         if not league.catalogue.is_league:
@@ -32,26 +34,33 @@ def ranked_league(path: Path) -> RankedLeague:
         names = [bot.name for bot in league.config.bots]
         return RankedLeague(
             league.config,
-            [_finalist(league, names.index(row.bot)) for row in rows if not row.left_out],
+            [
+                _finalist(league, names.index(row.bot), entry_notes(league, row))
+                for row in rows
+                if not row.left_out
+            ],
             [row.entrant for row in rows if not row.left_out and row.rank is None],
             [_left_out(league, row.entrant, row.left_out) for row in rows if row.left_out],
         )
 
 
-def _finalist(league: RunReader, version: int) -> Bot:
+def _finalist(league: RunReader, version: int, notes: list[str]) -> Bot:
     config = league.config
     bot, entrant = config.bots[version], league.catalogue.versions[version].entrant
     try:
         stored = Copies(league.path, config).stored(bot)
     except BotFailure as failure:
         raise InputError(f"{bot.name} cannot play: {failure.reason}") from None
+    receipt = _receipt(bot)
+    if notes:
+        receipt = replace(receipt or Receipt(""), notes=tuple(notes))
     return replace(
         stored,
         name=entrant,
         league=str(league.path.absolute()),
         sandbox=config.sandboxes(bot) or config.policy.bots_are_entries,
         is_match=False,
-        receipt=_receipt(bot),
+        receipt=receipt,
         late=False,
         admitted=False,
     )

@@ -96,7 +96,7 @@ def _receipt(upload: Upload, league: RunWriter) -> Receipt:
     """Return an upload's receipt. It keeps what has named the entrant, so that an alias stays."""
     is_on_roster = any(folded(each.entrant) == folded(upload.entrant) for each in league.config.roster)
     earlier = settings.receipts(league).get(upload.entrant) or Receipt("roster" if is_on_roster else "")
-    return replace(earlier, late=False, submitted=upload.arrived)
+    return replace(earlier, late=False, submitted=upload.arrived, notes=())
 
 
 def _go_back(upload: Upload, league: RunWriter, entries: Entries) -> UploadVerdict:

@@ -25,22 +25,12 @@ class Paperwork(NamedTuple):
 def paperwork(reader: RunReader, grade: Grade) -> list[Paperwork]:
     """Return the cells of each of an entrant's people. An entrant that is on no roster counts as one."""
     config, entrant = reader.config, folded(grade.entrant)
-    own = [config.bots[index] for index in reader.catalogue.of_entrant(entrant)]
-    entries: list[Bot | LeftOut] = [*own, *(each for each in config.left_out if folded(each.name) == entrant)]
-    graded = [bot for bot in own if bot.name == grade.bot and not grade.left_out]
-    entry = (graded or entries or [LeftOut(entrant, "")])[-1]
+    entry = _entry(reader, grade)
     receipt = entry.receipt or Receipt("")
     people = [person for person in config.roster if folded(person.entrant) == entrant]
 
     notes = [grade.left_out] if grade.left_out else []
-    if any(bot.admitted for bot in graded):
-        notes.append("Its late entry was admitted.")
-    if graded and own[-1].is_held:
-        notes.append(f"{own[-1].name} is late, and is not admitted.")
-    if grade.entrant in reader.catalogue.refused:
-        notes.append("What it handed in last was refused.")
-    if not reader.is_public and any(not each.verdict for each in Uploads(reader.path).of_entrant(entrant)):
-        notes.append("An upload waits to be tried.")
+    notes += entry_notes(reader, grade)
     if config.roster and not people and not grade.house:
         notes.append("It is not on the roster.")
     late = receipt.late or (entry.late if isinstance(entry, Bot) else receipt.is_late(config.deadline))
@@ -50,3 +40,36 @@ def paperwork(reader: RunReader, grade: Grade) -> list[Paperwork]:
         Paperwork(person.name, person.id, receipt.submitted, late, " ".join(notes))
         for person in people or [stand_in]
     ]
+
+
+def entry_notes(reader: RunReader, grade: Grade) -> list[str]:
+    """Return what happened to the entries that an entrant handed in, such as an admission or a refusal."""
+    entry, own = _entry(reader, grade), _versions(reader, grade)
+    notes = list(entry.receipt.notes) if entry.receipt else []
+    if isinstance(entry, Bot) and not grade.left_out:
+        if entry.admitted:
+            notes.append("Its late entry was admitted.")
+        if own[-1].is_held:
+            notes.append(f"{own[-1].name} is late, and is not admitted.")
+    if grade.entrant in reader.catalogue.refused:
+        notes.append("What it handed in last was refused.")
+    if not reader.is_public and any(
+        not each.verdict for each in Uploads(reader.path).of_entrant(grade.entrant)
+    ):
+        notes.append("An upload waits to be tried.")
+    return notes
+
+
+def _versions(reader: RunReader, grade: Grade) -> list[Bot]:
+    return [reader.config.bots[index] for index in reader.catalogue.of_entrant(grade.entrant)]
+
+
+def _entry(reader: RunReader, grade: Grade) -> Bot | LeftOut:
+    """Return the entrant's version that is graded, or else its last entry."""
+    own, entrant = _versions(reader, grade), folded(grade.entrant)
+    entries: list[Bot | LeftOut] = [
+        *own,
+        *(each for each in reader.config.left_out if folded(each.name) == entrant),
+    ]
+    graded = [bot for bot in own if bot.name == grade.bot and not grade.left_out]
+    return (graded or entries or [LeftOut(entrant, "")])[-1]
