@@ -9,6 +9,7 @@ import pytest
 from tests.league.picking import configure, needs_a_shell, picker
 from tests.rulings.event import contest, grades, ranks, ratings, results
 from tests.store.making import cli
+from tourney.report.progress import Console
 from tourney.store import RunReader, RunWriter
 from tourney.store.facts import LedgerPosition
 
@@ -40,6 +41,7 @@ def test_a_final_takes_the_working_versions_best_first_and_keeps_them_private(sa
         "eve": ("", "5"),
     }
     reasons = {"ann": "It is outside the league's top 2.", "dan": "It is banned.", "eve": "It has no entry."}
+    reasons["bob"] = "What it handed in last was refused."
     assert {name: row["note"] for name, row in sheet.items() if row["note"]} == reasons
     assert all(row["alias"] == ladder[name]["alias"] != "" for name, row in sheet.items())
     cli("report", "final", "--site", "final-site")
@@ -80,6 +82,14 @@ def test_a_knockout_ranks_by_the_round_reached_and_resumes_in_the_same_bracket()
     cli("resume", "run")
     assert [each.bots for each in results("run")] == [each.bots for each in played]
     assert ratings("run")["complete"]
+
+
+@pytest.mark.slow
+def test_a_knockouts_progress_counts_to_the_matches_that_it_plays(monkeypatch):
+    shown = []
+    monkeypatch.setattr(Console, "progress", lambda console, done: shown.append(console.describe(done)))
+    cli("run", contest({"ann": 0, "bob": 9, "cat": 0}, schedule="knockout"), "--out", "run")
+    assert shown and all(" of 4 matches" in line for line in shown)
 
 
 @pytest.mark.parametrize(

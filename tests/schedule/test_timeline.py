@@ -44,7 +44,7 @@ class Run:
             else:
                 self.stored[fixture.id] = outcome(fixture)
         assert sorted(self.stored) == list(range(1, timeline.total + 1))
-        assert Timeline(self).follow().total == timeline.total
+        assert Timeline(self).follow().total == timeline.total == timeline.likely_total
         return self
 
     def rule(self, kind, entrant="", voided=()):
@@ -84,6 +84,12 @@ def test_a_level_tie_gets_at_most_as_many_matches_again_and_then_goes_to_the_hig
     assert len({each.deal for each in run.results()}) == 6
     run = Run(config_of(2, 2, schedule=KNOCKOUT, matches=6)).play(first_seat_wins, 8).play(highest_wins)
     assert (len(run.stored), run.bracket()) == (10, [[(0, 1, 1)]])
+
+
+def test_a_knockout_expects_no_level_tie_until_one_comes():
+    config = config_of(6, 2, schedule=KNOCKOUT, matches=4)
+    assert {Timeline(Run(config).play(most=played)).follow().likely_total for played in range(21)} == {20}
+    assert Timeline(Run(config).play(first_seat_wins, 8)).follow().likely_total == 24
 
 
 def test_a_replacement_can_turn_a_tie_but_not_once_the_next_round_has_begun():

@@ -86,6 +86,9 @@ class Console(Observer):
         if done < self._total:
             self.status(self.opening(run, done))
 
+    def expect(self, total: int) -> None:
+        self._total = total
+
     def progress(self, done: int) -> None:
         elapsed = monotonic() - self._began
         if not self._show_progress or elapsed < _SECONDS_BEFORE_A_BAR:

@@ -38,6 +38,9 @@ class Observer:
     def started(self, run: RunReader, done: int) -> None:
         """Report that play begins. From now on an interruption leaves a run that can be resumed."""
 
+    def expect(self, total: int) -> None:
+        """Report how many matches the run is now likely to have, which a knockout and a ban can change."""
+
     def progress(self, done: int) -> None:
         """Report how many matches are stored so far."""
 

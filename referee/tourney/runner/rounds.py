@@ -65,7 +65,7 @@ def _play_rounds(run: RunWriter, dispatcher: Dispatcher, sink: RunSink, seconds:
         last_id = round_.ids(range(round_.steps)).stop - 1
         if sink.ledger.next_id > last_id:
             continue
-        sink.expect(timeline.total)
+        sink.expect(timeline)
         tables = _unplayed_tables(round_, run, sink.ledger.next_id, dispatcher.unit_size)
         dispatcher.draw_from(tables, last_id - sink.stored)
         play(closing_at=closing_at)
@@ -75,9 +75,9 @@ def _play_rounds(run: RunWriter, dispatcher: Dispatcher, sink: RunSink, seconds:
             deals = list(_unfinished_deals(round_, run, sink.ledger.next_id))
             dispatcher.draw_from(deals, sum(map(len, deals)))
             play()
-            sink.expect(Timeline(run).follow().total)
+            sink.expect(Timeline(run).follow())
             return
-    sink.expect(timeline.total)
+    sink.expect(timeline)
 
 
 def _unplayed_tables(

@@ -9,6 +9,7 @@ from tourney.runner.dispatcher import Terms
 from tourney.runner.ledger import Ledger, Until
 from tourney.runner.luck_policy import LuckPolicy
 from tourney.runner.options import Observer, Options
+from tourney.schedule.timeline import Timeline
 from tourney.store import RunWriter
 from tourney.worker.messages import News
 
@@ -82,10 +83,11 @@ class RunSink(StoreSink):
         self.luck_games = self._luck.games
         return again
 
-    def expect(self, total: int) -> None:
+    def expect(self, timeline: Timeline) -> None:
         """Store how many matches the run can have, which a knockout and a ban may lower as it goes."""
-        if total != self.writer.total and not self.ledger.stopped:
-            self.writer.update(total=total)
+        if timeline.total != self.writer.total and not self.ledger.stopped:
+            self.writer.update(total=timeline.total)
+        self._observer.expect(timeline.likely_total)
 
     def finish(self) -> None:
         """Save the ledger's position, and measure the luck that is still missing."""

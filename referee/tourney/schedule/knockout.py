@@ -55,9 +55,12 @@ class Bracket:
     @property
     def most_unplanned(self) -> int:
         """How many more matches it would be given if every tie stayed level."""
-        ties = [tie for tie in self.rounds[-1] if not tie.is_decided]
-        to_leave = max(0, sum(len(tie.present) for tie in ties) - 1)
-        return 2 * self.length * to_leave - sum(tie.planned for tie in ties)
+        return self._unplanned(2 * self.length)
+
+    @property
+    def likely_unplanned(self) -> int:
+        """How many more matches it would be given if no tie were level from now on."""
+        return self._unplanned(self.length)
 
     def next_stage(self, counted: Iterable[Result], banned: Collection[int]) -> Stage | None:
         """Decide what can be decided, and return what must be played next. None means the end.
@@ -102,6 +105,11 @@ class Bracket:
         for number, ties in enumerate(self.rounds, 1):
             survived |= {tie.winner: number for tie in ties if tie.winner is not None}
         return survived
+
+    def _unplanned(self, length: int) -> int:
+        ties = [tie for tie in self.rounds[-1] if not tie.is_decided]
+        to_leave = max(0, sum(len(tie.present) for tie in ties) - 1)
+        return length * to_leave - sum(min(tie.planned, length) for tie in ties)
 
     def _winner(self, tie: Tie, banned: Collection[int]) -> int | None:
         left = [bot for bot in tie.present if bot not in banned]

@@ -49,6 +49,13 @@ class Timeline:
         """The most matches that the run can have. It is exact once `rounds` has ended."""
         return self._paired + self._most_unpaired + len(self.added)
 
+    @property
+    def likely_total(self) -> int:
+        """The matches that the run has if no more ties of a knockout are level."""
+        if not self.bracket:
+            return self.total
+        return self._paired + self.bracket.likely_unplanned + len(self.added)
+
     def rounds(self) -> Iterator[Round]:
         """Yield each round. The one before, and all added matches before it, must have been played."""
         return self._stages(self.bracket) if self.bracket else self._equal_rounds()
