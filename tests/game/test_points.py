@@ -83,6 +83,12 @@ def test_an_entry_takes_its_games_way_of_rating_unless_it_says_another(here, bet
         entry_of(game=str(nim(here, "rate = 'chips'")))
 
 
+@pytest.mark.parametrize("rate", ["0.05", "'fast'"])
+def test_a_game_whose_rate_means_something_else_plays_and_replays_by_wins(here, rate):
+    run(here, games=[{"game": str(nim(here, f"rate = {rate}")), "rate": "wins"}], bots=randoms(2), matches=2)
+    tourney("verify", here / "run")
+
+
 def scores_after(entry, faults):
     config = Config("test", (entry,), tuple(map(Bot, "abc")), seed=1)
     match = RefereedMatch(config, GameCodec(entry), Fixture(1, 0, 0, tuple(range(entry.players))), 0)

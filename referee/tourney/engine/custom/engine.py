@@ -58,7 +58,13 @@ class CustomEngine(Engine):
         return CustomState(self._game, players, rules)
 
     def rated_by(self, state: CustomState) -> RatedBy:
-        return "points" if state.position.rate == "points" else "wins"
+        # Checked here and not on loading, since a stored run's game may have a `rate` with another meaning.
+        rate = state.position.rate
+        if isinstance(rate, str) and rate not in RATED_BY:
+            raise InputError(
+                f'the `rate` of {self._game.__name__} must be "wins" or "points", not {shown(rate)}.'
+            )
+        return "points" if rate == "points" else "wins"
 
     def point_range(self, state: CustomState) -> PointRange | None:
         least: Any = state.position.least_points
@@ -201,7 +207,6 @@ def check_class(game: type[Game], place: str) -> None:
     )
     require(_is_json_object(game.options), "options", "a dict of names and their defaults, as JSON values")
     require(type(game.max_moves) is int and game.max_moves > 0, "max_moves", "a whole number above 0")
-    require(game.rate in RATED_BY, "rate", '"wins" or "points"')
     require(
         isinstance(game.bots, Mapping)
         and all(_is_name(name) and name != "random" and callable(bot) for name, bot in game.bots.items()),
