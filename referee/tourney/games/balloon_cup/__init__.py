@@ -1,14 +1,13 @@
 """Defines the engines of Balloon Cup and of its re-issue Piñata, which share their code."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from random import Random
 from typing import Any
 
 from tourney.engine.arrays import Arrays
 from tourney.engine.base import OptionValue
 from tourney.engine.built_in import BuiltInEngine
-from tourney.engine.state import Judge, State
+from tourney.engine.state import Judge
 from tourney.engine.vectors import Vectors
 from tourney.games.balloon_cup import codec, text
 from tourney.games.balloon_cup.rules.moves import Move
@@ -28,52 +27,21 @@ class BalloonCupEngine(BuiltInEngine):
     view_type = BalloonCupView
     move_type = BalloonCupMove
     event_type = BalloonCupEvent
+    codec = codec
+    text = text
 
     def rules(self, options: Mapping[str, OptionValue]) -> Any:
         return codec.balloon_cup_rules(options)
 
-    def start(self, rules: Any, players: int) -> State:
-        return codec.start(rules, players)
-
-    def sample(self, view: Any, random: Random) -> State:
-        return codec.sample(view, random)
-
-    def encode_view(self, state: Any, seat: int) -> bytes:
-        return codec.encode_view(state, seat)
-
-    def encode_event(self, event: Any) -> bytes:
-        return codec.encode_event(event)
-
     def hide(self, encoded: bytes, seat: int) -> bytes:
         return codec.hide(encoded, seat)
-
-    def step_of(self, event: Any) -> Hashable | None:
-        return codec.step_of(event)
-
-    def describe_events(self, events: Sequence[Any], names: Sequence[str], you: int | None = None) -> str:
-        return text.describe_events(events, names, you)
 
     def describe_dealing(self, events: Sequence[Any], names: Sequence[str]) -> tuple[str, str] | None:
         return text.describe_dealing(events, names)
 
-    def describe_move(self, move: Any, seat: int) -> str:
-        return text.describe_move(move, seat)
-
     def describe_moves(self, state: Any) -> list[str]:
         seat = state.to_move
         return [_move_in_words(move, seat) for move in state.legal_moves()]
-
-    def describe_view(self, view: Any, names: Sequence[str]) -> str:
-        return text.describe_view(view, names)
-
-    def kind_of_move(self, view: Any, move: Any) -> str:
-        return text.kind_of_move(view, move)
-
-    def name_mistake(self, view: Any, played: Any, better: Any) -> str:
-        return text.name_mistake(view, played, better)
-
-    def features(self, event: Any) -> frozenset[str]:
-        return text.features(event)
 
     def load_judge(self) -> Judge:
         return _judge()
