@@ -8,7 +8,6 @@ from typing import NamedTuple
 from tourney.config.model import Bot
 from tourney.process.exits import Exit
 from tourney.process.jobs import play_job
-from tourney.process.keeper.messages import BUBBLEWRAP_PROCESSES
 from tourney.process.keeper.system import LINUX
 from tourney.process.keeper_client import KeeperClient
 from tourney.process.load import LoadMeter
@@ -26,9 +25,9 @@ class Usage(NamedTuple):
 class BotProcess:
     """A running bot with all the processes that it starts. `exited` is settled once they are all gone."""
 
-    def __init__(self, keeper: KeeperClient, *, sandboxed: bool) -> None:
+    def __init__(self, keeper: KeeperClient, wrappers: int) -> None:
         self._keeper = keeper
-        self._wrappers = BUBBLEWRAP_PROCESSES if sandboxed else 0
+        self._wrappers = wrappers
         self._usage = Usage(0.0, 0.0)
         self._stopping = False
         self.exited: asyncio.Future[Exit] = asyncio.wrap_future(keeper.ended)
@@ -127,4 +126,4 @@ async def launch(
     except asyncio.CancelledError:
         keeper.kill()
         raise
-    return BotProcess(keeper, sandboxed=sandbox is not None)
+    return BotProcess(keeper, job.wrappers)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from threading import Event, Thread
 
 from . import messages
-from .messages import BUBBLEWRAP_PROCESSES, MARK, Job, Sender
+from .messages import MARK, Job, Sender
 from .output import Output
 from .system import Child, Tree
 
@@ -135,7 +135,7 @@ class Keeper:
                 self._terminate_at = math.inf
                 self._exit_fields["stopped"] = True
                 # The end of bubblewrap would kill the rest at once.
-                self._tree.terminate(spared=BUBBLEWRAP_PROCESSES if self._job.sandbox_files else 0)
+                self._tree.terminate(spared=self._job.wrappers)
             wait = self._enforce_limits()
             self._wake.wait(min(wait, self._terminate_at - now, self._kill_at - now))
             self._wake.clear()
@@ -155,7 +155,7 @@ class Keeper:
         if max(sizes, default=0) > limit or (held > limit and self._was_over):
             self._exit_fields["memory_limit"] = limit
             self._kill_at = 0
-        elif self._job.processes and threads - BUBBLEWRAP_PROCESSES > self._job.processes:
+        elif self._job.processes and threads - self._job.wrappers > self._job.processes:
             self._exit_fields["process_limit"] = self._job.processes
             self._kill_at = 0
         self._was_over = held > limit

@@ -36,9 +36,6 @@ All before it is what Python printed while starting.
 MARK = "TOURNEY_KEEPER"
 """An environment variable by which a process is known as ours after it has left the tree."""
 
-BUBBLEWRAP_PROCESSES = 2
-"""The number of processes at the top of a sandbox's tree that are bubblewrap's, and not the bot's."""
-
 
 class Job(SimpleNamespace):
     """A command, with its folder, environment and limits."""
@@ -58,6 +55,11 @@ class Job(SimpleNamespace):
     """If the command is bubblewrap, the content of each file descriptor that it reads."""
     sandbox_status: int = -1
     """The file descriptor on which bubblewrap reports."""
+
+    @property
+    def wrappers(self) -> int:
+        """How many processes at the top of the command's tree are bubblewrap's, and not the bot's."""
+        return 0 if self.sandbox_files is None else 2
 
 
 class Sender:
