@@ -1,5 +1,6 @@
 """`ban` and `void`, in runs and in leagues, with real bots."""
 
+import json
 import subprocess
 import time
 from dataclasses import replace
@@ -12,8 +13,12 @@ from tests.rulings.event import contest, grades, ranks, ratings, results
 from tests.store.making import bare, cli, config_of, prose, store
 from tests.support import TOURNEY
 from tourney.config.model import Receipt
+from tourney.league.retiring import broken_versions
+from tourney.model import Fault
 from tourney.store import RunReader, RunWriter
+from tourney.store.catalogue import Catalogue, Version
 from tourney.store.facts import LedgerPosition
+from tourney.store.rulings import Ruling
 
 pytestmark = [needs_a_shell, pytest.mark.usefixtures("here")]
 
@@ -186,3 +191,36 @@ def test_a_league_takes_rulings_while_it_plays(schedule, is_contest):
     assert ranks("ladder") == {"bob": "1", "cat": "2", "ann": ""}
     cli("publish", "ladder", "copy")
     assert "Verified 2 rulings" in cli("verify", "copy").stdout
+
+
+def test_a_profile_counts_the_matches_that_the_table_counts():
+    tables = [((0, 1), (1, 2)), ((1, 0), (1, 2)), ((0, 2), (2, 1)), ((2, 0), (1, 2))]
+    played = [bare(id_, *table, moves=(0, 0)) for id_, table in enumerate(tables, 1)]
+    store(Path("run"), config_of(("ann", "bob", "cat")), played)
+    with RunWriter.open(Path("run")) as run:
+        run.add_rulings(Ruling("void", "2027-01-01", "", voided=(2,)), Ruling("ban", "2027-01-01", "", "cat"))
+    row = ratings("run")["tables"][0]["rows"][0]
+    ann, cat = (
+        json.loads(cli("profile", "run", "--bot", bot, "--format", "json").stdout)["games"][0]["overall"]
+        for bot in ("ann", "cat")
+    )
+    assert (
+        (row["bot"], row["matches"], row["score"]) == ("ann", ann["matches"], ann["score"]) == ("ann", 1, 1)
+    )
+    assert cat["matches"] == 2
+
+
+def test_faults_in_void_matches_retire_no_version(here):
+    versions = Version("ann", 1), Version("ann", 2), Version("bob", 1)
+    config = config_of([each.name for each in versions], contest=True)
+    timeouts = [
+        bare(id_, (1, 2), (2, 1), id_, ending="forfeit", faults=(Fault(0, "timeout", "too slow"),))
+        for id_ in range(1, 7)
+    ]
+    with RunWriter.create_league(here, config, Catalogue(versions=versions)) as league:
+        league.add_batch(2**100, timeouts)
+        league.add_rulings(Ruling("void", "", "", voided=(1,)))
+        ((version, reason),) = broken_versions(league)
+        assert version == 1 and "faulted in 5 matches" in reason and "In match 2:" in reason
+        league.add_rulings(Ruling("void", "", "The machine stalled.", voided=(2, 3, 4, 5, 6)))
+        assert not list(broken_versions(league))

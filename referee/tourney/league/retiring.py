@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tourney._errors import InputError
 from tourney.store import RunReader, RunWriter
+from tourney.store.rulings import void_ids
 from tourney.store.schema import ENDINGS
 
 _FAULTS_OF_A_BROKEN_BOT = 4
@@ -30,18 +31,20 @@ def retire(league: RunWriter, index: int, *, undo: bool) -> None:
 
 def broken_versions(league: RunReader) -> Iterator[tuple[int, str]]:
     """Yield a contest's newest versions that only fault and have an earlier one, each with the reason."""
-    catalogue = league.catalogue
+    catalogue, void = league.catalogue, void_ids(league.catalogue.rulings)
     counts = league.fault_counts() if league.config.policy.newest_only else []
     for index in sorted({count.bot for count in counts} & set(catalogue.newest())):
-        version, own = catalogue.versions[index], [count for count in counts if count.bot == index]
+        version = catalogue.versions[index]
         others = (catalogue.versions[i] for i in catalogue.of_entrant(version.entrant) if i != index)
-        faults = sum(count.faults for count in own)
-        if faults < _FAULTS_OF_A_BROKEN_BOT or all(other.retired for other in others):
+        if all(other.retired for other in others):
+            continue
+        faulty = [each for each in league.results(bot=index, faults=True) if each.id not in void]
+        if len(faulty) < _FAULTS_OF_A_BROKEN_BOT:
             continue
         if not any(_has_finished(league, game, index) for game in range(len(league.config.games))):
-            first = league.result(own[0].first_id)
+            first = faulty[0]
             detail = next(fault.detail for fault in first.faults if first.bots[fault.seat] == index)
-            cause = f"{version.name} faulted in {faults:,} matches and finished none, so it is retired."
+            cause = f"{version.name} faulted in {len(faulty):,} matches and finished none, so it is retired."
             yield index, f"{cause} In match {first.id}:\n{detail}"
 
 

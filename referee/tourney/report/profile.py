@@ -19,6 +19,7 @@ from tourney.ratings.scores import points_by_deal, score_by_deal
 from tourney.report.profile_moves import Costs, Metric, MoveTally, Times, moves_of
 from tourney.reviews.cores import keeping_workers, on_all_cores
 from tourney.store import RunReader
+from tourney.store.rulings import void_ids
 from tourney.store.selection import Selection, bot_index, replayable
 
 
@@ -71,8 +72,11 @@ class Profiler:
         self._index = bot_index(reader, bot)
         self.bot = reader.config.bots[self._index].name
         by_game: dict[int, list[Result]] = defaultdict(list)
+        # As in the tables, what rulings have struck out does not count. A banned bot still has a profile.
+        void, banned = void_ids(reader.catalogue.rulings), reader.catalogue.banned() - {self._index}
         for result in results:
-            by_game[result.game].append(result)
+            if result.id not in void and banned.isdisjoint(result.bots):
+                by_game[result.game].append(result)
         self._tallies = {game: _ResultTally(self._index, played) for game, played in by_game.items()}
         if not self._tallies:
             raise InputError(
