@@ -23,6 +23,8 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 SHARED_BY = 2
 """An option that so many commands have is described only once."""
+LISTED_BY_RULE = ("--game-file", "--cluster-")
+"""The page says in words which commands take these options."""
 WORDS_OF_A_NAME = 3
 """A sentence of at most so many words, such as "The reason.", says too little alone."""
 
@@ -105,7 +107,8 @@ def commands() -> str:
         rows = option_rows(command)
         if own := [row for row in rows if row not in shared]:
             blocks.append(option_list(own))
-        if common := [f"`{shared_name(row[0], shared)}`" for row in rows if row in shared]:
+        listed = [row for row in rows if not row[0].startswith(LISTED_BY_RULE)]
+        if common := [f"`{shared_name(row[0], shared)}`" for row in listed if row in shared]:
             blocks.append(f"[Shared](#shared-options): {', '.join(common)}.")
     return "\n\n".join(blocks)
 

@@ -47,6 +47,7 @@ def test_the_session_is_a_real_one(here):
     play(here / "config.yaml", here)
     real = list(parts((here / "transcript.txt").read_text().splitlines()))
     *opening, first_end, second_start, last_end = parts(listings("textproto"))
+    real[2].pickomino.Clear()  # The page leaves out the first observation's view.
     assert real[: len(opening)] == opening
     place = real.index(first_end)
     assert (real[place - 1].observation_id, real[place + 1], real[-1]) == (89, second_start, last_end)
