@@ -31,6 +31,13 @@ def test_quick_jobs_start_no_worker(monkeypatch):
     assert set(on_all_cores([os.getpid] * 300)) == {os.getpid()}
 
 
+def test_the_caller_and_a_worker_for_each_other_core_share_the_jobs():
+    answers = on_all_cores([os.getpid] * 50)
+    first = next(answers)
+    assert [worker.pid for worker in workers()] == [first]
+    assert os.getpid() in set(answers)
+
+
 def test_answers_keep_their_order_through_prints_errors_and_the_death_of_the_workers():
     jobs = [os.getpid, partial(print, "noise"), *(partial(abs, -n) for n in range(30)), partial(int, "x")]
     answers = on_all_cores(jobs)
@@ -60,6 +67,7 @@ def test_workers_give_the_answers_of_one_process(game, here, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(cache, "review_parts", None)  # Only a worker can review.
+        patch.setattr(cores._Pool, "give", lambda pool, job, jobs_left: pool._workers[0].give(job))
         by_workers = answers()
     assert not workers()
     monkeypatch.setattr(cores, "usable_cores", lambda: 1)

@@ -21,7 +21,13 @@ _SMALL_INTEGERS = (FieldDescriptor.CPPTYPE_INT32, FieldDescriptor.CPPTYPE_UINT32
 
 def message_json(message: Message) -> str:
     """Return the message as JSON text."""
-    return "{" + ", ".join(_field_texts(message)) + "}"
+    writers, zeros = _fields_of[type(message)]
+    unset, parts = zeros.copy(), []
+    for field, value in message.ListFields():
+        parts.append(writers[field](value))
+        unset.pop(field, None)
+    parts += unset.values()
+    return "{" + ", ".join(parts) + "}"
 
 
 def message_dict(message: Message) -> dict[str, Any]:
@@ -32,23 +38,31 @@ def message_dict(message: Message) -> dict[str, Any]:
 
 def shared_dict(message: Message) -> dict[str, Any]:
     """Return `message_dict` more quickly. Its values are shared with other calls, so never change them."""
-    return dict(map(_parsed_field.__getitem__, _field_texts(message)))
+    readers, zeros = _readers_of[type(message)]
+    fields = zeros.copy()
+    for field, value in message.ListFields():
+        fields[field.name] = readers[field](value)
+    return fields
 
 
 @Memo
-def _parsed_field(text: str) -> tuple[str, Any]:
-    field: tuple[str, Any] = json.loads("{" + text + "}").popitem()
-    return field
+def _readers_of(message_type: type[Message]) -> tuple[dict[Any, Callable[[Any], Any]], dict[str, Any]]:
+    """Make each field's converter for `shared_dict`, and the values of the fields that are not set."""
+    writers, zeros = _fields_of[message_type][0], _by_protobuf(message_type())
+
+    def reader(field: Any) -> Callable[[Any], Any]:
+        if not (field.message_type and zeros.get(field.name) == []):
+            return lambda value: _parsed_value[writers[field](value)]
+        part_type = type(getattr(message_type(), field.name).add())
+        dict_of = Memo[bytes, Any](lambda encoded: shared_dict(part_type.FromString(encoded))).__getitem__
+        return lambda parts: list(map(dict_of, map(part_type.SerializeToString, parts[:])))
+
+    return {field: reader(field) for field in writers}, zeros
 
 
-def _field_texts(message: Message) -> list[str]:
-    writers, zeros = _fields_of[type(message)]
-    unset, parts = zeros.copy(), []
-    for field, value in message.ListFields():
-        parts.append(writers[field](value))
-        unset.pop(field, None)
-    parts += unset.values()
-    return parts
+@Memo
+def _parsed_value(field_text: str) -> Any:
+    return json.loads(field_text.partition(": ")[2])
 
 
 def _by_protobuf(message: Message) -> dict[str, Any]:

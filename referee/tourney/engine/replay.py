@@ -1,11 +1,13 @@
 """Replays a stored record step by step, and checks each step against the rules."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from tourney._errors import TourneyError
 from tourney.engine import registry as games
-from tourney.engine.base import CHANCE, OVER, State
+from tourney.engine.base import CHANCE, OVER, Engine, State
+from tourney.engine.memo import Memo
 from tourney.model import exact_score
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -48,6 +50,7 @@ class Replay:
 
     def __iter__(self) -> Iterator[Step]:
         state, moves, start_steps = self.state, 0, self._record.start_steps
+        parse = _parsed_events(self.game).__getitem__
         for place, (choice, events) in enumerate(self._recorded_steps()):
             seat = state.to_move
             if seat == OVER:
@@ -61,7 +64,7 @@ class Replay:
             yield Step(seat, choice, moves, events, place < start_steps)
             known = len(state.events)
             (state.resolve if seat == CHANCE else state.play)(choice)
-            if self.game.events(state, known) != events:
+            if list(map(parse, map(self.game.encode_event, state.events[known:]))) != events:
                 raise self._error(moves, "its events are not those that the rules give")
 
     def _recorded_steps(self) -> list[tuple[Any, list[Any]]]:
@@ -79,3 +82,9 @@ class Replay:
 
     def _error(self, move: int, cause: str) -> ReplayError:
         return ReplayError(f"match {self._record.id} does not replay: at move {move}, {cause}")
+
+
+@cache
+def _parsed_events(game: Engine) -> Memo[bytes, Any]:
+    """Make a cache of a game's event messages, which recur. They are shared, so they are only compared."""
+    return Memo(game.event_type.FromString)

@@ -6,6 +6,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 
 from tourney.engine import registry
 
@@ -24,6 +25,8 @@ def main() -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError), os.fdopen(os.dup(1), "wb") as answers:
         os.dup2(2, 1)
         answers.write(GREETING)
+        import_module("tourney.reviews.cache")  # Nearly every job needs these, and the first may come later.
+        import_module("numpy")
         while True:
             answers.flush()
             game_files, job = pickle.load(sys.stdin.buffer)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tourney.web.single_file import Report
 
 _MOST_REVIEWED = 100
+_MATCHES_WORTH_WORKERS = 20
 
 
 @click.command("report")
@@ -82,16 +83,21 @@ def command(
 
 
 def _write_report(run: Path, kind: str, source: bool, out: Path | None, megabytes: float) -> None:
+    from tourney.reviews.cores import keeping_workers
     from tourney.store import RunReader
     from tourney.store.public import PublicReader, open_for_sharing
-    from tourney.web.single_file import Room, report
 
     openers: dict[str, Callable[[Path], RunReader]] = {
         "report": open_for_sharing,
         "public": PublicReader,
         "private": RunReader,
     }
-    with openers[kind](run) as reader:
+    with (
+        openers[kind](run) as reader,
+        keeping_workers(start=megabytes > 0 and reader.count() >= _MATCHES_WORTH_WORKERS),
+    ):
+        from tourney.web.single_file import Room, report  # The workers start meanwhile.
+
         if source and (reader.is_public or reader.config.policy.private_entries):
             raise InputError("a public page and a contest's pages never hold source. Leave out --source.")
         if source and not reader.catalogue.is_league:

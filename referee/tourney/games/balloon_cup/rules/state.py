@@ -274,30 +274,30 @@ class State:
         """Return the seat that the next card goes to."""
         return 0 if len(self.hands[0]) < HAND_SIZE else 1
 
-    def _pool(self) -> bytes:
+    def pool(self) -> bytes:
         """Return the pieces among which chance picks next."""
         if self.after_jam:
             return drawable_after_jam(self.bag, self.tiles)
         return self.bag if self.unfilled else self.deck
 
     def outcomes(self) -> list[tuple[int, float]]:
-        pool = self._pool()
+        pool = self.pool()
         size = len(pool)
         return [(piece, pool.count(piece) / size) for piece in sorted(set(pool))]
 
     def is_possible(self, outcome: object) -> bool:
-        return isinstance(outcome, int) and outcome in tuple(self._pool())
+        return isinstance(outcome, int) and outcome in tuple(self.pool())
 
     def draw(self, luck: DealRng) -> int:
         if self.unfilled:
             size = self.unfilled[0]
-            return chance.next_cube(luck, self._pool(), size, self.cubes_drawn[size - 1])
+            return chance.next_cube(luck, self.pool(), size, self.cubes_drawn[size - 1])
         if self.rules.has_twins:
             return chance.next_card_among_twins(luck, self.deck, self.shuffles)
         return chance.next_card(luck, self.deck, self.shuffles, self.drawer())
 
     def draw_at_random(self, random: Random) -> int:
-        pool = sorted(self._pool())  # The compiled rules pick in this order too.
+        pool = sorted(self.pool())  # The compiled rules pick in this order too.
         return pool[int(random.random() * len(pool))]
 
     def resolve(self, outcome: int) -> None:

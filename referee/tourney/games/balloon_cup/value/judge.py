@@ -75,7 +75,7 @@ class BalloonCupJudge:
         draws, lucks = draws_of(steps), []
         for draw, by_move in zip(draws, best_by_move(self._open, [d.choice for d in draws]), strict=True):
             chances = _flat(by_move)
-            gain = chances[draw.came] - sum(map(mul, chances, draw.probabilities))
+            gain = chances[draw.came] - sum(map(mul, chances, draw.counts)) / sum(draw.counts)
             lucks.append([gain, -gain])
         return lucks
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tourney.engine.base import CHANCE, OVER
 from tourney.games.balloon_cup.rules.moves import Claim, Decline, Placement, Trade
-from tourney.games.balloon_cup.rules.pieces import ONE, Card, Colour, joined, without
+from tourney.games.balloon_cup.rules.pieces import HAND_SIZE, Card, Colour, joined, without
 from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN, State
 from tourney.games.balloon_cup.value import rows
 from tourney.games.balloon_cup.value.rows import Row, next_to_place, row_of
@@ -42,7 +42,8 @@ class Draw(NamedTuple):
 
     choice: ProspectSet
     """The outcomes as a `ProspectSet`, in which each outcome is either one prospect or one world."""
-    probabilities: Sequence[float]
+    counts: Sequence[int]
+    """How many pieces give each outcome. Twin cards are an outcome each."""
     came: int
 
 
@@ -189,33 +190,35 @@ def draws_of(steps: Iterable[tuple[State, Any]]) -> list[Draw]:
 
 
 def _draw(state: State, came: int) -> Draw:
-    pieces, probabilities = zip(*state.outcomes(), strict=True)
-    if len(pieces) == 1:
-        return _NO_LUCK
     if state.unfilled:
-        choice = _after_each_cube(state, pieces)
-    elif state.phase == AFTER_EXCHANGE:  # The card decides whether the seat can place, or must pass.
-        found = []
-        for index, card in enumerate(pieces):
+        pool = state.pool()
+        colours = sorted(set(pool))
+        if len(colours) == 1:
+            return _NO_LUCK
+        return Draw(_after_each_cube(state, colours), list(map(pool.count, colours)), colours.index(came))
+    if len(state.deck) == 1:
+        return _NO_LUCK
+    if state.phase == AFTER_EXCHANGE and len(state.hands[state.seat]) == HAND_SIZE - 1:
+        found = []  # The last card decides whether the seat can place, or must pass.
+        for index, card in enumerate(state.deck):
             after = state.copy()
             after.resolve(card)
             found.append(prospect_of(index, after))
         choice = choice_of(0, found)
     else:
-        choice = _after_each_card(state, state.drawer(), pieces)
-    return Draw(choice, probabilities, pieces.index(came))
+        choice = _after_each_card(state, state.drawer(), state.deck)
+    return Draw(choice, [1] * len(state.deck), state.deck.index(came))
 
 
 def _draw_in_hindsight(before: State, came: Card, state: State, place: Placement) -> Draw:
     """Return the draw that led from `before` to `state`, as if the placement had come first."""
-    cards, probabilities = zip(*before.outcomes(), strict=True)
-    after, drawer = state.copy(), 1 - state.seat
+    after, drawer, cards = state.copy(), 1 - state.seat, before.deck
     after.hands[drawer].remove(came)
-    after.deck += ONE[came]
+    after.deck = cards
     after.play(place)
     if after.to_move == OVER or len(cards) == 1:
         return _NO_LUCK
-    return Draw(_after_each_card(after, drawer, cards), probabilities, cards.index(came))
+    return Draw(_after_each_card(after, drawer, cards), [1] * len(cards), cards.index(came))
 
 
 def _after_each_card(state: State, drawer: int, cards: Sequence[Card]) -> ProspectSet:
