@@ -5,7 +5,7 @@ from google.protobuf.json_format import MessageToDict
 
 from tests.games.playing import random_record
 from tests.games.variants import VARIANTS
-from tourney.engine.message_json import message_json
+from tourney.engine.message_json import message_json, shared_dict
 
 
 def by_protobuf(message):
@@ -22,6 +22,7 @@ def test_a_view_has_the_text_that_protobuf_gives_it(variant, every):
         if number % every == 0:
             view = variant.game.view(state, state.to_move if state.to_move >= 0 else number % variant.players)
             assert message_json(view) == by_protobuf(view)
+            assert shared_dict(view) == json.loads(by_protobuf(view))
 
 
 @pytest.mark.parametrize("number", [0.0, -0.0, 1.5, float("nan"), float("inf")])
