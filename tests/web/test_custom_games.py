@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.game.writing import AUCTION, CONNECT_FOUR, HIGH_CARD, nim, randoms, run
 from tests.store.making import cli
 from tests.web.helpers import served, viewing
-from tests.web.test_play import click_through, open_at_full_pace, stored_match
+from tests.web.playing import click_through, open_at_full_pace, stored_match
 from tourney.engine.base import CHANCE
 from tourney.engine.replay import Replay
 from tourney.store import RunReader
