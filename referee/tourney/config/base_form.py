@@ -1,4 +1,4 @@
-"""Defines what all forms in forms.py share: how keys are read, how errors are worded, and the JSON Schema."""
+"""Defines what all forms in forms/ share: how keys are read, how errors are worded, and the JSON Schema."""
 
 from copy import deepcopy
 from dataclasses import fields

@@ -19,6 +19,7 @@ from tourney.config.names import read_name
 from tourney.config.ranges import read_ranges
 from tourney.config.yaml_file import DoubleQuoted
 
+MAX_MATCHES = 10**9
 MAX_VARIABLE = 30_000
 """The most characters in one environment variable, params among them. Windows takes no more than 32,767."""
 _SET_BY_TOURNEY = ("TOURNEY_ADDRESS", "TOURNEY_SOCKET", "TOURNEY_TOKEN", "TOURNEY_PARAMS")
@@ -211,6 +212,7 @@ def _fitting(settings: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
+Matches = Annotated[int, whole(1, MAX_MATCHES)]
 Boolean = Annotated[bool, BOOLEAN]
 Name = Annotated[str, ReadBy(read_name, TEXT)]
 FilePath = Annotated[str, ReadBy(read_path, TEXT)]
