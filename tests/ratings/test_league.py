@@ -18,7 +18,7 @@ from benchmarks.leagues import (
 )
 from benchmarks.placing import TAU, online_update
 from tests.ratings.records import at_random, by_bot, matches, paired_deals, record
-from tourney.ratings import METHODS, history, rate, rate_league, upsets
+from tourney.ratings import METHODS, rate, rate_league, upsets
 from tourney.ratings.uncertainty import Clusters
 
 
@@ -33,7 +33,6 @@ def test_the_anchor_is_held_and_gaps_stay_as_they_are(method):
     start = 0 if method == "bradley-terry" else 25
     assert (held[0].mu, held[0].mu_low, held[0].mu_high) == (start, start, start)
     assert held[2].mu - start == approx(free[2].mu - free[0].mu)
-    assert history(results, method, points=2, anchor=0)[-1].mu[2].value == approx(held[2].mu)
 
 
 def test_an_unchanged_bot_does_not_drift_as_stronger_ones_join():

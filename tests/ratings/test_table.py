@@ -162,8 +162,9 @@ def test_the_first_seats_advantage_is_told_from_strength():
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_history_holds_the_tables_of_whole_deals(method):
-    results = at_random(1, bots=3, players=2, count=50)
+@pytest.mark.parametrize("repeats", [None, np.arange(50) % 3 == 2])
+def test_history_holds_the_tables_of_whole_deals(method, repeats):
+    results = replace(at_random(1, bots=3, players=2, count=50), repeats=repeats)
     snapshots = history(results, method, points=4)
     assert [snapshot.matches for snapshot in snapshots] == [4, 16, 32, 50]
     for snapshot in snapshots:

@@ -9,9 +9,7 @@ from tourney.ratings.model import Ratings, Results, Snapshot, Upset
 from tourney.ratings.online import Online
 
 
-def history(
-    results: Results, method: Method = "trueskill", points: int = 30, anchor: int | None = None
-) -> tuple[Snapshot, ...]:
+def history(results: Results, method: Method = "trueskill", points: int = 30) -> tuple[Snapshot, ...]:
     """Return the ratings as the matches accumulate, at up to `points` moments, of which the last is now."""
     online, done = Online(), 0
     broken = faulty_bots(results).broken
@@ -21,8 +19,8 @@ def history(
         mu = field.fit.mu
         if method == "online":
             online.add(field.results[done:])
-            mu, done = online.figures(field.numbers)[0], end
-        estimates = field.mean_points() or field.estimates(mu, anchor)
+            mu, done = online.figures(field.numbers)[0], len(field.results)
+        estimates = field.mean_points() or field.estimates(mu)
         snapshots.append(Snapshot(end, dict(zip(field.numbers, estimates, strict=True))))
     return tuple(snapshots)
 
