@@ -7,6 +7,7 @@ import pytest
 
 from tests.schedule.planning import config_of, lowest_wins, swiss
 from tourney.config import Config, Schedule
+from tourney.schedule import plan
 from tourney.schedule.timeline import Timeline
 from tourney.store.catalogue import Catalogue
 from tourney.store.rulings import Ruling
@@ -88,6 +89,7 @@ def test_a_level_tie_gets_at_most_as_many_matches_again_and_then_goes_to_the_hig
 
 def test_a_knockout_expects_no_level_tie_until_one_comes():
     config = config_of(6, 2, schedule=KNOCKOUT, matches=4)
+    assert (plan(config).likely_total, plan(config).total) == (20, 40)
     assert {Timeline(Run(config).play(most=played)).follow().likely_total for played in range(21)} == {20}
     assert Timeline(Run(config).play(first_seat_wins, 8)).follow().likely_total == 24
 

@@ -19,6 +19,7 @@ from tourney.runner.dispatcher import Dispatcher, Terms
 from tourney.runner.options import Options
 from tourney.runner.supervisor import Supervisor
 from tourney.schedule import Round, plan
+from tourney.schedule.plans import Plan
 from tourney.worker.messages import News
 
 _SECONDS = 4.0
@@ -73,7 +74,7 @@ def forecast(config: Config, options: Options) -> Forecast:
     for result in sample.results:
         for fault in result.faults:
             faults.setdefault((config.bots[result.bots[fault.seat]].name, fault.kind), fault.detail)
-    duration = sample.duration(fixtures, planned.total, starting) if sample.results else None
+    duration = sample.duration(fixtures, planned, starting) if sample.results else None
     return Forecast(
         config, planned.total, duration, len(sample.results), [(*key, each) for key, each in faults.items()]
     )
@@ -151,8 +152,8 @@ class _Sample:
                 return
             size = max(size, min(8 * size, int(size * (enough_at - monotonic()) / took)))
 
-    def duration(self, fixtures: Sequence[Fixture], total: int, starting: float) -> Duration:
-        """Add up the bots' times over `total` matches like these, and the seconds of `starting` the run.
+    def duration(self, fixtures: Sequence[Fixture], planned: Plan, starting: float) -> Duration:
+        """Add up the seconds of `starting` the run, and the bots' times in a plan of matches like these.
 
         A bot that was not timed may be like any that was.
         """
@@ -160,11 +161,11 @@ class _Sample:
         unknown = fmean(costs.values()), min(costs.values()), max(costs.values())
         likely = low = high = 0.0
         for seat, number in Counter(seat for fixture in fixtures for seat in _seats(fixture)).items():
-            matches = number * total / len(fixtures)
+            share = number / len(fixtures)
             usual, least, most = (costs[seat],) * 3 if seat in costs else unknown
-            likely += matches * usual
-            low += 0 if seat in self._failing else matches * least
-            high += matches * most
+            likely += share * planned.likely_total * usual
+            low += 0 if seat in self._failing else share * planned.likely_total * least
+            high += share * planned.total * most
         return Duration(starting + likely, _LOW * low, _HIGH * (starting + high))
 
     def _note(self, results: Sequence[Result], took: float) -> None:

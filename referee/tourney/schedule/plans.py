@@ -35,6 +35,7 @@ class Plan:
         self.rounds = schedule.rounds if schedule.kind == "swiss" else 1
         bracket = self.bracket()
         self.total = bracket.most_unplanned if bracket else self.rounds * self._round_size
+        self.likely_total = bracket.likely_unplanned if bracket else self.total
 
     def round(self, number: int, earlier: Iterable[Result], first_id: int | None = None) -> Round:
         """Pair a round, from 0, by the results of the rounds before it."""
