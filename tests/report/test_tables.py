@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import re
+from dataclasses import replace
+from itertools import permutations
 
 import pytest
 from hypothesis import given
@@ -11,7 +13,8 @@ from tests.store.making import bare, cli, config_of, entry, prose, round_robin, 
 from tourney.config.model import LeftOut
 from tourney.model import Fault, Incident
 from tourney.report import layout
-from tourney.store import RunWriter, seed_hash
+from tourney.report.leaderboard import leaderboards
+from tourney.store import RunReader, RunWriter, seed_hash
 
 TRIO = ("ann", "bob", "cy")
 
@@ -25,6 +28,16 @@ def shown(path, names, played, total=None, *, config=None, **facts):
     run = store(path / "run", config or config_of(names), played, total, **facts)
     run = run.relative_to(path)
     return cli("ratings", run).stdout, json.loads(cli("ratings", run, "--format", "json").stdout)
+
+
+def test_tied_entrants_and_house_bots_have_columns_of_their_own(tmp_path):
+    config = config_of(("house-1", "house-2", "ann", "bob"), contest=True)
+    entrants = (replace(bot, house=None, remote=True) for bot in config.bots[2:])
+    config = replace(config, bots=(*config.bots[:2], *entrants))
+    played = [bare(id_, pair, (1, 1)) for id_, pair in enumerate(permutations(range(4), 2), 1)]
+    with RunReader(store(tmp_path / "run", config, played)) as reader:
+        [table] = leaderboards(reader)
+    assert sorted(table.labels) == ["1", "2", "H1", "H2"]
 
 
 def csv_rows():

@@ -131,9 +131,11 @@ def test_a_reader_plays_on_from_a_replay_and_may_leave_for_another_moment(page, 
 def test_a_person_gets_a_hint_and_afterwards_tries_a_costly_move_again(page, here):
     # The bot gives up after a few moves, which keeps the match short.
     shell_bot(here / "brief", "for move in 0 1 2 3; do read -r line; echo 0; done; read -r line")
+    page.set_viewport_size({"width": 1280, "height": 800})
     with served("play", "balloon-cup", "brief", "--seat", 1, "--seed", 5, code=130) as address:
         page.goto(address)
         page.get_by_label("pace").select_option("Instant")
+        expect(page.get_by_role("button", name="Hint")).to_be_in_viewport(ratio=1)
         page.get_by_role("button", name="Hint").click()
         expect(page.locator(".hint")).to_contain_text("Hint: place")
         expect(page.locator(".card.better, .side.better")).to_have_count(2)
@@ -150,7 +152,7 @@ def test_a_person_gets_a_hint_and_afterwards_tries_a_costly_move_again(page, her
         assert f"{max(values):.0%}" in hint
 
         costly = page.locator(".costly p")
-        expect(costly.first).to_be_visible()
+        expect(costly.last).to_be_in_viewport(ratio=1)
         expect(page.get_by_role("button", name="Try this move again")).to_have_count(costly.count())
         costly.first.get_by_role("button").first.click()
         cards = ".hops .card:not(.ghost, .empty), .player.seat-1 .card"
@@ -158,6 +160,7 @@ def test_a_person_gets_a_hint_and_afterwards_tries_a_costly_move_again(page, her
         table = page.locator(cards).evaluate_all(labels)
         costly.first.get_by_role("button", name="Try this move again").click()
         expect(page.locator(STATUS)).to_have_text("Your move")
+        expect(page.locator("h1")).to_have_text("Balloon Cup")
         assert page.locator(cards).evaluate_all(labels) == table
         expect(page.locator(".player.seat-0 [aria-label='hidden card']")).to_have_count(8)
     assert json.loads(cli("matches", "last", "--format", "jsonl").stdout)["ending"] == "forfeit"

@@ -25,6 +25,8 @@ def test_a_mistake_leads_to_its_move_and_the_graph_of_the_metrics(page, measured
     cli("profile", measured, "--bot", "weak", "--out", tmp_path / "weak.html")
     page.goto((tmp_path / "weak.html").as_uri())
     expect(page.locator(".finding")).to_contain_text("It loses most by")
+    page.set_viewport_size({"width": 320, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
     link = page.locator(".examples a").first
     match, number = (int(word.strip(",")) for word in link.inner_text().split()[1::2])
     link.click()

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from statistics import NormalDist
 
@@ -71,10 +72,15 @@ class Leaderboard:
 
     @property
     def labels(self) -> list[str]:
-        """A short label for each row, which heads its column in the head-to-head table."""
-        if not self.ratings.graded:
-            return [str(place) for place in range(1, len(self.ratings.rows) + 1)]
-        return [str(row.rank or self.names[row.bot][:3]) for row in self.ratings.rows]
+        """A short label for each row, which heads its column in the head-to-head table.
+
+        Rows are numbered, so that even tied ones differ. A contest's house bots are counted apart: H1, H2.
+        """
+        ranked, house = count(1), count(1)
+        return [
+            f"H{next(house)}" if self.ratings.graded and not row.rank else str(next(ranked))
+            for row in self.ratings.rows
+        ]
 
     def are_twins(self, bot: int, other: int) -> bool:
         return any(bot in group and other in group for group in self.twins)

@@ -313,11 +313,13 @@ def _absences(leaderboard: "Leaderboard") -> Iterator[str]:
         yield f"There are too few bots for a table of {leaderboard.entry.players}."
     for bot in leaderboard.skipping:
         yield f"{leaderboard.names[bot]} skips this game."
+    shown = {*leaderboard.results.entrants, *(row.bot for row in leaderboard.ratings.rows)}
     for bot, after in leaderboard.withdrawn.items():
-        yield (
-            f"{leaderboard.names[bot]} was withdrawn after match {after}, for too many faults in a row; "
-            "its later matches are forfeits."
-        )
+        if bot in shown:
+            yield (
+                f"{leaderboard.names[bot]} was withdrawn after match {after}, for too many faults in a row; "
+                "its later matches are forfeits."
+            )
     if leaderboard.ratings.matches and leaderboard.ratings.unplayed:
         unplayed = listed([leaderboard.names[bot] for bot in leaderboard.ratings.unplayed])
         yield f"No match yet for {unplayed}{', so not ranked yet' if leaderboard.ratings.graded else ''}."

@@ -164,7 +164,7 @@ class Summary:
             and given.keys() == {*self.tuning.settings.unset}
         ):
             duel = command_line("tourney", "duel", source, source, *game, *flags)
-            yield "If it has such defaults, test the result against them:", [duel]
+            yield "If the bot's code has defaults, test the result against them:", [duel]
         yield "Keep a copy with these params:", [command_line("tourney", "freeze", source, copy, *flags)]
         league = _league_of(entry)
         add = command_line("tourney", "league", "add", league or _unused("league"), source, *flags)

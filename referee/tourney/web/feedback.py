@@ -70,11 +70,17 @@ class Review(NamedTuple):
 NO_REVIEW = Review([], None, {}, "")
 
 
+def _own_versions(reader: PublicReader) -> list[int]:
+    """Return the revealed entrant's versions: the one that plays, and then the others from the latest."""
+    playing = reader.catalogue.newest()
+    return sorted(reader.own, key=lambda bot: (bot in playing, bot), reverse=True)
+
+
 def own_ids(reader: PublicReader, tables: Sequence[Leaderboard]) -> list[int]:
     """Return the revealed entrant's matches, the latest first: version by version, each game in turn."""
     return [
         int(id_)
-        for bot in reversed(reader.own)
+        for bot in _own_versions(reader)
         for id_ in in_turn(table.ids[(table.results.bots == bot).any(axis=1)][::-1] for table in tables)
     ]
 
@@ -89,7 +95,7 @@ def review(
     """Make the revealed entrant's profile and replays, reusing what still serves of an `earlier` review."""
     if not (ids := own_ids(reader, tables)):
         return NO_REVIEW
-    bot = max(set(reader.result(ids[0]).bots) & set(reader.own))
+    bot = next(bot for bot in _own_versions(reader) if bot in reader.result(ids[0]).bots)
     profiles = earlier.profiles
     if not profiles or profiles.bot != bot or _is_outgrown(profiles, tables):
         profiler = Profiler(reader, reader.config.bots[bot].name, None, most_reviewed)
@@ -143,7 +149,7 @@ def feedback_page(
     faults = _faults(reader)
     listed = sorted({*reviewed.replays, *islice(ids, MOST_LISTED)})
     setup = {
-        **filter_choices(config),
+        **(filter_choices(config) if ids else {}),  # Without them, the page has no list of matches.
         "served": False,
         "playing": False,
         "for_entrants": True,

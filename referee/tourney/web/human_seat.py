@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -131,7 +132,7 @@ class HumanSeat:
             "served": True,
             "playing": True,
             "plays_on": "#",
-            "title": describe_entry(entry),
+            "title": _title(entry),
             "game": game.name,
             "board": game.field,
         }
@@ -186,7 +187,7 @@ class HumanSeat:
             return {
                 "edition": self._edition,
                 "round": self._round,
-                "title": describe_entry(self._entry),
+                "title": _title(self._entry),
                 "has_start": self._entry.start is not None,
                 "names": self._names,
                 "seat": self._seat,
@@ -243,3 +244,8 @@ class HumanSeat:
         round_ = whole_number(query, "id")
         with RunReader(self.run_of(round_)) as reader:
             return replay_of(reader, reader.result(1)) | {"id": round_}
+
+
+def _title(entry: GameEntry) -> str:
+    """Name the game without its start, which the board and the log show."""
+    return describe_entry(replace(entry, start=None))

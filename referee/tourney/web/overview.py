@@ -12,7 +12,14 @@ from tourney.report.grade_sheet import about_score
 from tourney.report.leaderboard import Leaderboard
 from tourney.report.rulings import describe_ruling, ruling_time
 from tourney.report.standing import Standing
-from tourney.report.words import SHARE_OF_THE_RANGE, about_run, about_table, describe_entry, without_luck
+from tourney.report.words import (
+    SHARE_OF_THE_RANGE,
+    about_run,
+    about_seed,
+    about_table,
+    describe_entry,
+    without_luck,
+)
 from tourney.store import FaultCount, RunReader
 from tourney.web import charts
 from tourney.web.bracket import shown_bracket
@@ -46,6 +53,8 @@ def overview(
     left_out = [(entry.name, redact(entry.reason)) for entry in config.notably_left_out]
     # Those on left-out entries come first, and get a panel of their own.
     remarks = about_run(reader, with_rulings=False)[len(left_out) :]
+    if reader.catalogue.is_league:  # Its seeds have a panel too.
+        remarks = [remark for remark in remarks if remark.text != about_seed(reader)]
     return render(
         "templates/overview.html",
         config=config,

@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 from base64 import b64encode
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,12 @@ def notice_page(title: str, panel: Markup) -> str:
     return page(title, setup, overview=render("templates/notice.html", title=title, panel=panel))
 
 
+def event_time(time: str, deadline: str, *, seconds: bool = False) -> str:
+    """Write an ISO time in the time zone of the event's deadline, so that a reader can compare the two."""
+    zone = datetime.fromisoformat(deadline).tzinfo if deadline else UTC
+    return datetime.fromisoformat(time).astimezone(zone).strftime(f"%Y-%m-%d %H:%M{':%S' * seconds} %Z")
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -57,7 +64,9 @@ def _environment() -> Environment:
         finalize=_visible,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(breakable=_breakable, counted=counted, gist=gist, printable=printable)
+    environment.filters.update(
+        breakable=_breakable, counted=counted, event_time=event_time, gist=gist, printable=printable
+    )
     environment.globals["version"] = __version__
     return environment
 

@@ -18,7 +18,8 @@ from tourney.store.aliases import SiteKey, site_key
 from tourney.store.catalogue import Catalogue, Version, all_entrants
 from tourney.store.rulings import banned_entrants
 from tourney.store.uploads import Upload, Uploads
-from tourney.web.page import render
+from tourney.web.page import event_time, render
+from tourney.web.redact import redactor
 
 _QUOTA_PERIOD = timedelta(hours=24)
 _MOST_GOINGS_BACK = 50
@@ -88,7 +89,7 @@ class UploadDesk:
         markup = render(
             "templates/uploads.html",
             problem=problem,
-            deadline=self.config.deadline and datetime.fromisoformat(self.config.deadline),
+            deadline=self.config.deadline,
             is_late=is_late,
             closed=str(self._closed(entrant, own) or ""),
             most_size=self._most_size(),
@@ -104,19 +105,23 @@ class UploadDesk:
         if not (verdict := upload.verdict) or self._is_banned(upload.entrant):
             return upload
         league = self._league
-        newest = self._playable(upload.entrant)[:1]
-        playing = [version.name for version in newest if version.name not in league.withdrawn]
+        playable = [version.name for version in self._playable(upload.entrant)]
+        playing = [name for name in playable[:1] if name not in league.withdrawn]
         bots = (league.config.bots[index] for index in sorted(league.catalogue.of_entrant(upload.entrant)))
         admissible = [bot for bot in bots if bot.late][-1:]
-        sentence, newline, details = verdict.text.partition("\n")
+        sentence, _, details = verdict.text.partition("\n")
         if verdict.version in playing:
             sentence = f"It plays as {verdict.version}." if upload.file else f"{verdict.version} plays again."
         else:
             if any(bot.name == verdict.version and bot.is_held for bot in admissible):
                 sentence = "It is late. It is kept, and plays only if the organiser admits it."
+            elif is_last and verdict.version and verdict.version not in playable[1:]:
+                state = "withdrawn for its faults" if verdict.version in playable else "retired"
+                sentence, verdict = f"{sentence} That version is {state}.", replace(verdict, is_refusal=True)
+                details = redactor(self._reader)(league.catalogue.refused.get(upload.entrant, ""))
             if is_last and playing:
                 sentence += f" {playing[0]} plays on."
-        return replace(upload, verdict=replace(verdict, text=sentence + newline + details))
+        return replace(upload, verdict=replace(verdict, text=f"{sentence}\n{details}"))
 
     def _is_banned(self, entrant: str) -> bool:
         return folded(entrant) in banned_entrants(self._league.catalogue.rulings)
@@ -130,7 +135,8 @@ class UploadDesk:
             return None
         free = datetime.fromisoformat(files[quota - 1].arrived) + _QUOTA_PERIOD + timedelta(minutes=1)
         text = f"You have used your {counted(quota, 'upload')} of 24 hours."
-        return Refusal(f"{text} The next is free at {free:%Y-%m-%d %H:%M} UTC.", HTTPStatus.TOO_MANY_REQUESTS)
+        text += f" The next is free at {event_time(free.isoformat(), self.config.deadline)}."
+        return Refusal(text, HTTPStatus.TOO_MANY_REQUESTS)
 
     def _no_way_back(self, upload: Upload, own: list[Upload]) -> Refusal | None:
         """Return why the entrant may not go back to the version that it asks for, if so."""

@@ -81,8 +81,8 @@ class PlayPage {
     const columns = html(
       "div",
       { class: "columns play" },
-      html("div", { class: "main" }, prompt, this.#notices, this.#table, this.#hint),
-      html("aside", null, this.#result, this.#moves, tools, panel("Log", this.#log.element)),
+      html("div", { class: "main" }, prompt, this.#notices, this.#table),
+      html("aside", null, this.#result, this.#hint, this.#moves, tools, panel("Log", this.#log.element)),
     );
     for (const type of ["click", "keydown"]) columns.addEventListener(type, ignoreRepeats, { capture: true });
     for (const part of [this.#table, this.#moves]) {

@@ -13,6 +13,8 @@ import { fit, rescale, takeOverScreen } from "scripts/presentation.js";
 import { namesOf, outcome, reasons, standings } from "scripts/result.js";
 import { loadBoard, setup, source } from "scripts/source.js";
 
+const OWN_MOVES = "Your costliest moves";
+
 function keyHelp() {
   const key = (text) => html("kbd", null, text);
   return html(
@@ -44,6 +46,7 @@ class ReplayPage {
   #table = html("div", { class: "table" });
   #caption = html("p", { class: "caption", "aria-live": "polite" });
   #comparison = html("div", { class: "comparison" });
+  #retries = html("div", { class: "retries panel" });
   #commentary = html("div", { class: "commentary" });
   #chances = html("div", { class: "chances" });
   #faults = html("div", { class: "faults" });
@@ -121,7 +124,7 @@ class ReplayPage {
     );
     const scene = html("div", { class: "scene" }, this.#table, this.#comparison, this.#caption);
     const main = html("div", { class: "main" }, this.controls.element, scene);
-    const log = panel("Log", this.log.element);
+    const panels = [this.#retries, this.#commentary, this.#faults, this.#chances, this.metrics.element];
     fill(
       this.stage,
       html("header", { class: "heading" }, title, html("div", { class: "row" }, this.#tools())),
@@ -129,7 +132,7 @@ class ReplayPage {
         "div",
         { class: "columns" },
         main,
-        html("aside", null, this.#commentary, this.#faults, this.#chances, this.metrics.element, log, keyHelp()),
+        html("aside", null, panels, panel("Log", this.log.element), keyHelp()),
       ),
     );
     this.#see(this.seat);
@@ -176,6 +179,7 @@ class ReplayPage {
       this.#faults,
       faultPanel(replay, seat, (fault) => this.#jump(frameOfFault(frames, fault))),
     );
+    this.#drawRetries();
     this.#drawChances();
     this.metrics.show(seat, this.followed);
     this.controls.refresh();
@@ -189,6 +193,18 @@ class ReplayPage {
       seenBy(frames[index], this.seat),
       faults.map((fault) => fault.words + sequel),
     );
+  }
+
+  /** Whether this is the person's own match, whose moves can be tried again. */
+  get #hasRetries() {
+    return Boolean(setup.plays_on && this.replay.luck) && this.replay.person in this.replay.bots && !this.#hidesValues;
+  }
+
+  #drawRetries() {
+    const { frames, replay } = this;
+    const retry = (index) => this.#playFrom(index);
+    const list = () => costlyMoves(OWN_MOVES, frames, costliest(frames, replay.person), this.#jump, retry);
+    fill(this.#retries, this.#hasRetries && list());
   }
 
   #drawChances() {
@@ -214,14 +230,14 @@ class ReplayPage {
         "aria-pressed": String(other === seat),
         "data-key": `graph-${other}`,
       });
-    const whose = seat === replay.person ? "Your costliest moves" : `Costliest moves of ${names[seat]}`;
-    const retry = setup.plays_on && seat === replay.person && ((index) => this.#playFrom(index));
+    const whose = seat === replay.person ? OWN_MOVES : `Costliest moves of ${names[seat]}`;
+    const isListedAbove = this.#hasRetries && seat === replay.person;
     fill(
       this.#chances,
       panel(
         ["Chance to win", html("span", { class: "row tabs" }, names.map(tab))],
         this.#graph.element,
-        costlyMoves(whose, frames, marks, this.#jump, retry),
+        !isListedAbove && costlyMoves(whose, frames, marks, this.#jump),
         this.#graph.explanation,
       ),
     );
