@@ -52,11 +52,15 @@ def test_copies_are_found_and_independent_bots_are_not_accused(here, sandbox, mo
     assert not escaped.exists()
     assert {file: file.read_bytes() for file in Path("run/output").glob("*")} == outputs
 
-    monkeypatch.setattr("tourney.tools.plays_like._choices", None)  # No bot is asked twice.
-    table = prose(cli("grades", "run").stdout)
+    monkeypatch.setattr("tourney.tools.same_positions._choices", None)  # No bot is asked twice.
+    with monkeypatch.context() as patch:
+        patch.setattr("tourney.tools.same_positions.alike_in", None)  # Nor is a match replayed again.
+        table = prose(cli("grades", "run").stdout)
     assert "cat chose the same move as expert in 100% of" in table
     assert "no proof" in table
     assert "same move" not in cli("grades", "run", "--no-plays-like").stdout
+    Path("run/plays_like.json").write_text("damaged")
+    assert grades("run") == sheet
 
 
 def made_up(random, like=None, share=0.0, positions=200):
