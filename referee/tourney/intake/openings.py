@@ -8,6 +8,7 @@ import faulthandler
 import pickle
 import subprocess
 import sys
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,14 +25,17 @@ def random_start(entry: GameEntry, moves: int | None) -> Start | None:
     """Return the start of so many random moves, or the game's usual start if no number is given."""
     if moves == 0 or not games.of(entry).may_crash:
         return _choose(entry, moves)
+    return _choose_in_another_process(entry.game, pickle.dumps((entry, moves)))
+
+
+@lru_cache(maxsize=8)  # An arena asks for each score.
+def _choose_in_another_process(game: str, question: bytes) -> Start | None:
     with TemporaryDirectory(prefix="tourney-") as folder:
         answer = Path(folder, "answer")
         answer.touch()
         command = [sys.executable, "-P", "-m", __name__, str(answer)]
         # Ctrl-C is for the command alone.
-        ended = subprocess.run(
-            command, input=pickle.dumps((entry, moves)), stdout=subprocess.DEVNULL, start_new_session=True
-        )
+        ended = subprocess.run(command, input=question, stdout=subprocess.DEVNULL, start_new_session=True)
         written = answer.read_bytes()
     if written.startswith(pickle.PROTO):
         outcome: Start | TourneyError | None = pickle.loads(written)
@@ -40,7 +44,7 @@ def random_start(entry: GameEntry, moves: int | None) -> Start | None:
         return outcome
     place = place_of_crash(written)
     how = f"crashed in compiled code at {place}" if place else f"ended with the code {ended.returncode}"
-    raise GameError(entry.game, f"While its openings were chosen, it {how}.")
+    raise GameError(game, f"While its openings were chosen, it {how}.")
 
 
 def _choose(entry: GameEntry, moves: int | None) -> Start | None:
