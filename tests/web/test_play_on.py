@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.game.writing import CONNECT_FOUR, HIGH_CARD, nim, run
 from tests.store.making import cli, config_of, entry, play, store
 from tests.web.helpers import persons_match, served
-from tests.web.test_play import REPLAY, click_through, shell_bot
+from tests.web.playing import REPLAY, click_through, shell_bot
 from tourney._errors import InputError
 from tourney.config import game_entry
 from tourney.config.model import LEAST_SECRET_SEED, Bot, Listen
