@@ -12,6 +12,7 @@ from tests.league.picking import configure, needs_a_shell, picker
 from tests.rulings.event import contest, grades, ranks, ratings, results
 from tests.store.making import bare, cli, config_of, prose, store
 from tests.support import TOURNEY
+from tourney import open_run
 from tourney.config.model import Receipt
 from tourney.league.retiring import broken_versions
 from tourney.model import Fault
@@ -224,3 +225,17 @@ def test_faults_in_void_matches_retire_no_version(here):
         assert version == 1 and "faulted in 5 matches" in reason and "In match 2:" in reason
         league.add_rulings(Ruling("void", "", "The machine stalled.", voided=(2, 3, 4, 5, 6)))
         assert not list(broken_versions(league))
+
+
+def test_a_league_with_a_void_match_to_replace_is_not_complete(here):
+    versions = Version("ann", 1), Version("bob", 1)
+    rout = [
+        bare(id_, *[((0, 1), (1, 2)), ((1, 0), (2, 1))][id_ % 2], (id_ - 1) // 2) for id_ in range(1, 101)
+    ]
+    config = config_of([each.name for each in versions])
+    with RunWriter.create_league(here, config, Catalogue(versions=versions)) as league:
+        league.add_batch(config.seed, rout)
+        assert ratings(here)["complete"] and open_run(here).complete
+        league.add_rulings(Ruling("void", "2027-01-01", "", voided=(1,)))
+    assert not ratings(here)["complete"] and not open_run(here).complete
+    assert "tourney league play" in cli("ratings", here).stdout

@@ -23,6 +23,7 @@ from tourney.report.digits import in_digits
 from tourney.report.knockout import in_knockout_order, rounds_reached
 from tourney.schedule.lacking import lacking_matches
 from tourney.store import RunReader
+from tourney.store.replacements import unreplaced
 
 LuckById = Mapping[int, Sequence[float]]
 
@@ -53,6 +54,8 @@ class Leaderboard:
     """Whether the order is open, and the method `adjusted` would settle it."""
     lacking: int | None = None
     """How many matches a league's round robin has yet to play; None for any other schedule."""
+    unreplaced: int = 0
+    """How many of a league's void matches have yet to be played again."""
     twins: tuple[tuple[int, ...], ...] = ()
     """The groups of a contest's entries that have the same files and settings, whatever their names."""
     skipping: tuple[int, ...] = ()
@@ -88,6 +91,8 @@ class Leaderboard:
     @property
     def is_played_out(self) -> bool:
         """Whether a league has nothing left to play in this game entry."""
+        if self.unreplaced:
+            return False
         too_few = len(self.results.entrants) < self.entry.players
         return too_few or self.ratings.decided if self.lacking is None else not self.lacking
 
@@ -222,6 +227,7 @@ def _leaderboard(
         played_identically=ratings.identical and _same_on_every_deal(matches[rows], counted),
         settled_without_luck=may_gain and not ratings.settled and rate(results, "adjusted").settled,
         lacking=lacking_matches(results.bots, results.entrants, config.matches) if is_round_robin else None,
+        unreplaced=len(unreplaced(reader, game)) if catalogue.is_league else 0,
     )
     return _with_entries(reader, table) if ratings.graded else table
 
