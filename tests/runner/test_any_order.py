@@ -122,6 +122,9 @@ class Workers:
     def workers_for(self, fixture):
         return self.size
 
+    def may_batch(self, fixture):
+        return True
+
     def setup(self, worker):
         return Setup(self._config)
 
@@ -197,6 +200,18 @@ def test_one_deal_gets_a_second_worker_only_if_it_is_slow(seconds_a_report, expe
     dispatcher.play(meanwhile=lambda: now.insert(0, now[0] + seconds_a_report))
     used = {call.args[0] for call in workers.give.call_args_list}
     assert used == expected
+
+
+@pytest.mark.parametrize(
+    ("may_batch", "expected"), [(True, [10, 10, 10]), (False, [7, 6, 4, 3, 3, 2, 2, 1, 1, 1])]
+)
+def test_the_last_units_become_smaller_unless_their_matches_may_be_batched(may_batch, expected):
+    workers = Workers(CONFIG, set(), Mock(choice=min, random=lambda: 1))
+    workers.may_batch, workers.give = lambda _: may_batch, Mock(wraps=workers.give)
+    dispatcher = Dispatcher(workers, Mock(terms=lambda _: Terms(False, {}), receive=lambda _: ()))
+    dispatcher.add(Fixture(id_, 0, id_, (0, 1)) for id_ in range(1, 31))
+    dispatcher.play()
+    assert [len(call.args[1].fixtures) for call in workers.give.call_args_list] == expected
 
 
 @settings(max_examples=12)

@@ -51,6 +51,14 @@ def test_without_bubblewrap_a_contest_is_refused(here, monkeypatch):
     assert "sandbox: false" in error
 
 
+def test_the_process_with_which_an_entry_was_admitted_goes_on_to_play(here):
+    (here / "once.py").write_text("from tourney.sdk import run\nprint('started')\nrun(lambda view: 0)\n")
+    (here / "broken.py").write_text("from tourney.sdk import run\n1 / 0\nrun(lambda view: 0)\n")
+    command("run", contest_file(here, "greedy", "once.py", "broken.py"), "--out", "run")
+    assert [match["faults"] for match in tourney.open_run("run").matches()] == [[], []]
+    assert (here / "run" / "output" / "once.0.log").read_text() == "started\n"
+
+
 @pytest.mark.slow
 def test_no_deal_is_seen_twice_even_after_a_kill(here):
     (here / "memory.py").write_text(

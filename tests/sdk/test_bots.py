@@ -1,6 +1,7 @@
 """What an author's bot gets from the SDK, in real runs."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ import pytest
 
 from tests.runner.playing import faults_of, play
 from tests.sdk.asking import Asked
+from tourney._frames import framed
+from tourney.sdk import _connection
 
 STATEFUL = """
 import json
@@ -75,11 +78,30 @@ def test_a_bot_started_by_hand_says_what_to_do(here):
 
 
 def test_the_sdk_imports_nothing_but_grpc_and_protobuf():
-    code = "import sys, tourney.sdk._connection; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"numpy", "click", "pydantic", "rich", "psutil", "sqlite3"} & set(loaded)
+    loaded = modules_after("import tourney.sdk._connection; from tourney.sdk import *")
+    assert not {"numpy", "click", "pydantic", "rich", "psutil", "sqlite3"} & loaded
+
+
+def test_only_a_bot_that_uses_the_forward_model_loads_the_engine():
+    assert "tourney.engine.registry" not in modules_after("from tourney.sdk import run")
+    assert "tourney.engine.registry" in modules_after("from tourney.sdk import sample")
+
+
+def modules_after(code):
+    command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")
+@pytest.mark.parametrize("read_bytes", [1, 7, 1000])
+def test_messages_on_the_socket_are_whole_however_their_bytes_are_read(read_bytes, monkeypatch):
+    monkeypatch.setattr(_connection, "_READ_BYTES", read_bytes)
+    messages = [b"first", b"", b"x" * 300, b"last"]
+    referee, bot = socket.socketpair()
+    with bot:
+        with referee:
+            referee.sendall(b"".join(map(framed, messages)))
+        assert list(_connection._messages(bot)) == messages
 
 
 def test_the_move_returned_is_played_though_the_bot_sorts_its_view(here):

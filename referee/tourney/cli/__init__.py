@@ -43,7 +43,7 @@ class _Commands(click.Group):
 
     def main(self, *arguments: Any, **options: Any) -> Any:
         # Looking for garbage among the modules, as they load and again at exit, costs up to 0.1 s.
-        gc.set_threshold(50_000)
+        gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         try:
             mark_redirected_output()
@@ -87,6 +87,8 @@ def main() -> None:
     BOT is a house bot's name, a Python file or a folder with a bot.yaml.
     """
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    # As numpy loads, a thread on each core would spin for some time, while workers and bots need the cores.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     # A game may crash in compiled code here too, as while openings are chosen. This shows the game's line.
     if sys.platform != "win32":  # Windows reports harmless exceptions as well.
         faulthandler.enable(2, all_threads=False)

@@ -125,10 +125,10 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def warm_up() -> None:
-    """Start a worker early, so that it loads its modules while this process does. Call this first of all."""
-    from tourney.runner.pools.local import early_worker
+    """Start workers early, to load their modules while this process does. Call this first of all."""
+    from tourney.runner.pools.local import early_workers
 
-    click.get_current_context().with_resource(early_worker())
+    click.get_current_context().with_resource(early_workers())
 
 
 @contextmanager

@@ -22,6 +22,8 @@ _UNIT_SECONDS_WITH_STOP_RULE = 0.6
 _FIRST_UNIT, _FIRST_UNIT_SECONDS = 256, 1.5
 # One worker plays a single deal of quick bots sooner than a second worker and its bots could start.
 _FEW_MATCHES, _HEAD_START_SECONDS = 2, 0.5
+# Workers start at different times and matches differ in length, so equal shares would not end together.
+_PART_OF_A_SHARE = 2 / 3
 
 
 class Terms(NamedTuple):
@@ -134,12 +136,14 @@ class Dispatcher:
     def _wanted(self, waiting: Sequence[Fixture]) -> int:
         """Return how many of a group's waiting fixtures make its next unit.
 
-        Near the end that is an equal share of what is left, so that the workers finish together.
+        Near the end that is an equal share of what is left, so that the workers finish together. Matches
+        that are played one by one gain nothing from a large unit, so their last units become ever smaller.
         """
-        full, share = (
-            self.unit_size(),
-            math.ceil(self._queue.unplayed / self._supervisor.workers_for(waiting[0])),
-        )
+        queue, workers = self._queue, self._supervisor.workers_for(waiting[0])
+        full, share = self.unit_size(), math.ceil(queue.unplayed / workers)
+        is_last_group = queue.with_workers + len(waiting) == queue.unplayed
+        if is_last_group and workers > 1 and not self._supervisor.may_batch(waiting[0]):
+            share = math.ceil(_PART_OF_A_SHARE * len(waiting) / workers)
         # A small rest would make a unit with small batches.
         size = len(waiting) if len(waiting) < min(1.5 * full, 1.2 * share) else min(full, share)
         return size + size % 2 if self._in_pairs else size

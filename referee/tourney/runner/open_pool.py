@@ -1,5 +1,8 @@
 """Opens the pool that a run's options ask for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 
 from tourney._errors import InputError
@@ -20,6 +23,18 @@ def open_pool(config: Config, options: Options) -> Pool:
     from tourney.runner.pools.cluster.pool import ClusterPool
 
     return ClusterPool(options.cluster)
+
+
+@contextmanager
+def with_pool(config: Config, options: Options) -> Iterator[Options]:
+    """Open a pool for several runs or steps, and yield the options that lend it to them."""
+    pool = open_pool(config, options)
+    try:
+        yield replace(options, pool=pool)
+    except BaseException:
+        pool.close(hurry=True)
+        raise
+    pool.close()
 
 
 def _count_workers(config: Config, options: Options) -> int:

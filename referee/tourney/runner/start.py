@@ -1,6 +1,7 @@
 """Starts and resumes runs."""
 
 import shutil
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tourney.runner import prepare
 from tourney.runner.discard import discard
 from tourney.runner.ledger import Until
 from tourney.runner.moves import after_moves, find_moves
+from tourney.runner.open_pool import with_pool
 from tourney.runner.options import Options
 from tourney.runner.rounds import play_run
 from tourney.runner.run_sink import draw_afresh
@@ -58,10 +60,13 @@ def start(
         writer = RunWriter.create(out, lineup.config, lineup.fingerprints, total, remember=False, facts=facts)
     begun = False
     try:
-        with writer:
+        with writer, ExitStack() as pool:
+            if config.policy.leaves_out_failures and not (options.pool or options.cluster):
+                # The worker that tries the entries then goes on to play, with the bots that it has started.
+                options = pool.enter_context(with_pool(config, options))
             playing = (lineup or _admit(writer, options)).playing
             guard = VersionGuard.of_run(writer, options)
-            with guard.watching(), Supervisor(playing, writer.path, options) as supervisor:
+            with guard.watching(), pool.pop_all(), Supervisor(playing, writer.path, options) as supervisor:
                 _try_bots(playing, supervisor)
                 begun = True
                 if remember:

@@ -112,6 +112,13 @@ class Supervisor:
         limits = (1 if bot in guests else self._config.bots[bot].max_processes for bot in fixture.bots)
         return min([self.pool.size, *filter(None, limits)])
 
+    def may_batch(self, fixture: Fixture) -> bool:
+        """Return whether the config lets the fixture's bots play several matches side by side."""
+        return not any(
+            bot.protocol == "stdio" or bot.limits.open_matches == 1 or bot.limits.fresh_process
+            for bot in map(self._config.bots.__getitem__, fixture.bots)
+        )
+
     def try_bots(self, bots: Sequence[int]) -> dict[int, str]:
         """Start each bot that is ours to start, and say why those that fail do."""
         self._to_try = tuple(bot for bot in bots if not self._guests or bot not in self._guests.tokens)

@@ -8,9 +8,10 @@ def choose(view: PickominoView) -> PickominoMove:
 run(choose)
 """
 
+from typing import TYPE_CHECKING, Any
+
 from tourney.engine.custom.messages import CustomView
 from tourney.sdk._match import Match
-from tourney.sdk._position import Position, Result, all_move_values, move_values, prepare, sample, win_chances
 from tourney.sdk._running import run, run_batch
 from tourney.v1.balloon_cup_pb2 import (
     BALLOON_CUP_COLOUR_BLUE,
@@ -81,6 +82,17 @@ from tourney.v1.pickomino_pb2 import (
     PickominoView,
 )
 from tourney.v1.session_pb2 import Event, MatchEnd
+
+if TYPE_CHECKING:
+    from tourney.sdk._position import (
+        Position,
+        Result,
+        all_move_values,
+        move_values,
+        prepare,
+        sample,
+        win_chances,
+    )
 
 __all__ = [
     "BALLOON_CUP_COLOUR_BLUE",
@@ -161,3 +173,18 @@ __all__ = [
     "sample",
     "win_chances",
 ]
+
+
+if not TYPE_CHECKING:  # A type checker would let any misspelt name pass.
+
+    def __getattr__(name: str) -> Any:
+        """Load the forward model on first use, so that a bot that does not search starts sooner."""
+        if name not in __all__:
+            raise AttributeError(f"module 'tourney.sdk' has no attribute {name!r}")
+        from tourney.sdk import _position
+
+        return getattr(_position, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,6 @@
 """Starts and resumes tunings: a probe, the search, and the closing duel."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from tourney._errors import InputError, TourneyError
 from tourney.botfiles.freeze import freeze
-from tourney.config import Bot, Config
+from tourney.config import Bot
 from tourney.config.model import secret_seed
 from tourney.intake.arguments import with_params
 from tourney.ratings import DEFAULT_ERROR, DEFAULT_MARGIN
@@ -19,7 +18,7 @@ from tourney.runner import start as runs
 from tourney.runner.duel import Duel
 from tourney.runner.duel_setup import new_duel, start_duel
 from tourney.runner.moves import after_moves, find_moves
-from tourney.runner.open_pool import open_pool
+from tourney.runner.open_pool import with_pool
 from tourney.runner.options import Options
 from tourney.runner.unstored import UnstoredMatches
 from tourney.runner.version_guard import VersionGuard
@@ -41,7 +40,7 @@ def start(settings: TuningSettings, out: Path | None, console: TuningConsole, op
     """Play a new tuning, in `out` or a new folder under runs/. It becomes `last`."""
     if out:
         run_folder.require_unused(out)
-    with _with_pool(settings.table, options) as options:
+    with with_pool(settings.table, options) as options:
         lineup = prepare.line_up(settings.table, options)
         settings = probed(replace(settings, table=lineup.config, fingerprints=lineup.fingerprints), options)
         try:
@@ -73,7 +72,7 @@ def resume(path: Path, console: TuningConsole, options: Options, matches: int | 
             tuning.settings = replace(settings, matches=matches, seconds=None)
         elif options.seconds and tuning.budget_is_spent:
             tuning.settings = replace(settings, matches=None, seconds=tuning.seconds + options.seconds)
-        with _with_pool(settings.table, options) as options:
+        with with_pool(settings.table, options) as options:
             guard = guard_of(tuning, options)
             if not (tuning.budget_is_spent and _duel_has_begun(tuning)):
                 guard.check_all(tuning.settings.matches)
@@ -144,18 +143,6 @@ def _copy_if_needed(bot: Bot, tuning: Path) -> None:
 
 def _duel_has_begun(tuning: Tuning) -> bool:
     return (tuning.duel_path / run_folder.DATABASE).is_file()
-
-
-@contextmanager
-def _with_pool(config: Config, options: Options) -> Iterator[Options]:
-    """Open the one pool that serves the probe, the search and the duel."""
-    pool = open_pool(config, options)
-    try:
-        yield replace(options, pool=pool)
-    except BaseException:
-        pool.close(hurry=True)
-        raise
-    pool.close()
 
 
 def guard_of(tuning: Tuning, options: Options) -> VersionGuard:

@@ -1,13 +1,15 @@
 """Starts a worker process: it takes the pipes to the runner for itself, and then loads the rest."""
 
 import faulthandler
+import gc
 import os
 import sys
 
-from tourney.worker import messages
-
 
 def start() -> None:
+    gc.disable()  # Loading modules makes no garbage worth a search. `main` turns this on again.
+    from tourney.worker import messages
+
     # On Windows, loading a library such as numpy blocks for as long as another thread reads stdin.
     # And nothing that is printed may pass for a report.
     null = os.open(os.devnull, os.O_RDWR)  # It takes the place of stderr, if that is closed.

@@ -193,6 +193,7 @@ def main(orders_pipe: IO[bytes], reports_pipe: IO[bytes]) -> None:
     # Matches make many objects but no cycles, so the collector has little to find.
     gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
     if sys.platform == "win32":
         from asyncio import run
     else:

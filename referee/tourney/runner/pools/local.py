@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 
 from tourney._errors import TourneyError
+from tourney.process.capacity import usable_cores
 from tourney.process.exits import Exit
 from tourney.worker import messages
 from tourney.worker.messages import Died, Done, GoOn, Leave, Order, Report, Stop, Tried
@@ -20,6 +21,8 @@ _SECONDS_TO_EXIT = 1.3
 SECONDS_TO_LEAVE = 600.0
 # A worker that takes longer to abandon a unit is ended, since starting a new one is then quicker.
 SECONDS_TO_STOP = 2.0
+# These start before the config is read. More would be wasted on a run that has few matches or workers.
+_EARLY_WORKERS = 2
 
 
 class WorkerProcess:
@@ -75,9 +78,12 @@ class WorkerProcess:
         self._process.communicate()
 
     def wait(self, seconds: float) -> None:
-        try:
-            self._process.wait(max(seconds, 0))
-        except subprocess.TimeoutExpired:
+        """Wait for the worker's exit, and kill it if that takes longer."""
+        # With a timeout, `Popen.wait` polls, and notices an exit up to 50 ms late.
+        waiting = threading.Thread(target=self._process.wait, daemon=True)
+        waiting.start()
+        waiting.join(seconds)
+        if waiting.is_alive():
             self._process.kill()
             self._process.wait()
 
@@ -126,18 +132,23 @@ _SPARES: list[WorkerProcess] = []
 
 
 @contextmanager
-def early_worker() -> Iterator[None]:
-    """Start a worker ahead of time for the next pool.
+def early_workers() -> Iterator[None]:
+    """Start workers ahead of time for the next pool.
 
-    Its imports then run beside ours, which speeds up a short run.
+    Their imports then run beside ours, which speeds up a short run.
     """
-    with suppress(TourneyError):
-        _SPARES.append(WorkerProcess())
     try:
+        with suppress(TourneyError):
+            for _ in range(min(_EARLY_WORKERS, usable_cores())):
+                _SPARES.append(WorkerProcess())
         yield
     finally:
-        if _SPARES:
-            _SPARES.pop().discard()
+        _discard_spares(keep=0)
+
+
+def _discard_spares(keep: int) -> None:
+    while len(_SPARES) > keep:
+        _SPARES.pop().discard()
 
 
 class LocalPool:
@@ -147,6 +158,7 @@ class LocalPool:
     """
 
     def __init__(self, size: int) -> None:
+        _discard_spares(keep=size)
         self.size = size
         self._workers: dict[int, WorkerProcess] = {}
         self._busy: set[int] = set()
@@ -154,7 +166,7 @@ class LocalPool:
 
     def give(self, worker: int, order: Order) -> None:
         if worker not in self._workers:
-            process = self._workers[worker] = _SPARES.pop() if _SPARES else WorkerProcess()
+            process = self._workers[worker] = _SPARES.pop(0) if _SPARES else WorkerProcess()
             process.begin(lambda report: self._reports.put((worker, process, report)))
         self._busy.add(worker)
         self._workers[worker].give(order)
