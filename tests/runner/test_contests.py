@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import json
+import os
 import re
 import shutil
 
@@ -11,6 +12,7 @@ from tests.runner.playing import config, running, stored, unruly, wait_until
 from tests.support import ROOT
 from tests.support import tourney as command
 from tourney.process.build import require_sandbox
+from tourney.process.keeper.system import LINUX
 
 
 def contest_file(here, *bots, **keys):
@@ -57,6 +59,17 @@ def test_the_process_with_which_an_entry_was_admitted_goes_on_to_play(here):
     command("run", contest_file(here, "greedy", "once.py", "broken.py"), "--out", "run")
     assert [match["faults"] for match in tourney.open_run("run").matches()] == [[], []]
     assert (here / "run" / "output" / "once.0.log").read_text() == "started\n"
+
+
+@pytest.mark.skipif(not LINUX, reason="needs Linux")
+@pytest.mark.parametrize("contest", [True, False])
+def test_only_a_bot_that_is_paused_waits_for_the_core_when_it_wakes(here, contest):
+    (here / "asks.py").write_text(
+        "import os\nfrom tourney.sdk import run\nprint(os.sched_getscheduler(0))\nrun(lambda view: 0)\n"
+    )
+    command("run", contest_file(here, "greedy", "asks.py", contest=contest), "--out", "run")
+    policy = int((here / "run" / "output" / "asks.0.log").read_text())
+    assert policy == (os.SCHED_BATCH if contest else os.sched_getscheduler(0))
 
 
 @pytest.mark.slow

@@ -128,7 +128,8 @@ def warm_up() -> None:
     """Start workers early, to load their modules while this process does. Call this first of all."""
     from tourney.runner.pools.local import early_workers
 
-    click.get_current_context().with_resource(early_workers())
+    context = click.get_current_context()
+    context.with_resource(early_workers(context.params.get("workers")))
 
 
 @contextmanager

@@ -110,6 +110,7 @@ async def launch(
     log: Path | None,
     sandbox: Sandbox | None,
     echo: bool = False,
+    often_paused: bool = False,
     stdio: tuple[int, int] | None = None,
 ) -> BotProcess:
     """Start a bot, with `env` on top of its own environment, and with `stdio` as its stdin and stdout.
@@ -119,7 +120,7 @@ async def launch(
     """
     job = play_job(bot, env, sandbox)
     job.log = str(log.absolute()) if log else None
-    job.echo, job.stdio = echo, stdio
+    job.echo, job.often_paused, job.stdio = echo, often_paused, stdio
     keeper = KeeperClient(bot.name, job)
     try:
         await asyncio.wrap_future(keeper.started)

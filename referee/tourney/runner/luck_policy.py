@@ -6,7 +6,6 @@ from dataclasses import replace
 from statistics import median_high
 
 from tourney.model import Result
-from tourney.ratings import luck_pays
 from tourney.runner.luck import align_judges, fill_luck, measurable
 from tourney.store import RunWriter
 
@@ -21,6 +20,12 @@ def median_thinking_us(results: Iterable[Result]) -> float:
     """Return the bots' time for a move in the median match, since a bot's first pays for its imports."""
     timed = (result for result in results if any(result.moves) and not result.faults)
     return median_high([sum(result.thinking_us) / sum(result.moves) for result in timed] or [0])
+
+
+def _pays(thinking_us: float) -> bool:
+    from tourney.ratings import luck_pays  # It loads numpy, which the bots' start need not wait for.
+
+    return luck_pays(thinking_us=thinking_us)
 
 
 class LuckPolicy:
@@ -48,7 +53,7 @@ class LuckPolicy:
             if self._decision(result.game) is None and not result.faults:
                 sample = self._samples[result.game]
                 sample.append(result)
-                is_plain = luck_pays(thinking_us=median_thinking_us(sample) / _PLAINLY)
+                is_plain = _pays(median_thinking_us(sample) / _PLAINLY)
                 if (is_plain and len(sample) >= _PLAIN_SAMPLE) or len(sample) == _SAMPLE:
                     self._decide(result.game)
 
@@ -67,7 +72,7 @@ class LuckPolicy:
         return self._decided.get(self._names[game]) if configured is None else configured
 
     def _decide(self, game: int) -> None:
-        self._decided[self._names[game]] = luck_pays(thinking_us=median_thinking_us(self._samples.pop(game)))
+        self._decided[self._names[game]] = _pays(median_thinking_us(self._samples.pop(game)))
         if self._decision(game):
             align_judges(self._writer, [game])
         self._writer.set_facts(replace(self._writer.facts, luck=self._decided))

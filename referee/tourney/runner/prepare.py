@@ -133,7 +133,7 @@ def line_up(config: Config, options: Options, run: Path | None = None) -> Lineup
         ours = [i for i in ready if not bots[i].remote and bots[i].name not in options.attach]
         one_worker = Options(workers=1, cluster=options.cluster, pool=options.pool)
         with Supervisor(replace(config, bots=bots), run, one_worker) as supervisor:
-            failures |= supervisor.try_bots(ours)
+            failures |= supervisor.try_bots(ours, options.observer.idle)
     if not config.policy.leaves_out_failures:
         refuse(config, failures)
     left_out = [

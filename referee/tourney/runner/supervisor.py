@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -119,12 +119,15 @@ class Supervisor:
             for bot in map(self._config.bots.__getitem__, fixture.bots)
         )
 
-    def try_bots(self, bots: Sequence[int]) -> dict[int, str]:
-        """Start each bot that is ours to start, and say why those that fail do."""
+    def try_bots(self, bots: Sequence[int], idle: Callable[[], None] | None = None) -> dict[int, str]:
+        """Start each bot that is ours to start, and say why those that fail do.
+
+        Meanwhile it calls `idle`, which by default is the observer's.
+        """
         self._to_try = tuple(bot for bot in bots if not self._guests or bot not in self._guests.tokens)
         order = TryBots(self.setup(0), self._to_try)
         self.pool.give(0, order)
-        self._observer.idle()
+        (idle or self._observer.idle)()
         while True:
             match self.next_report():
                 case _, Tried(failures, accept_params, transcripts):

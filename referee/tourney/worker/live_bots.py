@@ -127,8 +127,8 @@ class LiveBots:
 
     async def _start(self, bot: Bot, log: Path | None, sandbox: Sandbox | None) -> Connection | Failure:
         setup = self._setup
-        start = partial(launch, bot, log=log, sandbox=sandbox, echo=setup.echo)
         pause = setup.config.policy.pauses_bots
+        start = partial(launch, bot, log=log, sandbox=sandbox, echo=setup.echo, often_paused=pause)
         try:
             if bot.protocol == "stdio":
                 played = (entry for entry in setup.config.games if entry.name in bot.games)

@@ -53,6 +53,11 @@ class Child:
         self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         with suppress(OSError):  # If memory runs out, the kernel should take a bot and spare the run.
             os.write(os.open("/proc/self/oom_score_adj", os.O_WRONLY), b"500")
+        if self._job.often_paused:
+            # The signal that pauses a process also wakes it. Under this policy it gets the same share of the
+            # CPU, but waking does not push the worker off its core.
+            with suppress(OSError):
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         stdin, stdout = self._job.stdio or (os.open(os.devnull, os.O_RDONLY), output)

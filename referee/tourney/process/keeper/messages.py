@@ -47,6 +47,8 @@ class Job(SimpleNamespace):
     """The command's stdin and stdout, which the keeper inherits: file descriptors, or on Windows handles."""
     log: str | None = None
     echo: bool = False
+    often_paused: bool = False
+    """Whether the command will be paused between its moves."""
     memory: int | None = None
     processes: int | None = None
     kernel_counts_processes: bool = False

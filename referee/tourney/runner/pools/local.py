@@ -132,14 +132,14 @@ _SPARES: list[WorkerProcess] = []
 
 
 @contextmanager
-def early_workers() -> Iterator[None]:
-    """Start workers ahead of time for the next pool.
+def early_workers(wanted: int | None) -> Iterator[None]:
+    """Start workers ahead of time for the next pool, whose size is `wanted` if that is known yet.
 
     Their imports then run beside ours, which speeds up a short run.
     """
     try:
         with suppress(TourneyError):
-            for _ in range(min(_EARLY_WORKERS, usable_cores())):
+            for _ in range(min(_EARLY_WORKERS, wanted or usable_cores())):
                 _SPARES.append(WorkerProcess())
         yield
     finally:
