@@ -21,6 +21,7 @@ from tourney.store import RunWriter
 BOTS = 20
 MATCHES = 1_000_000
 _MATCHES_A_WRITE = 500
+_FIRST_FIXTURE = Fixture(1, 0, 0, (0, 1))
 
 
 def build(folder: Path, matches: int = MATCHES) -> None:
@@ -52,10 +53,10 @@ def _time(command: str, folder: Path, *arguments: object) -> float:
     return timed([*TOURNEY, command, folder, *arguments], folder)
 
 
-def real_match(config: Config) -> Played:
+def real_match(config: Config, fixture: Fixture = _FIRST_FIXTURE) -> Played:
     """Play one match of the config's first game at random."""
-    random = Random(1)
-    match = RefereedMatch(config, GameCodec(config.games[0]), Fixture(1, 0, 0, (0, 1)), redeal=0)
+    random = Random(fixture.id)
+    match = RefereedMatch(config, GameCodec(config.games[0]), fixture, redeal=0)
     match.advance()
     while match.to_move != OVER:
         match.play(random.randrange(len(match.legal_moves)), thinking_us=random.randrange(20, 60))

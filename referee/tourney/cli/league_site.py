@@ -13,8 +13,12 @@ from tourney.web.site import Site
 _MEGABYTES, _REPLAYS, _MOST_REVIEWED = 0.15, 20, 20
 
 
+def league_site(league: Path, folder: Path, served_at: str = "") -> Site:
+    return Site(league, folder, Room(_MEGABYTES, _REPLAYS), _MOST_REVIEWED, served_at)
+
+
 def start_site(league: RunReader, folder: Path, served_at: str = "") -> tuple[Site, SideProcess]:
     """Write the addresses and the seeds now, and start the process that writes the pages."""
-    site = Site(league.path, folder, Room(_MEGABYTES, _REPLAYS), _MOST_REVIEWED, served_at)
+    site = league_site(league.path, folder, served_at)
     site.begin()
     return site, SideProcess(partial(keep_site_fresh, site, league.config.games))
