@@ -38,7 +38,7 @@ Measurements = Iterator[tuple[str, Callable[[], float]]]
 
 _ENTRANTS, _MATCHES = 6, 10_000
 _SITE_ENTRANTS, _MATCHES_OF_AN_ENTRANT = 2, 100
-_CONTEST = "contest: true\ngames: pickomino\nbots: [entries/*]\n"
+_CONTEST = "contest: true\ngames: balloon-cup\nbots: [entries/*]\n"
 _READING = [
     "ratings RUN",
     "grades RUN",

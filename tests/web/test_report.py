@@ -140,3 +140,11 @@ def test_bad_arguments_are_refused_and_nothing_is_lost(tmp_path):
     assert "cannot write" in cli("report", run, "--out", tmp_path / "bot.py" / "a.html", code=2).stderr
     assert "number of megabytes" in cli("report", run, "--replays", "nan", code=2).stderr
     assert (tmp_path / "bot.py").read_text() == "precious"
+
+
+def test_the_head_to_head_table_of_a_large_field_says_whom_it_shows(tmp_path):
+    played = [bare(bot + 1, (bot, (bot + 1) % 70), (1, 2)) for bot in range(70)]
+    run = store(tmp_path / "run", config_of([f"bot-{number}" for number in range(70)]), played)
+    html = written(run, "--replays", 0)
+    assert [html.count(f'data-key="{kind}-') for kind in ("bot", "heat", "times")] == [70, 60, 70]
+    assert "The best 60 are shown." in text_of(html)

@@ -80,9 +80,10 @@ class MatchReader(ABC):
             query += f" AND {schema.may_seat(bot, max(entry.players for entry in self.config.games))}"
         if without_luck:
             query += " AND luck IS NULL"
-        if faults:
-            whose = "" if bot is None else f" AND bot = {bot:d}"
-            query += f" AND EXISTS (SELECT 1 FROM faults WHERE faults.id = results.id{whose})"
+        if faults and bot is None:
+            query += " AND EXISTS (SELECT 1 FROM faults WHERE faults.id = results.id)"
+        elif faults:  # A site asks this for each entrant, so it must not read every match.
+            query += f" AND id IN (SELECT id FROM faults WHERE id >= ?1 AND bot = {bot:d})"
         while rows := self._database.rows(f"{query} ORDER BY id LIMIT {_PAGE}", first_id):
             for result in self._results_of(rows):
                 if bot is None or (bot in result.bots and not (lost and _won(result, bot))):
