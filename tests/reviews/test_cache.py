@@ -1,13 +1,17 @@
 """The cache of reviews saves work, and never changes an answer."""
 
 import os
+from dataclasses import replace
 
 import pytest
 
+from tests.report.test_profile import NIM
 from tests.store.making import cli, config_of, play, store
 from tourney import open_run
-from tourney.model import Fixture
+from tourney.config import game_entry
+from tourney.model import Fixture, unpack
 from tourney.reviews import cache
+from tourney.v1.record_pb2 import MatchRecord
 
 CONFIG = config_of()
 COMMANDS = [
@@ -97,6 +101,22 @@ def test_another_judge_or_other_code_reviews_again(run, worked_out, monkeypatch,
     monkeypatch.setattr(cache, changed, lambda *_: 1)
     cache.decisions(record, [0])
     assert worked_out == [0, 0]
+
+
+def test_a_custom_games_review_follows_the_files_that_its_judge_reads(tmp_path):
+    weight = tmp_path / "weight.txt"
+    judge = f"""
+    def win_chances(self):
+        chance = float(Path({str(weight)!r}).read_text())
+        return [chance, 1 - chance]
+"""
+    (tmp_path / "nim.py").write_text("from pathlib import Path" + NIM + judge)
+    config = replace(CONFIG, games=(game_entry(str(tmp_path / "nim.py")),))
+    forfeit = play(config, Fixture(1, 0, 0, (0, 1)), {0: ("crash", "")})
+    record = MatchRecord.FromString(unpack(forfeit.record))
+    for chance in (0.25, 0.75):
+        weight.write_text(str(chance))
+        assert cache.review(record).win_chances[0][0] == chance
 
 
 def test_a_review_goes_by_the_steps_and_faults_and_not_by_names(run, worked_out):

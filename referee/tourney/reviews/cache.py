@@ -3,6 +3,8 @@
 Each part of a review is one file, whose name is a hash of all that the part depends on: the match's steps,
 the judge's version and the installed code. So a file is never stale. One that is damaged is made again, and
 a cache that cannot be written is done without.
+
+A custom game's reviews are not cached. Its judge may read any file, so no version says when it has changed.
 """
 
 import json
@@ -66,6 +68,10 @@ def _in_order(by_seat: Iterable[list[Any]]) -> list[Decision]:
 
 def _parts(record: MatchRecord, parts: Sequence[ReviewPart]) -> list[list[Any]]:
     game = registry.of(record)
+    if game.name not in registry.BUILT_IN:
+        with one_thread(game):
+            fresh = review_parts(record, parts)
+        return [fresh[part] for part in parts]
     match = sha256(_judge_key(game) + _course(record)).hexdigest()
     names = {part: sha256(f"{match} {part}".encode()).hexdigest() for part in parts}
     found = {part: stored for part, name in names.items() if (stored := _read(name)) is not None}
