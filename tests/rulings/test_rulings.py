@@ -13,12 +13,13 @@ from tests.rulings.event import contest, grades, ranks, ratings, results
 from tests.store.making import bare, cli, config_of, prose, store
 from tests.support import TOURNEY
 from tourney import open_run
-from tourney.config.model import Receipt
+from tourney.config.model import Person, Receipt
 from tourney.league.retiring import broken_versions
 from tourney.model import Fault
 from tourney.store import RunReader, RunWriter
 from tourney.store.catalogue import Catalogue, Version
 from tourney.store.facts import LedgerPosition
+from tourney.store.public import PublicReader
 from tourney.store.rulings import Ruling
 
 pytestmark = [needs_a_shell, pytest.mark.usefixtures("here")]
@@ -72,7 +73,7 @@ def stored():
 def test_a_banned_entrants_matches_count_for_nobody_until_the_ban_is_lifted(stored):
     before = grades(stored)
     alias = before["ann-lee"]["alias"]
-    cli("ban", stored, alias, "-m", "Ann Lee copied <b>bob</b>.")
+    cli("ban", stored, alias, "-m", f"Ann Lee copied <b>{before['bob']['alias']}</b>.")
     now = grades(stored)
     assert [(row["rank"], row["score"]) for row in now.values()] == [("1", "1.0"), ("2", "0.0"), ("", "0.0")]
     assert now["ann-lee"]["left_out"] == "It is banned."
@@ -96,6 +97,9 @@ def test_a_banned_entrants_matches_count_for_nobody_until_the_ban_is_lifted(stor
         (["ban", "run", "bob", "--undo", "-m", "x"], "not banned"),
         (["ban", "run", "bob", "-m", " "], "needs a reason"),
         (["ban", "run", "bob", "-m", "x" * 5000], "5,000 characters"),
+        (["ban", "run", "ann-lee", "-m", "Ann copied."], '"ann"'),
+        (["void", "run", 1, "-m", "Ann's machine stalled."], '"ann"'),
+        (["admit", "run", "ann-lee", "-m", "Ms Lee was ill."], '"lee"'),
         (["void", "run", 1, 7, "-m", "x"], "no match 7"),
         (["void", "run", 10**30, "-m", "x"], "no match"),
         (["void", "duel", 1, "-m", "x"], "takes no rulings"),
@@ -106,6 +110,52 @@ def test_a_refused_ruling_changes_nothing(stored, arguments, cause):
     assert cause in cli(*arguments, code=2).stderr
     with RunReader(stored) as run:
         assert (run.catalogue.rulings, run.complete) == ((), True)
+
+
+def named_contest(**keys):
+    """Store a contest with the kinds of names that platforms and rosters give."""
+    platforms = {"José Núñez": "moodle", "Will": "moodle", "王小明": "moodle", "leeann": "canvas"}
+    config = config_of([*platforms, "Team 1", "stock"], contest=True)
+    bots = tuple(
+        replace(bot, receipt=Receipt(platforms[bot.name])) if bot.name in platforms else bot
+        for bot in config.bots
+    )
+    roster = (Person("Team 1", "Dee A. Park", "204817", "dpark@school.example", "Team 1"),)
+    store(Path("run"), replace(config, bots=bots, roster=roster, **keys), [bare(1)])
+
+
+@pytest.mark.parametrize(
+    ("reason", "word"),
+    [
+        ("NUNEZ appealed.", "nunez"),
+        ("Jose\N{COMBINING ACUTE ACCENT} appealed.", "jose"),
+        ("Will appealed.", "will"),
+        ("因为小明申诉了", "小明"),
+        ("Ann appealed.", "ann"),
+        ("Dee appealed.", "dee"),
+        ("204817 appealed.", "204817"),
+        ("dpark@school.example appealed.", "dpark"),
+    ],
+)
+def test_a_reason_with_a_part_of_a_hidden_name_is_refused(reason, word):
+    named_contest()
+    assert f"--allow {word}" in prose(cli("void", "run", 1, "-m", reason, code=2).stderr).replace("'", "")
+
+
+def test_an_ordinary_word_that_is_also_a_name_can_be_allowed_and_gets_no_alias():
+    named_contest()
+    reason = "A stock bot stalled at school, so match 1 will be replayed."
+    assert '"dee"' in cli("void", "run", 1, "-m", f"Dee: {reason}", "--allow", "will", code=2).stderr
+    cli("void", "run", 1, "-m", reason, "--allow", "Will")
+    with PublicReader(Path("run")) as run:
+        assert run.catalogue.rulings[0].reason == reason
+
+
+def test_a_reason_may_hold_names_that_are_public():
+    named_contest(public_names=True)
+    cli("void", "run", 1, "-m", "Dee and Will appealed.")
+    with PublicReader(Path("run")) as run:
+        assert run.catalogue.rulings[0].reason == "Dee and Will appealed."
 
 
 @pytest.mark.slow

@@ -1,11 +1,12 @@
 """Holds what the commands for rulings share."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
 
 from tourney._errors import InputError
-from tourney._text import command_line, printable
+from tourney._text import command_line, listed, printable
 
 if TYPE_CHECKING:
     from tourney.store import RunReader
@@ -27,6 +28,28 @@ reason_option = click.option(
     callback=_require_words,
     help="The reason. Everyone can read it on the public page.",
 )
+allow_option = click.option(
+    "--allow",
+    "allowed",
+    multiple=True,
+    metavar="WORD",
+    help="Let the reason hold this word, although it is also part of a hidden name. May be repeated.",
+)
+
+
+def require_no_hidden_name(run: "RunReader", reason: str, allowed: Iterable[str]) -> None:
+    """Refuse a reason that would publish a word of a hidden name, unless the organiser allows that word."""
+    from tourney.config.names import plain_words
+    from tourney.store.reasons import revealing_words
+
+    harmless = list(map(plain_words, allowed))
+    if words := [word for word in revealing_words(run, reason) if plain_words(word) not in harmless]:
+        named = listed([f'"{word}"' for word in words])
+        flags = " ".join(f"--allow {word}" for word in words)
+        raise InputError(
+            f"the reason is public, and would show {named} from an entrant's hidden name or id. "
+            f"Write the alias, which `tourney grades` shows. If nobody is meant, add `{flags}`."
+        )
 
 
 def show(run: "RunReader", ruling: "Ruling") -> None:

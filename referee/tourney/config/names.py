@@ -1,5 +1,6 @@
 """Makes and compares the names of bots, game entries and tournaments."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import chain, count
@@ -21,6 +22,12 @@ def read_name(value: object) -> str:
 def folded(name: str) -> str:
     """Return a name in the form for comparing, in which case and the encoding of an accent do not matter."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+def plain_words(name: str) -> list[str]:
+    """Return the words of a name, without case or accents."""
+    letters = unicodedata.normalize("NFKD", folded(name))
+    return re.findall(r"[^\W_]+", "".join(char for char in letters if not unicodedata.combining(char)))
 
 
 def name_of(path: Path, *, is_file: bool) -> str:

@@ -1,15 +1,13 @@
 """Finds whose entry each submission is, by a contest's roster."""
 
 import hashlib
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from tourney._text import listed
 from tourney.config.model import Config, Person, Receipt
-from tourney.config.names import folded
+from tourney.config.names import folded, plain_words
 from tourney.intake.submissions import Submission
 
 _LONGEST_NAME_IN_WORDS = 8
@@ -37,7 +35,7 @@ class RosterIndex:
     def entrant_of(self, name: str, receipt: Receipt | None) -> str | None:
         """Return the one entrant that a submission can belong to. An id decides between namesakes."""
         parts = (name, *name.split(" & "))
-        by_name = {person for part in parts for person in self._by_name.get("".join(_words(part)), ())}
+        by_name = {person for part in parts for person in self._by_name.get("".join(plain_words(part)), ())}
         by_id = self.with_id(name, receipt)
         people = (by_name & by_id) or by_name or by_id
         entrants = {person.entrant for person in people}
@@ -127,12 +125,6 @@ def _contents(match: Submission) -> frozenset[bytes]:
 
 def _spellings(name: str) -> set[str]:
     """Return a name's letters with each word first in turn, since Canvas writes Ann Lee as leeann."""
-    words = _words(name)
+    words = plain_words(name)
     turns = range(min(len(words), _LONGEST_NAME_IN_WORDS))
     return {"".join(words[first:] + words[:first]) for first in turns}
-
-
-def _words(name: str) -> list[str]:
-    """Return the words of a name, without case or accents."""
-    letters = unicodedata.normalize("NFKD", folded(name))
-    return re.findall(r"[^\W_]+", "".join(char for char in letters if not unicodedata.combining(char)))

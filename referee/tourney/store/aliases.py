@@ -59,7 +59,7 @@ def close_address(folder: Path, entrant: str) -> None:
 def lasting_aliases(reader: RunReader) -> dict[str, str]:
     """Return the alias of each entrant that needs one. A read-only folder without a key has none."""
     with suppress(OSError):
-        if entrants := _real_people(reader):
+        if entrants := hidden_entrants(reader):
             key = site_key(reader.path).secret
             return {entrant: _alias(key, entrant) for entrant in entrants}
     return {}
@@ -67,7 +67,7 @@ def lasting_aliases(reader: RunReader) -> dict[str, str]:
 
 def one_time_aliases(reader: RunReader) -> dict[str, str]:
     """Return random aliases, which hide the names in a folder that cannot keep a key."""
-    return {entrant: _alias(secrets.token_bytes(), entrant) for entrant in _real_people(reader)}
+    return {entrant: _alias(secrets.token_bytes(), entrant) for entrant in hidden_entrants(reader)}
 
 
 def in_secret_order(bots: Sequence[Bot]) -> tuple[Bot, ...]:
@@ -82,7 +82,7 @@ def in_secret_order(bots: Sequence[Bot]) -> tuple[Bot, ...]:
     return tuple(named.pop() if is_moved else bot for bot, is_moved in zip(bots, moves, strict=True))
 
 
-def _real_people(reader: RunReader) -> set[str]:
+def hidden_entrants(reader: RunReader) -> set[str]:
     """Return the entrants whose names must not be published."""
     config = reader.config
     if config.public_names:

@@ -4,7 +4,6 @@ In a contest, all that an entrant wrote is private: code, output, notes, metrics
 the details of faults and refusals. So is a name that a platform gave. Elsewhere only what bots printed is.
 """
 
-import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,6 +25,7 @@ from tourney.store.database import damaged
 from tourney.store.facts import Facts
 from tourney.store.folder import output_files
 from tourney.store.reader import RunReader
+from tourney.store.reasons import with_aliases
 from tourney.store.rulings import Ruling
 from tourney.v1.record_pb2 import MatchRecord
 
@@ -230,12 +230,7 @@ class PublicReader(RunReader):
         return replace(shown, late=bot.late, admitted=bot.admitted)
 
     def _shown_ruling(self, ruling: Ruling) -> Ruling:
-        """Return a ruling with aliases, also for the entrants whose whole names are in its reason."""
-        reason = ruling.reason
-        for name in sorted(self._public_names, key=len, reverse=True):
-            if words := re.findall(r"[^\W_]+", name):
-                spelt = r"[\W_]*".join(words)
-                reason = re.sub(rf"(?i)(?<![\w-]){spelt}(?![^\W_])", self._public_names[name], reason)
+        reason = with_aliases(ruling.reason, self._public_names)
         return replace(ruling, entrant=self.public_name(ruling.entrant), reason=reason)
 
     def _shown_version(self, version: Version, is_own: bool) -> Version:

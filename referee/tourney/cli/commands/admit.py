@@ -16,7 +16,8 @@ from tourney.cli import options, rulings
     metavar="REASON",
     help="The reason. Everyone can read it on the public page.",
 )
-def command(run: str, name: str, reason: str) -> None:
+@rulings.allow_option
+def command(run: str, name: str, reason: str, allowed: tuple[str, ...]) -> None:
     """Let an entrant's last late entry play.
 
     NAME is the entrant's name or alias. The ruling is shown on the public page.
@@ -28,4 +29,5 @@ def command(run: str, name: str, reason: str) -> None:
     with PublicReader(find_run(run)) as reader:
         entrant = reader.entrant_called(name)
     with RunWriter.open(reader.path) as writer:
+        rulings.require_no_hidden_name(writer, reason, allowed)
         rulings.show(writer, admit(writer, entrant, reason))
