@@ -35,7 +35,7 @@ class Planner:
         """The trial that was looked at last, and how far it has come."""
 
     def for_replacements(self, matches: int) -> PlannedBatch | None:
-        """Return a batch that plays void matches again.
+        """Return a batch that plays at most so many void matches of one game again, or None if none waits.
 
         A secret seed serves no deal twice, so a batch has each deal once.
         """

@@ -185,5 +185,5 @@ class Comparison:
 
 
 def _only(results: Results, rows: Integers) -> Results:
-    """Return some rows. A duel wants all of them, deal after deal, and is spared the copy."""
+    """Return these rows of the results. All rows, which a duel asks for after every deal, are not copied."""
     return results if len(rows) == len(results) else results[rows]

@@ -63,7 +63,7 @@ class TimeControl:
         self.unfinished_ends += count
 
     def finish_ends(self, count: int) -> None:
-        """Take note that the bot is done with so many ends, and put the time so far down to those."""
+        """Record that the bot has finished `count` more ends, whose allowance pays for its time so far."""
         allowed = self.time_for_ends
         self.unfinished_ends = max(0, self.unfinished_ends - count)
         self._on_ends = min(self._spent.thinking, self._on_ends + allowed - self.time_for_ends)

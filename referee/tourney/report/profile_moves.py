@@ -235,5 +235,5 @@ def _means_by_stage(readings: Sequence[_Reading]) -> dict[str, float | None]:
 
 
 def _mean(readings: Sequence[_Reading]) -> float | None:
-    """Average them exactly, since a plain sum of large metrics could overflow."""
+    """Return the exact mean of the readings, or None. A plain sum of large metrics could overflow."""
     return mean(each.value for each in readings) if readings else None

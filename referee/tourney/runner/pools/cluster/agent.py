@@ -187,9 +187,10 @@ _AGENTS: dict[str, Agent] = {}
 
 
 def begin_run(name: str, serial: int, bundle: Bundle, threads: int) -> set[str]:
-    """Begin a run on this Dask worker, and return the archives that it lacks.
+    """Begin a run on this Dask worker, and return the names of the bots' archives that it lacks.
 
-    `name` is the key of a result that the runner holds here.
+    `name` names the worker's agent. It is also the key of a Dask result that the runner holds on this worker,
+    and the agent closes when Dask drops that result.
     """
     if (own := release(bundle.config)) != bundle.release:
         raise TourneyError(
