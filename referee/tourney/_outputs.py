@@ -9,24 +9,22 @@ from glob import glob
 from pathlib import Path
 
 from tourney._atomic import DRAFT_SUFFIX
+from tourney._file_names import (
+    DATABASE,
+    GENERATIONS,
+    LEAGUE_CONFIG,
+    LEAGUE_DATABASE,
+    LOCAL_FILES,
+    LOCAL_FOLDERS,
+    LOCK,
+    TUNING,
+)
 
 COPY_RECORDS = ".manifests"
 """The folder beside the copies of bots that has a file for each copy."""
 
-_SIGNS_OF_RESULTS = ("run.sqlite", "league.sqlite", "tuning.json", "writer.lock")
-_FILES_OF_A_LEAGUE = (
-    "league.sqlite",
-    "league.yaml",
-    "site.key",
-    ".open-seed",
-    "addresses.csv",
-    "writer.lock",
-    "adding.lock",
-    ".site.lock",
-    ".serving.lock",
-    ".site",
-    ".uploads",
-)
+_SIGNS_OF_RESULTS = (DATABASE, LEAGUE_DATABASE, TUNING, LOCK)
+_FILES_OF_A_LEAGUE = (LEAGUE_DATABASE, LEAGUE_CONFIG, *LOCAL_FILES, *LOCAL_FOLDERS)
 _SIGNS_OF_A_PAGE = (b'<meta name="generator" content="tourney ', b"<title>Private pages</title>")
 _HEAD_BYTES = 2000
 _ARRAYS_OF_AN_EXPORT = {"bot_names.npy", "observation.npy"}
@@ -52,7 +50,7 @@ def holds_results(folder: Path) -> bool:
     """Tell whether a folder is a run, a league or a tuning, or a published copy of one."""
     signs = {name for name in _SIGNS_OF_RESULTS if os.path.lexists(folder / name)}
     # A bot may have a tuning.json of its own.
-    return bool(signs - {"tuning.json"}) or (bool(signs) and os.path.lexists(folder / "generations.jsonl"))
+    return bool(signs - {TUNING}) or (bool(signs) and os.path.lexists(folder / GENERATIONS))
 
 
 def is_copy(folder: Path) -> bool:
@@ -65,7 +63,7 @@ def is_bookkeeping(path: Path) -> bool:
     name, folder = path.name, path.parent
     if name.endswith(DRAFT_SUFFIX) or (folder.name == "runs" and name.startswith(".last")):
         return True
-    return name.startswith(_FILES_OF_A_LEAGUE) and os.path.lexists(folder / "league.sqlite")
+    return name.startswith(_FILES_OF_A_LEAGUE) and os.path.lexists(folder / LEAGUE_DATABASE)
 
 
 def is_page(file: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.game.writing import AUCTION
 from tests.support import tourney
-from tourney.store.folder import DATABASE
+from tourney._file_names import DATABASE
 from tourney.store.schema import FORMAT
 
 KEPT = Path(__file__).with_name("kept")

@@ -89,7 +89,7 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     # As numpy loads, a thread on each core would spin for some time, while workers and bots need the cores.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
-    # A game may crash in compiled code here too, as while openings are chosen. This shows the game's line.
+    # A game may crash in compiled code here too, as while a match is replayed. This shows the game's line.
     if sys.platform != "win32":  # Windows reports harmless exceptions as well.
         faulthandler.enable(2, all_threads=False)
     if click.get_current_context().invoked_subcommand in _LISTINGS:

@@ -19,7 +19,7 @@ def find(run: str) -> Path | None:
 
 
 def is_tuning(path: Path) -> bool:
-    from tourney.store.folder import TUNING
+    from tourney._file_names import TUNING
 
     return os.path.isfile(path / TUNING)  # noqa: PTH113 (Path.is_file can raise)
 

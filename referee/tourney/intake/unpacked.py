@@ -18,10 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from tourney._errors import InputError, TourneyError
+from tourney._file_names import UNPACKED
 from tourney.config.model import MOST_FILES
 from tourney.intake.archives import is_litter
 
-FOLDER = ".unpacked"
 SECONDS_TO_SETTLE = 3.0
 
 _INNER_PATH = re.compile(r"(?:[^\s'\"]*[\\/])?\.unpacked[\\/]\w{16}[\\/]\w{16}[\\/]files[\\/]?")
@@ -38,20 +38,20 @@ def unpacked(
     It is made once for each state of the inputs and settings, and replaces what the `source` gave before.
     """
     stamps = [(status.st_mtime_ns, status.st_ctime_ns, status.st_size) for status in _statuses(inputs)]
-    place = home / FOLDER / _digest(source) / _digest((stamps, settings))
+    place = home / UNPACKED / _digest(source) / _digest((stamps, settings))
     try:
         if not (place / "notes.json").is_file():
             _make(place, fill)
         notes: Notes = json.loads((place / "notes.json").read_bytes())
     except OSError as error:
-        raise TourneyError(f"cannot unpack entries into {home / FOLDER}: {error.strerror}.") from None
+        raise TourneyError(f"cannot unpack entries into {home / UNPACKED}: {error.strerror}.") from None
     if "error" in notes:
         raise InputError(notes["error"])
     return place / "files", notes
 
 
 def is_unpacked(path: Path) -> bool:
-    return FOLDER in path.parts
+    return UNPACKED in path.parts
 
 
 def without_inner_paths(text: str) -> str:

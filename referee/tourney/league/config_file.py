@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.tag import Tag
 
 from tourney._atomic import replacing
+from tourney._file_names import LEAGUE_CONFIG
 from tourney._values import Unquoted, from_python
 from tourney.botfiles.freeze import bot_keys, differing_limits
 from tourney.config import paths
@@ -18,7 +19,7 @@ from tourney.config.game_entries import game_keys, house_bots
 from tourney.config.model import Bot, Config, GameEntry, Limits
 from tourney.engine import registry as games
 from tourney.league.settings import LeagueSettings
-from tourney.store.folder import LEAGUE_CONFIG, game_file
+from tourney.store.folder import game_file
 
 _FIRST_BOTS = ("greedy", "planner", "expert")
 _RUN_KEYS = (

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tourney._errors import BotFailure, InputError
+from tourney._file_names import DATABASE, LEAGUE_CONFIG, LEAGUE_DATABASE, SITE_KEY
 from tourney._outputs import COPY_RECORDS
 from tourney._text import command_line, counted, unknown
 from tourney.botfiles.copies import Copies
@@ -30,12 +31,12 @@ from tourney.store.new_file import tell_git
 
 def open_league(path: Path) -> RunWriter:
     """Open a league. A folder that holds a league.yaml, and has never been a league, becomes one."""
-    if not folder.is_league(path) and paths.is_file(path / folder.LEAGUE_CONFIG):
+    if not folder.is_league(path) and paths.is_file(path / LEAGUE_CONFIG):
         _require_no_results(path)
         with adding(path, Observer()):
             if not folder.is_league(path):
                 return _begin(path)
-    if folder.is_league(path) and not (path / folder.LEAGUE_CONFIG).exists():
+    if folder.is_league(path) and not (path / LEAGUE_CONFIG).exists():
         with RunReader(path) as league:
             if league.facts.published:
                 raise InputError(f"{path} is a published copy, which has no bots to play with.")
@@ -45,14 +46,14 @@ def open_league(path: Path) -> RunWriter:
 
 def _require_no_results(path: Path) -> None:
     """Refuse to start a league over the remains of another, whose copies of bots it would overwrite."""
-    if (path / folder.DATABASE).exists():
+    if (path / DATABASE).exists():
         raise InputError(f"{path} holds a run. Make a league of it with `tourney league new --from`.")
     copies = Copies.folders_in(path)[0]
     # A league that another command has made meanwhile has copies too, but only after its database.
     if any(copies.glob(f"{COPY_RECORDS}/*.json")) and not folder.is_league(path):
-        anew = command_line("tourney", "league", "new", "DIR", "--config", path / folder.LEAGUE_CONFIG)
+        anew = command_line("tourney", "league", "new", "DIR", "--config", path / LEAGUE_CONFIG)
         raise InputError(
-            f"{path / folder.LEAGUE_DATABASE} is missing, and with it the league's matches and its list of "
+            f"{path / LEAGUE_DATABASE} is missing, and with it the league's matches and its list of "
             f"versions. Restore that file, or start again in another folder with `{anew}`. "
             f"The files of the versions are still in {path / copies.name}."
         )
@@ -69,7 +70,7 @@ def from_config(path: Path, file: Path) -> None:
     source = settings.read(file)
     source.listed_bots(None)
     _first_anchor(source)
-    if file.resolve() == (path / folder.LEAGUE_CONFIG).resolve() and not folder.is_league(path):
+    if file.resolve() == (path / LEAGUE_CONFIG).resolve() and not folder.is_league(path):
         open_league(path).close()
         return
     with _claimed(path):
@@ -104,8 +105,8 @@ def from_run(path: Path, run: RunReader, observer: Observer) -> None:
             for theirs, (bot, _) in zip(config.bots, kept, strict=True):
                 _copy_output(run.path, theirs.name, path, bot.name)
             # The key keeps each entrant's alias and address. Asking for the aliases makes it, if need be.
-            if lasting_aliases(run) or (run.path / folder.SITE_KEY).is_file():
-                shutil.copy(run.path / folder.SITE_KEY, path)
+            if lasting_aliases(run) or (run.path / SITE_KEY).is_file():
+                shutil.copy(run.path / SITE_KEY, path)
             config_file.write(path, config_file.from_run(path, config))
             with league.editing():
                 league.update(replace(stored, bots=tuple(bot for bot, _ in kept)))
@@ -183,7 +184,7 @@ def _is_unchanged(bot: Bot, run: RunReader) -> bool:
 
 def _begin(path: Path) -> RunWriter:
     """Make the league's file from its league.yaml. It has no versions yet."""
-    read = settings.read(path / folder.LEAGUE_CONFIG)
+    read = settings.read(path / LEAGUE_CONFIG)
     config = read.config
     if "name" not in read.place.value:
         config = replace(config, name=name_of(path.resolve(), is_file=False))

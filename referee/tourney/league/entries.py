@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._errors import BotFailure, InputError
+from tourney._file_names import ADDING_LOCK
 from tourney._text import gist
 from tourney._values import BadValue
 from tourney.botfiles.copies import Copies, folder_name
@@ -26,7 +27,7 @@ from tourney.runner.prepare import HELD, Builder, entry_warnings, public_reason
 from tourney.runner.supervisor import Supervisor
 from tourney.store import RunWriter
 from tourney.store.catalogue import Version
-from tourney.store.folder import ADDING_LOCK, output_files
+from tourney.store.folder import output_files
 from tourney.store.lock import try_lock, wait_for_lock
 
 

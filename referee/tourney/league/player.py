@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 from tourney._errors import BotFailure, TourneyError
+from tourney._file_names import LOCK
 from tourney._text import gist
 from tourney.config.model import Bot
 from tourney.league import settings, standings
@@ -22,7 +23,6 @@ from tourney.runner.pools.pool import Pool
 from tourney.runner.prepare import Builder
 from tourney.runner.supervisor import Supervisor
 from tourney.store import RunWriter
-from tourney.store.folder import LOCK
 from tourney.store.lock import try_lock
 
 # A batch's matches show only when it ends, and a joining command waits for that. In a contest each batch has

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tourney._file_names import LEAGUE_CONFIG, UPLOADS
 from tourney._values import quoted
 from tourney.botfiles.versions import version_in
 from tourney.config import paths
@@ -23,7 +24,7 @@ from tourney.model import Start
 from tourney.store import RunReader, RunWriter
 from tourney.store.aliases import in_secret_order
 from tourney.store.catalogue import Catalogue
-from tourney.store.folder import LEAGUE_CONFIG, UPLOADS, game_file
+from tourney.store.folder import game_file
 
 Warn = Callable[[str], None]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tourney._errors import BotFailure, InputError, TourneyError
+from tourney._file_names import SERVING_LOCK, UNPACKED
 from tourney.config.model import Bot, LeftOut, Receipt
 from tourney.config.names import folded
 from tourney.config.places import short_path
@@ -15,7 +16,6 @@ from tourney.intake.bots import Context
 from tourney.league import settings
 from tourney.league.entries import Entries, with_own_paths
 from tourney.store import RunWriter
-from tourney.store.folder import SERVING_LOCK
 from tourney.store.lock import try_lock
 from tourney.store.uploads import Upload, Uploads, UploadVerdict
 from tourney.web.redact import redactor
@@ -72,7 +72,7 @@ def _verdict(upload: Upload, league: RunWriter, entries: Entries) -> UploadVerdi
         entries.refuse(LeftOut(upload.entrant, reason, failure.kind, receipt=receipt))
         return UploadVerdict(f"It is refused.\n{redactor(league)(reason)}", is_refusal=True)
     finally:
-        shutil.rmtree(file.parent / unpacked.FOLDER, ignore_errors=True)
+        shutil.rmtree(file.parent / UNPACKED, ignore_errors=True)
 
     version = league.catalogue.versions[entered.version]
     if league.config.bots[entered.version].is_held:

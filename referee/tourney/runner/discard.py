@@ -4,8 +4,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from tourney._atomic import DRAFT_SUFFIX
+from tourney._file_names import (
+    ADDING_LOCK,
+    DATABASE,
+    LEAGUE_CONFIG,
+    LEAGUE_DATABASE,
+    LOCK,
+    SITE_KEY,
+    UNPACKED,
+)
 from tourney.botfiles.walk import remove_tree
-from tourney.store import folder
 
 # The databases come last, so that a kill meanwhile leaves a folder that is still known as tourney's.
 _OWN_FILE_PATTERNS = (
@@ -13,14 +21,14 @@ _OWN_FILE_PATTERNS = (
         "bots",
         "games",
         "output",
-        ".unpacked",
+        UNPACKED,
         "watched.json",
         ".gitignore",
         ".gitattributes",
         f"*{DRAFT_SUFFIX}",
     ),
-    *(folder.LEAGUE_CONFIG, folder.SITE_KEY, folder.LOCK, folder.ADDING_LOCK),
-    *(f"{name}{suffix}" for name in (folder.DATABASE, folder.LEAGUE_DATABASE) for suffix in ("-journal", "")),
+    *(LEAGUE_CONFIG, SITE_KEY, LOCK, ADDING_LOCK),
+    *(f"{name}{suffix}" for name in (DATABASE, LEAGUE_DATABASE) for suffix in ("-journal", "")),
 )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tourney._errors import InputError
+from tourney._file_names import SITE_KEY
 from tourney.config.model import LEAST_SECRET_SEED, Config, Schedule
 from tourney.intake.sandboxed_copies import lies_in_sandboxed_copy
 from tourney.runner import prepare
@@ -132,7 +133,7 @@ def _total(config: Config, facts: Facts) -> int:
 def _admit(writer: RunWriter, options: Options) -> prepare.Lineup:
     """Copy and build the bots in the run's folder, and store those that can play as the run's bots."""
     league = next((bot.league for bot in writer.config.bots if bot.league), None)
-    if league and (key := Path(league, folder.SITE_KEY)).is_file():
+    if league and (key := Path(league, SITE_KEY)).is_file():
         shutil.copy(key, writer.path)
     lineup = prepare.line_up(writer.config, options, writer.path)
     writer.update(lineup.config, lineup.fingerprints, _total(lineup.config, writer.facts))

@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from tourney._atomic import replacing
 from tourney._errors import InputError
+from tourney._file_names import SITE_KEY
 from tourney.config.model import Bot, is_named_by_platform
 from tourney.config.names import folded
 from tourney.store.catalogue import all_entrants
-from tourney.store.folder import SITE_KEY
 from tourney.store.reader import RunReader
 
 

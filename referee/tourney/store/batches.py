@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tourney._atomic import replacing
+from tourney._file_names import OPEN_SEED
 from tourney.model import Result
 from tourney.store.database import unwritable
-from tourney.store.folder import OPEN_SEED
 
 
 class StoredBatch(NamedTuple):

@@ -16,9 +16,10 @@ from typing import Any
 from urllib.parse import quote
 
 from tourney._errors import InputError, TourneyError
+from tourney._file_names import DATABASE, LEAGUE_DATABASE
 from tourney._text import command_line
 from tourney.store import schema
-from tourney.store.folder import DATABASE, LEAGUE_DATABASE, is_league
+from tourney.store.folder import is_league
 
 # SQLite waits for a lock in short steps, between which Python can see Ctrl-C.
 _WAIT_SECONDS = 0.25

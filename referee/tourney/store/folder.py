@@ -1,4 +1,4 @@
-"""Knows where runs lie, and what the files in a run folder are called."""
+"""Knows where runs lie, and where a run keeps its bots' output and its games."""
 
 import os
 import re
@@ -8,20 +8,8 @@ from pathlib import Path
 
 from tourney._atomic import DRAFT_SUFFIX, replacing
 from tourney._errors import InputError
+from tourney._file_names import ADDING_LOCK, DATABASE, LEAGUE_DATABASE, LOCK, TUNING
 from tourney.config.model import GameEntry
-
-DATABASE = "run.sqlite"
-LEAGUE_DATABASE = "league.sqlite"
-LEAGUE_CONFIG = "league.yaml"
-TUNING = "tuning.json"
-LOCK = "writer.lock"
-ADDING_LOCK = "adding.lock"
-OPEN_SEED = ".open-seed"
-SITE_KEY = "site.key"
-SITE_LOCK = ".site.lock"
-SERVING_LOCK = ".serving.lock"
-SERVED_SITE = ".site"
-UPLOADS = ".uploads"
 
 _RUNS = Path("runs")
 _LAST = _RUNS / ".last"

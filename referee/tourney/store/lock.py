@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tourney._errors import TourneyError
+from tourney._file_names import LOCK
 from tourney.store.database import unwritable
-from tourney.store.folder import LOCK
 
 _WAIT_SECONDS = 0.25
 

@@ -21,10 +21,11 @@ from struct import Struct
 from typing import Any
 
 from tourney._errors import InputError, TourneyError
+from tourney._file_names import DATABASE, LEAGUE_CONFIG, LEAGUE_DATABASE, LOCK
 from tourney._stored import MALFORMED
 from tourney.config.model import GameEntry
 from tourney.model import pack, unpack
-from tourney.store import folder, schema
+from tourney.store import schema
 from tourney.store.batches import keep_seed, seed_hash
 from tourney.store.database import Database, damaged, unwritable
 from tourney.store.new_file import tell_git
@@ -57,7 +58,7 @@ def current_facts(texts: Mapping[str, str], path: Path, *, to_store: bool = Fals
             if trial["outcome"]:
                 trial["outcome"] |= {"margin": trial["margin"], "error": trial["error"]}
         # Only `league new --from` wrote league.yaml last, so this is what a kill left of it.
-        catalogue["unfinished"] = not catalogue["versions"] and not (path / folder.LEAGUE_CONFIG).exists()
+        catalogue["unfinished"] = not catalogue["versions"] and not (path / LEAGUE_CONFIG).exists()
         current["catalogue"] = json.dumps(catalogue)
     return current
 
@@ -99,7 +100,7 @@ def migrate(file: Path) -> None:
                 if old == 1:
                     _define_widened(database)
                     connection.execute("UPDATE results SET packed = widened(packed, game)")
-                if is_league := file.name == folder.LEAGUE_DATABASE:
+                if is_league := file.name == LEAGUE_DATABASE:
                     tell_git(path)
                 has_taken_in = is_league and _take_in_open_batch(database, path)
             except MALFORMED:
@@ -135,7 +136,7 @@ def _correct_rules(config: dict[str, Any], to_store: bool) -> dict[str, Any]:
 def _refuse_if_in_use(path: Path) -> None:
     """Refuse while a tourney of format 2 or earlier plays here. Its lock is an open SQLite transaction."""
     try:
-        with closing(sqlite3.connect(path / folder.LOCK, timeout=0)) as lock:
+        with closing(sqlite3.connect(path / LOCK, timeout=0)) as lock:
             lock.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
@@ -166,7 +167,7 @@ def _take_in_open_batch(league: Database, path: Path) -> bool:
     If the run cannot be read, the batch stays without matches. None of them had been shown.
     """
     rows = league.rows("SELECT seed_hash, first_id FROM runs WHERE seed IS NULL")
-    if not rows or not (file := path / _PLAYING / folder.DATABASE).is_file():
+    if not rows or not (file := path / _PLAYING / DATABASE).is_file():
         return False
     ((committed, first_id),) = rows
     try:
@@ -231,7 +232,7 @@ def _remove_playing(league: Path) -> None:
     playing = league / _PLAYING
     copies = [playing / "games" / copy.name for copy in league.glob("games/*.py")]
     with suppress(OSError):
-        for file in (*copies, playing / folder.LOCK, *playing.glob(f"{folder.DATABASE}*")):
+        for file in (*copies, playing / LOCK, *playing.glob(f"{DATABASE}*")):
             file.unlink(missing_ok=True)
         with suppress(FileNotFoundError):
             (playing / "games").rmdir()

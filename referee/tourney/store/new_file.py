@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tourney._atomic import replacing
+from tourney._file_names import LEAGUE_DATABASE, LOCAL_FILES, LOCAL_FOLDERS
 from tourney._version import __version__
 from tourney.config import to_json
 from tourney.config.model import Config
@@ -17,12 +18,11 @@ from tourney.store.database import Database
 _GIT_HEADING = "# A league of tourney's"
 _GIT_RULES = {
     ".gitignore": (
-        *(f"/{name}" for name in (folder.SITE_KEY, "addresses.csv", folder.OPEN_SEED)),
-        *(f"/{name}" for name in (folder.LOCK, folder.ADDING_LOCK, folder.SITE_LOCK, folder.SERVING_LOCK)),
-        *(f"/{name}/" for name in (folder.SERVED_SITE, folder.UPLOADS, ".unpacked")),
+        *(f"/{name}" for name in LOCAL_FILES),
+        *(f"/{name}/" for name in LOCAL_FOLDERS),
         "/output/*.log",
     ),
-    ".gitattributes": (f"/{folder.LEAGUE_DATABASE} binary", "/games/*.py -text"),
+    ".gitattributes": (f"/{LEAGUE_DATABASE} binary", "/games/*.py -text"),
 }
 
 

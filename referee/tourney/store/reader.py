@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from tourney._errors import InputError, TourneyError
+from tourney._file_names import DATABASE, LEAGUE_CONFIG, LEAGUE_DATABASE, TUNING
 from tourney._stored import MALFORMED, from_json_value
 from tourney._text import command_line, did_you_mean, listed
 from tourney.config import from_json
@@ -20,7 +21,7 @@ from tourney.store.batches import StoredBatch, seed_hash
 from tourney.store.catalogue import Catalogue
 from tourney.store.database import Database, damaged
 from tourney.store.facts import FACT_NAMES, Facts
-from tourney.store.folder import DATABASE, LEAGUE_CONFIG, LEAGUE_DATABASE, TUNING, game_file
+from tourney.store.folder import game_file
 from tourney.store.matches import MatchReader
 from tourney.store.rulings import Ruling, void_ids
 

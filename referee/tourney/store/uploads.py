@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tourney._atomic import replacing
+from tourney._file_names import UPLOADS
 from tourney._stored import from_json_value
 from tourney.config.names import folded
-from tourney.store.folder import UPLOADS, file_name
+from tourney.store.folder import file_name
 
 _LONGEST_FILE_NAME = 80
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tourney._errors import InputError
+from tourney._file_names import DATABASE, LEAGUE_DATABASE
 from tourney._version import __version__
 from tourney.config import to_json
 from tourney.config.model import Config, secret_seed
@@ -69,7 +70,7 @@ class RunWriter(RunReader):
                 path.chmod(0o700)
             with locked(path) as lock:
                 folder.require_unused(path)  # Another process may have been quicker to the lock.
-                create_file(path / folder.DATABASE, config, values)
+                create_file(path / DATABASE, config, values)
                 writer = cls(path, lock)
         except OSError as error:
             raise unwritable(out or Path("runs"), error) from None
@@ -82,7 +83,7 @@ class RunWriter(RunReader):
         """Start a league's file in a folder that exists. Raises OSError."""
         if config.policy.secret_seed:
             path.chmod(0o700)
-        create_file(path / folder.LEAGUE_DATABASE, config, _catalogue_rows(catalogue))
+        create_file(path / LEAGUE_DATABASE, config, _catalogue_rows(catalogue))
         return cls(path, ExitStack(), half_made=True)
 
     @classmethod
@@ -90,7 +91,7 @@ class RunWriter(RunReader):
         """Open a folder for writing, and migrate it if it has an earlier format."""
         file = database_file(path)
         migrate(file)
-        with ExitStack() if file.name == folder.LEAGUE_DATABASE else locked(path) as lock:
+        with ExitStack() if file.name == LEAGUE_DATABASE else locked(path) as lock:
             writer = cls(path, lock)
         return writer._if_writable()
 
@@ -99,8 +100,7 @@ class RunWriter(RunReader):
         """Open a folder for writing, and refuse it unless it is a league."""
         if not folder.is_league(path):
             raise InputError(
-                f"{path} is not a league: it holds no {folder.LEAGUE_DATABASE}. "
-                "Make one with `tourney league new`."
+                f"{path} is not a league: it holds no {LEAGUE_DATABASE}. Make one with `tourney league new`."
             )
         return cls.open(path)
 

@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 from tourney._errors import InputError
+from tourney._file_names import LOCK
 from tourney._text import command_line
 from tourney.model import Played, Result
 from tourney.runner.discard import discard
 from tourney.store import RunWriter, seed_hash
 from tourney.store.database import damaged
-from tourney.store.folder import LOCK
 from tourney.store.public import PublicReader
 
 

@@ -18,20 +18,19 @@ from typing import Any, NamedTuple
 
 from tourney._atomic import replacing
 from tourney._errors import InputError
+from tourney._file_names import DATABASE, GENERATIONS, TUNING
 from tourney._stored import MALFORMED, from_json_value
 from tourney.config import Config, from_json, to_json
 from tourney.config.ranges import Range, from_written
 from tourney.model import Verdict
 from tourney.store import RunReader
 from tourney.store.database import unwritable
-from tourney.store.folder import DATABASE, TUNING
 from tourney.store.lock import locked
 from tourney.store.migration import current_tuning
 from tourney.store.schema import TUNING_FORMAT
 from tourney.tuning.optimiser import Pair, Values
 
 BOT_COPY = "bot"
-_GENERATIONS = "generations.jsonl"
 NO_VERDICT: Mapping[str, Any] = {
     **dict.fromkeys([*asdict(Verdict()), "bots", "run", "seed"]),
     "verdict": "undecided",
@@ -147,7 +146,7 @@ class Tuning:
     def add(self, generation: Generation) -> None:
         stored = generation._asdict() | {"pairs": [pair._asdict() for pair in generation.pairs]}
         line = json.dumps(stored, separators=(",", ":")).encode() + b"\n"
-        with self._writing(), (self.path / _GENERATIONS).open("ab") as file:
+        with self._writing(), (self.path / GENERATIONS).open("ab") as file:
             file.truncate(self._stored_bytes)
             file.write(line)
         self._note(generation, len(line))
@@ -188,9 +187,9 @@ def read(path: Path, *, to_store: bool = False) -> Tuning:
         tuning = Tuning(path, _settings(stored, path))
         lines: list[bytes] = []
         with suppress(FileNotFoundError):
-            lines = (path / _GENERATIONS).read_bytes().split(b"\n")[:-1]
+            lines = (path / GENERATIONS).read_bytes().split(b"\n")[:-1]
         for number, line in enumerate(lines, 1):
-            where = f"line {number} of {_GENERATIONS}"
+            where = f"line {number} of {GENERATIONS}"
             tuning._note(_generation(json.loads(line), tuning.settings), len(line) + 1)
         where = tuning.duel_path.with_suffix(".json").name
         with suppress(FileNotFoundError):

@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from tourney._errors import InputError, TourneyError
+from tourney._file_names import DATABASE
 from tourney.botfiles.freeze import freeze
 from tourney.config import Bot
 from tourney.config.model import secret_seed
@@ -142,7 +143,7 @@ def _copy_if_needed(bot: Bot, tuning: Path) -> None:
 
 
 def _duel_has_begun(tuning: Tuning) -> bool:
-    return (tuning.duel_path / run_folder.DATABASE).is_file()
+    return (tuning.duel_path / DATABASE).is_file()
 
 
 def guard_of(tuning: Tuning, options: Options) -> VersionGuard:

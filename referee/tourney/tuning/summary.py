@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from tourney._errors import TourneyError
+from tourney._file_names import LEAGUE_DATABASE
 from tourney._text import command_line, counted, listed, printable
 from tourney.config import GameEntry
 from tourney.config.forms import HOUSE_BOTS
@@ -21,7 +22,6 @@ from tourney.report import layout
 from tourney.report.duel import describe_range, describe_result, percent
 from tourney.report.words import points_disagree
 from tourney.store import RunReader, file_name
-from tourney.store.folder import LEAGUE_DATABASE
 from tourney.tuning.effects import effects
 from tourney.tuning.folder import BOT_COPY, NO_VERDICT, Tuning
 from tourney.tuning.words import argument, assignments, range_text

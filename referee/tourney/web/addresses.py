@@ -6,12 +6,11 @@ from pathlib import Path
 
 from tourney._atomic import replacing
 from tourney._errors import InputError
+from tourney._file_names import ADDRESSES
 from tourney.config.names import folded
 from tourney.report.formats import write_csv
 from tourney.store.aliases import site_key
 from tourney.store.public import PublicReader
-
-ADDRESSES = "addresses.csv"
 
 _COLUMNS = ["bot", "address"]
 _ROSTER_COLUMNS = ["name", "email"]

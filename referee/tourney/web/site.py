@@ -17,16 +17,16 @@ from pathlib import Path
 
 from tourney._atomic import replacing
 from tourney._errors import InputError, TourneyError
+from tourney._file_names import ADDRESSES, SITE_LOCK
 from tourney._outputs import is_page
 from tourney.report.leaderboard import leaderboards
 from tourney.report.standing import Standing
 from tourney.reviews.cores import keeping_workers
 from tourney.store import RunReader
 from tourney.store.aliases import site_key
-from tourney.store.folder import SITE_LOCK
 from tourney.store.lock import wait_for_lock
 from tourney.store.public import PublicReader
-from tourney.web.addresses import ADDRESSES, require_own_sheet, write_addresses
+from tourney.web.addresses import require_own_sheet, write_addresses
 from tourney.web.feedback import NO_REVIEW, Review, feedback_page, own_ids, review
 from tourney.web.seeds import with_current_seeds
 from tourney.web.single_file import Report, Room, report

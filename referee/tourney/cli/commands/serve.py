@@ -54,6 +54,7 @@ def command(
     """
     import socket
 
+    from tourney._file_names import SERVED_SITE
     from tourney.cli.league_site import start_site
     from tourney.league.beside_play import take_uploads
     from tourney.league.create import open_league
@@ -61,7 +62,6 @@ def command(
     from tourney.process.side_process import SideProcess
     from tourney.report.league import LeagueConsole, added_sentence
     from tourney.runner.options import Options
-    from tourney.store.folder import SERVED_SITE
     from tourney.web.event_app import serve
 
     tls = _tls(certificate, key)
@@ -142,9 +142,9 @@ def _listener(host: str, port: int) -> "socket.socket":
 
 def _claim(league: "RunWriter") -> None:
     """Make sure that the league can take strangers' files, and that no other command serves it."""
+    from tourney._file_names import SERVING_LOCK, UPLOADS
     from tourney.league import settings
     from tourney.process.build import require_sandbox
-    from tourney.store.folder import SERVING_LOCK, UPLOADS
     from tourney.store.lock import try_lock
 
     settings.update(league)
