@@ -84,6 +84,9 @@ class PublicReader(RunReader):
         on_roster = {folded(person.entrant) for person in self.config.roster}
         listed = sorted(self.public_name(name) for name in self.entrants if folded(name) in on_roster)
         self._public_roster = tuple(map(Person, listed))
+        # A site reveals each entrant in turn, so what all may see is made once.
+        self._public_bots = [self._shown_bot(bot, is_own=False) for bot in self.config.bots]
+        self._public_versions = [self._shown_version(each, is_own=False) for each in self.catalogue.versions]
         self.own: list[int] = []
         """The bots of the entrant that is revealed: in a league, all its versions."""
         self.reveal(None)
@@ -128,6 +131,10 @@ class PublicReader(RunReader):
         """Show what this entrant wrote, and hide what any other did."""
         config, catalogue = self._whole_config, self._whole_catalogue
         self.own = [index for index in range(len(config.bots)) if self._entrant(index) == entrant]
+        bots, versions = list(self._public_bots), list(self._public_versions)
+        for index in self.own:
+            bots[index] = self._shown_bot(config.bots[index], is_own=True)
+            versions[index] = self._shown_version(catalogue.versions[index], is_own=True)
         left_out = (
             LeftOut(self.public_name(e.name), e.reason if e.name == entrant else e.public_reason, e.kind)
             for e in config.left_out
@@ -135,7 +142,7 @@ class PublicReader(RunReader):
         challengers = sorted(map(self._bot_name, config.schedule.challengers))
         self.config = replace(
             config,
-            bots=tuple(self._shown_bot(bot, index in self.own) for index, bot in enumerate(config.bots)),
+            bots=tuple(bots),
             left_out=tuple(sorted(left_out, key=lambda entry: entry.name)),
             schedule=replace(config.schedule, challengers=tuple(challengers)),
             listen=None,
@@ -155,7 +162,7 @@ class PublicReader(RunReader):
             taken_over=catalogue.taken_over,
             rulings=self._public_rulings,
             anchor_name=self.public_name(anchor) + at + revision,
-            versions=tuple(self._shown_version(each, each.entrant == entrant) for each in catalogue.versions),
+            versions=tuple(versions),
             refused={
                 self.public_name(name): why for name, why in catalogue.refused.items() if name == entrant
             },
