@@ -36,6 +36,16 @@ async def test_a_memory_eater_is_stopped(tmp_path, system):
     assert process.peak_memory > 45 * MB
 
 
+@in_a_loop
+async def test_the_peak_includes_memory_that_was_just_taken(tmp_path, system):
+    source = "held = b'x' * 30_000_000; print('ready', flush=True); time.sleep(120)"
+    process = await start(python_bot(tmp_path, source))
+    await said(process, "ready")
+    peak = process.peak_memory
+    await process.stop(0)
+    assert peak > 30 * MB
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("eater", ["True", "os.fork() == 0"])
 @in_a_loop

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.game.writing import nim
 from tests.runner.playing import BOTS
 from tests.support import tourney
 
@@ -38,6 +39,16 @@ def test_a_sound_bot_passes_every_step():
     assert "claim, exchange, jam, last die, steal, trade" in output
     assert "at tables of 2 to 7" in output
     assert re.search(r"ms a move .* MB of 2,000", output)
+
+
+@pytest.mark.slow
+def test_a_check_of_one_move_gives_sound_figures(here):
+    game = nim(here, "def play(self, step): self.heap -= 5; self.seat = 1 - self.seat")
+    output = tourney("check", "random", "--game", game).stdout
+    assert "1 move in 1 match" in output
+    assert "rare positions: none is known" in output
+    mean, most = map(float, re.search(r"(\S+) ms a move and (\S+) ms", output).groups())
+    assert mean <= most
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +35,9 @@ class BotProcess:
 
     @property
     def peak_memory(self) -> int:
-        """The most bytes of memory that the bot was seen to hold."""
-        return self._keeper.peak_memory
+        """The most bytes of memory that the bot was seen to hold, at the keeper's looks or now."""
+        sizes = tree.measure(inf)[0] if (tree := self._keeper.tree) else []
+        return max(self._keeper.peak_memory, sum(sizes))
 
     def describe_processes(self) -> list[str]:
         """Return the bot's own processes, parents first, each as "pid (name)"."""

@@ -95,7 +95,7 @@ class _Steps:
         sizes = game.table_sizes
         tables = f", at tables of {sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else ""
         matches = counted(len(exercises), "match", "matches")
-        return f"{sum(len(moves) for (moves,) in chosen):,} moves in {matches}{tables}"
+        return f"{counted(sum(len(moves) for (moves,) in chosen), 'move')} in {matches}{tables}"
 
     async def meets_rare_positions(self) -> str:
         met = set()
@@ -104,7 +104,7 @@ class _Steps:
                 for exercise in exercises:
                     await self._examiner.play([exercise])
                 met.add(feature)
-        return ", ".join(sorted(met))
+        return ", ".join(sorted(met)) or "none is known"
 
     async def keeps_matches_apart(self) -> str:
         most = min((await self._examiner.connect()).session.max_matches, self._bot.limits.open_matches)
@@ -155,7 +155,7 @@ class _Steps:
     async def time_and_memory(self) -> str:
         seconds, limits = self._examiner.seconds or [0.0], self._bot.limits
         seen = (
-            f"{mean(seconds) * 1000:,.1f} ms a move and {max(seconds) * 1000:,.0f} ms at most, "
+            f"{mean(seconds) * 1000:,.1f} ms a move and {max(seconds) * 1000:,.1f} ms at most, "
             f"of {limits.move * 1000:,.0f}; "
             f"{self._examiner.peak_memory / 1e6:,.0f} MB of {limits.memory / 1e6:,.0f}"
         )
