@@ -87,6 +87,7 @@ def test_repeats_make_no_range_narrower(here):
 
 def test_a_limit_samples_the_moves_and_not_the_results(run):
     text = prose(cli("profile", run, "--bot", "ann", "--game", "balloon-cup", "--limit", 1).stdout)
+    assert "A cost is" in text and "sample()" not in text
     assert "from 1 of the matches" in text
     assert f"Balloon Cup: {len(tourney.open_run(run).matches(bot='ann', game='balloon-cup'))} matches" in text
 
@@ -197,6 +198,8 @@ def test_a_custom_game_has_costs_only_with_a_value_function(here, source, player
         assert costs == {0, 1}
         assert [kind["name"] for kind in profile["costs"]["kinds"]] == ['playing "1"']
         assert 'loses most by playing "1" instead of "2"' in text
+        assert "defines no sample()" in text
+        assert "defines no sample()" in (here / "ones.html").read_text()
 
 
 @pytest.mark.slow

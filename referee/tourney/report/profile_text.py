@@ -4,19 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from tourney._text import counted, listed
 from tourney.config.model import GameEntry
+from tourney.engine import registry as games
 from tourney.report import layout
 from tourney.report.digits import in_digits
 from tourney.report.profile import GameProfile, ProfileScore
 from tourney.report.profile_moves import STAGES, Cost, Example, Times
-from tourney.report.words import command_for, describe_entry, figure
+from tourney.report.words import WITHOUT_SAMPLE, command_for, describe_entry, figure
 from tourney.store import RunReader
 
-ABOUT_COSTS = (
+_ABOUT_COSTS = (
     "A cost is the chance to win that moves give away in a match, in points. Opponents give some back, so "
     "it can pass 100. The stages are the thirds of a match. The value function is an estimate, so good "
     "play can have a cost too."
 )
-NO_COSTS = "This game has no value function, so the cost of moves is not known."
+_NO_COSTS = "This game has no value function, so the cost of moves is not known."
 
 _STAGE_WORDS = {
     "early": "early in the match",
@@ -91,6 +92,13 @@ def about_sample(profile: GameProfile) -> str:
     return f"Costs, times and metrics are from {profile.reviewed_matches:,} of the matches."
 
 
+def about_costs(entry: GameEntry, profile: GameProfile) -> str:
+    """Say what the costs mean and rest on, or why there are none."""
+    if not profile.costs:
+        return _NO_COSTS if profile.times else ""
+    return _ABOUT_COSTS if games.of(entry).has_sample else f"{_ABOUT_COSTS} {WITHOUT_SAMPLE}"
+
+
 def profile_lines(
     reader: RunReader, bot: str, entry: GameEntry, profile: GameProfile, width: int
 ) -> Iterator[str]:
@@ -112,7 +120,7 @@ def profile_lines(
     if times := profile.times:
         longest = f"move {times.longest_move_number} of match {times.longest_match}."
         yield from ["", *layout.paragraph(f"{about_times(times)} {longest}", width)]
-        legend = ABOUT_COSTS if profile.costs else NO_COSTS
+        legend = about_costs(entry, profile)
         yield from ["", *layout.paragraph(f"{about_sample(profile)} {legend}".strip(), width, dim=True)]
 
 

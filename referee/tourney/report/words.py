@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tourney.report.leaderboard import Leaderboard
 
 PLAYED_ALIKE = "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
+WITHOUT_SAMPLE = "The game defines no sample(), so these figures also use whatever the mover cannot see."
 SHARE_OF_THE_RANGE = "how far the mean points lie on the way from the least to the most that the game allows"
 _MOST_NAMED = 3
 _MOST_FAULTY_NAMED = 10

@@ -56,7 +56,7 @@ def profile_markup(
         "templates/profile.html",
         name=bot,
         held=held,
-        profiles=[(describe_entry(entry), profile) for entry, profile in profiles],
+        profiles=[(describe_entry(entry), entry, profile) for entry, profile in profiles],
         mistakes_with_examples=_MISTAKES_WITH_EXAMPLES,
         stages=STAGES,
         axis_of=_axis,

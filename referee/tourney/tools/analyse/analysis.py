@@ -7,7 +7,7 @@ from typing import Any
 from tourney._text import counted, printable
 from tourney.intake.positions import SavedPosition
 from tourney.report import layout
-from tourney.report.words import describe_entry, figure
+from tourney.report.words import WITHOUT_SAMPLE, describe_entry, figure
 from tourney.tools.analyse.asking import Answer
 from tourney.tools.analyse.playouts import PlayedOut, play_out, playout_bot
 
@@ -117,7 +117,7 @@ class Analysis:
                 f"{playout_bot(game)} in every seat. The gap is to the first move, with its 95% range."
             )
         if (self._values or self._playouts) and not game.has_sample:
-            yield "The game defines no sample(), so these figures also use whatever the mover cannot see."
+            yield WITHOUT_SAMPLE
 
     def _answer_lines(self, answer: Answer, width: int) -> Iterator[str]:
         if answer.index is None:
