@@ -188,7 +188,8 @@ class Session:
             return Failure("protocol", f"sent {len(data):,} bytes that are no BotMessage: {data[:60]!r}")
         if message.HasField("hello"):
             return Failure("protocol", "sent a second Hello")
-        moves, finished_ends = message.moves, message.ends_done and self.time.unfinished_ends
+        moves = message.moves[:]  # A list is much quicker to loop over than protobuf's own container.
+        finished_ends = message.ends_done and self.time.unfinished_ends
         if not moves and not finished_ends:
             return self._count_useless() or moves
         if self.outstanding:

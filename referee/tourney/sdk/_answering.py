@@ -12,7 +12,7 @@ from tourney._frames import MAX_MESSAGE_BYTES
 from tourney.engine.custom.messages import CustomView, ListedInt, find_move
 from tourney.sdk._match import Match
 from tourney.sdk._signatures import with_optional_match
-from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, Observation, RefereeMessage
+from tourney.v1.session_pb2 import BotMessage, Hello, MatchEnd, MatchStart, Observation, RefereeMessage
 
 _MAX_ERROR_CHARACTERS = 4000
 
@@ -31,19 +31,21 @@ class Answerer:
         """Yield the encoded replies to a message. Each must be sent before the next is asked for."""
         message = RefereeMessage.FromString(data)
         self._data, self._untouched = data, {}
-        for end in message.ends:
+        # A slice is a list, which is much quicker to loop over than protobuf's own container.
+        ends, starts, observations = message.ends[:], message.starts[:], message.observations[:]
+        for end in ends:
             self._end(self._matches.pop(end.match_id), end)
-        if message.ends and not self._hello.ignores_ends:
-            yield BotMessage(ends_done=len(message.ends)).SerializeToString()
-        if message.observations or message.starts:
-            yield from _encoded(self._answer(message))
+        if ends and not self._hello.ignores_ends:
+            yield BotMessage(ends_done=len(ends)).SerializeToString()
+        if observations or starts:
+            yield from _encoded(self._answer(starts, observations))
 
-    def _answer(self, message: RefereeMessage) -> BotMessage:
+    def _answer(self, starts: list[MatchStart], observations: list[Observation]) -> BotMessage:
         with_events = self._hello.wants_events
-        for start in message.starts:
+        for start in starts:
             self._matches[start.match_id] = Match._from_start(start, self._params, with_events)
         matches, views = [], []
-        for observation in message.observations:
+        for observation in observations:
             match = self._matches[observation.match_id]
             match._observation = observation
             if with_events:
