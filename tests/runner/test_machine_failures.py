@@ -41,7 +41,7 @@ def in_each_worker(here, monkeypatch):
 )
 @pytest.mark.slow
 def test_a_lasting_failure_stops_the_run_at_once(here, in_each_worker, code, cause):
-    error = command("run", in_each_worker(code), "--workers", 1, code=1).stderr
+    error = command("run", in_each_worker(code), code=1).stderr
     assert error.count(cause) == 1 and "no bot is blamed" in error and "memory" not in error
     assert (here / "starts").read_text() == "."
 

@@ -125,11 +125,10 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def warm_up() -> None:
-    """Start workers early, to load their modules while this process does. Call this first of all."""
-    from tourney.runner.pools.local import early_workers
+    """Start a worker early, so that it loads its modules while this process does. Call this first of all."""
+    from tourney.runner.pools.local import early_worker
 
-    context = click.get_current_context()
-    context.with_resource(early_workers(context.params.get("workers")))
+    click.get_current_context().with_resource(early_worker())
 
 
 @contextmanager

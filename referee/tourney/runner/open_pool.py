@@ -13,11 +13,16 @@ from tourney.runner.options import Options
 from tourney.runner.pools.local import LocalPool
 from tourney.runner.pools.pool import Pool
 
+_MATCHES_FOR_A_WORKER = 2
 
-def open_pool(config: Config, options: Options) -> Pool:
-    """Open a pool that is sized for runs like this config's. The caller must close it."""
+
+def open_pool(config: Config, options: Options, matches: int = 0) -> Pool:
+    """Open a pool that is sized for runs like this config's. The caller must close it.
+
+    The workers that so many `matches` will need start now, and load their modules while the bots are tried.
+    """
     if not options.cluster:
-        return LocalPool(_count_workers(config, options))
+        return LocalPool(_count_workers(config, options), at_once=matches // _MATCHES_FOR_A_WORKER)
     if not find_spec("distributed"):
         raise InputError('--cluster needs Dask. In tourney\'s folder, run: pip install ".[cluster]"')
     from tourney.runner.pools.cluster.pool import ClusterPool
@@ -26,9 +31,9 @@ def open_pool(config: Config, options: Options) -> Pool:
 
 
 @contextmanager
-def with_pool(config: Config, options: Options) -> Iterator[Options]:
+def with_pool(config: Config, options: Options, matches: int = 0) -> Iterator[Options]:
     """Open a pool for several runs or steps, and yield the options that lend it to them."""
-    pool = open_pool(config, options)
+    pool = open_pool(config, options, matches)
     try:
         yield replace(options, pool=pool)
     except BaseException:

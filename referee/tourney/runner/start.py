@@ -64,10 +64,14 @@ def start(
         with writer, ExitStack() as pool:
             if config.policy.leaves_out_failures and not (options.pool or options.cluster):
                 # The worker that tries the entries then goes on to play, with the bots that it has started.
-                options = pool.enter_context(with_pool(config, options))
+                options = pool.enter_context(with_pool(config, options, total))
             playing = (lineup or _admit(writer, options)).playing
             guard = VersionGuard.of_run(writer, options)
-            with guard.watching(), pool.pop_all(), Supervisor(playing, writer.path, options) as supervisor:
+            with (
+                guard.watching(),
+                pool.pop_all(),
+                Supervisor(playing, writer.path, options, total) as supervisor,
+            ):
                 _try_bots(playing, supervisor)
                 begun = True
                 if remember:
@@ -101,7 +105,9 @@ def resume(path: Path, options: Options, *, matches: int | None = None, until: U
                 _hide_remaining_deals(writer)
         with (
             guard.watching(),
-            Supervisor(replace(playing, seed=writer.current_seed), path, options) as supervisor,
+            Supervisor(
+                replace(playing, seed=writer.current_seed), path, options, total - writer.count()
+            ) as supervisor,
         ):
             if unfinished:
                 _try_bots(playing, supervisor)

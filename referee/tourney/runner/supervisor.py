@@ -39,7 +39,8 @@ _WAIT = 0.2
 class Supervisor:
     """Gives a run's orders to a pool: the one of `options`, or else one that ends with the run."""
 
-    def __init__(self, config: Config, run: Path | None, options: Options) -> None:
+    def __init__(self, config: Config, run: Path | None, options: Options, matches: int = 0) -> None:
+        """Prepare to play about so many `matches`, if that is known."""
         for game in map(games.of, config.games):
             if game.refusal:
                 raise InputError(game.refusal)
@@ -56,7 +57,7 @@ class Supervisor:
         """The causes of death that were reported since a worker last got something done."""
         self._accept_params: set[int] = set()
         """The bots that were tried, and take new params with each match."""
-        self.pool = options.pool or open_pool(config, options)
+        self.pool = options.pool or open_pool(config, options, matches)
         self.use(config)
 
     def __enter__(self) -> Self:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
@@ -11,7 +12,6 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 
 from tourney._errors import TourneyError
-from tourney.process.capacity import usable_cores
 from tourney.process.exits import Exit
 from tourney.worker import messages
 from tourney.worker.messages import Died, Done, GoOn, Leave, Order, Report, Stop, Tried
@@ -21,8 +21,6 @@ _SECONDS_TO_EXIT = 1.3
 SECONDS_TO_LEAVE = 600.0
 # A worker that takes longer to abandon a unit is ended, since starting a new one is then quicker.
 SECONDS_TO_STOP = 2.0
-# These start before the config is read. More would be wasted on a run that has few matches or workers.
-_EARLY_WORKERS = 2
 
 
 class WorkerProcess:
@@ -132,41 +130,43 @@ _SPARES: list[WorkerProcess] = []
 
 
 @contextmanager
-def early_workers(wanted: int | None) -> Iterator[None]:
-    """Start workers ahead of time for the next pool, whose size is `wanted` if that is known yet.
+def early_worker() -> Iterator[None]:
+    """Start a worker ahead of time for the next pool.
 
-    Their imports then run beside ours, which speeds up a short run.
+    Its imports then run beside ours, which speeds up a short run.
     """
+    with suppress(TourneyError):
+        _SPARES.append(WorkerProcess())
     try:
-        with suppress(TourneyError):
-            for _ in range(min(_EARLY_WORKERS, wanted or usable_cores())):
-                _SPARES.append(WorkerProcess())
         yield
     finally:
-        _discard_spares(keep=0)
+        if _SPARES:
+            _SPARES.pop().discard()
 
 
-def _discard_spares(keep: int) -> None:
-    while len(_SPARES) > keep:
-        _SPARES.pop().discard()
+def _new_worker() -> WorkerProcess:
+    return _SPARES.pop() if _SPARES else WorkerProcess()
 
 
 class LocalPool:
     """A pool of worker processes on this machine.
 
-    A worker starts with its first order, so a short run pays for few.
+    So many workers start `at_once`. Any other starts with its first order, so a short run pays for few.
     """
 
-    def __init__(self, size: int) -> None:
-        _discard_spares(keep=size)
+    def __init__(self, size: int, at_once: int = 0) -> None:
         self.size = size
+        self._unused: deque[WorkerProcess] = deque()
+        with suppress(TourneyError):  # The order that needs the worker will report it.
+            for _ in range(min(size, at_once)):
+                self._unused.append(_new_worker())
         self._workers: dict[int, WorkerProcess] = {}
         self._busy: set[int] = set()
         self._reports: SimpleQueue[tuple[int, WorkerProcess, Report]] = SimpleQueue()
 
     def give(self, worker: int, order: Order) -> None:
         if worker not in self._workers:
-            process = self._workers[worker] = _SPARES.pop(0) if _SPARES else WorkerProcess()
+            process = self._workers[worker] = self._unused.popleft() if self._unused else _new_worker()
             process.begin(lambda report: self._reports.put((worker, process, report)))
         self._busy.add(worker)
         self._workers[worker].give(order)
@@ -198,6 +198,8 @@ class LocalPool:
         self._busy.clear()
 
     def close(self, *, hurry: bool = False) -> None:
+        while self._unused:
+            self._unused.pop().discard()
         end_all(self._workers.values(), hurry=hurry)
         self._workers.clear()
         self._busy.clear()
