@@ -190,20 +190,23 @@ def test_openspiels_games_with_amounts_are_rated_by_points():
 @pytest.mark.slow
 def test_kuhn_pokers_ranges_hold_openspiels_exact_values(here):
     pyspiel = pytest.importorskip("pyspiel")
-    from open_spiel.python import policy
-    from open_spiel.python.algorithms.expected_game_score import policy_value
+    start = pyspiel.load_game("kuhn_poker").new_initial_state()
+    # The chance of a bet with each card. OpenSpiel's Python package would register games for later tests.
+    policies = {"sound": (0, 1, 1), "maniac": (1, 1, 1), "random": (0.5, 0.5, 0.5)}
 
-    game = pyspiel.load_game("kuhn_poker")
-    policies = {name: policy.TabularPolicy(game) for name in ("sound", "maniac", "random")}
-    for known in policies["sound"].state_lookup:
-        policies["sound"].policy_for_key(known)[:] = [1, 0] if known[0] == "0" else [0, 1]
-        policies["maniac"].policy_for_key(known)[:] = [0, 1]
+    def value(state, names, seat):
+        if state.is_terminal():
+            return state.returns()[seat]
+        if state.is_chance_node():
+            steps = state.chance_outcomes()
+        else:
+            bets = policies[names[state.current_player()]][int(state.information_state_string()[0])]
+            steps = [(0, 1 - bets), (1, bets)]
+        return sum(chance * value(state.child(step), names, seat) for step, chance in steps)
 
     def exact(name):
-        pairs = [[policies[name], policies[other]] for other in policies if other != name]
-        first = [policy_value(game.new_initial_state(), pair)[0] for pair in pairs]
-        second = [policy_value(game.new_initial_state(), pair[::-1])[1] for pair in pairs]
-        return sum(first + second) / 4
+        pairs = [(name, other) for other in policies if other != name]
+        return sum(value(start, pair, 0) + value(start, pair[::-1], 1) for pair in pairs) / 4
 
     (here / "poker.py").write_text(KUHN)
     bots = [
