@@ -39,6 +39,7 @@ Measurements = Iterator[tuple[str, Callable[[], float]]]
 _ENTRANTS, _MATCHES = 6, 10_000
 _SITE_ENTRANTS, _MATCHES_OF_AN_ENTRANT = 2, 100
 _CONTEST = "contest: true\ngames: balloon-cup\nbots: [entries/*]\n"
+_REPLAY = "main:has(.ratings) .table > *"  # Behind a replay, the overview loads too.
 _READING = [
     "ratings RUN",
     "grades RUN",
@@ -143,7 +144,7 @@ def reading(folder: Path, page: Page) -> Measurements:
     for name, call in calls.items():
         yield name, partial(cpu_of, call)
     yield "page: view", partial(load_viewed, page, folder, "", "#home:has(.ratings) #match-list table")
-    yield "page: view, a replay", partial(load_viewed, page, folder, "#match=1", ".table > *")
+    yield "page: view, a replay", partial(load_viewed, page, folder, "#match=1", _REPLAY)
     yield from commands(folder, "report RUN --replays 0.02")
     yield "page: report", partial(load, page, (folder / "report.html").as_uri())
 
@@ -212,7 +213,7 @@ def main() -> None:
         with scratch() as small_home, scratch() as large_home, chromium() as page:
             os.environ["XDG_DATA_HOME"] = str(small_home / "data")
             small, large = build(small_home, given.scale), build(large_home, 10 * given.scale)
-            load_viewed(page, small, "#match=1", ".table > *")  # This pays for the imports.
+            load_viewed(page, small, "#match=1", _REPLAY)  # This pays for the imports.
             for (name, first), (_, second) in zip(
                 measurements(small, page), measurements(large, page), strict=True
             ):

@@ -272,3 +272,20 @@ def test_a_profile_leads_to_its_bots_matches_and_back(page, run):
         page.locator(".heading a").click()
         expect(page.locator(".ratings").first).to_be_visible()
         expect(page.get_by_label("Bot", exact=True)).to_have_value("")
+
+
+def test_an_answer_that_is_abandoned_by_a_stop_fails_in_silence(capsys):
+    asked, closed, failing = threading.Event(), threading.Event(), []
+
+    def slow(_):
+        failing.append(threading.current_thread())
+        asked.set()
+        closed.wait()
+        raise RuntimeError("the folder is closed")
+
+    with ThreadPoolExecutor() as asker, serving({"GET /": slow}) as address:
+        answer = asker.submit(fetch, address)
+        asked.wait()
+    closed.set()
+    failing[0].join()
+    assert (answer.result()[0], capsys.readouterr().err) == (503, "")

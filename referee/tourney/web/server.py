@@ -68,7 +68,10 @@ def serving(routes: Routes, port: int = 0) -> Iterator[Served]:
         ) from None
     root, pages = f"http://{_LOOPBACK}:{listener.getsockname()[1]}", _SecretPages(routes)
     with listener, running(pages.app(), listener):
-        yield Served(f"{root}/{pages.secret}/", f"{root}/{pages.ticket}")
+        try:
+            yield Served(f"{root}/{pages.secret}/", f"{root}/{pages.ticket}")
+        finally:
+            pages.stopped.set()
 
 
 @contextmanager
@@ -133,6 +136,7 @@ class _SecretPages:
         self._ping: Routes = {"GET /data/ping": lambda _: {}}
         self._routes = routes
         self.secret, self.ticket = secrets.token_hex(16), secrets.token_hex(16)
+        self.stopped = threading.Event()
 
     def app(self) -> Starlette:
         return Starlette(routes=[Route("/{path:path}", self._answer, methods=["GET", "POST"])])
@@ -153,7 +157,7 @@ class _SecretPages:
         # A page sends a filter that is not set as an empty value.
         query = {name: value for name, value in request.query_params.items() if value}
         try:
-            return await to_thread.run_sync(_response, route, query, abandon_on_cancel=True)
+            return await to_thread.run_sync(_response, route, query, self.stopped, abandon_on_cancel=True)
         except asyncio.CancelledError:
             return text_response("tourney has been stopped.", HTTPStatus.SERVICE_UNAVAILABLE)
 
@@ -172,7 +176,7 @@ def _comes_from_own_page(request: Request, is_front_page: bool) -> bool:
     return is_front_page or request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
 
 
-def _response(route: Callable[[Query], object], query: Query) -> Response:
+def _response(route: Callable[[Query], object], query: Query, stopped: threading.Event) -> Response:
     try:
         answer = route(query)
         if isinstance(answer, str):
@@ -183,7 +187,8 @@ def _response(route: Callable[[Query], object], query: Query) -> Response:
     except TourneyError as error:
         return text_response(str(error), HTTPStatus.INTERNAL_SERVER_ERROR)
     except Exception:
-        traceback.print_exc()
+        if not stopped.is_set():  # An abandoned answer finds its folder closed.
+            traceback.print_exc()
         return text_response("tourney hit a bug: see the terminal.", HTTPStatus.INTERNAL_SERVER_ERROR)
 
 
