@@ -25,6 +25,7 @@ def test_a_match_as_json(run):
         **{"id": 2, "name": "balloon-cup", "game": "balloon-cup", "deal": 0, "bots": ["bob", "ann"]},
         **{"ranks": [2, 1], "scores": [0, 0], "moves": 4, "ending": "forfeit"},
         "faults": [{"seat": 0, "kind": "crash", "detail": "exit code 3\nbob's secret output"}],
+        "not_counted": None,
     }
 
 

@@ -200,6 +200,14 @@ def test_a_custom_game_has_costs_only_with_a_value_function(here, source, player
         assert 'loses most by playing "1" instead of "2"' in text
         assert "defines no sample()" in text
         assert "defines no sample()" in (here / "ones.html").read_text()
+        worst = run.matches(sort="mistake")[0]
+        log = ["log", "run", worst["id"]]
+        for arguments in (
+            ["matches", "run", "--sort", "mistake"],
+            log,
+            [*log, "--move", worst["mistake"]["move_number"]],
+        ):
+            assert "defines no sample()" in prose(cli(*arguments).stdout)
 
 
 @pytest.mark.slow

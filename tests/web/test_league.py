@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from tests.store.making import bare, cli, config_of, play
+from tests.store.making import bare, cli, config_of, play, store
 from tests.web.helpers import HOSTILE, fetch, setup_of, text_of, unpack, viewing
 from tourney.botfiles.copies import Copies
 from tourney.config.model import Bot
@@ -284,3 +284,19 @@ def test_an_open_trial_shows_and_the_row_being_read_stays_when_versions_arrive(p
         meet(path, 3, 2, wins=19)
         expect(page.locator(".ratings tbody tr").first).to_contain_text("mine@3")
         assert rated.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+
+@pytest.mark.slow
+def test_the_list_and_the_replay_mark_a_void_match(page, tmp_path):
+    config = config_of(matches=2)
+    played = [play(config, Fixture(id_, 0, 0, seats)) for id_, seats in enumerate([(0, 1), (1, 0)], 1)]
+    run = store(tmp_path / "run", config, played)
+    cli("void", run, 2, "-m", "The machine stalled.")
+    cli("report", run, "--out", run / "report.html")
+    page.goto((run / "report.html").as_uri())
+    mark = page.locator(".tag:visible", has_text="not counted: void")
+    expect(page.locator("tr[data-key=match-2]")).to_contain_text("not counted: void")
+    expect(mark).to_have_count(1)
+    page.get_by_label("Replay of match 2").click()
+    expect(page.locator("tr[data-key=match-2]")).to_be_hidden()
+    expect(mark).to_have_count(1)

@@ -35,6 +35,7 @@ class Run:
     `ratings`, `matches`, `records` and `moves` give dicts, which `pandas.DataFrame` takes as they are. The
     last three take the same filters: `bot` and `game` keep the matches of that bot or game entry, `lost`
     those where another ranked above `bot`, and `faults` those where `bot`, or else any seat, faulted.
+    They include matches that the ratings leave out, which have a `not_counted` in `matches`.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -92,9 +93,9 @@ class Run:
         with RunReader(self._path) as reader:
             results = Selection(bot, lost, faults, game).results(reader)
             if sort == "id":
-                return [formats.match_row(reader.config, result) for result in results]
+                return [formats.match_row(reader, result) for result in results]
             return [
-                formats.with_mistake(formats.match_row(reader.config, result), mistake)
+                formats.with_mistake(formats.match_row(reader, result), mistake)
                 for result, mistake in by_mistake(reader, list(results), bot)
             ]
 

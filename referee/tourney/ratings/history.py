@@ -45,6 +45,8 @@ def upsets(results: Results, ratings: Ratings, limit: int = 10) -> tuple[Upset, 
     first = results.ranks == results.ranks.min(axis=1, keepdims=True)
     winners, losers = np.where(first, mu, np.inf), np.where(first, -np.inf, mu)
     leads = winners.min(axis=1) - losers.max(axis=1)
+    if results.repeats is not None:
+        leads[results.repeats] = np.nan
     rows = np.argsort(leads, kind="stable")[:limit]
     rows = rows[leads[rows] < -SAME_RATING]
     return tuple(

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, TextIO
 
 from tourney._text import printable
-from tourney.config.model import Config
 from tourney.engine import registry
 from tourney.engine.base import CHANCE, Engine
 from tourney.engine.replay import Replay
@@ -39,7 +38,8 @@ _NO_NOTE = json.dumps("")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def match_row(config: Config, result: Result) -> Row:
+def match_row(reader: RunReader, result: Result) -> Row:
+    config = reader.config
     entry = config.games[result.game]
     return {
         "id": result.id,
@@ -52,6 +52,7 @@ def match_row(config: Config, result: Result) -> Row:
         "moves": sum(result.moves),
         "ending": result.ending,
         "faults": [fault._asdict() for fault in result.faults],
+        "not_counted": reader.not_counted(result),
     }
 
 

@@ -23,6 +23,7 @@ from tourney.report.digits import in_digits
 from tourney.report.knockout import in_knockout_order, rounds_reached
 from tourney.schedule.lacking import lacking_matches
 from tourney.store import RunReader
+from tourney.store.counting import needs_playing_versions
 from tourney.store.replacements import unreplaced
 
 LuckById = Mapping[int, Sequence[float]]
@@ -37,7 +38,9 @@ class Leaderboard:
     entry: GameEntry
     names: tuple[str, ...]
     results: Results
-    """Every stored match. All other figures are of the matches that count."""
+    """Every match that no ruling has struck out. All other figures are of the matches that count."""
+    counted_rows: slice | NDArray[np.int64]
+    """The rows of `results` that count."""
     ids: NDArray[np.int64]
     """The match id of each row of `results`."""
     ratings: Ratings
@@ -63,10 +66,14 @@ class Leaderboard:
     reached: Mapping[int, int] | None = None
     """In a knockout, how many rounds each bot has come through. Its rank goes by that."""
 
+    @property
+    def counted(self) -> Results:
+        return self.results[self.counted_rows]
+
     @cached_property
     def disagreement(self) -> Disagreement | None:
         """Two bots that the points put in another order than the wins do, beyond chance."""
-        return disagreement_in(self.results, self.ratings)
+        return disagreement_in(self.counted, self.ratings)
 
     def in_digits(self, points: float) -> str:
         """Write points with the decimals that suit this table."""
@@ -155,13 +162,8 @@ def game_ratings(
 
 
 def _counted(reader: RunReader, results: Results, graded: bool) -> slice | NDArray[np.int64]:
-    """Return the rows of the matches that count.
-
-    A graded round robin drops those of replaced and retired versions, so that all have the same opponents.
-    """
-    catalogue = reader.catalogue
-    schedule = catalogue.schedule if catalogue.is_league else reader.config.schedule.kind
-    if schedule == "round-robin" and (graded or reader.config.policy.ranks_entrants):
+    """Return the rows of the matches that count."""
+    if needs_playing_versions(reader.config, reader.catalogue, graded=graded):
         return np.flatnonzero(np.isin(results.bots, results.entrants).all(axis=1))
     return slice(None)
 
@@ -212,6 +214,7 @@ def _leaderboard(
         entry=entry,
         names=names,
         results=results,
+        counted_rows=rows,
         ids=matches["id"].astype(np.int64),
         ratings=ratings,
         faults=Counter(counted.bots[counted.faulted].tolist()),

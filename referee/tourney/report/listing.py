@@ -58,3 +58,5 @@ def _result(match: Row) -> Iterator[str]:
         above = ranks[seat]
     if match["ending"] == "stalled":
         yield "[stalled]"
+    if reason := match["not_counted"]:
+        yield f"[not counted: {reason}]"

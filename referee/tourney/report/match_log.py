@@ -13,7 +13,7 @@ from tourney.engine.base import CHANCE
 from tourney.engine.replay import Replay, Step, scores_of
 from tourney.engine.review import Decision, Mistake, is_bots_move, mistakes, total_luck
 from tourney.report import layout
-from tourney.report.words import describe_fault, describe_mistake, figure
+from tourney.report.words import WITHOUT_SAMPLE, describe_fault, describe_mistake, figure
 from tourney.reviews.cache import review
 from tourney.v1 import session_pb2 as pb
 from tourney.v1.record_pb2 import MatchRecord
@@ -75,6 +75,10 @@ class Story:
         for mistake in found:
             if mistake.move_number == number:
                 yield from self._cost(mistake)
+                yield from self._about_costs()
+
+    def _about_costs(self) -> list[str]:
+        return [] if self._game.has_sample else ["", *layout.paragraph(WITHOUT_SAMPLE, self._width, dim=True)]
 
     def _cost(self, mistake: Mistake) -> list[str]:
         verdict = f"This costs {mistake.cost:.1%} of the chance to win. Better: {mistake.better}."
@@ -176,6 +180,7 @@ class Story:
             for mistake in sorted(self._marked.values(), key=lambda mistake: -mistake.cost):
                 text = describe_mistake(mistake, names)
                 yield from layout.paragraph(text, self._width, "  ", "    ")
+            yield from self._about_costs()
 
     def _results(self) -> Iterator[str]:
         record = self._record

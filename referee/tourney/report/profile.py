@@ -51,6 +51,8 @@ class GameProfile:
     name: str
     game: str
     overall: ProfileScore
+    not_counted: int
+    """How many of the matches the table leaves out, since a bot in them no longer plays."""
     faults: dict[str, int]
     opponents: dict[str, ProfileScore]
     """The bot's score against each opponent, the hardest first."""
@@ -77,6 +79,9 @@ class Profiler:
         for result in results:
             if result.id not in void and banned.isdisjoint(result.bots):
                 by_game[result.game].append(result)
+        self._not_counted = Counter(
+            result.game for played in by_game.values() for result in filter(reader.not_counted, played)
+        )
         self._tallies = {game: _ResultTally(self._index, played) for game, played in by_game.items()}
         if not self._tallies:
             raise InputError(
@@ -107,6 +112,7 @@ class Profiler:
             name=entry.name,
             game=entry.game,
             overall=_score(entry, [each for seated in results.by_seat.values() for each in seated]),
+            not_counted=self._not_counted[game],
             faults=dict(results.faults.most_common()),
             opponents=dict(sorted(opponents.items(), key=lambda item: item[1].rated.value)),
             seats={seat: _score(entry, results.by_seat[seat]) for seat in sorted(results.by_seat)},

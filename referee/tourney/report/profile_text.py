@@ -33,6 +33,10 @@ def findings(bot: str, profile: GameProfile) -> list[str]:
     value, low, high = written(profile.overall)
     result = f"gets {value} points a match" if by_points else f"scores {value}"
     sentences = [f"{bot} {result} ({low} to {high})."]
+    if left_out := profile.not_counted:
+        sentences.append(
+            f"The table leaves out {left_out:,} of these matches, as a bot in them no longer plays."
+        )
     if profile.faults:
         kinds = listed([f"{kind} {count:,}" for kind, count in profile.faults.items()])
         lost = counted(sum(profile.faults.values()), "match", "matches")

@@ -129,7 +129,9 @@ def _game_grades(table: Leaderboard, rival: int | None) -> dict[int, GameGrade]:
     if rival is None or not (rival in grades or rival in table.results.bots):
         return grades
     ratings = table.ratings
-    beats = who_beats(Field(table.results, ratings.method, ratings.broken), rival) if len(table.ids) else {}
+    # No match of a rival that has stopped playing need count, so it is compared by all matches.
+    results = table.counted if rival in grades else table.results
+    beats = who_beats(Field(results, ratings.method, ratings.broken), rival) if len(results) else {}
     return {
         bot: replace(grade, beats=None if bot == rival else beats.get(bot, "undecided"))
         for bot, grade in grades.items()

@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 PLAYED_ALIKE = "Every deal was played identically, whichever bot sat where: nothing tells these bots apart."
 WITHOUT_SAMPLE = "The game defines no sample(), so these figures also use whatever the mover cannot see."
 SHARE_OF_THE_RANGE = "how far the mean points lie on the way from the least to the most that the game allows"
+WHY_NOT_COUNTED = {
+    "void": "it is void",
+    "banned": "an entrant in it is banned",
+    "replaced": "a version in it no longer plays",
+}
 _MOST_NAMED = 3
 _MOST_FAULTY_NAMED = 10
 _FAULT_VERBS = {
@@ -210,21 +215,28 @@ def about_faults(reader: RunReader) -> list[Remark]:
     by_bot: dict[int, list[FaultCount]] = defaultdict(list)
     for count in reader.fault_counts():
         by_bot[count.bot].append(count)
-    remarks = []
+    remarks, not_counted = [], reader.faults_not_counted()
     for bot, counts in by_bot.items():
         kinds: Counter[str] = Counter()
         for count in counts:
             kinds[count.kind] += count.faults
+        left_out = sum(not_counted[count.game, bot, count.kind] for count in counts)
+        aside = f", {faults_aside(left_out)}" if left_out else ""
         first = reader.result(counts[0].first_id)
         detail = next((fault.detail for fault in first.faults if first.bots[fault.seat] == bot), "")
         remarks.append(
             Remark(
-                f"{reader.config.bots[bot].name} had {counted(kinds.total(), 'fault')} ({_by_kind(kinds)}). "
-                f"The first, in match {first.id}: {gist(detail) or counts[0].kind}",
+                f"{reader.config.bots[bot].name} had {counted(kinds.total(), 'fault')} ({_by_kind(kinds)})"
+                f"{aside}. The first, in match {first.id}: {gist(detail) or counts[0].kind}",
                 command_for(reader, "log", first.id),
             )
         )
     return remarks
+
+
+def faults_aside(faults: int) -> str:
+    """Say how many of some faults the tables leave out."""
+    return f"{faults:,} in {'a match that does' if faults == 1 else 'matches that do'} not count"
 
 
 def _by_kind(kinds: Counter[str]) -> str:

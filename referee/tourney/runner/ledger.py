@@ -9,8 +9,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tourney.model import Fixture, Result
-from tourney.store import RunWriter
+from tourney.store import RunReader, RunWriter
 from tourney.store.facts import LedgerPosition, Withdrawal
+from tourney.store.rulings import void_ids
 
 StopRule = Callable[[Result], bool]
 """A function that is shown each result in id order, from the first.
@@ -80,13 +81,23 @@ class Ledger:
             key = result.game, bot
             if faulted.get(seat, "withdrawn") != "withdrawn":
                 self._streaks[key] = self._streaks.get(key, 0) + 1
-                if self._streaks[key] == self._writer.config.bots[bot].limits.faults_in_a_row:
+                if self._is_long_enough(*key, result.id):
                     del self._streaks[key]
                     leaving.append(bot)
             elif result.ending != "forfeit":
                 # A match that another bot cut short proves nothing, or two broken bots would save each other.
                 self._streaks.pop(key, None)
         return leaving
+
+    def _is_long_enough(self, game: int, bot: int, last_id: int) -> bool:
+        """Tell whether a streak withdraws its bot. Faults in matches that are void by now do not count."""
+        writer, length = self._writer, self._streaks[game, bot]
+        limit = writer.config.bots[bot].limits.faults_in_a_row
+        if not 0 < limit <= length:
+            return False
+        if void := void_ids(writer.catalogue.rulings):
+            length -= len(void.intersection(faulted_ids(writer, game, bot, last_id)[-length:]))
+        return length >= limit
 
     def _withdraw(self, last: Result, bots: list[int]) -> list[Fixture]:
         config = self._writer.config
@@ -99,3 +110,13 @@ class Ledger:
         withdrawn = [*facts.withdrawn, *(each for each in new if each not in facts.withdrawn)]
         self._writer.set_facts(replace(facts, withdrawn=withdrawn))
         return void
+
+
+def faulted_ids(run: RunReader, game: int, bot: int, last_id: int) -> list[int]:
+    """Return the matches up to `last_id` in which a bot played and faulted, in id order."""
+    return [
+        result.id
+        for result in run.results(game=game, bot=bot, faults=True)
+        if result.id <= last_id
+        and any(result.bots[fault.seat] == bot and fault.kind != "withdrawn" for fault in result.faults)
+    ]

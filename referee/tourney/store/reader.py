@@ -2,6 +2,7 @@
 
 import json
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +17,11 @@ from tourney.config.model import Config, GameEntry
 from tourney.engine import registry as games
 from tourney.engine.base import Engine
 from tourney.engine.chance import REPLAYED
+from tourney.model import FaultKind, Result
 from tourney.store import migration, schema
 from tourney.store.batches import StoredBatch, seed_hash
 from tourney.store.catalogue import Catalogue
+from tourney.store.counting import Counting, NotCounted
 from tourney.store.database import Database, damaged
 from tourney.store.facts import FACT_NAMES, Facts
 from tourney.store.folder import game_file
@@ -60,6 +63,7 @@ class RunReader(MatchReader):
         self._database = Database(database_file(self.path))
         self._config_text: str | None = None
         self._batches: list[StoredBatch] | None = None
+        self._counting: Counting | None = None
         self._count: int | None = None
         """How many of a league's matches this reader shows."""
         try:
@@ -226,6 +230,23 @@ class RunReader(MatchReader):
         is_void = np.isin(matches["id"], list(void_ids(self.catalogue.rulings)))
         seats_banned = np.isin(matches["bots"], list(self.catalogue.banned())).any(axis=1)
         return matches[np.flatnonzero(~(is_void | seats_banned))]
+
+    def not_counted(self, result: Result) -> NotCounted | None:
+        """Return why the tables leave a match out, or None if it counts."""
+        known = self._counting
+        if not known or known.config is not self.config or known.catalogue is not self.catalogue:
+            known = self._counting = Counting(self.config, self.catalogue)
+        return known.why_not(result)
+
+    def faults_not_counted(self) -> Counter[tuple[int, int, FaultKind]]:
+        """Count the faults in matches that the tables leave out, by game entry, bot and kind."""
+        all_play = len(self.catalogue.newest()) == len(self.catalogue.versions)
+        results = () if all_play and not self.catalogue.rulings else self.results(faults=True)
+        return Counter(
+            (result.game, result.bots[fault.seat], fault.kind)
+            for result in filter(self.not_counted, results)
+            for fault in result.faults
+        )
 
     def revision(self) -> int:
         """Return a number that changes whenever another connection has written to the run."""

@@ -8,6 +8,7 @@ from tourney._errors import InputError
 from tourney._text import command_line, listed
 from tourney.config.names import folded
 from tourney.model import Fixture, Result
+from tourney.runner.ledger import faulted_ids
 from tourney.schedule import plan
 from tourney.schedule.pairings import Table, laps_in
 from tourney.schedule.rounds import rotation
@@ -150,8 +151,9 @@ def _rests_on(withdrawal: Withdrawal, results: Sequence[Result], run: RunReader)
     """Tell whether one of these matches has one of the faults in a row that led to a withdrawal."""
     bot = run.version_called(withdrawal.bot)
     game = [entry.name for entry in run.config.games].index(withdrawal.game)
-    own = (result for result in run.results(game=game, bot=bot, faults=True) if result.id <= withdrawal.after)
-    streak = [result.id for result in own][-run.config.bots[bot].limits.faults_in_a_row :]
+    void = void_ids(run.catalogue.rulings)
+    faulted = [id_ for id_ in faulted_ids(run, game, bot, withdrawal.after) if id_ not in void]
+    streak = faulted[-run.config.bots[bot].limits.faults_in_a_row :]
     return not {result.id for result in results}.isdisjoint(streak)
 
 

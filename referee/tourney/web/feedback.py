@@ -17,6 +17,7 @@ from tourney.report.grade_sheet import about_score
 from tourney.report.leaderboard import Leaderboard
 from tourney.report.profile import GameProfile, Profiler
 from tourney.report.standing import Standing
+from tourney.report.words import faults_aside
 from tourney.store.public import PublicReader
 from tourney.store.uploads import Uploads
 from tourney.web.match_list import PAGE_SIZE, filter_choices, match_row
@@ -45,6 +46,8 @@ class Profiles(NamedTuple):
 
     bot: int
     games: list[tuple[GameEntry, GameProfile]]
+    rulings: int
+    """How many rulings there were when the profiles were made."""
 
 
 class AlikeFaults(NamedTuple):
@@ -55,6 +58,8 @@ class AlikeFaults(NamedTuple):
     kind: FaultKind
     detail: str
     ids: list[int]
+    not_counted: int
+    """How many of them are in matches that the tables leave out."""
 
 
 class Review(NamedTuple):
@@ -96,11 +101,11 @@ def review(
     if not (ids := own_ids(reader, tables)):
         return NO_REVIEW
     bot = next(bot for bot in _own_versions(reader) if bot in reader.result(ids[0]).bots)
-    profiles = earlier.profiles
-    if not profiles or profiles.bot != bot or _is_outgrown(profiles, tables):
+    profiles, rulings = earlier.profiles, len(reader.catalogue.rulings)
+    if not profiles or (profiles.bot, profiles.rulings) != (bot, rulings) or _is_outgrown(profiles, tables):
         profiler = Profiler(reader, reader.config.bots[bot].name, None, most_reviewed)
         try:
-            profiles = Profiles(bot, profiler.profiles())
+            profiles = Profiles(bot, profiler.profiles(), rulings)
         except TourneyError as error:
             return Review(ids, None, {}, str(error))
     faults = in_turn(alike.ids for alike in _faults(reader) if alike.kind != "withdrawn")
@@ -113,12 +118,21 @@ def review(
 def _faults(reader: PublicReader) -> list[AlikeFaults]:
     """Return the faults of the revealed entrant's newest versions, with each kind of fault in turn."""
     ids: dict[tuple[int, int, FaultKind], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    left_out = set()
     for bot in reader.own[::-1][:_MOST_VERSIONS]:
         for result in reader.results(bot=bot, faults=True):
+            if reader.not_counted(result):
+                left_out.add(result.id)
             for seat, kind, detail in result.faults:
                 if result.bots[seat] == bot:
                     ids[bot, result.game, kind][detail].append(result.id)
-    by_kind = ([AlikeFaults(*key, *alike) for alike in by_detail.items()] for key, by_detail in ids.items())
+    by_kind = (
+        [
+            AlikeFaults(*key, detail, alike, len(left_out.intersection(alike)))
+            for detail, alike in by_detail.items()
+        ]
+        for key, by_detail in ids.items()
+    )
     return list(in_turn(by_kind))
 
 
@@ -155,7 +169,7 @@ def feedback_page(
         "for_entrants": True,
         "uploads": takes_uploads,
         "page_size": PAGE_SIZE,
-        "matches": [match_row(config, reader.result(id_)) for id_ in listed],
+        "matches": [match_row(reader, reader.result(id_)) for id_ in listed],
         "replays": reviewed.replays,
     }
     profile = ""
@@ -179,6 +193,7 @@ def feedback_page(
         warnings=[redact(warning) for bot in recent[:1] for warning in config.bots[bot].warnings],
         versions=[league.versions[bot] for bot in reversed(reader.own)] if league.is_league else [],
         faults=[alike._replace(detail=redact(alike.detail)) for alike in faults[:_MOST_REASONS]],
+        faults_aside=faults_aside,
         faults_not_shown=sum(len(alike.ids) for alike in faults[_MOST_REASONS:]),
         outputs=[(title, redact(text)) for bot in recent for title, text in _outputs(reader, bot)],
         held=[config.bots[bot].name for bot in reader.own if config.bots[bot].is_held],

@@ -105,7 +105,7 @@ class HumanSeat:
         with self._changed:
             self._runs[self._round], self._turn = reader.path, None
             self._result = {
-                **match_row(reader.config, result),
+                **match_row(reader, result),
                 "id": self._round,
                 "unit": self._game.score_unit,
                 "faults": faults_of(result, record),

@@ -102,7 +102,7 @@ class LiveRun:
             results = self._matches_of(bot, game, first, lost=only == "lost")
         found = list(islice(results, PAGE_SIZE + 1))
         return {
-            "rows": [match_row(self._reader.config, result) for result in found[:PAGE_SIZE]],
+            "rows": [match_row(self._reader, result) for result in found[:PAGE_SIZE]],
             "next": found[PAGE_SIZE].id if len(found) > PAGE_SIZE else None,
         }
 

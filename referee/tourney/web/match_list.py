@@ -19,7 +19,8 @@ def filter_choices(config: Config) -> Json:
     }
 
 
-def match_row(config: Config, result: Result) -> Json:
+def match_row(reader: RunReader, result: Result) -> Json:
+    config = reader.config
     return {
         "id": result.id,
         "name": printable(config.games[result.game].name),
@@ -30,6 +31,7 @@ def match_row(config: Config, result: Result) -> Json:
         "moves": sum(result.moves),
         "ending": result.ending,
         "faults": [{"seat": fault.seat, "kind": fault.kind} for fault in result.faults],
+        "not_counted": reader.not_counted(result),
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from markupsafe import Markup
 
 from tourney._text import gist
@@ -18,6 +19,7 @@ from tourney.report.words import (
     about_seed,
     about_table,
     describe_entry,
+    faults_aside,
     without_luck,
 )
 from tourney.store import FaultCount, RunReader
@@ -72,6 +74,8 @@ def overview(
         sections=[_section(reader, game, table) for game, table in enumerate(tables)],
         left_out=[(name, gist(reason), reason) for name, reason in left_out],
         faults=[faults_in_detail(reader, count, redact) for count in reader.fault_counts()],
+        faults_not_counted=reader.faults_not_counted(),
+        faults_aside=faults_aside,
         bracket=shown_bracket(reader),
         rulings=reader.catalogue.rulings,
         describe_ruling=describe_ruling,
@@ -102,8 +106,9 @@ def _section(reader: RunReader, game: int, table: Leaderboard) -> _Section:
     ratings = table.ratings
     points = min(_HISTORY_POINTS, max(_LEAST_HISTORY_POINTS, _HISTORY_MATCHES // (ratings.matches or 1)))
     # A league is drawn by versions, since one that was added late has no history by matches.
-    snapshots = () if reader.catalogue.is_league else history(table.results, ratings.method, points)
-    move_times = charts.move_times(reader.columns(game))
+    snapshots = () if reader.catalogue.is_league else history(table.counted, ratings.method, points)
+    matches = reader.columns(game)
+    move_times = charts.move_times(matches[np.isin(matches["id"], table.ids[table.counted_rows])])
     return _Section(
         title=describe_entry(table.entry),
         table=table,

@@ -78,7 +78,7 @@ def _held_matches(reader: RunReader, profiles: Sequence[tuple[GameEntry, GamePro
     results, redact = list(map(reader.result, ids)), redactor(reader)
     return {
         "page_size": PAGE_SIZE,
-        "matches": [match_row(reader.config, result) for result in results],
+        "matches": [match_row(reader, result) for result in results],
         "replays": dict(
             zip(ids, on_all_cores(packing_job(reader, each, redact) for each in results), strict=True)
         ),

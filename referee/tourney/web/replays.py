@@ -70,7 +70,7 @@ def _from_store(reader: RunReader, result: Result, redact: Callable[[str], str])
         raise ReplayError(f"match {result.id} does not replay: its record is not one of {entry.game}")
     others = rotations(reader, result)
     return record, {
-        **match_row(reader.config, result),
+        **match_row(reader, result),
         "title": printable(describe_entry(entry)),
         "rotation": others[0].id if others else None,
         "faults": faults_of(result, record, redact),

@@ -83,7 +83,7 @@ def report(
         "playing": False,
         "for_entrants": reader.is_public,
         "page_size": PAGE_SIZE,
-        "matches": [match_row(config, result) for result in listed],
+        "matches": [match_row(reader, result) for result in listed],
         "replays": replays,
         "changes": changes,
     }

@@ -1,7 +1,7 @@
 """Defines `tourney export`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from operator import length_hint
 from pathlib import Path
@@ -70,16 +70,27 @@ def command(
         raise InputError("--out is for --format npz. To keep JSON Lines, send them to a file with >.")
     path = find_run(run)
     with PublicReader(path) if not private and has_private_entries(path) else RunReader(path) as reader:
-        results = islice(
-            Selection(**filters).results(reader) if match is None else [reader.result(match)], limit
-        )
-        if match is not None and move is not None:
-            _print_move(reader, match, move, cost)
+        chosen = Selection(**filters).results(reader) if match is None else [reader.result(match)]
+        results = _noting_uncounted(reader, islice(chosen, limit))
+        if move is not None:
+            for result in results:
+                _print_move(reader, result, move, cost)
         elif out:
             _write_arrays(reader, list(results), out, cost)
         else:
             _print_lines(reader, results, per, cost)
         options.warn_if_incomplete(reader)
+
+
+def _noting_uncounted(reader: "RunReader", results: Iterable["Result"]) -> Iterator["Result"]:
+    """Yield the results, and then say on stderr how many the tables leave out. Records cannot hold that."""
+    left_out = 0
+    for result in results:
+        left_out += bool(reader.not_counted(result))
+        yield result
+    if left_out:
+        verb = "does" if left_out == 1 else "do"
+        click.echo(f"{left_out:,} of these matches {verb} not count. `tourney matches` says which.", err=True)
 
 
 def _print_lines(reader: "RunReader", results: Iterable["Result"], per: str, cost: bool) -> None:
@@ -99,13 +110,13 @@ def _print_lines(reader: "RunReader", results: Iterable["Result"], per: str, cos
         sys.stdout.flush()
 
 
-def _print_move(reader: "RunReader", match: int, move: int, cost: bool) -> None:
+def _print_move(reader: "RunReader", result: "Result", move: int, cost: bool) -> None:
     from tourney.report.formats import move_lines
     from tourney.store.selection import replayable, require_move
 
-    record = replayable(reader, reader.result(match))
+    record = replayable(reader, result)
     require_move(record, move, first=record.start_moves + 1)
-    [lines] = move_lines(reader, [reader.result(match)], cost=cost)
+    [lines] = move_lines(reader, [result], cost=cost)
     click.echo(next(islice(lines, move - record.start_moves - 1, None)), nl=False)
 
 

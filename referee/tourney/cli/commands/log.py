@@ -22,7 +22,7 @@ def command(run: str, match: int, seat: int | None, move: int | None) -> None:
     from tourney._text import listed
     from tourney.report import layout
     from tourney.report.match_log import Story
-    from tourney.report.words import describe_entry
+    from tourney.report.words import WHY_NOT_COUNTED, describe_entry
     from tourney.store.selection import replayable, require_move
 
     with options.read(run) as reader:
@@ -32,6 +32,8 @@ def command(run: str, match: int, seat: int | None, move: int | None) -> None:
         seats = listed([f"{number} ({name})" for number, name in enumerate(record.bots)])
         raise InputError(f"match {match} has no seat {seat}. Its seats are {seats}.")
     title = f"Match {match}: {describe_entry(reader.config.games[result.game])}, deal {result.deal}"
+    if reason := reader.not_counted(result):
+        title += f". It does not count, since {WHY_NOT_COUNTED[reason]}."
     limits = [None if bot == reader.config.person else reader.config.bots[bot].limits for bot in result.bots]
     if move is not None:
         require_move(record, move)

@@ -41,6 +41,7 @@ def command(run: str, limit: int | None, sort: str, form: str, **filters: Any) -
             formats.write_json_lines(rows, sys.stdout)
         elif form == "csv":
             columns = formats.SEAT_COLUMNS + (formats.MISTAKE_COLUMNS if sort == "mistake" else ())
+            columns += ("not_counted",)
             formats.write_csv(columns, (seat for row in rows for seat in formats.seat_rows(row)), sys.stdout)
         else:
             lines = match_lines(reader.config, reader.total, rows, layout.screen_width())
@@ -49,6 +50,8 @@ def command(run: str, limit: int | None, sort: str, form: str, **filters: Any) -
             else:
                 layout.show([header])
                 layout.show(lines)
+                if sort == "mistake":
+                    layout.show(_about_costs(reader, filters["game"]))
         options.warn_if_incomplete(reader)
 
 
@@ -56,10 +59,21 @@ def _rows(reader: "RunReader", selection: "Selection", sort: str, limit: int | N
     from tourney.report.formats import match_row, with_mistake
 
     if sort == "id":
-        return (match_row(reader.config, result) for result in islice(selection.results(reader), limit))
+        return (match_row(reader, result) for result in islice(selection.results(reader), limit))
     from tourney.reviews.ranking import by_mistake
 
     results = list(selection.results(reader))
     with options.progress("Reviewing moves", len(results)) as advance:
         ordered = by_mistake(reader, results, selection.bot, limit, advance)
-    return (with_mistake(match_row(reader.config, result), mistake) for result, mistake in ordered)
+    return (with_mistake(match_row(reader, result), mistake) for result, mistake in ordered)
+
+
+def _about_costs(reader: "RunReader", game: str | None) -> list[str]:
+    from tourney.engine import registry
+    from tourney.report import layout
+    from tourney.report.words import WITHOUT_SAMPLE
+
+    engines = (registry.find(entry) for entry in reader.config.games if game in (None, entry.name))
+    if not any(each and each.has_judge and not each.has_sample for each in engines):
+        return []
+    return ["", *layout.paragraph(WITHOUT_SAMPLE, layout.screen_width(), dim=True)]

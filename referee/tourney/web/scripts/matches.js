@@ -2,6 +2,7 @@
 
 import { linkTo } from "scripts/address.js";
 import { botName, button, fill, html, select } from "scripts/dom.js";
+import { notCounted } from "scripts/result.js";
 import { pageKey, setup, source } from "scripts/source.js";
 import { forTab } from "scripts/storage.js";
 import { morph } from "scripts/update.js";
@@ -38,7 +39,7 @@ function row(match, { bot, only }) {
     { class: hasReplay && "opens", "data-key": `match-${match.id}` },
     html("th", { scope: "row", class: "number" }, hasReplay ? link : number),
     setup.games.length > 1 && html("td", { class: "wide-only game-name" }, botName(match.name)),
-    html("td", null, gameOnPhone, html("div", { class: "entrants" }, seats(match), stalled)),
+    html("td", null, gameOnPhone, html("div", { class: "entrants" }, seats(match), stalled, notCounted(match))),
     html("td", { class: "number wide-only" }, match.deal),
     html("td", { class: "number wide-only" }, match.moves),
   );

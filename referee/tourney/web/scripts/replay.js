@@ -10,7 +10,7 @@ import { Log, told } from "scripts/log.js";
 import { MetricGraph } from "scripts/metrics.js";
 import { playOn } from "scripts/play_on.js";
 import { fit, rescale, takeOverScreen } from "scripts/presentation.js";
-import { namesOf, outcome, reasons, standings } from "scripts/result.js";
+import { namesOf, notCounted, outcome, reasons, standings } from "scripts/result.js";
 import { loadBoard, setup, source } from "scripts/source.js";
 
 const OWN_MOVES = "Your costliest moves";
@@ -120,7 +120,7 @@ class ReplayPage {
       "div",
       null,
       html("h1", null, `Match ${replay.id.toLocaleString("en")}`),
-      html("p", { class: "quiet" }, `${replay.title} · deal ${replay.deal} · ${outcome(replay)}`),
+      html("p", { class: "quiet" }, `${replay.title} · deal ${replay.deal} · ${outcome(replay)}`, " ", notCounted(replay)),
     );
     const scene = html("div", { class: "scene" }, this.#table, this.#comparison, this.#caption);
     const main = html("div", { class: "main" }, this.controls.element, scene);

@@ -24,6 +24,11 @@ export function outcome(match) {
   return `${named(match, winners)} ${verb}${how}`;
 }
 
+/** Returns a tag for a match that the tables leave out. */
+export function notCounted({ not_counted: reason }) {
+  return reason && html("span", { class: "tag quiet" }, `not counted: ${reason}`);
+}
+
 function tieBreaks(match, board, view) {
   const { ranks, scores, unit, faults, person } = match;
   const sound = [...ranks.keys()].filter((seat) => !faults.some((fault) => fault.seat === seat));

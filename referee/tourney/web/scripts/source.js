@@ -75,7 +75,11 @@ const embedded = {
   hasReplay: (id) => Object.hasOwn(setup.replays, id),
 
   async replay(id) {
-    if (this.hasReplay(id)) return unpack(setup.replays[id]);
+    if (this.hasReplay(id)) {
+      // A site keeps its packed replays, so only the list knows of a later ruling.
+      const row = setup.matches.find((each) => each.id === Number(id));
+      return { ...(await unpack(setup.replays[id])), not_counted: row?.not_counted };
+    }
     // An entrant does not have the run's folder.
     const advice = setup.for_entrants ? "" : ' "tourney view" shows every match of a run.';
     throw new Error(`This report holds no replay of match ${id}.${advice}`);
