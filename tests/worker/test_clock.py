@@ -45,6 +45,21 @@ def test_a_slow_first_move_cannot_hide_behind_an_end(here):
     assert run.matches()[1]["moves"] <= 1
 
 
+def test_every_move_is_charged_all_the_cpu_time_that_it_took(here):
+    (here / "busy.py").write_text(
+        "from time import process_time\nfrom tourney.sdk import run\n"
+        "def choose(view):\n"
+        "    until = process_time() + 0.001\n"
+        "    while process_time() < until: pass\n"
+        "    return 0\n"
+        "run(choose)\n"
+    )
+    twin = {"script": "busy.py", "name": "twin"}
+    run = play("run", "busy.py", twin, matches=4, limits={"open_matches": 1})
+    # The operating system's clocks may differ by a little.
+    assert min(time for id_ in range(1, 5) for time in run.record(id_).thinking_us) > 900
+
+
 def test_an_end_is_bounded(here):
     run = play("run", timed("stuck", end=600), "random", limits={"move": "200ms", "bank": 0, "end": "400ms"})
     (fault,) = faults_of(run, "stuck")

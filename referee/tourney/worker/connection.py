@@ -79,9 +79,10 @@ class Connection:
         self._rewrite = rewrite
 
     def send(self, message: bytes, wants_answer: bool) -> None:
-        self.stream.send(self._rewrite(message) if self._rewrite else message)
+        # A bot that is woken by the message may take this core at once, and answer before `send` returns.
         if wants_answer and self._stopwatch:
             self._stopwatch.start()
+        self.stream.send(self._rewrite(message) if self._rewrite else message)
         if wants_answer and self._pausable:
             self._pausable.resume_for_a_move()
 
