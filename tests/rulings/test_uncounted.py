@@ -39,10 +39,14 @@ def timeout(id_):
     return bare(id_, (0, 1), (2, 1), id_, ending="forfeit", faults=(Fault(0, "timeout", "too slow"),))
 
 
-def test_a_fault_in_a_void_match_is_no_part_of_a_streak():
-    config = config_of(("ann", "bob"), matches=8)
+def withdrawing_after_three(names):
+    config = config_of(names, matches=8)
     bots = tuple(replace(bot, limits=replace(bot.limits, faults_in_a_row=3)) for bot in config.bots)
-    store(Path("run"), replace(config, bots=bots), [], total=8)
+    return replace(config, bots=bots)
+
+
+def test_a_fault_in_a_void_match_is_no_part_of_a_streak():
+    store(Path("run"), withdrawing_after_three(("ann", "bob")), [], total=8)
     with RunWriter.open(Path("run")) as run:
 
         def withdrawn_after(*ids):
@@ -58,6 +62,20 @@ def test_a_fault_in_a_void_match_is_no_part_of_a_streak():
         assert withdrawn_after(4) == {0: 4}
         void(run, [1], "It stalled then too.")
         assert not run.facts.withdrawn
+
+
+def test_a_ruling_shortens_a_streak_while_a_league_plays(here):
+    config = withdrawing_after_three([each.name for each in VERSIONS])
+    with RunWriter.create_league(here, config, Catalogue(versions=VERSIONS)) as league:
+        league.add_batch(config.seed, [timeout(1), timeout(2)])
+        ledger = Ledger(league)
+        ledger.catch_up()
+        league.open_batch(config.seed)
+        cli("void", here, 2, "-m", "The machine stalled.")
+        for id_, withdrawn in [(3, {}), (4, {ANN: 4})]:
+            league.add([timeout(id_)])
+            ledger.catch_up()
+            assert ledger.withdrawn(0) == withdrawn
 
 
 def make_league(played_by):

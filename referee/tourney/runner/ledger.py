@@ -95,6 +95,8 @@ class Ledger:
         limit = writer.config.bots[bot].limits.faults_in_a_row
         if not 0 < limit <= length:
             return False
+        if writer.catalogue.is_league:
+            writer.refresh()  # A league takes rulings while it plays.
         if void := void_ids(writer.catalogue.rulings):
             length -= len(void.intersection(faulted_ids(writer, game, bot, last_id)[-length:]))
         return length >= limit
