@@ -120,7 +120,7 @@ class ReplayPage {
       "div",
       null,
       html("h1", null, `Match ${replay.id.toLocaleString("en")}`),
-      html("p", { class: "quiet" }, `${replay.title} · deal ${replay.deal} · ${outcome(replay)}`, " ", notCounted(replay)),
+      html("p", { class: "quiet" }, `${replay.title} · deal ${replay.deal} · ${outcome(replay)} `, notCounted(replay)),
     );
     const scene = html("div", { class: "scene" }, this.#table, this.#comparison, this.#caption);
     const main = html("div", { class: "main" }, this.controls.element, scene);
