@@ -217,6 +217,10 @@ class Engine(ABC):
     def describe_moves(self, state: Any) -> list[str]:
         """Put each legal move of a position into words."""
 
+    def describe_legal_move(self, state: Any, view: Any, index: int) -> str:
+        """Return one item of `describe_moves`, given the mover's view."""
+        return self.describe_move(view.legal_moves[index], state.to_move)
+
     def words_for_the_mover(self, state: Any) -> list[str]:
         """Return words for the legal moves that the mover may read, and cannot make from its view."""
         return []

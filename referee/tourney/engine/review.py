@@ -131,7 +131,8 @@ def _decisions(game: Engine, record: MatchRecord, moves: Sequence[tuple[State, S
     decisions = []
     for (state, step), played, values in zip(moves, indexes, map(_floats, all_values), strict=True):
         best = values.index(max(values))
-        view, words = game.view(state, step.seat), game.describe_moves(state)
+        view = game.view(state, step.seat)
+        words = {index: game.describe_legal_move(state, view, index) for index in {played, best}}
         played_move, best_move = view.legal_moves[played], view.legal_moves[best]
         decision = Decision(
             step.move_number,

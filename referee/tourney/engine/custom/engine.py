@@ -146,7 +146,10 @@ class CustomEngine(Engine):
         return text.plain(move)
 
     def describe_moves(self, state: CustomState) -> list[str]:
-        return [printable(state.words(move)) or text.plain(move) for move in state.choices().values]
+        return [_in_words(state, move) for move in state.choices().values]
+
+    def describe_legal_move(self, state: CustomState, view: CustomView, index: int) -> str:
+        return _in_words(state, state.choices().values[index])
 
     def words_for_the_mover(self, state: CustomState) -> list[str]:
         # The game's own words for a move could tell of a step that the seat has not seen.
@@ -237,3 +240,7 @@ def _is_json_object(value: object) -> bool:
         return isinstance(value, Mapping) and list(json.loads(dumps(dict(value)))) == list(value)
     except (TypeError, ValueError):
         return False
+
+
+def _in_words(state: CustomState, move: Any) -> str:
+    return printable(state.words(move)) or text.plain(move)

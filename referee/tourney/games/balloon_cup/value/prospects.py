@@ -7,11 +7,11 @@ from random import Random
 from typing import Any, NamedTuple
 
 from tourney.engine.base import CHANCE, OVER
-from tourney.games.balloon_cup.rules.moves import Claim, Decline, Placement, Trade
+from tourney.games.balloon_cup.rules.moves import Placement
 from tourney.games.balloon_cup.rules.pieces import HAND_SIZE, Card, Colour, joined, without
 from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN, State
 from tourney.games.balloon_cup.value import rows
-from tourney.games.balloon_cup.value.rows import Row, next_to_place, row_of
+from tourney.games.balloon_cup.value.rows import Guess, Row, next_to_place, row_of
 
 _GUESSES = 8
 _CUTS = 4
@@ -90,12 +90,12 @@ def guessed_choice(question: Question) -> ProspectSet:
     seat, found, known, unseen, in_hand = question
     if not in_hand:
         return choice_of(seat, found)
-    deals = (bytes(shuffle(unseen)) for shuffle in _shuffles(len(unseen)))
-    return _redealt(seat, found, [(known + cards[:in_hand], cards[in_hand:]) for cards in deals])
+    deals = [shuffle(unseen) for shuffle in _shuffles(len(unseen))]
+    return _redealt(seat, found, [((*known, *cards[:in_hand]), cards[in_hand:]) for cards in deals])
 
 
 @cache
-def _shuffles(size: int) -> list[Callable[[bytes], Iterable[int]]]:
+def _shuffles(size: int) -> list[Callable[[bytes], Sequence[Card]]]:
     """Return a fixed order of so many cards for each guess."""
     random, order, shuffles = Random(0), list(range(size)), []
     for number in range(_GUESSES):
@@ -107,7 +107,7 @@ def _shuffles(size: int) -> list[Callable[[bytes], Iterable[int]]]:
     return list(shuffles)
 
 
-def _redealt(seat: int, found: Sequence[Prospect], guesses: Sequence[tuple[bytes, bytes]]) -> ProspectSet:
+def _redealt(seat: int, found: Sequence[Prospect], guesses: Sequence[Guess]) -> ProspectSet:
     """Make a world of each guess at the other hand and the deck. No move changes those two."""
     return ProspectSet(
         seat, found, rows.with_guesses([row for _, _, row in found if row], guesses), len(guesses)
@@ -154,7 +154,7 @@ def _without_playing(state: State, viewer: int | None) -> list[Prospect]:
     return [
         Prospect(index, state.seat, rows.after_moving(row, move, rows.OWN_HAND, pile))
         for index, move in enumerate(moves)
-        if move and not isinstance(move, Placement | Trade | Claim | Decline)
+        if type(move) is tuple and move  # Only an exchange is a bare tuple.
     ]
 
 

@@ -34,6 +34,8 @@ from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, LOSER_CLAIM, T
 from tourney.games.balloon_cup.rules.tiles import MOUNTAIN, Tile
 
 Row = bytes | bytearray
+Guess = tuple[Iterable[Card], Iterable[Card]]
+"""The cards that may be in the other hand, and those that are then in the deck."""
 
 MIDDLE = 7
 EVEN = 64
@@ -106,11 +108,14 @@ def row_of(state: State, seat: int) -> bytes:
     return b"".join(pieces)
 
 
-def heap_of(cards: bytes) -> bytes:
-    return sum(map(_BIT.__getitem__, set(cards))).to_bytes(_HEAP_SIZE, "little")
+def heap_of(cards: Iterable[Card]) -> bytes:
+    heap = 0
+    for card in cards:
+        heap |= _BIT[card]
+    return heap.to_bytes(_HEAP_SIZE, "little")
 
 
-_bits = Memo(heap_of)
+_bits = Memo[bytes, bytes](heap_of)
 
 
 @Memo
@@ -149,13 +154,12 @@ def _describe_tile(tile: Tile, seat: int, is_unfilled: bool) -> bytes:
     )
 
 
-def with_guesses(rows: Sequence[Row], guesses: Iterable[tuple[bytes, bytes]]) -> bytes:
+def with_guesses(rows: Sequence[Row], guesses: Iterable[Guess]) -> bytes:
     """Join some rows once for each guess at the other hand and the deck, with the guessed cards put in."""
     start, end = OTHER_HAND * _HEAP_SIZE, (DECK + 1) * _HEAP_SIZE
-    around = [b""]
-    for row in rows:
-        around[-1] += row[:start]
-        around.append(bytes(row[end:]))
+    joined = b"".join(rows)
+    cuts = range(start, len(joined), ROW.itemsize)
+    around = [joined[:start], *[joined[cut + end - start : cut + ROW.itemsize] for cut in cuts]]
     return b"".join([(heap_of(hand) + heap_of(deck)).join(around) for hand, deck in guesses])
 
 
