@@ -70,7 +70,9 @@ def savings_with_ranges(scores: Floats, luck: Floats) -> Floats:
     """A row for each saving: its value, and the ends of its interval."""
     resamples = np.random.default_rng(SEED).integers(len(scores), size=(RESAMPLES, len(scores)))
     resampled = [savings(scores[deals], luck[deals]) for deals in resamples]
-    return np.column_stack([savings(scores, luck), *np.quantile(resampled, [0.025, 0.975], axis=0)])
+    # A saving can be infinite, and interpolating between two of those gives nan.
+    ends = np.quantile(resampled, [0.025, 0.975], axis=0, method="inverted_cdf")
+    return np.column_stack([savings(scores, luck), *ends])
 
 
 def mean_with_range(values: Floats) -> str:
@@ -87,7 +89,8 @@ def show(name: str, measured: Measured) -> None:
     for what, (saving, low, high) in zip(
         ("shared deals", "luck", "both"), savings_with_ranges(scores, luck), strict=True
     ):
-        print(f"  times fewer matches by {what}: {saving:.2f} ({low:.2f} to {high:.2f})")
+        span = f"{low:.2f} or more" if np.isinf(high) else f"{low:.2f} to {high:.2f}"
+        print(f"  times fewer matches by {what}: {saving:.2f} ({span})")
     cost = f"{1e6 * seconds / moves:.0f} µs a move, {1e3 * seconds / scores.size:.1f} ms a match"
     print(f"  measuring luck took {cost}", flush=True)
 

@@ -31,13 +31,10 @@ class Run(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """The largest resident memory in bytes, and the most open files, of the runner and of any worker."""
+    """The largest resident memory in bytes, of the runner and of any worker."""
 
-    seconds: float
     runner_memory: int
     worker_memory: int
-    runner_files: int
-    worker_files: int
 
 
 @contextmanager
@@ -89,10 +86,8 @@ def play_watched(parent: Path, **config: Any) -> tuple[Run, list[Sample]]:
     with psutil.Popen(command, cwd=parent, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as runner:
         while runner.poll() is None:
             with suppress(psutil.Error, ValueError):
-                workers = runner.children()
-                memory = runner.memory_info().rss, max(worker.memory_info().rss for worker in workers)
-                files = runner.num_fds(), max(worker.num_fds() for worker in workers)
-                samples.append(Sample(time.perf_counter() - began, *memory, *files))
+                worker = max(child.memory_info().rss for child in runner.children())
+                samples.append(Sample(runner.memory_info().rss, worker))
             time.sleep(0.1)
         if runner.returncode:
             sys.exit(f"tourney failed with code {runner.returncode}")

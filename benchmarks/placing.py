@@ -6,7 +6,6 @@ drawn from one pool of real matches, which is played into DIR unless it is alrea
 """
 
 import math
-import resource
 import shutil
 import sys
 from collections import Counter, defaultdict
@@ -195,13 +194,12 @@ def matches_for(target: float, error: Callable[[int], float]) -> float:
 
 def cpu_seconds_a_match(game: str, luck: bool) -> float:
     """Of the runner, the worker and both bots; starting them is left out."""
-    seconds = []
-    for matches in (10, 70):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        with scratch() as parent:
+    with scratch() as parent:
+        short, long = (
             play(parent, games=[game], bots=VERSIONS[-2:], matches=matches, luck=luck, workers=1)
-        seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return (seconds[1] - seconds[0]) / 60
+            for matches in (10, 610)
+        )
+    return (long.cpu_seconds - short.cpu_seconds) / (long.matches - short.matches)
 
 
 def show(folder: Path, game: str) -> None:

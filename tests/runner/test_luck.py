@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.luck import savings
+from benchmarks.luck import savings, savings_with_ranges
 from tests.store.making import bare, cli, config_of, entry, play, store
 from tourney import open_run
 from tourney.engine import registry as games
@@ -159,3 +159,9 @@ def test_the_benchmark_finds_known_savings():
     of_seat, known, rest = np.random.default_rng(1).normal(size=(3, 20_000, 2))
     scores = of_seat[:, :1] * [1, -1] + 2 * known + rest
     assert savings(scores, 2 * known) == pytest.approx([6 / 5, 6 / 2, 6], rel=0.05)
+
+
+def test_the_benchmarks_interval_has_no_upper_end_if_nearly_all_deals_are_level():
+    scores = np.array([[1.0, 0.0], [0.0, 1.0]] * 20 + [[1.0, 1.0]])
+    saving, low, high = savings_with_ranges(scores, np.zeros_like(scores))[0]
+    assert 1 < low < saving < high == np.inf
