@@ -9,11 +9,13 @@ import numpy as np
 
 from benchmarks.tuning import optimisers
 from benchmarks.tuning.surrogate import Surrogate
+from benchmarks.tuning.survey import survey
 from tourney.tuning.optimiser import Floats
 
 # How many times as many matches the rivals on raw results get.
 _HEAD_STARTS = {"pickomino": 10, "balloon-cup": 1.5}
 _BUDGETS = (1000, 4000)
+_SURVEYED_DEALS = 2500
 _COLUMNS = (
     "tune",
     "`--against`",
@@ -50,8 +52,9 @@ def _best_spsa(surrogate: Surrogate, matches: int, seeds: int) -> Floats:
 def main(seeds: int = 24) -> None:
     print("| Game | Params | Points lost | Matches |", " | ".join(_COLUMNS), "|")
     for game in _HEAD_STARTS:
+        surveyed = survey(game, _SURVEYED_DEALS, seed=1)
         for params in (3, 10):
-            surrogate = Surrogate(game, params)
+            surrogate = Surrogate(game, params, surveyed)
             lost = f"{100 * (surrogate.best_score - surrogate.score(surrogate.start)):.0f}"
             for matches in _BUDGETS:
                 shares = [100 * surrogate.regained(each) for each in row(surrogate, matches, seeds)]

@@ -8,9 +8,11 @@ duels are not played. Each seed is scored on deals of its own, and 500 of them g
 
 import argparse
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
+from typing import Any
 
 import tourney
 from benchmarks.tuning.problems import DIALS, bot_of
@@ -23,15 +25,15 @@ from tourney.tuning.search import Search
 from tourney.tuning.setup import tuning_settings
 
 _GAME = "pickomino"
+_DIALS = dict(list(DIALS[_GAME].items())[:3])
+_START = {name: dial.start for name, dial in _DIALS.items()}
 _FRESH_SEED = 10**6
 
 
 def tuned(path: Path, matches: int, seed: int, options: Options) -> folder.Tuning:
     if not path.exists():
-        dials = dict(list(DIALS[_GAME].items())[:3])
-        start = {name: dial.start for name, dial in dials.items()}
-        config = {"games": _GAME, "bots": {"name": "poor", "script": bot_of(_GAME), "params": start}}
-        ranges = {name: dial.span.written for name, dial in dials.items()}
+        config = {"games": _GAME, "bots": {"name": "poor", "script": bot_of(_GAME), "params": _START}}
+        ranges = {name: dial.span.written for name, dial in _DIALS.items()}
         settings = tuning_settings(config, "poor", ranges, print, seed=seed)
         fingerprints = line_up(settings.table, options).fingerprints
         settings = probed(replace(settings, fingerprints=fingerprints), options)
@@ -50,28 +52,26 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("matches", type=int)
     parser.add_argument("seeds", type=int, nargs="+")
-    parser.add_argument("--deals", type=int, default=500, help="for scoring each result; 0 scores none")
+    parser.add_argument("--deals", type=int, default=500, help="for scoring each result")
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()
-    scores, errors = [], []
-    for seed in given.seeds:
-        tuning = tuned(given.folder / f"seed-{seed}", given.matches, seed, Options(workers=given.workers))
-        print(f"seed {seed}, {tuning.matches:,} matches: {tuning.params}", flush=True)
-        if given.deals:
-            with tourney.Arena(_GAME, workers=given.workers) as arena:
-                result = arena.score(
-                    bot_of(_GAME),
-                    params=tuning.params,
-                    against="planner",
-                    deals=given.deals,
-                    seed=_FRESH_SEED + seed,
-                )
-            print(f"  {result.score:.2%}, from {result.score_low:.2%} to {result.score_high:.2%}", flush=True)
-            scores.append(result.score)
-            errors.append((result.score_high - result.score_low) / 2)
-    if scores:
-        error = math.hypot(*errors) / len(errors)
-        print(f"The median is {median(scores):.2%}, and these seeds' mean {mean(scores):.2%} ± {error:.2%}.")
+    results = []
+    with tourney.Arena(_GAME, workers=given.workers) as arena:
+
+        def scored(what: str, params: Mapping[str, Any], seed: int) -> tourney.Score:
+            result = arena.score(
+                bot_of(_GAME), params=params, against="planner", deals=given.deals, seed=_FRESH_SEED + seed
+            )
+            span = f"from {result.score_low:.2%} to {result.score_high:.2%}"
+            print(f"{what}, {params}: {result.score:.2%}, {span}", flush=True)
+            return result
+
+        scored("the start", _START, 0)
+        for seed in given.seeds:
+            tuning = tuned(given.folder / f"seed-{seed}", given.matches, seed, Options(workers=given.workers))
+            results.append(scored(f"seed {seed}, {tuning.matches:,} matches", tuning.params, seed))
+    error = math.hypot(*(each.score_high - each.score_low for each in results)) / 2 / len(results)
+    print(f"These seeds' mean is {mean(each.score for each in results):.2%} ± {error:.2%}.")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 
 from benchmarks.tuning.problems import LIVE, planner_place, start_place
-from benchmarks.tuning.survey import read
 from tourney.tuning.optimiser import Floats, luck_weight
 
 _FEATURES = 400
@@ -18,23 +17,18 @@ _DISTANCE_BINS = 4
 class Surrogate:
     """A candidate is a place from 0 to 1 for each of the first `params` dials. Arrays may hold many."""
 
-    def __init__(self, game: str, params: int) -> None:
+    def __init__(self, game: str, params: int, rows: Floats) -> None:
         self.game, self.params = game, params
         self.start = start_place(game)[:params]
         self._rest = planner_place(game)[params:LIVE]
-        rows = read(game)
         against, first, second = rows[:, 0] == 1, rows[:, 1 : 1 + LIVE], rows[:, 1 + LIVE : -2]
         raw, luck = rows[:, -2], rows[:, -2] - rows[:, -1]
-        known = np.isfinite(luck)
-        weight = luck_weight(float(raw[known] @ luck[known]), float(luck[known] @ luck[known]))
-        leads = raw - weight * np.nan_to_num(luck)
-        kinds = 2 * against + known
-        spreads = np.array([leads[kinds == kind].std() if kind in kinds else 1 for kind in range(4)])[kinds]
+        leads = raw - luck_weight(float(raw @ luck), float(luck @ luck)) * luck
+        spreads = np.where(against, leads[against].std(), leads[~against].std())
         self._fit(first, second, leads, 1 / spreads)
         self._planner = self._strength(planner_place(game)[:LIVE])
 
-        # What is left of a deal's lead, by how far apart the candidates are. Deals whose luck was not
-        # measured count as they are, which errs against taking it out.
+        # What is left of a deal's lead, by how far apart the candidates are.
         means = _lead(self._strength(first) - self._strength(second))
         errors = (leads - means) / _evenness(means)
         distances = np.linalg.norm(first - second, axis=1)

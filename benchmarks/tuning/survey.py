@@ -1,14 +1,10 @@
-"""Plays real matches between random candidates, and adds them to the survey behind the surrogates.
-
-python -m benchmarks.tuning.survey GAME DEALS SEED [raw]
+"""Plays real matches between random candidates, to which the surrogates are fitted.
 
 A row is a deal: whether the two candidates each met `planner` and not each other, their places, and the
 first one's lead, raw and with the luck taken out.
 """
 
 import json
-import sys
-from pathlib import Path
 
 import numpy as np
 
@@ -19,15 +15,8 @@ from tourney.runner.options import Options
 from tourney.runner.unstored import UnstoredMatches
 from tourney.tuning.optimiser import Floats
 
-_SURVEYS = Path(__file__).with_name("surveys.npz")
 
-
-def read(game: str) -> Floats:
-    with np.load(_SURVEYS) as surveys:
-        return np.array(surveys[game], dtype=np.float64)
-
-
-def survey(game: str, deals: int, seed: int, luck: bool) -> Floats:
+def survey(game: str, deals: int, seed: int) -> Floats:
     rng, home = np.random.default_rng(seed), planner_place(game)[:LIVE]
     rows, fixtures = [], []
     for deal in range(deals):
@@ -49,11 +38,11 @@ def survey(game: str, deals: int, seed: int, luck: bool) -> Floats:
         rows.append([against, *first, *second])
 
     config = load_for_duel(None, [str(bot_of(game))] * 2 + ["planner"], game=game, seed=seed)
-    with UnstoredMatches(config, Options(), luck=luck) as unstored:
+    with UnstoredMatches(config, Options(), luck=True) as unstored:
         unstored.add(fixtures)
         results = [played.result for played in unstored.take([fixture.id for fixture in fixtures])]
     raw = np.array([share_beaten(result.ranks, result.bots.index(0)) for result in results])
-    adjusted = raw - [result.luck[result.bots.index(0)] if result.luck else np.nan for result in results]
+    adjusted = raw - [np.asarray(result.luck)[result.bots.index(0)] for result in results]
     met_planner = np.array([row[0] for row in rows])
     leads = [np.where(met_planner, s[::2] - s[1::2], (s[::2] + s[1::2] - 1) / 2) for s in (raw, adjusted)]
     return np.column_stack([rows, *leads])
@@ -62,14 +51,3 @@ def survey(game: str, deals: int, seed: int, luck: bool) -> Floats:
 def _params(game: str, places: Floats) -> str:
     dials = zip(DIALS[game].items(), places.tolist(), strict=False)
     return json.dumps({name: dial.span.exact(place) for (name, dial), place in dials})
-
-
-def main(game: str, deals: str, seed: str, raw: str = "") -> None:
-    surveys = dict(np.load(_SURVEYS)) if _SURVEYS.exists() else {}
-    rows = survey(game, int(deals), int(seed), luck=not raw).astype(np.float16)
-    surveys[game] = np.vstack([surveys[game], rows]) if game in surveys else rows
-    np.savez_compressed(_SURVEYS, **surveys)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
