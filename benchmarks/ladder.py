@@ -9,7 +9,6 @@ halves, and one version is broken. The game and the bots are tiny, so that the l
 import argparse
 import csv
 import io
-import signal
 import subprocess
 import time
 import zipfile
@@ -137,7 +136,7 @@ def term(home: Path, entrants: int, versions: int, days: int) -> Iterator[Day]:
                 names = list(islice(turns, count))
                 yield ladder.day(names, breaks=names[-1])
         finally:
-            runner.send_signal(signal.SIGINT)
+            runner.terminate()  # A job in the background ignores SIGINT.
     subprocess.run([*TOURNEY, "verify", "arena"], cwd=home, check=True, stdout=subprocess.DEVNULL)
 
 

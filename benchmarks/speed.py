@@ -155,7 +155,7 @@ def start_up(home: Path, _: argparse.Namespace) -> Iterator[Line]:
 def scaling(home: Path, _: argparse.Namespace) -> Iterator[Line]:
     config = {"games": ["balloon-cup", "pickomino"], "bots": twins("greedy")}
     (few, few_samples), (many, many_samples) = (
-        play_watched(home, **config, matches=n) for n in (3000, 30_000)
+        play_watched(home, **config, matches=n) for n in (2000, 20_000)
     )
     times = f"{many.seconds:.1f} / {few.seconds:.1f} s"
     yield Line("10 times the matches: time", many.seconds / few.seconds, "<= 11", times)

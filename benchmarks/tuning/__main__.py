@@ -12,7 +12,7 @@ from benchmarks.tuning.surrogate import Surrogate
 from benchmarks.tuning.survey import survey
 from tourney.tuning.optimiser import Floats
 
-# How many times as many matches the rivals on raw results get.
+# How many times as many matches SPSA gets for playing on raw results.
 _HEAD_STARTS = {"pickomino": 10, "balloon-cup": 1.5}
 _BUDGETS = (1000, 4000)
 _SURVEYED_DEALS = 2500
@@ -22,7 +22,6 @@ _COLUMNS = (
     "restarted",
     "SPSA",
     "SPSA, more",
-    "Optuna, more",
     "Optuna, no luck",
     "CMA-ES, no luck",
 )
@@ -36,8 +35,7 @@ def row(surrogate: Surrogate, matches: int, seeds: int) -> list[Floats]:
         optimisers.tourney(surrogate, matches, seeds // 2, restarts=True),
         _best_spsa(surrogate, matches, seeds),
         _best_spsa(surrogate, more, seeds),
-        optimisers.optuna_tpe(surrogate, more, few),
-        optimisers.optuna_tpe(surrogate, matches, few, luck=True),
+        optimisers.optuna_tpe(surrogate, matches, few),
         optimisers.cma(surrogate, matches, seeds // 2, generations=25),
     ]
 

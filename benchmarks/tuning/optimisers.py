@@ -60,7 +60,7 @@ def spsa(surrogate: Surrogate, matches: int, seeds: int, gains: Sequence[tuple[f
     return places
 
 
-def optuna_tpe(surrogate: Surrogate, matches: int, seeds: int, luck: bool = False) -> Floats:
+def optuna_tpe(surrogate: Surrogate, matches: int, seeds: int) -> Floats:
     """Its default sampler, with a hundred trials against `planner`. The estimate is its best trial."""
     import optuna
 
@@ -73,7 +73,7 @@ def optuna_tpe(surrogate: Surrogate, matches: int, seeds: int, luck: bool = Fals
         for _ in range(_TRIALS):
             trial = study.ask()
             places = np.array([trial.suggest_float(name, 0, 1) for name in names])
-            study.tell(trial, _score(surrogate, places, matches // _TRIALS, luck, rng))
+            study.tell(trial, _score(surrogate, places, matches // _TRIALS, rng))
         estimates.append([study.best_params[name] for name in names])
     return np.array(estimates)
 
@@ -89,15 +89,11 @@ def cma(surrogate: Surrogate, matches: int, seeds: int, generations: int) -> Flo
         each = matches / (generations * search.population_size)
         for _ in range(generations):
             tried = [search.ask() for _ in range(search.population_size)]
-            search.tell([(places, -_score(surrogate, places, each, True, rng)) for places in tried])
+            search.tell([(places, -_score(surrogate, places, each, rng)) for places in tried])
         estimates.append(np.clip(search.mean, 0, 1))
     return np.array(estimates)
 
 
-def _score(
-    surrogate: Surrogate, places: Floats, matches: float, luck: bool, rng: np.random.Generator
-) -> float:
-    score = float(surrogate.score(places))
-    if luck:
-        return float(rng.normal(score, surrogate.match_noise / matches**0.5))
-    return float(rng.binomial(int(matches), score) / int(matches))
+def _score(surrogate: Surrogate, places: Floats, matches: float, rng: np.random.Generator) -> float:
+    """Against `planner`, with the luck taken out."""
+    return float(rng.normal(surrogate.score(places), surrogate.match_noise / matches**0.5))

@@ -16,6 +16,7 @@ from typing import Any
 
 import tourney
 from benchmarks.tuning.problems import DIALS, bot_of
+from tourney.api.arena import Score
 from tourney.runner.options import Options
 from tourney.runner.prepare import line_up
 from tourney.runner.unstored import UnstoredMatches
@@ -58,7 +59,7 @@ def main() -> None:
     results = []
     with tourney.Arena(_GAME, workers=given.workers) as arena:
 
-        def scored(what: str, params: Mapping[str, Any], seed: int) -> tourney.Score:
+        def scored(what: str, params: Mapping[str, Any], seed: int) -> Score:
             result = arena.score(
                 bot_of(_GAME), params=params, against="planner", deals=given.deals, seed=_FRESH_SEED + seed
             )
