@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from tourney.engine.base import CHANCE, OVER
-from tourney.games.balloon_cup.rules.moves import Placement
+from tourney.games.balloon_cup.rules.moves import Claim, Decline, Placement, Trade
 from tourney.games.balloon_cup.rules.pieces import HAND_SIZE, Card, Colour, joined, without
 from tourney.games.balloon_cup.rules.state import AFTER_EXCHANGE, TURN, State
 from tourney.games.balloon_cup.value import rows
@@ -154,7 +154,7 @@ def _without_playing(state: State, viewer: int | None) -> list[Prospect]:
     return [
         Prospect(index, state.seat, rows.after_moving(row, move, rows.OWN_HAND, pile))
         for index, move in enumerate(moves)
-        if type(move) is tuple and move  # Only an exchange is a bare tuple.
+        if move and not isinstance(move, (Placement, Trade, Claim, Decline))
     ]
 
 
