@@ -43,7 +43,7 @@ class Draw(NamedTuple):
     choice: ProspectSet
     """The outcomes as a `ProspectSet`, in which each outcome is either one prospect or one world."""
     counts: Sequence[int]
-    """How many pieces give each outcome. Twin cards are an outcome each."""
+    """How many pieces give each outcome."""
     came: int
 
 
@@ -189,36 +189,41 @@ def draws_of(steps: Iterable[tuple[State, Any]]) -> list[Draw]:
     return [*draws, _draw(*unseen)] if unseen else draws
 
 
+def _outcomes(state: State) -> tuple[list[int], list[int]]:
+    """Return the different pieces that chance can bring, and how many there are of each."""
+    pool = state.pool()
+    pieces = list(dict.fromkeys(pool))
+    return pieces, [1] * len(pool) if len(pieces) == len(pool) else list(map(pool.count, pieces))
+
+
 def _draw(state: State, came: int) -> Draw:
-    if state.unfilled:
-        pool = state.pool()
-        colours = sorted(set(pool))
-        if len(colours) == 1:
-            return _NO_LUCK
-        return Draw(_after_each_cube(state, colours), list(map(pool.count, colours)), colours.index(came))
-    if len(state.deck) == 1:
+    pieces, counts = _outcomes(state)
+    if len(pieces) == 1:
         return _NO_LUCK
-    if state.phase == AFTER_EXCHANGE and len(state.hands[state.seat]) == HAND_SIZE - 1:
+    if state.unfilled:
+        choice = _after_each_cube(state, pieces)
+    elif state.phase == AFTER_EXCHANGE and len(state.hands[state.seat]) == HAND_SIZE - 1:
         found = []  # The last card decides whether the seat can place, or must pass.
-        for index, card in enumerate(state.deck):
+        for index, card in enumerate(pieces):
             after = state.copy()
             after.resolve(card)
             found.append(prospect_of(index, after))
         choice = choice_of(0, found)
     else:
-        choice = _after_each_card(state, state.drawer(), state.deck)
-    return Draw(choice, [1] * len(state.deck), state.deck.index(came))
+        choice = _after_each_card(state, state.drawer(), pieces)
+    return Draw(choice, counts, pieces.index(came))
 
 
 def _draw_in_hindsight(before: State, came: Card, state: State, place: Placement) -> Draw:
     """Return the draw that led from `before` to `state`, as if the placement had come first."""
-    after, drawer, cards = state.copy(), 1 - state.seat, before.deck
+    cards, counts = _outcomes(before)
+    after, drawer = state.copy(), 1 - state.seat
     after.hands[drawer].remove(came)
-    after.deck = cards
+    after.deck = before.deck
     after.play(place)
     if after.to_move == OVER or len(cards) == 1:
         return _NO_LUCK
-    return Draw(_after_each_card(after, drawer, cards), [1] * len(cards), cards.index(came))
+    return Draw(_after_each_card(after, drawer, cards), counts, cards.index(came))
 
 
 def _after_each_card(state: State, drawer: int, cards: Sequence[Card]) -> ProspectSet:
