@@ -71,23 +71,27 @@ def _fastchess(home: Path, binary: Path, random_mover: Path) -> float:
 
 
 def short_run(home: Path, options: argparse.Namespace) -> Iterator[Line]:
-    """Measure 200 matches against a long run, both less a run of two, by the clock and by CPU time."""
+    """Measure 200 matches against a long run, both less start-up.
+
+    A run of two matches starts only one worker and its bots. A run of four matches a core starts them all.
+    """
     cases = ("balloon-cup", "random", 4000), ("pickomino", "random", 1000), ("pickomino", "greedy", 4000)
     for game, house, many in cases:
+        sizes = (2, 4 * usable_cores(), 200, many)
         rounds = [
-            [play(home, games=[game], bots=twins(house), matches=n, luck=False) for n in (2, 200, many)]
+            [play(home, games=[game], bots=twins(house), matches=n, luck=False) for n in sizes]
             for _repeat in range(options.rounds)
         ]
-        for clock, name in (("seconds", "time"), ("cpu_seconds", "CPU")):
-            start, *times = (
-                median(getattr(run, clock) for run in runs) for runs in zip(*rounds, strict=True)
+        *starts, short, long = (
+            runs[0]._replace(seconds=median(run.seconds for run in runs))
+            for runs in zip(*rounds, strict=True)
+        )
+        for start in starts:
+            ours, theirs = (
+                (run.moves - start.moves) / (run.seconds - start.seconds) for run in (short, long)
             )
-            two, *runs = rounds[0]
-            few, long = (
-                (run.moves - two.moves) / (time - start) for run, time in zip(runs, times, strict=True)
-            )
-            what = f"{game}, {house}: 200 / {many:,} matches, {name}"
-            yield Line(what, few / long, ">= 0.7", f"{few:,.0f} / {long:,.0f} moves a second")
+            what = f"{game}, {house}: 200 / {many:,} matches, less {start.matches}"
+            yield Line(what, ours / theirs, ">= 0.7", f"{ours:,.0f} / {theirs:,.0f} moves a second")
 
 
 def duel(home: Path, options: argparse.Namespace) -> Iterator[Line]:
