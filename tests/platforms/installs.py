@@ -6,14 +6,18 @@ It needs uv, micromamba, and Debian's `wine`, `wine64` and `gcc-mingw-w64-x86-64
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 
+from tests.runner.playing import wait_until
 from tests.support import ROOT
 
 # Wine 8 lacks this library of Windows 10, which pydantic's core and other Rust code load.
@@ -29,10 +33,54 @@ MINGW = "x86_64-w64-mingw32-gcc"
 WINE = ["setarch", "--addr-no-randomize", "wine"]
 
 
+class WineServer:
+    """The process that is Windows to all programs of one Wine prefix.
+
+    If it crashes, those programs wait for ever. So they are then killed.
+    """
+
+    def __init__(self, env):
+        self._env = env
+
+    def start(self):
+        quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+        self._process = subprocess.Popen(
+            ["wineserver", "--foreground", "--persistent"], env=self._env, **quiet
+        )
+        # A program that finds no server would start its own.
+        wait_until(
+            lambda: any(each.laddr for each in psutil.Process(self._process.pid).net_connections("unix"))
+        )
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+        # The first program also starts Wine's services, which must not inherit a test's pipes.
+        call(*WINE, "winecfg", "-v", "win10", env=self._env)
+
+    @property
+    def has_crashed(self):
+        return self._process.returncode is not None
+
+    def stop(self):
+        subprocess.run(["wineserver", "--kill"], env=self._env)
+        self._watcher.join()
+
+    def _watch(self):
+        self._process.wait()
+        mark = f"WINEPREFIX={self._env['WINEPREFIX']}".encode()
+        # By thread, since a program whose first thread has ended shows no environment.
+        for pid in psutil.pids():
+            with suppress(OSError):
+                for thread in Path(f"/proc/{pid}/task").iterdir():
+                    with suppress(OSError):
+                        if mark in (thread / "environ").read_bytes().split(b"\0"):
+                            os.kill(pid, signal.SIGKILL)
+
+
 @dataclass
 class Install:
     python: list[str]
     env: dict[str, str]
+    server: WineServer | None = None
 
     @property
     def prefix(self):
@@ -117,18 +165,18 @@ def under_wine(folder: Path):
     }
     conda_python(base, "python=3.12", "--platform", "win-64")
     prefix.mkdir()
-    call("wineserver", "--persistent", env=env)
+    server = WineServer(env)
     try:
-        call(*WINE, "winecfg", "-v", "win10", env=env)
+        server.start()
         library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
         call(MINGW, "-shared", "-x", "c", "-", "-o", library, "-ladvapi32", input=BCRYPT_PRIMITIVES.encode())
         make_venv = [*WINE, base / "python.exe", "-m", "venv", "--without-pip", windows_path(venv)]
         subprocess.run(make_venv, env=env, input=b"", capture_output=True, check=True)
         for_windows = ["--python-platform", "windows", "--python-version", "3.12"]
         install_tourney("--target", venv / "Lib/site-packages", *for_windows)
-        yield Install([*WINE, str(venv / "Scripts/python.exe")], env)
+        yield Install([*WINE, str(venv / "Scripts/python.exe")], env, server)
     finally:
-        subprocess.run(["wineserver", "--kill"], env=env)
+        server.stop()
 
 
 def windows_path(path):

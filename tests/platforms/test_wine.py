@@ -3,7 +3,10 @@
 import csv
 import shutil
 import subprocess
+import warnings
 from contextlib import suppress
+from functools import wraps
+from pathlib import Path
 
 import psutil
 import pytest
@@ -25,11 +28,34 @@ from tests.runner.playing import (
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
+_MOST_CRASHES = 6
+
 
 @pytest.fixture(scope="module")
 def wine(tmp_path_factory):
     with under_wine(tmp_path_factory.mktemp("wine")) as install:
         yield install
+
+
+def again_if_wine_crashes(test):
+    """Repeat a failed test only if Wine's own server died during it, which says nothing about tourney."""
+
+    @wraps(test)
+    def attempts(here, wine, **arguments):
+        for _ in range(_MOST_CRASHES):
+            try:
+                return test(here, wine, **arguments)
+            except Exception:
+                if not wine.server.has_crashed:
+                    raise
+            warnings.warn("Wine's server crashed, so the test begins again.", stacklevel=1)
+            wine.server.stop()
+            wine.server.start()
+            for path in here.iterdir():
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+        return test(here, wine, **arguments)
+
+    return attempts
 
 
 def local(folder, *arguments, **keys):
@@ -51,14 +77,17 @@ def pythons(wine):
     return alive(found)
 
 
+@again_if_wine_crashes
 def test_the_quickstart(here, wine):
     wine.plays_the_quickstart()
 
 
+@again_if_wine_crashes
 def test_a_duel_with_luck(here, wine):
     wine.plays_a_duel_with_luck()
 
 
+@again_if_wine_crashes
 def test_a_crashing_and_a_hanging_bot_lose_and_the_run_can_be_read(here, wine):
     bots = local(here, "猫", "crash"), local(here, "piñata", "hang", limits={"move": 2, "bank": 0})
     config_file(here, "greedy", *bots, schedule={"gauntlet": "greedy"})
@@ -79,6 +108,7 @@ def test_a_crashing_and_a_hanging_bot_lose_and_the_run_can_be_read(here, wine):
         assert (export.stderr.read(), export.wait()) == (b"", 0)
 
 
+@again_if_wine_crashes
 def test_stdio_bots_play_crash_and_hang(here, wine):
     shutil.copy(BOTS / "liner.py", here)
     bots = (
@@ -117,15 +147,18 @@ except Exception as error:
     ("code", "raised"),
     [(216, "OSError [WinError 216]"), (1359, "RuntimeError Windows could not start it: [WinError 1359]")],
 )
+@again_if_wine_crashes
 def test_only_a_program_for_another_machine_is_blamed_for_an_unknown_error(here, wine, code, raised):
     (here / "start.py").write_text(FAILS_TO_START)
     done = subprocess.run([*wine.python, "start.py", str(code)], env=wine.env, input=b"", capture_output=True)
     assert done.stdout.decode().startswith(raised)
 
 
+@again_if_wine_crashes
 def test_a_killed_runner_leaves_no_process_and_resumes_on_a_network_share(here, wine):
     share = wine.prefix / "dosdevices/unc/server/share"
-    share.parent.mkdir(parents=True)
+    share.parent.mkdir(parents=True, exist_ok=True)
+    share.unlink(missing_ok=True)
     share.symlink_to(here)
     bots = local(here, "clingy", "linger", at=1), local(here, "waiting", "wait", at=5)
     config_file(here, *bots, limits={"move": 600})
