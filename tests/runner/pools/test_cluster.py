@@ -177,7 +177,8 @@ def test_no_bot_outlives_a_killed_runner(here, cluster):
 
 
 def test_a_killed_worker_changes_no_match_and_a_lost_scheduler_loses_none(here, cluster):
-    slow = unruly("slow", sleep=0.002)
+    # In a batch all matches would end together, and the worker would be killed with nothing left to play.
+    slow = unruly("slow", sleep=0.004, limits={"open_matches": 1})
     config = config_file(here, "greedy", slow, matches=40)
     with running("run", config, "--out", "far", *cluster.options()) as runner:
         wait_until(lambda: stored("far"))
