@@ -5,7 +5,6 @@ numbers. The packed bytes are one line of JSON that describes the columns, and t
 scripts/unpack.js is the inverse.
 """
 
-import json
 import operator
 import re
 import zlib
@@ -16,6 +15,7 @@ from functools import lru_cache
 from types import NoneType
 from typing import Any
 
+from tourney.engine.custom.messages import dumps
 from tourney.engine.memo import Memo
 
 # With these limits, every number of a column is exact in JavaScript.
@@ -31,7 +31,7 @@ _NUMBER = re.compile("[1-9][0-9]{0,5}|0|#")
 def pack(data: Any) -> str:
     """Return the data as compressed bytes in Base64."""
     body = bytearray()
-    head = json.dumps(_encode([data], body), separators=(",", ":"), allow_nan=False) + "\n"
+    head = dumps(_encode([data], body)) + "\n"
     # Text and numbers have little in common, so each gets a block, and thus a code, of its own.
     compressor = zlib.compressobj(9)
     first = compressor.compress(head.encode()) + compressor.flush(zlib.Z_SYNC_FLUSH)

@@ -1,6 +1,5 @@
 """Puts templates, styles and scripts together as one page that needs no other file."""
 
-import json
 import re
 import secrets
 from base64 import b64encode
@@ -18,10 +17,6 @@ from tourney.web.frames import Json
 
 _HERE = Path(__file__).parent
 _GAMES = _HERE.parent / "games"
-
-
-def compact(data: object) -> str:
-    return json.dumps(data, separators=(",", ":"), allow_nan=False)
 
 
 def render(template: str, **values: Any) -> Markup:

@@ -22,7 +22,7 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tourney._errors import InputError, TourneyError
-from tourney.web.page import compact
+from tourney.engine.custom.messages import dumps
 from tourney.web.routes import Query, Routes
 
 _LOOPBACK = "127.0.0.1"
@@ -181,7 +181,7 @@ def _response(route: Callable[[Query], object], query: Query, stopped: threading
         answer = route(query)
         if isinstance(answer, str):
             return text_response(answer, media_type="text/html")
-        return text_response(compact(answer), media_type="application/json")
+        return text_response(dumps(answer), media_type="application/json")
     except InputError as error:
         return text_response(str(error), HTTPStatus.BAD_REQUEST)
     except TourneyError as error:
